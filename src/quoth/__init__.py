@@ -1,0 +1,1 @@
+"""An assistant for a product's docs and HTTP API."""

@@ -1,0 +1,9 @@
+"""The base of every table in quoth.toml."""
+
+from pydantic import BaseModel, ConfigDict
+
+
+class Table(BaseModel):
+    """Refuses unknown keys, so that a misspelt setting is named and not ignored."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)

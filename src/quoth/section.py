@@ -1,0 +1,34 @@
+"""The docs as Quoth holds them: pages, cut into sections at their headings."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Section:
+    page: str
+    """The source file's path, relative to the docs folder, with forward slashes."""
+    url: str
+    """Where the published site shows the section."""
+    title: str
+    """The page's title, as plain text."""
+    heading: str
+    """Plain text. Empty for what stands above a page's first heading."""
+    text: str
+    """The body as CommonMark with pipe tables, without the heading. Blank lines part its blocks."""
+    trail: tuple[str, ...] = ()
+    """The headings between the title and this one, outermost first."""
+    lang: str = ""
+    version: str = ""
+
+    @property
+    def path(self) -> tuple[str, ...]:
+        """The title and headings that lead here, without repeats."""
+        return tuple(dict.fromkeys(name for name in (self.title, *self.trail, self.heading) if name))
+
+
+@dataclass(frozen=True)
+class Page:
+    name: str
+    sections: tuple[Section, ...]
+    stamp: str = ""
+    """Opaque. It lets the reader that made the page tell that reading it again would give the same sections."""

@@ -1,0 +1,1 @@
+"""Plain text work: terms, blocks, sentences and safe HTML."""
