@@ -1,0 +1,49 @@
+"""The chat model's settings. They are flat: `model_url` in quoth.toml is QUOTH_MODEL_URL."""
+
+from urllib.parse import urlsplit
+
+from pydantic import BaseModel, Field, SecretStr, field_validator
+
+PROVIDERS = ("openai", "anthropic", "ollama")
+
+
+class ModelSettings(BaseModel):
+    model: str | None = Field(None, description="openai:NAME, anthropic:NAME or ollama:NAME. Unset, no model is used.")
+    model_url: str | None = Field(None, description="The provider's address; for openai:, up to and including /v1.")
+    model_key: SecretStr | None = Field(None, description="The provider's API key.")
+    model_fallback: str | None = Field(None, description="A second model, asked when the first fails.")
+    model_fallback_url: str | None = Field(None, description="Its address, if not the first model's.")
+    model_fallback_key: SecretStr | None = Field(None, description="Its API key, if not the first model's.")
+    model_timeout: float = Field(
+        60, gt=0, allow_inf_nan=False, description="Seconds that each model gets for one reply, retries included."
+    )
+    model_retries: int = Field(2, ge=0, le=10, description="Retries after a failure that may pass, such as a 429.")
+    model_prompt_tokens: int = Field(6000, ge=256, description="The largest prompt that is sent, by estimate.")
+    model_reply_tokens: int = Field(2000, ge=1, description="The longest reply that is asked for, reasoning included.")
+    model_daily_tokens: int = Field(2_000_000, ge=0, description="Tokens a day (UTC) for all readers; 0 for no cap.")
+
+    @field_validator(
+        "model", "model_url", "model_key", "model_fallback", "model_fallback_url", "model_fallback_key", mode="before"
+    )
+    @classmethod
+    def _blank_is_unset(cls, value: object) -> object:
+        return value.strip() or None if isinstance(value, str) else value
+
+    @field_validator("model", "model_fallback")
+    @classmethod
+    def _names_a_provider(cls, value: str | None) -> str | None:
+        if value is None:
+            return None
+        provider, _, name = value.partition(":")
+        if provider.lower() not in PROVIDERS or not name.strip():
+            raise ValueError("write openai:NAME (for any compatible server), anthropic:NAME or ollama:NAME")
+        return f"{provider.lower()}:{name.strip()}"
+
+    @field_validator("model_url", "model_fallback_url")
+    @classmethod
+    def _is_a_web_address(cls, value: str | None) -> str | None:
+        if value is not None:
+            parts = urlsplit(value)
+            if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+                raise ValueError("write a full address, such as http://127.0.0.1:8080/v1")
+        return value
