@@ -51,7 +51,8 @@ class _Graph:
         return self.node("Add", product, self.constant(self.weights[f"{name}.bias"]))
 
     def add_and_norm(self, x: str, skip: str, name: str) -> str:
-        return self.node("SkipLayerNormalization", x, skip, *self.pair(name), domain=RUNTIME, epsilon=self.epsilon)
+        # The runtime's fused SkipLayerNormalization is several times slower than these two.
+        return self.node("LayerNormalization", self.node("Add", x, skip), *self.pair(name), epsilon=self.epsilon)
 
     def first_token(self, x: str) -> str:
         return self.node("Gather", x, self.constant(np.array([0])), axis=1)
