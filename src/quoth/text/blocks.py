@@ -1,0 +1,80 @@
+"""Where Markdown may be cut: between blocks, list items, table rows and sentences."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+Kind = Literal["prose", "code", "header", "row"]
+
+_FENCE = re.compile(r"[ >]*(?:(?:[-*+]|\d{1,9}[.)]) +)?(`{3,}(?!.*`)|~{3,})")
+_ITEM = re.compile(r" *(?:[-*+]|\d{1,9}[.)]) ")
+_RULE_ROW = re.compile(r"(?=.*\|)(?=.*-)[ |:-]+$")
+_SENTENCE_END = re.compile(r"`[^`\n]*`|\[[^\[\]]*\]\([^()\s]*\)|([.!?][\"'”’)*_]{0,3}\s+(?![a-z\s])|[。！？]\s*)")
+_ABBREVIATION = re.compile(r"(?:\b(?:e\\?\.g|i\\?\.e|vs|cf|etc|Mr|Mrs|Ms|Dr|No|St|[A-Z])|^\s*\d{1,3})\\?$")
+_LINK = re.compile(r"!?\[((?:[^\[\]\\]|\\.)*)\]\((?:[^()\s]|\([^()\s]*\))*(?: \"[^\"\n]*\")?\)")
+_MARKUP = re.compile(r"`+([^`\n]*)`+|\\([!-/:-@\[-`{-~])|\*+(?=\S)|(?<=\S)\*+")
+_MARKUP_LINE = re.compile(r"^[ >]*(?:```|~~~).*|^[ |:-]{3,}$|^ *(?:>[ >]*|[-*+] )", re.MULTILINE)
+
+
+class Block(NamedTuple):
+    """A span of the text. It starts where its line does, indentation included."""
+
+    kind: Kind
+    start: int
+    end: int
+
+
+def blocks(markdown: str) -> list[Block]:
+    """Paragraphs, list items, fenced code, and each table's header (with its rule) and rows, at any depth."""
+    found: list[Block] = []
+    fence, joined, start = "", False, 0
+    for line in markdown.split("\n"):
+        end = start + len(line)
+        last = found[-1].kind if joined else None
+        if fence:
+            found[-1] = Block("code", found[-1].start, end)
+            mark = line.strip(" >")
+            fence = "" if mark.startswith(fence) and not mark.strip(fence[0]) else fence
+        elif not line.strip():
+            joined = False
+        elif opening := _FENCE.match(line):
+            found.append(Block("code", start, end))
+            fence, joined = opening[1], False
+        elif last in ("header", "row"):
+            found.append(Block("row", start, end))
+        elif last == "prose" and not _ITEM.match(line):
+            found[-1] = Block("header" if _RULE_ROW.match(line) else "prose", found[-1].start, end)
+        else:
+            found.append(Block("prose", start, end))
+            joined = True
+        start = end + 1
+    return found
+
+
+def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
+    """Never cuts inside inline code or a link."""
+    start = 0
+    for match in _SENTENCE_END.finditer(text):
+        if match[1] and not _ABBREVIATION.search(text[max(start, match.start() - 8) : match.start()]):
+            yield start, match.start() + len(match[1].rstrip())
+            start = match.end()
+    if text[start:].strip():
+        yield start, len(text.rstrip())
+
+
+def sentences(text: str) -> list[str]:
+    return [text[start:end].strip() for start, end in sentence_spans(text)]
+
+
+def plain(markdown: str) -> str:
+    """The words on one line, without markup or link targets. For matching and for encoders, never for display."""
+    text = _MARKUP_LINE.sub("", markdown)
+    if "](" in text:
+        text = _LINK.sub(r"\1", text)
+    return " ".join(_MARKUP.sub(lambda match: match[1] or match[2] or "", text).split())
+
+
+def link_share(markdown: str) -> float:
+    """How much of the visible text is links. Tables of contents come near 1."""
+    linked = sum(len(match[1]) for match in _LINK.finditer(markdown))
+    return min(1.0, linked / max(1, len(plain(markdown)))) if linked else 0.0

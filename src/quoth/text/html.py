@@ -1,0 +1,48 @@
+"""Markdown to HTML that is safe to put in a page, and text to Markdown that stays text."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+from typing import TYPE_CHECKING, Any
+from urllib.parse import quote
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.token import Token
+
+_SAFE_ADDRESS = re.compile(r"(?:https?:|mailto:|[^:]*(?:[/?#]|$))", re.IGNORECASE)
+_SPECIAL = re.compile(r"[\\`*\[\]<>|~&]|(?<![^\W_])_|_(?![^\W_])")
+
+
+@cache
+def parser() -> "MarkdownIt":
+    """CommonMark with tables. Raw HTML stays text, an image becomes its description, and only web links are links."""
+    from markdown_it import MarkdownIt
+    from markdown_it.common.utils import escapeHtml
+
+    def image(_renderer: Any, tokens: Sequence["Token"], at: int, *_: Any) -> str:
+        return escapeHtml(tokens[at].content)
+
+    def cell(_renderer: Any, tokens: Sequence["Token"], at: int, *_: Any) -> str:
+        # Alignment would be an inline style, which a strict Content Security Policy refuses.
+        return f"<{tokens[at].tag}>"
+
+    markdown = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+    markdown.validateLink = lambda url: bool(_SAFE_ADDRESS.match(url.strip()))  # type: ignore[method-assign]
+    markdown.add_render_rule("image", image)
+    markdown.add_render_rule("th_open", cell)
+    markdown.add_render_rule("td_open", cell)
+    return markdown
+
+
+def to_html(markdown: str) -> str:
+    return str(parser().render(markdown))
+
+
+def escape(text: str) -> str:
+    """`text` on one line, with nothing that Markdown would read as inline markup."""
+    return _SPECIAL.sub(r"\\\g<0>", " ".join(text.split()))
+
+
+def link(label: str, url: str) -> str:
+    return f"[{escape(label)}]({quote(url, safe='%/:?#@!$&+,;=~')})"
