@@ -1,0 +1,77 @@
+"""A chat model that says what a test tells it to.
+
+    model = Scripted(calls("search", query="keys"), "Rotate it monthly. [1]")
+    chat = model.chat()              # under the real limits, as `connect` would give it
+    ...
+    assert "rotate" in model.prompts[1]
+
+A step is a string (the text), a dict (its JSON as the text), a `Reply`, an exception to raise, `HANG`,
+or a function, plain or async, from the `Request` to any of those.
+"""
+
+import asyncio
+import inspect
+import itertools
+import json
+from collections import deque
+
+from quoth.config.model import ModelSettings
+from quoth.llm import Chat, Reply, ToolCall
+
+HANG = object()
+_ids = itertools.count(1)
+
+
+def call(name, /, **arguments):
+    return ToolCall(f"call_{next(_ids)}", name, arguments)
+
+
+def calls(name, /, **arguments):
+    """A reply that calls one tool. For several: `Reply(tool_calls=[call(...), call(...)])`."""
+    return Reply(tool_calls=(call(name, **arguments),))
+
+
+def cut_off(text):
+    return Reply(text, complete=False)
+
+
+class Scripted:
+    def __init__(self, *steps, then=None):
+        """`then` answers every request after the last step. Without it, such a request fails the test."""
+        self.steps = deque(steps)
+        self.then = then
+        self.requests = []
+        self.cancelled = 0
+
+    def queue(self, *steps):
+        self.steps.extend(steps)
+        return self
+
+    def chat(self, counter=None, **settings):
+        return Chat([self], ModelSettings(**settings), counter)
+
+    @property
+    def prompts(self):
+        """For each request, its system prompt, messages and tools as one string."""
+        return [
+            "\n".join([sent.system, *(m.text for m in sent.messages), *(repr(tool) for tool in sent.tools)])
+            for sent in self.requests
+        ]
+
+    async def reply(self, request):
+        self.requests.append(request)
+        assert self.steps or self.then is not None, f"the script has no reply for request {len(self.requests)}"
+        step = self.steps.popleft() if self.steps else self.then
+        if callable(step):
+            step = step(request)
+            step = await step if inspect.isawaitable(step) else step
+        if step is HANG:
+            try:
+                await asyncio.Event().wait()
+            finally:
+                self.cancelled += 1
+        if isinstance(step, BaseException):
+            raise step
+        if isinstance(step, dict):
+            step = json.dumps(step)
+        return Reply(step, complete=bool(step.strip())) if isinstance(step, str) else step
