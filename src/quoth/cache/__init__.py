@@ -1,0 +1,1 @@
+"""Reuse of a written answer for the same question."""

@@ -1,0 +1,1 @@
+"""What the host checks in a model's text before a reader sees it."""
