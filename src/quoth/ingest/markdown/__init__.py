@@ -1,0 +1,1 @@
+"""Markdown in its common dialects to CommonMark."""

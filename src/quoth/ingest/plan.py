@@ -1,0 +1,144 @@
+"""From a source to its site and the pages to read."""
+
+import hashlib
+import os
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path, PurePosixPath
+
+from pathspec import GitIgnoreSpec
+
+from quoth.config.docs import DocsSource
+from quoth.errors import QuothError, UsageError
+from quoth.ingest.files import Unreadable, nearby, project_of, walk
+from quoth.ingest.generators import CONFIGURED, GENERATORS, Built, Plain
+from quoth.ingest.reading import Batch, Job
+from quoth.ingest.site import NOT_A_PAGE, Overrides, Site
+
+_DOCS_FOLDERS = ("docs", "doc", "website", "source", "docs/source", "doc/source")
+_LIBRARIES = ("docutils", "markdown", "markdown-it-py", "mdit-py-plugins", "ruamel.yaml", "selectolax")
+
+
+@dataclass(frozen=True)
+class Plan:
+    batch: Batch
+    jobs: list[Job]
+    left_out: dict[str, list[str]]
+    """The files' names, by reason."""
+    nav: list[str]
+    """The names of the pages that the navigation lists and the user has not excluded."""
+    notices: list[str]
+
+
+def plan(source: DocsSource) -> Plan:
+    path = source.path.expanduser()
+    if not os.path.exists(path):  # noqa: PTH110 - Path.exists raises for a name that is too long.
+        raise QuothError(f"{source.path} does not exist. Pass the folder that holds your docs.")
+    if source.generator and source.generator not in GENERATORS:
+        raise UsageError(f"--generator {source.generator} is not known. Use one of: {', '.join(GENERATORS)}.")
+    if not re.fullmatch(r"(https?://[^/\s\[\]?#]+|https?://\[[\da-fA-F:]+\](:\d+)?)?(/[^?#]*)?", source.base_url):
+        raise UsageError(
+            f"--base-url {source.base_url} is not a site's address. Write it as https://example.com/docs/."
+        )
+    path = path.resolve()
+    top = path if path.is_dir() else path.parent
+    overrides = Overrides(source.base_url, source.url_style)
+    notices: list[str] = []
+    for site in _sites(top, source.generator, overrides, notices):
+        if (found := _plan(source, path, site, notices)).jobs or (site.root.is_relative_to(top) and found.left_out):
+            return found
+    if (wanted := GENERATORS.get(source.generator)) and wanted.config:
+        raise QuothError(
+            notices[0]
+            if notices
+            else f"{source.path} has no {wanted.config} that publishes it. Pass the project's folder, or drop --generator."
+        )
+    files = list(walk(top, project_of(top))) if path == top else [(path.name, "")]
+    wants = _filter(source)
+    built = source.generator == Built.name or (not source.generator and Built.fits([f for f, _ in files if wants(f)]))
+    return _plan(source, path, (Built if built else Plain).load(top, overrides), notices, files)
+
+
+def _sites(top: Path, generator: str, overrides: Overrides, notices: list[str]) -> Iterator[Site]:
+    """The sites that may publish the folder: its own, then one just below it, then one around it."""
+    for folder in (top, *(top / name for name in _DOCS_FOLDERS), *list(nearby(top))[1:]):
+        for kind in CONFIGURED:
+            try:
+                site = kind.load(folder, overrides) if generator in ("", kind.name) else None
+            except (Unreadable, OSError) as error:
+                why = error.strerror if isinstance(error, OSError) else error
+                notices.append(
+                    f"{kind.config} can't be read: {why}. Fix it, or pass --generator plain, --base-url and --url-style."
+                )
+                continue
+            if site and site.root.is_dir() and (site.root.is_relative_to(top) or top.is_relative_to(site.root)):
+                yield site
+
+
+def _plan(
+    source: DocsSource, path: Path, site: Site, notices: list[str], files: Sequence[tuple[str, str]] = ()
+) -> Plan:
+    top = path if path.is_dir() else path.parent
+    project = min(project_of(site.home), project_of(top), site.root, key=lambda folder: len(folder.parts))
+    files = files or list(walk(site.root, project))
+    wants = _filter(source)
+    above, below = (os.path.relpath(a, b).replace(os.sep, "/") + "/" for a, b in ((site.root, top), (top, site.root)))
+
+    def name_of(file: str) -> str:
+        """Empty for a file of the site that lies outside the source."""
+        if site.root.is_relative_to(top):
+            name = above.removeprefix("./") + file
+        else:
+            name = file.removeprefix(below) if file.startswith(below) else ""
+        return name if path == top or name == path.name else ""
+
+    site = site.survey([file for file, why in files if not why and (site.config or wants(file))])
+    prefix = "".join(f"{part}/" for part in re.split(r"[/\\]", source.prefix) if part)
+    jobs: list[Job] = []
+    left_out: dict[str, list[str]] = defaultdict(list)
+    for file, why in sorted(files):
+        if name := name_of(file):
+            why = _why_not(site, file, why) if wants(name) else "excluded by --include or --exclude"
+            if why:
+                left_out[why].append(prefix + name.encode(errors="replace").decode())
+            else:
+                jobs.append(Job(prefix + name, file))
+    nav = [prefix + name for name in map(name_of, site.nav) if name and wants(name)]
+    settings = f"{_reader()}{site!r}{source.lang!r}{source.version!r}{os.path.relpath(site.root, project)}"
+    batch = Batch(site, project, source.lang, source.version, hashlib.sha256(ascii(settings).encode()).hexdigest())
+    return Plan(batch, jobs, dict(left_out), nav, [*notices, *site.notices])
+
+
+def _why_not(site: Site, file: str, why: str) -> str:
+    if file.endswith("/"):
+        return why
+    if re.search("[\ud800-\udfff]", file):
+        return "not named in UTF-8"
+    if (unpublished := site.leaves_out(file)) or why:
+        return unpublished if unpublished == NOT_A_PAGE else why or unpublished
+    if (site.root / file).is_symlink() and (real := (site.root / file).resolve()).is_relative_to(site.root):
+        target = PurePosixPath(real.relative_to(site.root))
+        if not any(part.startswith(".") for part in target.parts) and not site.leaves_out(str(target)):
+            return "a link to another page"
+    return ""
+
+
+def _filter(source: DocsSource) -> Callable[[str], bool]:
+    try:
+        include, exclude = GitIgnoreSpec.from_lines(source.include), GitIgnoreSpec.from_lines(source.exclude)
+    except (ValueError, re.error) as error:
+        raise UsageError(f"--include or --exclude has a bad glob ({error}). Write it as in .gitignore.") from error
+    return lambda name: (
+        (not source.include or include.match_file(name)) and not (source.exclude and exclude.match_file(name))
+    )
+
+
+@cache
+def _reader() -> str:
+    """Changes whenever this package's code or a parser does, so that no page of an older reader is kept."""
+    code = b"".join(file.read_bytes() for file in sorted(Path(__file__).parent.rglob("*.py")))
+    return hashlib.sha256(code).hexdigest() + " ".join(map(version, _LIBRARIES))
