@@ -1,9 +1,13 @@
 """Ollama's native chat API. Unlike its OpenAI-compatible one, it lets a request set the context window."""
 
+import logging
+
 from quoth.llm.draft import Draft, DraftCall
 from quoth.llm.messages import Json, Message, Reply, Request
 from quoth.llm.openai import TEMPERATURE, function
-from quoth.llm.wire import Endpoint, address
+from quoth.llm.wire import Endpoint, Refused, address
+
+log = logging.getLogger(__name__)
 
 
 class Ollama:
@@ -12,6 +16,7 @@ class Ollama:
         headers = {"authorization": f"Bearer {key}"} if key else {}
         self._name = name
         self._window = window
+        self._takes_tools = True
         self._endpoint = Endpoint(f"ollama:{name}", address(url, "/api/chat", ("/api", "/v1")), key, headers)
 
     async def reply(self, request: Request) -> Reply:
@@ -23,10 +28,16 @@ class Ollama:
             "truncate": False,
             "options": {"num_ctx": self._window, "num_predict": request.max_tokens or -1, "temperature": TEMPERATURE},
         }
-        if request.tools:
-            body["tools"] = [function(tool) for tool in request.tools]
         if request.schema:
             body["format"] = dict(request.schema)
+        if request.tools and self._takes_tools:
+            try:
+                return await self._endpoint.post({**body, "tools": list(map(function, request.tools))}, _read)
+            except Refused as error:
+                if "not support tools" not in error.complaint:
+                    raise
+                log.warning("%s Asking again without tools.", error)
+                self._takes_tools = False
         return await self._endpoint.post(body, _read)
 
 

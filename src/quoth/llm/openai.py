@@ -16,6 +16,7 @@ _OPTIONS = {
     "temperature": ("temperature",),
     "stream_options": ("stream_options", "include_usage"),
     "response_format": ("response_format", "json_schema", "grammar"),
+    "tools": ("not support tools", "tool choice requires", "tools param requires"),
 }
 
 
@@ -38,7 +39,8 @@ class OpenAI:
                 named = {name for name, words in _OPTIONS.items() if any(word in error.complaint for word in words)}
                 if not (named := named & body.keys()):
                     raise
-                log.info("openai:%s refused %s; adapting the request.", self._name, ", ".join(sorted(named)))
+                level = logging.WARNING if "tools" in named else logging.INFO
+                log.log(level, "%s Asking again without %s.", error, ", ".join(sorted(named)))
                 refused |= named
             else:
                 # The fault may lie in this one schema, so the next is offered again.
@@ -47,7 +49,7 @@ class OpenAI:
 
     def _body(self, request: Request, refused: frozenset[str]) -> Json:
         system = [{"role": "system", "content": request.system}] if request.system else []
-        body = {
+        body: Json = {
             "model": self._name,
             "messages": [*system, *map(_message, request.messages)],
             "stream": True,

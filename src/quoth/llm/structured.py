@@ -3,13 +3,13 @@
 import json
 import logging
 from dataclasses import replace
-from importlib.resources import files
 from string import Template
 from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
 from quoth.llm.messages import Message, Model, ModelError, Request
+from quoth.resources import DATA
 
 log = logging.getLogger(__name__)
 
@@ -48,5 +48,5 @@ def _complaint(error: ValidationError) -> str:
 
 
 def _prompt(name: str, **values: str) -> str:
-    text = files("quoth").joinpath(f"data/prompts/{name}.txt").read_text(encoding="utf-8")
+    text = (DATA / "prompts" / f"{name}.txt").read_text(encoding="utf-8")
     return Template(text).substitute(values).strip()
