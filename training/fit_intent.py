@@ -16,7 +16,7 @@ from training.linear import fit
 HERE = Path(__file__).parent
 OUT = HERE.parent / "src/quoth/data/intent.json"
 SIZES = {"generative": 400, "diagnostic": 550, "dependent": 600, "vague": 600}
-THRESHOLDS = {"generative": 0.5, "diagnostic": 0.45, "dependent": 0.4, "vague": 0.6}
+THRESHOLDS = {"generative": 0.4, "diagnostic": 0.3, "dependent": 0.25, "vague": 0.6}
 CASE_LABELS = {
     "generative": "generative",
     "diagnostic": "diagnostic",

@@ -19,6 +19,7 @@ ALPHABETS = {
     "a": string.ascii_letters + string.digits,
     "h": "0123456789abcdef",
     "u": string.ascii_uppercase + string.digits,
+    "s": string.ascii_letters + string.digits + "-_",
     "b": string.ascii_letters + string.digits + "+/",
 }
 
@@ -28,7 +29,7 @@ def fill(template, seed=0):
     rng = random.Random(f"{seed}{template}")
     template = template.replace("<pw>", rng.choice(["Maple", "otter", "Zebra!"]) + str(rng.randrange(10, 9999)))
     template = template.replace("<uuid>", "<h8>-<h4>-<h4>-<h4>-<h12>").replace("<pem>", "PRIVATE " + "KEY-----")
-    return re.sub(r"<([ahub])(\d+)>", lambda m: "".join(rng.choices(ALPHABETS[m[1]], k=int(m[2]))), template)
+    return re.sub(r"<([ahubs])(\d+)>", lambda m: "".join(rng.choices(ALPHABETS[m[1]], k=int(m[2]))), template)
 
 
 # The secret stands between ⟦ and ⟧.
@@ -41,6 +42,7 @@ SECRETS = [
     "Stripe says ⟦sk_live_<a24>⟧ is invalid",
     "⟦xoxb-<h12>-<h12>-<a24>⟧",
     "⟦glpat-<a20>⟧",
+    "is ⟦acme_live_<a28>⟧ still valid?",
     "maps fails with ⟦AIza<a35>⟧.",
     "⟦SG.<a22>.<a43>⟧",
     "⟦hf_<a34>⟧ and ⟦npm_<a36>⟧",
@@ -52,7 +54,7 @@ SECRETS = [
     '"private_key": "-----BEGIN <pem>\\n⟦<b64>\\n<b64>⟧\\n-----END <pem>"',
     "postgres://app:⟦<pw>⟧@db.internal:5432/shop times out",
     "redis://:⟦<a20>⟧@cache:6379",
-    "curl -H 'Authorization: Bearer ⟦<a40>⟧' https://api.test/v1",
+    "curl -H 'Authorization: Bearer ⟦<s43>⟧' https://api.test/v1",
     "Authorization: Basic ⟦" + base64.b64encode(b"maria:" + b"otter" + b"7731").decode() + "⟧",
     "curl -s -u maria:⟦<pw>⟧ https://api.test",
     "mysql -u root -p⟦<pw>⟧ shop",
@@ -62,10 +64,11 @@ SECRETS = [
     '{"clientSecret": "⟦<a32>⟧", "clientId": "shop"}',
     "https://api.test/items?access_token=⟦<a32>⟧&page=2",
     "my key is ⟦<a32>⟧ and I get a 401",
-    "Here is the token for our staging server is ⟦<h40>⟧",
+    "the token for our staging server is ⟦<h40>⟧",
     "İİİ token:\u00a0⟦<a32>⟧",
     "AccountName=shop;AccountKey=⟦<b86>==⟧;EndpointSuffix=core.test",
     "DB_PASSWORD=⟦<pw>⟧",
+    "<password>⟦<pw>⟧</password>",
     "SMTP_PASS=⟦marmalade⟧",
     "password: ⟦<pw>⟧",
     "My password is ⟦<pw>⟧, why can't I log in?",
@@ -94,6 +97,8 @@ HARMLESS = [
     "password = getpass.getpass()",
     "password: str",
     "postgres://user:password@localhost/db",
+    "mysql://<user>:<password>@<host>/<db>",
+    "print(url.render(hide_password=False), end='')",
     "amqp://guest:guest@localhost",
     "https://registry.test:8443/@scope/name",
     "commit <h40> broke the build",
@@ -116,6 +121,12 @@ HARMLESS = [
     "How do I use OAuth2PasswordBearer with the password OAuth2 flow?",
     "password_encryption=scram-sha-256",
     "My file starts with -----BEGIN RSA <pem> and is refused",
+    "How do I pass user_id=42 or pass --retries=3?",
+    "reset password windows10",
+    "secret: db-creds-v2",
+    "token = OAuth2PasswordBearerWithCookie2",
+    "key: reports/2024/Q3/SalesByRegion.csv",
+    "what does unit_test_configuration_defaults do?",
     "sk-learn-compatible-estimator-interface",
     "",
 ]

@@ -2,9 +2,9 @@ import json
 import math
 
 import pytest
-from training.linear import fit
 
 from quoth.text.linear import SCALE, Linear
+from training.linear import fit
 
 
 def test_the_probability_is_the_logistic_of_the_weights_of_distinct_known_features():

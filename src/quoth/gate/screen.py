@@ -22,6 +22,7 @@ _HARMLESS_NAME, _PLACEHOLDER, _REFERENCE, _ORDINARY = (
 )
 _WIDE_SPACE = re.compile("[\u00a0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000\ufeff]")
 _UUID = re.compile("[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
+_CAMEL_CASE = re.compile("(?:[A-Z]{0,5}[a-z]{2,20}(?![a-z])[0-9]{0,3}){1,12}")
 _SOCIAL_WORD = re.compile("[\u0e00-\u0e7f\u3040-\u9fff👋🙏👍]|[^ \u0e00-\u0e7f\u3040-\u9fff👋🙏👍]+")
 _JUDGED_CHARS = 200  # A value is judged by its start, and redacted whole.
 _LONGEST_SOCIAL = 200
@@ -61,7 +62,7 @@ def social_kind(text: str) -> Social | None:
 def _secret_spans(text: str) -> Iterator[tuple[int, int]]:
     text = _WIDE_SPACE.sub(" ", text)
     for match in _TOKEN.finditer(text):
-        if not _PLACEHOLDER.search(match[0].lower()) and _is_generated(match[0]):
+        if not _PLACEHOLDER.search(match[0].lower()) and (match[0].isupper() or _is_generated(match[0])):
             yield match.span()
     # The dotted capital I is the only letter that grows when lowered, which would shift every offset after it.
     lowered = text.replace("İ", "I").lower()
@@ -70,7 +71,7 @@ def _secret_spans(text: str) -> Iterator[tuple[int, int]]:
             start, end = match.span(1)
             value = text[start:end].rstrip(".,;:?)}")
             judged = value[:_JUDGED_CHARS]
-            if _HARMLESS_NAME.search(lowered[max(0, match.start() - 16) : match.start()]) and test == "random":
+            if test == "random" and _HARMLESS_NAME.search(lowered[max(0, match.start() - 16) : match.start()]):
                 continue
             if not _PLACEHOLDER.search(judged.lower()) and _TESTS[test](judged):
                 yield start, start + len(value)
@@ -78,12 +79,17 @@ def _secret_spans(text: str) -> Iterator[tuple[int, int]]:
 
 def _is_generated(value: str) -> bool:
     """Whether a machine drew the value: words have vowels, and seldom switch between letters, capitals and digits."""
-    body = "".join(re.findall("[A-Za-z0-9]{8,}", value))
-    if len(body) < 12:
+    # Short parts are a name's words, dates and versions, unless their case is scrambled too.
+    shortest = 1 if len(re.findall("[a-z0-9][A-Z]", value)) >= 3 else 8
+    body = "".join(part for part in re.findall("[A-Za-z0-9]+", value) if len(part) >= shortest)
+    if len(body) < 12 or (_CAMEL_CASE.fullmatch(body) and _vowel_share(body) >= 0.25):
         return False
     switches = sum(a.isdigit() != b.isdigit() or (a.islower() and b.isupper()) for a, b in pairwise(body))
-    vowels = sum(letter in "aeiouy" for letter in body.lower())
-    return switches >= 0.25 * len(body) or vowels <= 0.25 * len(body) or (len(body) >= 20 and switches >= 6)
+    return switches >= 0.25 * len(body) or _vowel_share(body) <= 0.25 or (len(body) >= 20 and switches >= 5)
+
+
+def _vowel_share(text: str) -> float:
+    return sum(letter in "aeiouy" for letter in text.lower()) / len(text)
 
 
 def _is_encoded(value: str) -> bool:
