@@ -1,0 +1,59 @@
+"""The figure check: every number in an answer must follow from the data, for its own entity, field and period."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+from quoth.checks.figures.claims import read_claims, surroundings
+from quoth.checks.figures.flatten import TooLarge
+from quoth.checks.figures.match import Figure, check_claims
+from quoth.checks.figures.mentions import Passage, read_passage
+from quoth.checks.figures.statements import read_statements
+from quoth.checks.figures.tables import read_facts
+from quoth.checks.figures.wording import check_wording
+from quoth.checks.figures.words import WHY
+
+__all__ = ["Figure", "FigureReport", "check_figures"]
+
+MAX_ANSWER = 50_000
+MAX_SENTENCE = 2_000
+
+
+@dataclass(frozen=True)
+class FigureReport:
+    figures: tuple[Figure, ...]
+
+    @property
+    def supported(self) -> bool:
+        return all(figure.supported for figure in self.figures)
+
+
+def _figures(answer: str, evidence: Sequence[object], question: str) -> Iterator[Figure]:
+    if len(answer) > MAX_ANSWER:
+        raise TooLarge(f"an answer may have {MAX_ANSWER:,} characters")
+    facts = read_facts(evidence)
+
+    @cache
+    def read(text: str, naming: bool) -> Passage:
+        return read_passage(text[:MAX_SENTENCE], facts, naming=naming)
+
+    for statement in read_statements(answer):
+        if len(statement.text) > MAX_SENTENCE:
+            raise TooLarge(f"a sentence may have {MAX_SENTENCE:,} characters")
+        passage, around = read(statement.text, False), surroundings(statement, question, read)
+        found = list(check_claims(list(read_claims(statement, passage, around)), facts))
+        for word, ruling in check_wording(passage, around, facts):
+            why = WHY["holds" if ruling.holds else "contradicted"].format(how=ruling.how)
+            found.append((word.start, Figure(word.text, ruling.holds, why)))
+        yield from (figure for _, figure in sorted(found, key=lambda item: item[0]))
+
+
+def check_figures(answer: str, evidence: Sequence[object], *, question: str = "") -> FigureReport:
+    """Checks a Markdown answer against JSON responses, each bare or as {"request", "data", "complete"}.
+
+    Trend and comparison words are reported too, where the data settles them. Input past a limit is unsupported.
+    """
+    try:
+        return FigureReport(tuple(_figures(answer, evidence, question)))
+    except TooLarge as limit:
+        return FigureReport((Figure("", False, WHY["large"].format(limit=limit)),))

@@ -1,0 +1,240 @@
+"""Walking JSON of any shape into rows of labels and numbers."""
+
+import math
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any
+from urllib.parse import parse_qsl, unquote
+
+from quoth.checks.figures.numbers import number_in
+from quoth.checks.figures.periods import period_of
+from quoth.checks.figures.words import CUES, OPPOSITES, Unit, has, key_words
+
+MAX_VALUES = 500_000
+MAX_DEPTH = 40
+KEY, REQUEST = "key", "request"
+_TOTAL = re.compile(r"(x )?total( (count|results|items|records|entries|elements|hits|rows|size))?|count")
+_MORE = re.compile(r"(has )?(more|next)( (page|cursor|url|link|token|offset|page token))?|(is )?truncated|incomplete.*")
+
+
+class TooLarge(Exception):
+    """Input past a stated limit, which the message names."""
+
+
+@dataclass
+class Row:
+    labels: dict[str, str]
+    numbers: dict[str, float | None] = field(default_factory=dict)
+
+
+@dataclass
+class Batch:
+    """Rows that stand side by side in one response."""
+
+    path: tuple[str, ...]
+    kind: str  # list, record, map (a record's numbers, one a row) or failed
+    shared: dict[str, str]
+    rows: list[Row]
+    more: bool = False
+    total: float | None = None
+    whole: bool = False  # The caller vouches that nothing is missing.
+
+
+@lru_cache(maxsize=10_000)
+def _is_id(key: str) -> bool:
+    found = key_words(key.rpartition(".")[2])
+    return bool(found) and (found[-1] in CUES["id"] or found in {("year",), ("fiscal", "year"), ("week",), ("hour",)})
+
+
+@lru_cache(maxsize=10_000)
+def _flag(key: str, value: bool) -> str:
+    name = " ".join(word for word in key_words(key.rpartition(".")[2]) if word not in ("is", "has"))
+    other = [b if a == name else a for a, b in OPPOSITES if name in (a, b)]
+    return name if value else "|".join([f"not {name}", f"un{name}", f"in{name}", *other])
+
+
+def _failed(value: Mapping[str, Any]) -> bool:
+    codes = [value.get(key) for key in ("status", "status_code", "statusCode", "code")]
+    if any(str(code).isdigit() and len(str(code)) == 3 and str(code) >= "400" for code in codes):
+        return True
+    error = value.get("error") or value.get("errors")
+    return (isinstance(error, str | Mapping | list) and not value.get("data")) or value.get("status") == "error"
+
+
+def _request(text: str) -> dict[str, str]:
+    """What a request names, as labels: its path, its query's values, or the words of a calculation."""
+    target, _, query = re.sub(r"^(GET|HEAD) |https?://[^/]*", "", text[:2000]).partition("?")
+    parts = [unquote(part) for part in re.split(r"[/\s,=()\"']+", target) if part and part.lower() not in CUES["stop"]]
+    labels = {f"{REQUEST}.{n}": part for n, part in enumerate(parts)}
+    for name, value in parse_qsl(query):
+        if not set(key_words(name)) <= CUES["paging"] or period_of(value):
+            labels[f"{REQUEST}.{name}"] = _flag(name, value == "true") if value in ("true", "false") else value
+    return labels
+
+
+def _keyed(value: Mapping[str, Any]) -> bool:
+    """Whether the keys are names or periods over objects of one shape."""
+    items = list(value.values())
+    if len(items) < 2 or not all(isinstance(item, Mapping) and item for item in items if item is not None):
+        return False
+    shapes = [set(item) for item in items if item]
+    return len(shapes) > 1 and all(len(shape & shapes[0]) * 2 >= len(shape | shapes[0]) for shape in shapes)
+
+
+def _paging(value: Mapping[str, Any], depth: int = 0) -> dict[str, Any]:
+    """An envelope's own entries, with those of the small objects beside its list."""
+    found: dict[str, Any] = {}
+    for key, item in value.items():
+        name = " ".join(key_words(str(key)))
+        if isinstance(item, Mapping) and depth < 2 and re.search("meta|pag|link|header|info|cursor", name):
+            found |= _paging(item, depth + 1)
+        else:
+            found[name] = item
+    return found
+
+
+def _extent(envelope: Mapping[str, Any]) -> tuple[bool, float | None]:
+    """Whether more rows follow, and how many there are in all."""
+    found = _paging(envelope)
+    counts = {name: item for name, item in found.items() if type(item) is int}
+    totals = [item for name, item in counts.items() if _TOTAL.fullmatch(name)]
+    pages = max(counts.get(name, 1) for name in ("total pages", "pages", "page count", "last page"))
+    more = any(item and _MORE.fullmatch(name) for name, item in found.items()) or found.get("complete") is False
+    more = more or pages > counts.get("page", counts.get("current page", 1)) or 'rel="next"' in str(found.get("link"))
+    paged = more or pages > 1 or any(name != "total" and _TOTAL.fullmatch(name) for name in counts)
+    # A bare "total" beside a list may be an invoice's.
+    paged = paged or any(set(name.split()) <= CUES["paging"] for name in found)
+    paged = paged or (len(found) == 2 and has(found, "wrapper"))
+    return more, max(totals) if totals and paged else None
+
+
+class Walker:
+    def __init__(self) -> None:
+        self.batches: list[Batch] = []
+        self.units: dict[str, Unit] = {}
+        self._values = 0
+        self._strings: dict[str, tuple[float, Unit | None] | None] = {}
+
+    def response(self, value: object) -> None:
+        shared: dict[str, str] = {}
+        first = len(self.batches)
+        complete = None
+        if isinstance(value, Mapping) and isinstance(value.get(REQUEST), str):
+            shared, complete = _request(value[REQUEST]), value.get("complete")
+            value = {key: item for key, item in value.items() if key not in (REQUEST, "complete")}
+            if list(value) == ["data"] and isinstance(value["data"], Mapping):
+                value = value["data"]
+        if value is None or value == {"data": None} or (isinstance(value, Mapping) and _failed(value)):
+            self.batches.append(Batch((), "failed", shared, []))
+        elif isinstance(value, list | tuple):
+            self._list(value, (), shared, {})
+        else:
+            self._record(value if isinstance(value, Mapping) else {"value": value}, shared)
+        for batch in self.batches[first:]:
+            if batch.kind == "list" and len(batch.path) <= 1:
+                batch.more, batch.whole = batch.more or complete is False, complete is True and batch.total is None
+
+    def _record(self, value: Mapping[str, Any], shared: dict[str, str]) -> None:
+        self.batches.append(Batch((), "record", shared, [self._row(value, (), shared, top=True)]))
+
+    def _list(
+        self, items: Sequence[Any], path: tuple[str, ...], shared: dict[str, str], envelope: Mapping[str, Any]
+    ) -> None:
+        names = _header(envelope, items)
+        rows = []
+        for n, item in enumerate(items):
+            if isinstance(item, list | tuple):
+                item = dict(zip(names or [f"value {i}" for i in range(len(item))], item, strict=False))
+            elif not isinstance(item, Mapping):
+                item = {"value": item} | ({KEY: names[n]} if len(names) == len(items) else {})
+            rows.append(self._row(item, path, shared))
+        self.batches.append(Batch(path, "list", shared, rows, *_extent(envelope)))
+
+    def _row(self, value: Mapping[str, Any], path: tuple[str, ...], shared: dict[str, str], top: bool = False) -> Row:
+        row = Row(dict(shared))
+        nested: list[tuple[str, Any, Mapping[str, Any]]] = []
+        self._fill(row, value, "", nested, len(path), top)
+        # A child's labels must not overwrite its parent's.
+        handed = {name if name in shared else f"{'.'.join(path)}^{name}": text for name, text in row.labels.items()}
+        for key, item, envelope in nested:
+            below = (*path, key)
+            if isinstance(item, list | tuple):
+                self._list(item, below, handed, envelope)
+            elif _keyed(item):
+                rows = [{f"{KEY}{len(below)}": str(name), **(inner or {})} for name, inner in item.items()]
+                self._list(rows, below, handed, {})
+            else:
+                rows_ = [
+                    Row({**handed, KEY: str(name)}, {"value": row.numbers.get(f"{key}.{name}".lstrip("."))})
+                    for name in item
+                    if not has(key_words(str(name)), "total", "mean")
+                ]
+                self.batches.append(Batch(below, "map", handed, rows_))
+        return row
+
+    def _fill(self, row: Row, value: Mapping[str, Any], prefix: str, nested: list[Any], depth: int, top: bool) -> None:
+        self._values += len(value) + 1
+        if self._values > MAX_VALUES or depth > MAX_DEPTH:
+            raise TooLarge(f"the data may hold {MAX_VALUES:,} values, nested {MAX_DEPTH} deep")
+        if (top or prefix) and _keyed(value) and (top or any(period_of(str(key)) for key in value)):
+            nested.append((prefix.rstrip("."), value, {}))
+            return
+        before = len(row.numbers)
+        for key, item in value.items():
+            name = f"{prefix}{key}"
+            if isinstance(item, str | int | float) or item is None:
+                self._scalar(row, name, item)
+            elif isinstance(item, Mapping):
+                self._fill(row, item, f"{name}.", nested, depth + 1, top)
+            elif isinstance(item, list | tuple):
+                self._inner(row, name, item, top)
+                if top or (item and not isinstance(item[0], str)):
+                    nested.append((name, item, value))
+        flat = len(row.numbers) - before == len(value) > 1 and (top or prefix)
+        if flat and not any(isinstance(item, Mapping | list) for item in value.values()):
+            nested.append((prefix.rstrip("."), value, {}))
+
+    def _inner(self, row: Row, name: str, items: Sequence[Any], top: bool) -> None:
+        if top:
+            return
+        row.numbers[f"{name}.count"] = len(items)
+        tags = [item.get("name") if isinstance(item, Mapping) and len(items) < 20 else item for item in items[:50]]
+        if names := [tag for tag in tags if isinstance(tag, str)]:
+            row.labels[f"{name}[]"] = "|".join(names)
+
+    def _scalar(self, row: Row, name: str, item: str | float | None) -> None:
+        if item is None:
+            row.numbers[name] = None
+        elif isinstance(item, bool):
+            row.labels[name] = _flag(name, item)
+        elif not isinstance(item, str):
+            if abs(item) > 1e100 or math.isnan(item):
+                row.numbers[name] = None
+            elif _is_id(name):
+                row.labels[name] = str(item)
+            else:
+                row.numbers[name] = item
+        elif len(item) <= 100 and "://" not in item:
+            if item not in self._strings:
+                self._strings[item] = number_in(item)
+            if (read := self._strings[item]) and not _is_id(name) and not name.startswith(KEY):
+                row.numbers[name] = read[0]
+                if read[1]:
+                    self.units[name] = read[1]
+            else:
+                row.labels[name] = item
+
+
+def _header(envelope: Mapping[str, Any], items: Sequence[Any]) -> list[str]:
+    """Names that stand beside a list: the columns of rows given as lists, or the labels of a series."""
+    if not items or isinstance(items[0], Mapping | str):
+        return []
+    size = len(items[0]) if isinstance(items[0], list | tuple) else len(items)
+    for other in envelope.values():
+        if isinstance(other, list) and other is not items and len(other) == size:
+            names = [name.get("name") if isinstance(name, Mapping) else name for name in other]
+            if all(isinstance(name, str) for name in names):
+                return [str(name) for name in names]
+    return []

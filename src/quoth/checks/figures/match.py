@@ -1,0 +1,105 @@
+"""Matching each figure of a statement with a value that the evidence gives it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from quoth.checks.figures.claims import Claim, Near
+from quoth.checks.figures.derive import Value, between_figures, factors, values_of
+from quoth.checks.figures.fields import NAMED, fields_of
+from quoth.checks.figures.scope import Pick, Scope, scopes
+from quoth.checks.figures.tables import Dimension, Facts, Table
+from quoth.checks.figures.words import WHY
+
+
+@dataclass(frozen=True)
+class Figure:
+    text: str
+    supported: bool
+    why: str
+
+
+def _conditions(condition: Claim, table: Table, facts: Facts) -> Iterator[Pick]:
+    """The rows that pass a test such as "more than 100 stars"."""
+    number = condition.number
+    for column in (f.column for f in fields_of(condition, facts) if f.table is table and not f.column.counts):
+        factor = factors(condition, table, column)[0]
+        rows = (n for n, v in enumerate(column.values) if v is not None and number.admits(v * factor, number.value))
+        yield Pick(Dimension(column.name, {}, {}, {}), frozenset(rows), f"{column.name} {number.hedge} {number.text}")
+
+
+def _values(claim: Claim, facts: Facts, condition: Claim | None) -> Iterator[Value]:
+    readings: dict[Table, list[Scope]] = {}
+    fields = fields_of(claim, facts)
+    for field in fields:
+        table = field.table
+        if table.kind == "failed":
+            continue
+        if table not in readings:
+            readings[table] = scopes(claim, table)
+            if condition:
+                picks = list(_conditions(condition, table, facts))
+                readings[table] = [scope.moved(pick) for scope in readings[table] for pick in picks]
+        for scope in readings[table]:
+            yield from values_of(claim, scope, field.column, named=field.score >= NAMED)
+
+
+def _judge(claim: Claim, values: Iterator[Value]) -> Figure | None:
+    number = claim.number
+    of_page = claim.says("page", within=Near.LATER) or number.hedge in ("least", "over")
+    first, cut = None, False
+    for value in values:
+        if value.partial and not of_page:
+            cut = True
+        elif number.fits(value.amount):
+            return Figure(number.text, True, WHY["supported"].format(how=value.how))
+        else:
+            first = first or value
+    if first:
+        amount = f"{round(first.amount, 4):,.12g}{'%' if number.text.endswith('%') else ''}"
+        return Figure(number.text, False, WHY["differs"].format(value=amount, how=first.how))
+    return Figure(number.text, False, WHY["partial"]) if cut else None
+
+
+def _is_meant(claim: Claim, facts: Facts, judged: Figure | None) -> bool:
+    """Whether a word such as "no" or "half" states something about the data."""
+    if claim.number.unit:
+        return judged is not None
+    if claim.says("unknown", within=Near.LATER):
+        return False
+    known = facts.terms.union(*(mention.key for _, mention in claim.mentions))
+    bare = claim.lead[:1] in (("are",), ("were",), ("have",), ("has",), ("had",)) and bool(claim.noun)
+    return bare or any(word.stem in known for word in claim.noun)
+
+
+def _check(claim: Claim, others: Sequence[Claim], facts: Facts) -> tuple[Figure | None, Claim | None]:
+    """The verdict, and the other figure that served as a condition, if one did."""
+    tests = [other for other in others if other.number.bound or other.number.value == 0][:3]
+    for test in tests if not claim.number.bound else ():
+        if (found := _judge(claim, _values(claim, facts, test))) and found.supported:
+            return found, test
+    judged = _judge(claim, _values(claim, facts, None))
+    counted = not claim.number.unit and any(t.number.bound and not _parted(claim, t) for t in tests)
+    if counted and not claim.number.bound and claim.lead[:1] != ("of",):
+        judged = _judge(claim, _values(claim, facts, tests[0])) or judged
+    if not (judged and judged.supported) and (share := _judge(claim, between_figures(claim, others))):
+        judged = share if share.supported else judged or share
+    if claim.number.vague and not _is_meant(claim, facts, judged):
+        return None, None
+    failed = any(table.kind == "failed" for table in facts.tables)
+    return judged or Figure(claim.number.text, False, WHY["failed" if failed else "absent"]), None
+
+
+def _parted(claim: Claim, test: Claim) -> bool:
+    between = claim.passage.text[claim.number.end : test.number.start]
+    return not between or any(mark in between for mark in (",", ";", " and ", "("))
+
+
+def check_claims(claims: Sequence[Claim], facts: Facts) -> Iterator[tuple[int, Figure]]:
+    """Each figure with its place in the statement."""
+    checked = [_check(claim, [other for other in claims if other is not claim], facts) for claim in claims]
+    conditions = {test.number.start for _, test in checked if test}
+    for claim, (figure, _) in zip(claims, checked, strict=True):
+        if claim.number.start in conditions:
+            yield claim.number.start, Figure(claim.number.text, True, WHY["condition"])
+        elif figure:
+            yield claim.number.start, figure

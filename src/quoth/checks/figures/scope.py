@@ -1,0 +1,240 @@
+"""Which rows of a table a claim is about."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import islice, product
+
+from quoth.checks.figures.claims import Claim, Near
+from quoth.checks.figures.mentions import Mention
+from quoth.checks.figures.periods import Period
+from quoth.checks.figures.tables import Dimension, Rows, Table
+from quoth.checks.figures.words import has, key_words, stem
+
+_MAX_READINGS = 24
+_AND = re.compile(r"(?:,|,? ?(?:and|or|&|\+|plus)(?: the| in)?)")
+_THROUGH = re.compile(r"to|through|until|[-–]")
+
+
+@dataclass(frozen=True)
+class Pick:
+    """The rows that some words select along one dimension."""
+
+    dimension: Dimension
+    rows: Rows
+    text: str
+    near: Near = Near.CONTEXT
+    period: Period | None = None
+
+
+@dataclass(frozen=True)
+class Scope:
+    table: Table
+    picks: tuple[Pick, ...]
+
+    @property
+    def rows(self) -> Rows:
+        return self.table.rows.intersection(*(pick.rows for pick in self.picks))
+
+    @property
+    def text(self) -> str:
+        return ", ".join(dict.fromkeys(pick.text for pick in self.picks if pick.text))
+
+    def along(self, dimension: Dimension) -> Pick | None:
+        return next((pick for pick in self.picks if pick.dimension is dimension), None)
+
+    def without(self, dimension: Dimension) -> "Scope":
+        return Scope(self.table, tuple(pick for pick in self.picks if pick.dimension is not dimension))
+
+    def moved(self, pick: Pick) -> "Scope":
+        return Scope(self.table, (*self.without(pick.dimension).picks, pick))
+
+
+def knows(dimension: Dimension, mention: Mention) -> bool:
+    if mention.period and dimension.periods:
+        return mention.period.compare(next(iter(dimension.periods))) is not None
+    return mention.key in dimension.index
+
+
+def _during(dimension: Dimension, first: Period, last: Period) -> Rows:
+    return frozenset(
+        row
+        for period, rows in dimension.periods.items()
+        if period.compare(first) in (0, 1) and period.compare(last) in (0, -1)
+        for row in rows
+    )
+
+
+def pick_of(table: Table, dimension: Dimension, mention: Mention, near: Near) -> Pick:
+    period = mention.period
+    rows = _during(dimension, period, period) if period else dimension.rows(mention.key)
+    if mention.negated:
+        return Pick(dimension, table.rows - rows, f"not {mention.text}", near)
+    return Pick(dimension, rows, mention.text, near, period)
+
+
+def steps(dimension: Dimension, like: Period | None = None) -> list[Pick]:
+    """A dimension's periods in order, gathered to the grain of `like`."""
+    size = like.grain + 1 if like and not like.weekday else len(Period._fields)
+    groups: dict[Period, list[int]] = {}
+    for period, rows in dimension.periods.items():
+        groups.setdefault(Period(*period[:size]), []).extend(rows)
+    names = {rows[0]: label for label, rows in dimension.labels.items() if rows}
+    return [
+        Pick(dimension, frozenset(rows), names.get(rows[0], ""), period=period)
+        for period, rows in groups.items()
+        if rows
+    ]
+
+
+def earlier(pick: Pick) -> list[Pick]:
+    """What a period is compared with when nothing is named: the one before, and the same one a year before."""
+    if not pick.period:
+        return []
+    period = pick.period
+    before = [step for step in steps(pick.dimension, period) if step.period and step.period.compare(period) == -1]
+    year_ago = period._replace(year=period.year - 1, weekday=0)
+    return before[-1:] + [step for step in before[:-1] if step.period and step.period.compare(year_ago) == 0][-1:]
+
+
+def _run(mention: Mention, peers: list[Mention]) -> list[Mention]:
+    """The list that a mention is part of, as in "North, South and West"."""
+    runs: list[list[Mention]] = []
+    for peer in sorted(peers, key=lambda peer: peer.start):
+        adjacent = runs and peer.start - runs[-1][-1].end <= len(peer.joint) + 4
+        if adjacent and (_AND.fullmatch(peer.joint) or (peer.period and _THROUGH.fullmatch(peer.joint))):
+            runs[-1].append(peer)
+        else:
+            runs.append([peer])
+    run = next(run for run in runs if mention in run)
+    return run if run[-1].joint != "," else [mention]
+
+
+def _open_ended(pick: Pick, mention: Mention) -> list[Pick]:
+    sides = {"since": (0, 1), "after": (1,), "before": (-1,), "through": (0, -1), "until": (0, -1), "by": (0, -1)}
+    if not mention.period or mention.before not in sides:
+        return []
+    periods = pick.dimension.periods.items()
+    rows = (rows for period, rows in periods if period.compare(mention.period) in sides[mention.before])
+    return [replace(pick, rows=frozenset[int]().union(*rows), text=f"{mention.before} {mention.text}", period=None)]
+
+
+def _named(claim: Claim, table: Table, dimension: Dimension, found: list[tuple[Near, Mention]]) -> list[Pick]:
+    near, mention = found[0]
+    inside = sorted((m for _, m in found if m in claim.passage.mentions), key=lambda m: m.start)
+    if claim.position is not None and len(inside) == len(claim.passage.numbers):
+        return [pick_of(table, dimension, inside[claim.position], Near.CLAUSE)]
+    run = _run(mention, [m for at, m in found if at == near or max(at, near) <= Near.SEGMENT])
+    each = [pick_of(table, dimension, member, near) for member in run]
+    if len(run) == 1:
+        picks = each + _open_ended(each[0], mention)
+        # "March" takes its year from elsewhere in the text.
+        years = [m.period.year for _, m in found if m.period and m.period.year]
+        if mention.period and not mention.period.year and years:
+            dated = replace(mention, period=mention.period._replace(year=years[0]))
+            picks.insert(0, pick_of(table, dimension, dated, near))
+    else:
+        rows = frozenset[int]().union(*(pick.rows for pick in each))
+        first, last = run[0].period, run[-1].period
+        if first and last and (run[0].before == "between" or _THROUGH.fullmatch(run[-1].joint)):
+            rows = _during(dimension, first._replace(year=first.year or last.year), last)
+        picks = [Pick(dimension, rows, " and ".join(pick.text for pick in each), near)]
+        if first and any(number.start != claim.number.start for number in claim.passage.numbers):
+            picks += each[:1] if claim.baseline else each[-1:]
+    if near == Near.EARLIER and inside[0] not in run:
+        picks.append(pick_of(table, dimension, inside[0], near))
+    return picks
+
+
+def _choices(claim: Claim, table: Table, dimension: Dimension, found: list[tuple[Near, Mention]]) -> list[Pick | None]:
+    """The ways to read one dimension. None leaves it open."""
+    near = found[0][0]
+    picks = _named(claim, table, dimension, found)
+    if near > Near.SEGMENT and dimension.periods and (claim.baseline or claim.says("recent")):
+        shifted = [step for pick in picks for step in earlier(pick)]
+        picks = shifted if shifted and claim.baseline and near != Near.LATER else picks + shifted
+    if claim.says("rest"):
+        named = frozenset[int]().union(*(pick_of(table, dimension, m, at).rows for at, m in found))
+        picks.append(Pick(dimension, table.rows - named, "the rest", near))
+    outside = claim.lead[:1] in (("of",), ("across",), ("among",)) or claim.says("total", "mean", "most", "least")
+    if near == Near.TITLE:
+        outside = claim.says("whole") or any(at == near and m is not found[0][1] for at, m in found)
+    elif near <= Near.SEGMENT:
+        # "Of the 12 tickets, Ann has 5" and "the 4 regions, led by North" count the whole.
+        outside = near == Near.SEGMENT and found[0][1].start > claim.number.end and "(" not in claim.passage.text
+    stamp = has(key_words(dimension.name), "incidental") and not picks[0].rows and len(table.dimensions) > 1
+    stamp = stamp and (table.kind == "record" or found[0][1].before == "of")
+    loose = near >= Near.LATER or outside or stamp
+    return [*picks, None] if loose else [*picks]
+
+
+def _assignments(claim: Claim, table: Table) -> Iterator[dict[Dimension, list[tuple[Near, Mention]]]]:
+    """A name may be in several dimensions, such as author and assignee. Those that the text names come first."""
+    said = {word.stem for near, word in claim.words if near <= Near.EARLIER}
+    homes: dict[tuple[Dimension, ...], list[tuple[Near, Mention]]] = {}
+    for near, mention in claim.mentions:
+        known = [dimension for dimension in table.dimensions if knows(dimension, mention)]
+        named = [d for d in known if said.intersection(map(stem, key_words(d.name)[:1])) and not d.asked]
+        if mention.period and len(known) > 1 and not any(d.asked for d in known):
+            # A year and a month may have a column each.
+            grains = {next(iter(d.periods)).grain: d for d in known if d.periods}
+            if len(grains) == len(known) and 0 in grains:
+                for dimension in known:
+                    homes.setdefault((dimension,), []).append((near, mention))
+                continue
+        if known:
+            homes.setdefault(tuple(named or known), []).append((near, mention))
+    for chosen in islice(product(*homes), _MAX_READINGS):
+        assignment: dict[Dimension, list[tuple[Near, Mention]]] = {}
+        for dimension, found in zip(chosen, homes.values(), strict=True):
+            assignment[dimension] = sorted(assignment.get(dimension, []) + found, key=claim.mentions.index)
+        yield assignment
+
+
+def scopes(claim: Claim, table: Table) -> list[Scope]:
+    """Each plausible reading, the likeliest first."""
+    found: dict[tuple[tuple[str, str, int], ...], Scope] = {}
+    for assignment in _assignments(claim, table):
+        options = [_choices(claim, table, dimension, mentions) for dimension, mentions in assignment.items()]
+        for picks in islice(product(*options), _MAX_READINGS):
+            scope = Scope(table, tuple(filter(None, picks)))
+            found.setdefault(tuple((p.dimension.name, p.text, len(p.rows)) for p in scope.picks), scope)
+    return list(found.values())[:_MAX_READINGS]
+
+
+def timeline(table: Table) -> Dimension | None:
+    """The dimension along which the rows form a series."""
+    dated = [dimension for dimension in table.dimensions if len(dimension.periods) > 1]
+    return max(dated, key=lambda dimension: len(dimension.periods), default=None)
+
+
+def pairs(claim: Claim, scope: Scope) -> Iterator[tuple[Scope, Scope]]:
+    """What a change or comparison may be between: the subject or the later period first."""
+    table, compared = scope.table, False
+    for dimension in table.dimensions:
+        named = [(near, m) for near, m in claim.mentions if knows(dimension, m)]
+        inside = [item for item in named if item[0] in (Near.CLAUSE, Near.SEGMENT, Near.EARLIER, Near.LATER)]
+        own = [item for item in inside if item[0] <= Near.SEGMENT]
+        enough = (group for group in (own, inside, named) if len({(m.key, m.period) for _, m in group}) > 1)
+        picks = {m: pick_of(table, dimension, m, near) for near, m in next(enough, [])}
+        first, *others = picks or [None]
+        for other in (other for other in others if first and picks[other].rows != picks[first].rows):
+            assert first
+            a, b = sorted((first, other), key=lambda m: (m in claim.passage.mentions, m.start))
+            if a.period and b.period and not claim.says("more", "less") and a.period.compare(b.period) == -1:
+                a, b = b, a
+            compared = compared or bool(dimension.periods and len(own) > 1)
+            yield scope.moved(picks[a]), scope.moved(picks[b])
+            if len(own) > 1:
+                break
+    if not compared and (line := timeline(table)):
+        yield from _unnamed_pairs(scope, line)
+
+
+def _unnamed_pairs(scope: Scope, line: Dimension) -> Iterator[tuple[Scope, Scope]]:
+    pick, rows = scope.along(line), scope.rows
+    if pick:
+        yield from ((scope, scope.moved(step)) for step in earlier(pick))
+    series = [step for step in steps(line) if step.rows & rows]
+    for step in series[:1] + series[1:-1][-1:] if len(series) > 1 else ():
+        yield scope.moved(series[-1]), scope.moved(step)

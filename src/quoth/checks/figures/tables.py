@@ -1,0 +1,214 @@
+"""Evidence as tables of facts: columns of numbers, and the dimensions that say whose each number is."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from quoth.checks.figures.flatten import REQUEST, Batch, Row, Walker
+from quoth.checks.figures.numbers import PERCENT, SCALES
+from quoth.checks.figures.periods import Period, find_periods, period_of
+from quoth.checks.figures.words import CUE_WORDS, CUES, UNITS, Unit, has, key_words, stem, stems
+
+Key = tuple[str, ...]
+Rows = frozenset[int]
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    name: str
+    values: Sequence[float | None]
+    words: tuple[str, ...] = ()
+    terms: frozenset[str] = frozenset()  # Stems of the words that tell this column from others.
+    unit: Unit | None = None
+    scale: float = 1
+    period: Period | None = None
+    ratio: bool = False
+    counts: bool = False  # A 1 for each row, so that a count is a sum.
+
+
+@dataclass(frozen=True, eq=False)
+class Dimension:
+    name: str
+    labels: dict[str, list[int]]
+    index: dict[Key, list[str]]
+    periods: dict[Period, list[int]]
+
+    def rows(self, key: Key) -> Rows:
+        return frozenset(row for label in self.index.get(key, ()) for row in self.labels[label])
+
+    @property
+    def asked(self) -> bool:
+        return self.name.startswith(f"{REQUEST}.")
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    kind: str
+    about: frozenset[str]
+    rows: Rows
+    partial: Rows  # Rows of lists that were not fetched to their end.
+    columns: list[Column]
+    dimensions: list[Dimension]
+
+
+@dataclass(frozen=True)
+class Facts:
+    tables: list[Table]
+    names: frozenset[Key]
+    parts: frozenset[Key]  # Single words that stand for a longer name.
+    terms: frozenset[str]
+
+
+def _terms(found: Iterable[str]) -> frozenset[str]:
+    return frozenset(stem(word) for word in found if word not in CUES["generic"] and not word.isdigit())
+
+
+def _column(name: str, values: list[float | None], unit: Unit | None, stated: tuple[str, ...]) -> Column:
+    found = key_words(name)
+    dated = next(find_periods(" ".join(found).title()), None)
+    marks = [word for word in (*found[1:], *stated, *found[:1]) if word not in ("min", "day", "week", "m", "s")]
+    marks += [word for word in found[1:][-1:] if word in ("min", "s", "m") and not has(found, "per")]
+    unit = unit or next((UNITS[word] for word in marks if word in UNITS), None)
+    unit = PERCENT if has((*found, *stated), "percent") else unit
+    scales = [SCALES.get(word.removesuffix("s")) for word in (*found, *stated) if len(word) > 1 or word == "k"]
+    known = [value for value in values if value is not None]
+    small = any(value % 1 for value in known) and all(abs(value) <= 1 for value in known)
+    ratio = unit == PERCENT or (not unit and (small or has(found, "ratio")))
+    plain = [word for word in found if word not in UNITS and word not in CUES["percent"] and not period_of(word)]
+    terms = _terms(plain or ([] if dated else found))
+    return Column(name, values, found, terms, unit, next(filter(None, scales), 1), dated[2] if dated else None, ratio)
+
+
+def _dimension(name: str, labels: dict[str, list[int]]) -> Dimension:
+    periods: dict[Period, list[int]] = defaultdict(list)
+    for label, rows in labels.items():
+        numbered = name == "week" and label.isdigit()
+        period = period_of(f"week {label}" if numbered else re.sub(r"(?<=\d)[T ]\d\d:.*", "", label))
+        if period is None or (label.isdigit() and key_words(name)[-1:] in (("id",), ("number",))):
+            break
+        periods[period] += rows
+    else:
+        return Dimension(name, labels, {}, dict(sorted(periods.items())))
+    index: dict[Key, list[str]] = defaultdict(list)
+    for label in labels:
+        for alias in label.split("|"):
+            index[stems(alias)].append(label)
+    return Dimension(name, labels, dict(index), {})
+
+
+def _add_parts(dimension: Dimension, taken: frozenset[str]) -> list[Key]:
+    """Lets "Acme" stand for "Acme Corp" where no other label has that word."""
+    owners: dict[str, list[Key]] = defaultdict(list)
+    for key in dimension.index:
+        if 1 < len(key) <= 4 and key[0] != "not":
+            for word in set(key):
+                owners[word].append(key)
+    parts = {
+        (word,): dimension.index[keys[0]]
+        for word, keys in owners.items()
+        if len(keys) == 1 and len(word) > 2 and word.isalpha() and word not in taken and (word,) not in dimension.index
+    }
+    dimension.index.update(parts)
+    return list(parts)
+
+
+def _partial(batches: list[Batch]) -> Rows:
+    """Pages of one list count together."""
+    lists: dict[object, list[tuple[Batch, range]]] = defaultdict(list)
+    start = 0
+    for batch in batches:
+        source = tuple(item for item in batch.shared.items() if not has(key_words(item[0]), "paging", "page"))
+        lists[tuple(item for item in source if "more" not in item[0])].append(
+            (batch, range(start, start + len(batch.rows)))
+        )
+        start += len(batch.rows)
+    partial: set[int] = set()
+    for pages in lists.values():
+        size, total = sum(len(rows) for _, rows in pages), max(batch.total or 0 for batch, _ in pages)
+        if size < total or (total < size and all(batch.more and not batch.whole for batch, _ in pages)):
+            partial.update(row for _, rows in pages for row in rows)
+    return frozenset(partial)
+
+
+def _about(batch: Batch) -> list[str]:
+    """What the rows are: the key over them, or else what the request ends with."""
+    named = [word for word in key_words(batch.path[-1]) if word not in CUES["wrapper"]] if batch.path else []
+    asked = [text for name, text in batch.shared.items() if re.fullmatch(rf"{REQUEST}\.\d+", name)]
+    return named or list(key_words(asked[-1]) if asked else ())
+
+
+def _table(batches: list[Batch], units: dict[str, Unit]) -> Table:
+    rows = [row for batch in batches for row in batch.rows]
+    labels: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+    numbers: dict[str, list[float | None]] = defaultdict(lambda: [None] * len(rows))
+    for name, text in batches[0].shared.items():
+        labels[name][text] = []
+    for n, row in enumerate(rows):
+        for name, text in row.labels.items():
+            labels[name][text].append(n)
+        for name, value in row.numbers.items():
+            numbers[name][n] = value
+    stated = [next(iter(found)) for name, found in labels.items() if len(found) == 1 and re.search("units?$", name)]
+    kind, about = batches[0].kind, [word for batch in batches for word in _about(batch)]
+    prefix = f"{batches[0].path[-1]}." if batches[0].path and list(numbers) == ["value"] else ""
+    columns = [
+        _column(prefix + name, values, units.get(name), key_words(" ".join(stated).replace("%", "percent")))
+        for name, values in numbers.items()
+        if name not in labels or any(value is not None for value in values)
+    ]
+    if kind != "record" or len(rows) > 1:
+        columns.append(Column("count", [1] * len(rows), counts=True))
+    dimensions = [_dimension(name, dict(found)) for name, found in labels.items()]
+    return Table(kind, _terms(about), frozenset(range(len(rows))), _partial(batches), columns, dimensions)
+
+
+def _join(batches: list[Batch]) -> None:
+    """Gives a row that refers to another by id that row's name."""
+    names: dict[str, list[tuple[str, str]]] = defaultdict(list)
+    for batch in batches:
+        about = " ".join(map(stem, _about(batch)))
+        for row in batch.rows:
+            if "id" in row.labels and (name := row.labels.get("name") or row.labels.get("title")):
+                names[row.labels["id"]].append((about, name))
+
+    def refer(row: Row) -> None:
+        for key, text in list(row.labels.items()):
+            if text in names and key != "id" and len(found := key_words(key)) == 2 and found[1] == "id":
+                known = {name for about, name in names[text] if about in ("", stem(found[0]))}
+                if len(known) == 1 and known != {row.labels.get("name")}:
+                    row.labels.setdefault(found[0], known.pop())
+
+    for batch in batches if names else ():
+        for row in batch.rows:
+            refer(row)
+
+
+def _group(batches: list[Batch]) -> list[list[Batch]]:
+    """Batches of one shape make one table, so that pages add up and responses can be compared."""
+    groups: dict[object, list[Batch]] = defaultdict(list)
+    for n, batch in enumerate(batches):
+        asked = frozenset(name for name in batch.shared if name.startswith(f"{REQUEST}."))
+        top = batch.rows and len(batch.path) <= 1 and not any("^" in name[1:] for name in batch.shared)
+        shape = frozenset(batch.rows[0].numbers.keys() | batch.rows[0].labels.keys()) if top else frozenset()
+        shape = frozenset(name for name in shape if "^" not in name and "[" not in name and "." not in name)
+        groups[(batch.path, batch.kind, asked, shape) if batch.rows else n].append(batch)
+    return list(groups.values())
+
+
+def read_facts(evidence: Sequence[object]) -> Facts:
+    walker = Walker()
+    for n, response in enumerate(evidence):
+        if response not in evidence[:n]:
+            walker.response(response)
+    _join(walker.batches)
+    tables = [_table(group, walker.units) for group in _group(walker.batches)]
+    # An envelope's total counts the rows of its list.
+    listed = frozenset[str]().union(*(table.about for table in tables if table.kind == "list"))
+    tables = [replace(table, about=table.about | listed) if table.kind == "record" else table for table in tables]
+    terms = frozenset(term for table in tables for column in table.columns for term in column.terms) | listed
+    dimensions = [dimension for table in tables for dimension in table.dimensions]
+    names = frozenset(key for dimension in dimensions for key in dimension.index)
+    taken = terms | {stem(word) for word in CUE_WORDS} | {stem(w) for d in dimensions for w in key_words(d.name)}
+    parts = frozenset(key for dimension in dimensions for key in _add_parts(dimension, taken))
+    return Facts(tables, names, parts - names, terms)

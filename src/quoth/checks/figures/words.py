@@ -1,0 +1,66 @@
+"""Words of answers and of JSON keys, reduced so that the two can be compared."""
+
+import re
+import tomllib
+from collections.abc import Iterable
+from functools import lru_cache
+from importlib.resources import files
+from typing import NamedTuple
+
+import Stemmer
+
+_DATA = tomllib.loads(files("quoth").joinpath("data/figures.toml").read_text(encoding="utf-8"))
+_WORD = re.compile(r"[^\W_]+(?:\+\+|#(?!\w))?")
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[a-z]{3})(?=\d{4})")
+
+
+class Word(NamedTuple):
+    text: str
+    lower: str
+    stem: str
+    start: int
+    end: int
+
+
+class Unit(NamedTuple):
+    family: str
+    size: float
+
+
+@lru_cache(maxsize=50_000)
+def stem(word: str) -> str:
+    # A stemmer keeps state, so threads can't share one.
+    return str(Stemmer.Stemmer("english", 0).stemWord(word)) if word.isalpha() else word.lstrip("0") or "0"
+
+
+def words(text: str) -> list[Word]:
+    return [Word(m[0], m[0].lower(), stem(m[0].lower()), m.start(), m.end()) for m in _WORD.finditer(text)]
+
+
+def stems(text: str) -> tuple[str, ...]:
+    return tuple(map(stem, _WORD.findall(text.lower())))
+
+
+@lru_cache(maxsize=10_000)
+def key_words(key: str) -> tuple[str, ...]:
+    return tuple(_WORD.findall(_HUMP.sub(" ", key).lower()))
+
+
+CUES: dict[str, frozenset[str]] = {name: frozenset(text.split()) for name, text in _DATA["cues"].items()}
+CUE_WORDS = frozenset[str]().union(*(CUES[name] for name in CUES.keys() - {"identity", "numbered", "counted", "id"}))
+WHY: dict[str, str] = _DATA["why"]
+OPPOSITES: list[list[str]] = [pair.split() for pair in _DATA["opposites"]]
+UNITS = {
+    name: Unit(family, size)
+    for family, sizes in _DATA["units"].items()
+    for names, size in sizes.items()
+    for name in names.split()
+}
+SYNONYMS: dict[str, frozenset[str]] = {}
+for _line in map(stems, _DATA["synonyms"]):
+    SYNONYMS.update({word: SYNONYMS.get(word, frozenset()).union(_line) for word in _line})
+
+
+def has(found: Iterable[str], *cues: str) -> bool:
+    """Whether any of these lower-case words is on one of the named lists."""
+    return any(word in CUES[cue] for word in found for cue in cues)
