@@ -99,7 +99,7 @@ def _account(source: "DocsSource", plan: "Plan", results: Mapping[str, Page | st
     for page in pages:
         for kind, detail in notices_of(page):
             remarks[kind].append(f"{page.name}: {detail}")
-    notices = [*plan.notices, *(f"{kind}: {_some(details, 5)}." for kind, details in sorted(remarks.items()))]
+    notices = [*plan.notices, *(f"{kind}: {_some(details, 3)}." for kind, details in sorted(remarks.items()))]
     if hollow := [name for name in dict.fromkeys(plan.nav) if name not in filled]:
         notices.append(f"In the navigation, but with no indexed content: {_some(hollow, 20)}.")
     if reasons:

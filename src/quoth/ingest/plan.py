@@ -55,7 +55,7 @@ def plan(source: DocsSource) -> Plan:
         raise QuothError(
             notices[0]
             if notices
-            else f"{source.path} has no {wanted.config} that publishes it. Pass the project's folder, or drop --generator."
+            else f"{source.path} has no {wanted.config} that publishes it. Pass the project's folder instead."
         )
     files = list(walk(top, project_of(top))) if path == top else [(path.name, "")]
     wants = _filter(source)
@@ -65,17 +65,21 @@ def plan(source: DocsSource) -> Plan:
 
 def _sites(top: Path, generator: str, overrides: Overrides, notices: list[str]) -> Iterator[Site]:
     """The sites that may publish the folder: its own, then one just below it, then one around it."""
-    for folder in (top, *(top / name for name in _DOCS_FOLDERS), *list(nearby(top))[1:]):
+    for folder in (top, *(top / name for name in _DOCS_FOLDERS), *list(nearby(top))[1:], top.parent / "website"):
         for kind in CONFIGURED:
             try:
                 site = kind.load(folder, overrides) if generator in ("", kind.name) else None
             except (Unreadable, OSError) as error:
                 why = error.strerror if isinstance(error, OSError) else error
                 notices.append(
-                    f"{kind.config} can't be read: {why}. Fix it, or pass --generator plain, --base-url and --url-style."
+                    f"{kind.config} can't be read: {why}. Fix it, or give the links with --base-url and --url-style."
                 )
                 continue
-            if site and site.root.is_dir() and (site.root.is_relative_to(top) or top.is_relative_to(site.root)):
+            if not site or not site.root.is_dir():
+                continue
+            if top == site.home and not site.root.is_relative_to(project_of(top)):
+                notices.append(f"{kind.config} keeps its pages outside the project. Pass the folder that holds both.")
+            elif top == site.home or site.root.is_relative_to(top) or top.is_relative_to(site.root):
                 yield site
 
 
@@ -83,7 +87,7 @@ def _plan(
     source: DocsSource, path: Path, site: Site, notices: list[str], files: Sequence[tuple[str, str]] = ()
 ) -> Plan:
     top = path if path.is_dir() else path.parent
-    project = min(project_of(site.home), project_of(top), site.root, key=lambda folder: len(folder.parts))
+    project = min(project_of(site.home), project_of(top), key=lambda folder: len(folder.parts))
     files = files or list(walk(site.root, project))
     wants = _filter(source)
     above, below = (os.path.relpath(a, b).replace(os.sep, "/") + "/" for a, b in ((site.root, top), (top, site.root)))
@@ -92,6 +96,8 @@ def _plan(
         """Empty for a file of the site that lies outside the source."""
         if site.root.is_relative_to(top):
             name = above.removeprefix("./") + file
+        elif top == site.home:
+            name = os.path.relpath(site.root / file, top).replace(os.sep, "/")
         else:
             name = file.removeprefix(below) if file.startswith(below) else ""
         return name if path == top or name == path.name else ""

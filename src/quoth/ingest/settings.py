@@ -30,7 +30,8 @@ class BadYaml(Unreadable):
 
 def load_yaml(text: str) -> Any:
     """Scalars stay strings, so that version 1.10 is not 1.1. A Python tag gives its dotted name."""
-    from ruamel.yaml import YAML, YAMLError
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import YAMLError
 
     if len(text) > MAX_YAML:
         raise Unreadable("its YAML is larger than 1 MB; shorten it")

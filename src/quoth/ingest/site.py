@@ -4,9 +4,12 @@ import posixpath
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, Self
 from urllib.parse import quote, urlsplit
+
+from pathspec import GitIgnoreSpec
 
 from quoth.ingest.outline import Document
 
@@ -16,6 +19,8 @@ if TYPE_CHECKING:
 MARKDOWN = (".md", ".markdown", ".mdown", ".mkdn", ".mkd")
 HTML = (".html", ".htm", ".xhtml")
 NOT_A_PAGE = "not a kind of page that is read"
+EXCLUDED = "excluded by the site's settings"
+BLOG_POST = "in a blog, which is read only from built HTML"
 
 
 @dataclass(frozen=True)
@@ -96,6 +101,28 @@ class Site:
     def edition(self, path: str) -> tuple[str, str]:
         """A page's language and version."""
         return self.lang, self.version
+
+
+def anchored(globs: Sequence[str]) -> tuple[str, ...]:
+    """Shell globs, which start at the root and may have {a,b}, as gitignore lines."""
+    lines: list[str] = []
+    pending = list(globs)
+    while pending and len(lines) + len(pending) < 10_000:
+        glob = pending.pop()
+        if choice := re.search(r"\{([^{}]*)\}", glob):
+            pending += [glob[: choice.start()] + option + glob[choice.end() :] for option in choice[1].split(",")]
+        else:
+            lines.append("/" + re.sub(r"\*\*(?=[^/])", "**/*", glob.removeprefix("./").lstrip("/")))
+    return tuple(lines)
+
+
+def matches(lines: tuple[str, ...], path: str) -> bool:
+    return _spec(lines).match_file(path)
+
+
+@lru_cache(64)
+def _spec(lines: tuple[str, ...]) -> GitIgnoreSpec:
+    return GitIgnoreSpec.from_lines(line for line in lines if line.strip() != "!" and not line.endswith("\\"))
 
 
 def unreadable(config: str, setting: str, option: str) -> str:

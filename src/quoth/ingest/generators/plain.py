@@ -9,6 +9,7 @@ from typing import Self
 
 from quoth.ingest.markdown.blocks import read_markdown
 from quoth.ingest.markdown.dialect import Anchors, Dialect, github_slug
+from quoth.ingest.markdown.mdx import Mdx
 from quoth.ingest.outline import Document, Heading, Item
 from quoth.ingest.reading import Reading
 from quoth.ingest.site import HTML, MARKDOWN, NOT_A_PAGE, Overrides, Site
@@ -46,8 +47,25 @@ class Plain(Site):
             from quoth.ingest.html.page import parse, read_html
 
             return read_html(parse(page.data), page.link)
-        document = read_markdown(Dialect(page))
+        if name.endswith(".rst"):
+            from quoth.ingest.rst.reader import read_rst
+            from quoth.ingest.rst.references import References
+
+            document = read_rst(page, References())
+            return (
+                replace(document, items=list(_github_anchors(document.items))) if self.style == "source" else document
+            )
+        document = read_markdown(Mdx(page) if name.endswith(".mdx") else Dialect(page))
         return replace(document, items=list(_text_file(document.items))) if name.endswith(".txt") else document
+
+
+def _github_anchors(items: Sequence[Item]) -> Iterator[Item]:
+    anchors = Anchors()
+    for item in items:
+        if isinstance(item, Heading):
+            yield replace(item, anchor=anchors.unique(github_slug(item.text)) if item.level <= 6 else "")
+        else:
+            yield item
 
 
 def _text_file(items: Sequence[Item]) -> Iterator[Item]:

@@ -15,7 +15,9 @@ from quoth.ingest.html.tables import data_table
 from quoth.ingest.outline import Close, Heading, Item, flatten
 
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
-_ASIDES = frozenset("admonition note tip warning caution important danger example alert callout sidebar".split())
+_ASIDES = {
+    "admonition", "note", "tip", "warning", "caution", "important", "danger", "example", "alert", "callout", "sidebar",
+}  # fmt: skip
 _LABEL_TAGS = frozenset({"summary", "caption", "figcaption", "legend", "th", "dt"})
 _LABEL_CLASS = re.compile(
     r"(?:^| )(?:(?:admonition-|topic-|sidebar-|custom-block-)?title|rubric|filename|code-block-caption"
@@ -156,7 +158,7 @@ class Blocks:
 
 def _tab_labels(root: LexborNode) -> dict[int, str]:
     """Themes put a row of labels above a row of panels. Each label is taken out, to be put before its panel."""
-    labels = {}
+    labels: dict[int, str] = {}
     for row in root.css(".tabbed-labels, [role=tablist], .vp-code-group > .tabs"):
         names = [words(label) for label in row.iter() if words(label)]
         following = [node for node in _after(row) if node.is_element_node]
@@ -167,7 +169,7 @@ def _tab_labels(root: LexborNode) -> dict[int, str]:
 
 
 def _after(node: LexborNode) -> list[LexborNode]:
-    siblings = []
+    siblings: list[LexborNode] = []
     while node.next and len(siblings) < 100:
         node = node.next
         siblings.append(node)

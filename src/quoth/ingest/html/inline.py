@@ -8,10 +8,11 @@ from selectolax.lexbor import LexborNode
 from quoth.ingest import commonmark as md
 from quoth.ingest.files import MAX_DEPTH, TOO_DEEP, Unreadable
 
-INLINE = frozenset(
-    "a abbr acronym b bdi bdo big br button cite code data del dfn em font i img ins kbd label mark math nobr q rp "
-    "rt ruby s samp small span strike strong sub sup time tt u var wbr".split()
-)
+INLINE = {
+    "a", "abbr", "acronym", "b", "bdi", "bdo", "big", "br", "button", "cite", "code", "data", "del", "dfn", "em",
+    "font", "i", "img", "ins", "kbd", "label", "mark", "math", "nobr", "q", "rp", "rt", "ruby", "s", "samp", "small",
+    "span", "strike", "strong", "sub", "sup", "time", "tt", "u", "var", "wbr",
+}  # fmt: skip
 BREAK = "\x07"
 
 _CODE = frozenset({"code", "tt", "kbd", "samp", "pre"})

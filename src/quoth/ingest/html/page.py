@@ -26,7 +26,8 @@ _NAVIGATION = """
     .navheader, .navfooter, .nav, .navbar, .navigation, .breadcrumb, .breadcrumbs, .related, .sphinxsidebar, .skip-link,
     .toc, #toc, .contents.topic, .toctree-wrapper, .table-of-contents, .list-of-figures, .list-of-tables, .pagination,
     .footer, #footer, #page-header, #sidebar, .prev-next-area, .md-source-file, .md-content__button, .md-feedback,
-    .md-tags, .edit-this-page, .theme-edit-this-page, #quickview, .toplang, .bottomlang, #comments_section
+    .md-tags, .edit-this-page, .theme-edit-this-page, #quickview, .toplang, .bottomlang, #comments_section,
+    div.index:has(.indexdiv)
 """
 _PERMALINK = re.compile(r"headerlink|permalink|hash-link|header-anchor|anchor-?link|anchorjs|^anchor$|id_link")
 _NESTING = re.compile(

@@ -1,8 +1,10 @@
 """A Markdown page as headings and CommonMark blocks."""
 
+import html
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import zip_longest
 from typing import Any
 
 from markdown_it.token import Token
@@ -41,12 +43,12 @@ class Converter:
         self._references: dict[str, Any] = {}
         self._depth = 0
 
-    def parse(self, text: str, html: bool = True) -> list[Item]:
+    def parse(self, text: str, with_html: bool = True) -> list[Item]:
         self._depth += 1
         if self._depth > _MAX_REPARSES:
             raise Unreadable(TOO_DEEP)
         dialect = self._dialect
-        reader = parser(dialect.indented_code and html, dialect.tight_headings, dialect.myst, html)
+        reader = parser(dialect.indented_code and with_html, dialect.tight_headings, dialect.myst, with_html)
         tokens = reader.parse(md.CONTROLS.sub("", text), {"references": self._references})
         for place, token in enumerate(tokens):
             if token.type == "heading_open" and (explicit := _split_id(tokens[place + 1].content)[1]):
@@ -100,9 +102,11 @@ class Converter:
             case "fence" | "colon_fence":
                 return self._fence(token)
             case "table":
-                return [md.pipe_table([list(map(self._line, _cells(row))) for row in token.content.split("\n")])]
+                return [_table([list(map(self._line, _cells(row))) for row in token.content.split("\n")])]
             case "html_block":
                 return self._html(token.content)
+            case "myst_target":
+                self._dialect.target(token.content)
             case "generated":
                 self._dialect.page.notice(GENERATED, token.content)
         return []
@@ -121,7 +125,7 @@ class Converter:
         return "\n".join(map(md.paragraph, lines))
 
     def _heading(self, level: int, source: str) -> Heading:
-        source, explicit = _split_id(source)
+        source, explicit = _split_id(source) if self._dialect.heading_ids else (source, "")
         tag = re.search(r"<(?:a|span)\s[^<>]*>", source)
         named = (attribute(tag[0], "name") or attribute(tag[0], "id")) if tag else ""
         shown = plain(self._clean(source), self._references)
@@ -142,6 +146,8 @@ class Converter:
         body = re.sub(
             r" ?(?://|#|<!--) \[!code [^\]\n]{1,40}\](?: -->)?| {1,9}(?:#|//) \(\d+\)!$", "", token.content, flags=re.M
         )
+        if info == "console" and re.search(r"<(?:font color|span style)=", body):  # Coloured for a terminal widget.
+            body = html.unescape(re.sub(r"</?(?:font|span|b|u|i)\b[^<>]*>", "", body))
         label = md.bold(md.escape(title[1] or title[2] or "")) if title and body.strip() else ""
         return [label, md.fence(body, language[1] if language else "")]
 
@@ -155,7 +161,7 @@ class Converter:
             return [self._html_heading(item) if isinstance(item, Heading) else item for item in items]
         # What is left only wraps text, which most dialects read as Markdown.
         source = _SUMMARY.sub(lambda match: f"\n\n<b>{' '.join(match[1].split())}</b>\n\n", source)
-        return self.parse(_WRAPPER.sub("\n\n", source), html=False)
+        return self.parse(_WRAPPER.sub("\n\n", source), with_html=False)
 
     def _html_heading(self, heading: Heading) -> Heading:
         is_github = type(self._dialect) is Dialect and heading.level <= 6
@@ -172,6 +178,15 @@ def _split_id(source: str) -> tuple[str, str]:
     attributes = match[1] or match[2] or match[3]
     explicit = re.search(r"(?:^|\s)#(\S+)", attributes)
     return source[: match.start()].rstrip(), explicit[1] if explicit else attribute(attributes, "id")
+
+
+def _table(rows: list[list[str]]) -> str:
+    """A pipe table can't hold code with a bare pipe without changing the code, so such a table becomes a list."""
+    if len(rows) < 2 or not any(re.search(r"`[^`]*(?<!\\)\|", cell) for row in rows for cell in row):
+        return md.pipe_table(rows)
+    labelled = (zip_longest(map(md.bold, rows[0]), row, fillvalue="") for row in rows[1:])
+    lines = ("; ".join(f"{name}: {cell}" if name else cell for name, cell in row if cell) for row in labelled)
+    return md.listing([("-", [md.paragraph(line)]) for line in lines if line])
 
 
 def _cells(row: str) -> list[str]:

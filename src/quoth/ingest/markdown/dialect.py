@@ -46,6 +46,8 @@ class Dialect:
     """Whether a tag that HTML doesn't know is a component, and not a placeholder such as <name>."""
     tight_headings = False
     """Whether #Title needs no space."""
+    heading_ids = True
+    """Whether {#id} after a heading sets its anchor."""
     myst = False
 
     def __init__(self, page: Reading) -> None:
@@ -66,6 +68,9 @@ class Dialect:
 
     def reserve(self, anchor: str) -> None:
         """Hears of each explicit id before any anchor is made."""
+
+    def target(self, name: str) -> None:
+        """Hears of each (name)= line."""
 
     def anchor(self, text: str, level: int, explicit: str, named: str) -> str:
         """`explicit` is from {#id}, and `named` from an HTML anchor in the heading."""

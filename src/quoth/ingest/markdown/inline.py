@@ -13,15 +13,16 @@ from quoth.ingest import commonmark as md
 from quoth.ingest.markdown.dialect import Dialect
 
 _SPACED = frozenset({*block_names, "br", "pre"})
-_TAGS = _SPACED | frozenset(
-    "a abbr acronym audio b bdi big button cite code del dfn em font i img input ins kbd label mark nobr picture q s "
-    "samp small span strike strong sub sup svg tt u var video wbr".split()
-)
+_TAGS = _SPACED | {
+    "a", "abbr", "acronym", "audio", "b", "bdi", "big", "button", "cite", "code", "del", "dfn", "em", "font", "i",
+    "img", "input", "ins", "kbd", "label", "mark", "nobr", "picture", "q", "s", "samp", "small", "span", "strike",
+    "strong", "sub", "sup", "svg", "tt", "u", "var", "video", "wbr",
+}  # fmt: skip
 # With no attributes and no end tag, these are placeholders, as in "git checkout <base>".
-_ALSO_WORDS = frozenset(
-    "address base body col dir form frame head header html label link main menu option param search section source "
-    "summary table title track input code".split()
-)
+_ALSO_WORDS = {
+    "address", "base", "body", "col", "dir", "form", "frame", "head", "header", "html", "label", "link", "main", "menu",
+    "option", "param", "search", "section", "source", "summary", "table", "title", "track", "input", "code",
+}  # fmt: skip
 _STRESS = {"b": md.STRONG, "strong": md.STRONG, "i": md.EMPHASIS, "em": md.EMPHASIS}
 _TOKEN = re.compile(
     r"""(?=[\\`<\[\]!&{:])(?:

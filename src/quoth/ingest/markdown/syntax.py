@@ -19,7 +19,9 @@ _FOOTNOTE = re.compile(r"\[\^([^\]\s]+)\]: *(.*)")
 _NO_TEXT = re.compile(r"\[TOC\]|\[\[_?toc_?\]\]|\*\[[^\]]+\]:.*|\{:[^{}]*\}|\{ *[.#][\w-][^{}]*\}", re.I)
 _DELIMITER = re.compile(r"\|? *+:?-++:? *+(?:\| *+:?-++:? *+)*+\|?")
 _WHOLE = re.compile(r"<(table|ul|ol|dl)[\s>]", re.I)
-_UNTITLED = frozenset("code-group tabs tab-set v-pre raw html caption figure-caption grid div define".split())
+_UNTITLED = {
+    "code-group", "tabs", "tab-set", "v-pre", "raw", "html", "caption", "figure-caption", "grid", "div", "define",
+}  # fmt: skip
 _INTERRUPTS = ["paragraph", "reference", "blockquote", "list"]
 
 

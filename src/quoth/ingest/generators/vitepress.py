@@ -1,0 +1,181 @@
+"""VitePress."""
+
+import posixpath
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from textwrap import dedent
+from typing import Any, Self
+
+from quoth.ingest import commonmark as md
+from quoth.ingest.files import read_text
+from quoth.ingest.javascript import SPREAD, exported, setting
+from quoth.ingest.markdown.blocks import read_markdown
+from quoth.ingest.markdown.dialect import Dialect, indent, outside_code
+from quoth.ingest.outline import Document
+from quoth.ingest.reading import BAD_INCLUDE, Reading
+from quoth.ingest.settings import UNKNOWN, flag, front_matter, string, strings, table
+from quoth.ingest.site import EXCLUDED, NOT_A_PAGE, Overrides, Site, anchored, matches, unreadable
+
+_INCLUDE = re.compile(r"`[^`\n]*`|<!-- *@include: *([^#{}<>\n]+?)(?:#([\w-]+))?(?:\{(\d{0,9}),(\d{0,9})\})? ?-->")
+_CODE = re.compile(r"^([ \t]*)<<< *([^#{\[\n]+)(?:#([\w-]+))? *(?:\{([^}\n]*)\})? *(?:\[(.*)\])?.*$", re.M)
+_REGION = re.compile(r"\W*+#?(end)?region\b *([\w-]*)", re.I)
+_SEPARATORS = re.compile(r"""[\s~`!@#$%^&*()\-_+=\[\]{}|\\;:"'“”‘’<>,.?/]+""")
+_PARAMETER = re.compile(r"(:\w+(?:\(\.[*+]\)|[*+])?)")
+
+
+@dataclass(frozen=True, kw_only=True)
+class VitePress(Site):
+    name = "vitepress"
+    config = ".vitepress folder"
+
+    rewrites: tuple[tuple[str, str], ...]
+    locales: tuple[tuple[str, str], ...]
+    excluded: tuple[str, ...] = field(repr=False)
+
+    @classmethod
+    def load(cls, folder: Path, overrides: Overrides) -> Self | None:
+        if not (folder / ".vitepress").is_dir():
+            return None
+        names = (
+            f".vitepress/{name}.{suffix}"
+            for name in ("config", "config/index")
+            for suffix in ("ts", "mts", "js", "mjs")
+        )
+        name = next((name for name in names if (folder / name).is_file()), "")
+        config = (exported(read_text(folder / name)) or {SPREAD: UNKNOWN}) if name else {}
+        options = {
+            "base": "" if overrides.base_url else "--base-url",
+            "cleanUrls": "" if overrides.url_style else "--url-style",
+            "srcExclude": "--exclude",
+        }
+        unknown = [(key, option) for key, option in options.items() if option and setting(config, key) is UNKNOWN]
+        unknown += [(key, "the built HTML instead") for key in ("srcDir", "rewrites") if config.get(key) is UNKNOWN]
+        if "slugify" in table(table(config.get("markdown")).get("anchor")):
+            unknown.append(("anchors with its own function", "the built HTML instead"))
+        host = re.match(r"https?://[^/]+", string(table(config.get("sitemap")).get("hostname")))
+        locales = {key: string(table(value).get("lang"), key) for key, value in table(config.get("locales")).items()}
+        return cls(
+            root=(folder / string(config.get("srcDir"), ".")).resolve(),
+            home=folder,
+            base=overrides.base((host[0] if host else "") + "/" + string(config.get("base")).strip("./")),
+            style=overrides.url_style or ("clean" if flag(config.get("cleanUrls")) else "html"),
+            lang=locales.pop("root", "root").removeprefix("root") or string(config.get("lang")),
+            nav=tuple(_links(table(config.get("themeConfig")).get("sidebar"), set())),
+            notices=tuple(unreadable(name, key, option) for key, option in unknown),
+            rewrites=tuple(
+                (key, value) for key, value in table(config.get("rewrites")).items() if isinstance(value, str)
+            ),
+            locales=tuple(locales.items()),
+            excluded=("/public/", "dist/", *anchored(strings(config.get("srcExclude")))),
+        )
+
+    def survey(self, paths: Sequence[str]) -> Self:
+        sources = {self._rewritten(path): path for path in paths}
+        return replace(self, nav=tuple(sources.get(link, link) for link in self.nav))
+
+    def leaves_out(self, path: str) -> str:
+        if not path.endswith(".md"):
+            return NOT_A_PAGE
+        if matches(self.excluded, path):
+            return EXCLUDED
+        return "a template for generated routes" if re.search(r"\[\w+\]", path) else ""
+
+    def _rewritten(self, path: str) -> str:
+        for source, target in self.rewrites:
+            parts = _PARAMETER.split(source)
+            pattern = "".join(
+                re.escape(p) if n % 2 == 0 else "(.*)" if p[-1] in ")*+" else "([^/]+)" for n, p in enumerate(parts)
+            )
+            if len(parts) < 10 and (match := re.fullmatch(pattern, path)):
+                values = {
+                    re.sub(r"\W", "", part): value for part, value in zip(parts[1::2], match.groups(), strict=True)
+                }
+                pieces = enumerate(_PARAMETER.split(target))
+                return "".join(values.get(re.sub(r"\W", "", p), "") if n % 2 else p for n, p in pieces)
+        return path
+
+    def route(self, path: str) -> str:
+        path = self._rewritten(path)
+        is_page = path and not path.endswith("/") and not re.search(r"\.(?!html$)[a-z]\w{1,4}$", path)
+        return self.styled(path.removesuffix(".html")) if is_page else super().route(path)
+
+    def rooted(self, path: str) -> str:
+        return self.url(path.lstrip("/"))
+
+    def linked(self, source: str, target: str) -> str:
+        return super().linked(self._rewritten(source), target)
+
+    def edition(self, path: str) -> tuple[str, str]:
+        return dict(self.locales).get(self._rewritten(path).partition("/")[0], self.lang), ""
+
+    def read(self, page: Reading) -> Document:
+        return read_markdown(_Markdown(page))
+
+
+class _Markdown(Dialect):
+    components = True
+
+    def anchor(self, text: str, level: int, explicit: str, named: str) -> str:
+        bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
+        slug = _SEPARATORS.sub("-", bare).strip("-").lower()
+        return self.anchors.unique(explicit or "_" * bool(re.match("[0-9]", slug)) + slug)
+
+    def expand(self, text: str, meta: dict[str, Any]) -> str:
+        return outside_code(_INCLUDE.sub(self._include, text), lambda prose: _CODE.sub(self._code, prose))
+
+    def _place(self, path: str) -> tuple[str, list[Path]]:
+        return (path[1:].lstrip("/"), [self.page.site.root]) if path.startswith("@") else (path, [self.page.folder])
+
+    def _include(self, match: re.Match[str]) -> str:
+        if not match[1]:
+            return match[0]
+        with self.page.including(*self._place(match[1].strip())) as text:
+            text = self._region(text, match[2], match[1]) if match[2] else text
+            if match[3] is None:
+                return self.expand(front_matter(text)[1], {})
+            return self.expand(
+                "\n".join(text.split("\n")[max(int(match[3] or 1) - 1, 0) : int(match[4] or 0) or None]), {}
+            )
+
+    def _code(self, match: re.Match[str]) -> str:
+        path = match[2].strip()
+        text = self.page.include(*self._place(path))
+        language = re.search(r"[a-z][\w#+]*", match[4] or "")
+        code = md.fence(
+            self._region(text, match[3], path) if match[3] else text,
+            language[0] if language else posixpath.splitext(path)[1][1:],
+        )
+        return indent(f"{md.bold(md.escape(match[5] or ''))}\n\n{code}", match[1])
+
+    def _region(self, text: str, name: str, path: str) -> str:
+        """A part between #region and #endregion, or under the heading with this anchor."""
+        lines = text.split("\n")
+        marks = {n: mark for n, line in enumerate(lines) if (mark := _REGION.match(line))}
+        if (start := next((n for n, mark in marks.items() if not mark[1] and mark[2] == name), None)) is not None:
+            end = next((n for n, mark in marks.items() if n > start and mark[1] and mark[2] in (name, "")), len(lines))
+            return dedent("\n".join(lines[n] for n in range(start + 1, end) if n not in marks))
+        slugs = _Markdown(self.page)
+        for heading in re.finditer(r"^(#+) (.*)", text, re.M):
+            if f"{{#{name}}}" in heading[2] or slugs.anchor(heading[2], 0, "", "") == name:
+                return re.split(rf"(?m)^#{{1,{len(heading[1])}}} ", text[heading.end() :])[0]
+        if text:
+            self.page.notice(BAD_INCLUDE, f"{path}#{name} (there is no such region)")
+        return ""
+
+
+def _links(entry: Any, seen: set[int], base: str = "/") -> Iterator[str]:
+    """The files that a sidebar leads to."""
+    if not isinstance(entry, list | dict) or id(entry) in seen:
+        return
+    seen.add(id(entry))
+    if isinstance(entry, dict):
+        base, link = string(entry.get("base"), base), string(entry.get("link")).partition("#")[0]
+        if link and ":" not in link:
+            yield posixpath.normpath(
+                re.sub(r"\.(md|html)$", "", f"{base}/{link}".lstrip("/")) + "index" * link.endswith("/") + ".md"
+            )
+    for inner in entry.values() if isinstance(entry, dict) else entry:
+        yield from _links(inner, seen, base)

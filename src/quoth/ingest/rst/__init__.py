@@ -1,0 +1,1 @@
+"""Sphinx's markup: reStructuredText and MyST."""

@@ -1,0 +1,178 @@
+"""reStructuredText, parsed by docutils as Sphinx sets it up, so that its ids are Sphinx's."""
+
+import importlib
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from textwrap import dedent
+from typing import Any
+
+from docutils import nodes
+from docutils.core import publish_parts
+from docutils.parsers.rst import Directive, Parser, directives, roles
+from docutils.parsers.rst.directives.tables import CSVTable
+from docutils.statemachine import StringList, string2lines
+from docutils.utils import unescape
+from docutils.writers.html5_polyglot import Writer
+
+from quoth.ingest.files import Unreadable, decode
+from quoth.ingest.html.page import read_fragment
+from quoth.ingest.outline import Document, Item
+from quoth.ingest.reading import MAX_INCLUDE_DEPTH, Reading
+from quoth.ingest.rst.directives import Body, Code, Directives, Label, Part, split_options
+from quoth.ingest.rst.references import References
+
+_SETTINGS = {
+    "_disable_config": True, "file_insertion_enabled": False, "raw_enabled": False, "traceback": True,
+    "report_level": 5, "halt_level": 5, "warning_stream": False, "auto_id_prefix": "id", "doctitle_xform": False,
+    "docinfo_xform": False, "initial_header_level": 1, "syntax_highlight": "none", "embed_stylesheet": False,
+    "stylesheet_path": [], "toc_backlinks": False, "footnote_backlinks": False,
+}  # fmt: skip
+_OWN_DIRECTIVES = {
+    "list-table", "table", "replace", "unicode", "contents", "image", "epigraph", "parsed-literal",
+}  # fmt: skip
+_OWN_ROLES = frozenset(["emphasis", "strong", "literal", "title-reference"])
+_LONGEST_LINE = 10_000
+_LOCK = threading.RLock()
+
+
+def read_rst(page: Reading, references: References) -> Document:
+    return Document(parse_rst(decode(page.data), references, Directives(page)))
+
+
+def parse_rst(text: str, references: References, meaning: Directives) -> list[Item]:
+    if max(map(len, text.split("\n"))) > _LONGEST_LINE:
+        raise Unreadable(f"it has a line of more than {_LONGEST_LINE:,} characters; wrap it")
+    source = f"{references.prolog}\n\n{text}\n\n{references.epilog}\n"
+    with _dispatch(meaning, references):
+        parts = publish_parts(source, parser=_Parser(references), writer=_Writer(), settings_overrides=_SETTINGS)
+    return read_fragment(
+        parts["body"],
+        lambda href: href.removeprefix("quoth:") if href.startswith("quoth:") else meaning.page.link(href),
+    )
+
+
+class _Parser(Parser):
+    def __init__(self, references: References) -> None:
+        super().__init__()
+        self._references = references
+
+    def parse(self, inputstring: str, document: nodes.document) -> None:
+        super().parse(inputstring, document)
+        first = next((node for node in document.children if not isinstance(node, nodes.PreBibliographic)), None)
+        if isinstance(first, nodes.field_list):  # Settings such as :orphan:.
+            document.remove(first)
+        for reference in list(document.findall(nodes.substitution_reference)):
+            name = reference["refname"]
+            if name not in document.substitution_defs and (value := self._references.substitutions.get(name)):
+                reference.parent.replace(reference, nodes.Text(value))
+
+
+class _Writer(Writer):
+    def translate(self) -> None:
+        for section in self.document.findall(nodes.section) if self.document else ():
+            if section["ids"][1:] and section["ids"][0].startswith("id"):
+                section["ids"].append(section["ids"].pop(0))  # Sphinx prefers a label to a numbered id.
+        super().translate()
+
+
+@contextmanager
+def _dispatch(meaning: Directives, references: References) -> Iterator[None]:
+    """docutils looks directives and roles up in module state, which a Sphinx build in this process also uses."""
+    english = importlib.import_module("docutils.parsers.rst.languages.en")
+    registry: Any = directives
+    lookup: Any = roles
+
+    def directive(name: str, language: Any, document: Any) -> Any:
+        if name.lower() in _OWN_DIRECTIVES:
+            module, attribute = registry._directive_registry[name.lower()]
+            return getattr(importlib.import_module(f"{directives.__name__}.{module}"), attribute), []
+        return type("Bound", (_Csv if name == "csv-table" else _Any,), {"meaning": meaning}), []
+
+    def role(name: str, *_: Any) -> Any:
+        name = name or references.default_role or "title-reference"
+        if name in _OWN_ROLES:
+            return lookup._role_registry[english.roles[name]], []
+
+        def run(_name: str, raw: str, text: str, *_rest: Any) -> Any:
+            shown = references.role(meaning.page, name, unescape(text))
+            node = nodes.literal(raw, shown.text) if shown.kind == "code" else nodes.inline(raw, shown.text)
+            return [nodes.reference(raw, "", node, refuri="quoth:" + shown.url) if shown.url else node], []
+
+        return run, []
+
+    with _LOCK:
+        saved = registry.directive, lookup.role
+        registry.directive, lookup.role = directive, role
+        try:
+            yield
+        finally:
+            registry.directive, lookup.role = saved
+
+
+class _Csv(CSVTable):
+    meaning: Directives
+
+    def get_csv_data(self) -> Any:
+        if name := self.options.get("file") or self.options.get("url"):
+            return self.meaning.page.include(*self.meaning.place(name)).splitlines(), name
+        return self.content, ""
+
+
+class _Any(Directive):
+    """Takes any arguments and options, so that an extension's directive loses none of its text."""
+
+    has_content = True
+    meaning: Directives
+
+    def run(self) -> list[nodes.Node]:
+        first, _, rest = self.block_text.partition("\n")
+        more, options, body = split_options(dedent(rest))
+        argument = f"{first.partition('::')[2]}\n{more}".strip()
+        if self.name == "include":
+            return self._include(argument, options)
+        return [node for part in self.meaning.parts(self.name, argument, options, body) for node in self._nodes(part)]
+
+    @property
+    def _source(self) -> str:
+        """The chain of includes that led here."""
+        return str(self.state_machine.get_source_and_line(self.lineno)[0])
+
+    def _include(self, name: str, options: dict[str, str]) -> list[nodes.Node]:
+        if name.startswith("<"):
+            return self._standard(name.strip("<>"))
+        if self._source.count("\n") > MAX_INCLUDE_DEPTH or self._source.split("\n").count(name) > 1:
+            raise Unreadable(f"its includes form a loop or a long chain at {name}; break it")
+        text = self.meaning.select(self.meaning.page.include(*self.meaning.place(name)), options)
+        if "literal" in options or "code" in options:
+            return self._nodes(Code(text, options.get("code", "")))
+        self.state_machine.insert_input([*string2lines(text, convert_whitespace=True), ""], f"{self._source}\n{name}")
+        return []
+
+    def _standard(self, name: str) -> list[nodes.Node]:
+        """docutils' own files of substitutions, such as isonum.txt."""
+        from docutils.parsers.rst.directives.misc import Include
+
+        for file in Include.standard_include_path.iterdir():
+            if file.name == name:
+                self.state_machine.insert_input(string2lines(file.read_text(encoding="utf-8")), name)
+        return []
+
+    def _nodes(self, part: Part) -> list[nodes.Node]:
+        if isinstance(part, Label):
+            return [nodes.rubric("", "", *self.state.inline_text(part.text, self.lineno)[0])] if part.text else []
+        if isinstance(part, Code):
+            return [nodes.literal_block(part.text, part.text, classes=[f"highlight-{part.language}"])]
+        if isinstance(part, Body):
+            return [self._parse(part.text, nodes.container())]
+        outer, self.meaning.scope = self.meaning.scope, part.scope
+        body = self._parse(part.body, nodes.definition())
+        self.meaning.scope = outer
+        term = nodes.term("", "", nodes.literal("", part.signature), ids=[part.anchor] * bool(part.anchor))
+        return [nodes.definition_list("", nodes.definition_list_item("", term, body))]
+
+    def _parse(self, text: str, into: nodes.Element) -> nodes.Element:
+        self.state.nested_parse(
+            StringList(text.split("\n"), self._source), 0, into, match_titles=self.name in ("only", "ifconfig")
+        )
+        return into
