@@ -2,6 +2,9 @@ import os
 
 import pytest
 from hypothesis import settings
+from support.needs import ROOT
+
+import quoth
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -14,3 +17,23 @@ for name in [name for name in os.environ if name.startswith("QUOTH_")]:
 def _own_folder(tmp_path, monkeypatch):
     """No test sees a quoth.toml of the developer's, or leaves files in the checkout."""
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def docs():
+    """The docs of Larder, an invented product. Copy them before changing them."""
+    return ROOT / "tests" / "docs"
+
+
+@pytest.fixture(scope="session")
+def index(docs, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("index")
+    quoth.build_index(docs, out=folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def lexical_index(docs, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("lexical")
+    quoth.build_index(docs, out=folder, vectors=False)
+    return folder

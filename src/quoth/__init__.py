@@ -1,1 +1,35 @@
-"""An assistant for a product's docs and HTTP API."""
+"""An assistant for a product's docs and HTTP API. The names here are the whole public Python API."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from quoth.answer import Answer as Answer
+    from quoth.answer import Outcome as Outcome
+    from quoth.answer import Status as Status
+    from quoth.assistant import Assistant as Assistant
+    from quoth.cache.same import same_question as same_question
+    from quoth.checks.claims import check_claims as check_claims
+    from quoth.checks.figures import check_figures as check_figures
+    from quoth.errors import QuothError as QuothError
+    from quoth.indexing import build_index as build_index
+
+# Each is imported when first used, so that a command loads only what it needs.
+_HOMES = {
+    "Answer": "answer",
+    "Assistant": "assistant",
+    "Outcome": "answer",
+    "QuothError": "errors",
+    "Status": "answer",
+    "build_index": "indexing",
+    "check_claims": "checks.claims",
+    "check_figures": "checks.figures",
+    "same_question": "cache.same",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'quoth' has no attribute {name!r}")
+    return getattr(import_module(f"quoth.{_HOMES[name]}"), name)

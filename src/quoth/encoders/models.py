@@ -66,6 +66,10 @@ class Embedder(_Encoder):
     def size(self) -> int:
         return int(self._words.shape[1])
 
+    def knows(self, word: str) -> bool:
+        """Whether the word is common enough to be one token."""
+        return len(self._tokenizer.encode(word, add_special_tokens=False, padding=None).ids) == 1
+
     def embed(self, texts: Sequence[str], max_tokens: int = 256) -> Floats:
         """A unit vector for each text."""
         rows = list(_on_all_cores(lambda text: self._run(text, max_tokens), texts))

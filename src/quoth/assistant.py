@@ -1,0 +1,141 @@
+"""One turn, from a reader's message to an answer."""
+
+import asyncio
+import os
+import time
+from collections.abc import AsyncIterator, Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from typing import Self
+
+from quoth.answer import Answer, Message, Outcome, Retrieved, Status
+from quoth.compose import templates
+from quoth.compose.excerpt import choose_excerpts
+from quoth.config import Settings, load_settings
+from quoth.errors import UsageError
+from quoth.gate.admit import admit, why_blocked
+from quoth.gate.lookup import Judged, Lookup
+from quoth.gate.screen import social_kind
+from quoth.gate.verdict import Action, Reason
+from quoth.index.index import Index
+from quoth.index.location import open_index
+from quoth.llm import Chat, connect
+from quoth.strings import Strings
+from quoth.turn import QUESTION_CHARS, Ask, Turn, parse_ask
+
+
+class Assistant:
+    """Safe to share between threads and tasks. It keeps nothing of a conversation: the caller sends the history."""
+
+    def __init__(self, index: Index, settings: Settings, *, chat: Chat | None = None, lexical: bool = False) -> None:
+        self.index, self.settings = index, settings
+        self.strings = Strings(settings.strings)
+        self.lookup = Lookup(index, settings, self.strings, lexical=lexical)
+        self.chat = chat
+
+    @classmethod
+    def open(cls, index: str | os.PathLike[str] | None = None, *, config: str | os.PathLike[str] | None = None) -> Self:
+        return cls.from_settings(load_settings(config, index=index and os.fspath(index)))
+
+    @classmethod
+    def from_settings(cls, settings: Settings) -> Self:
+        return cls(open_index(settings.index), settings, chat=connect(settings))
+
+    def ask(
+        self,
+        question: str,
+        history: Sequence[Message] | None = None,
+        scope: Sequence[str] | None = None,
+        *,
+        selection: str | None = None,
+        state: str | None = None,
+        credential: str | None = None,
+    ) -> Answer:
+        turn = self.ask_async(question, history, scope, selection=selection, state=state, credential=credential)
+        # In a thread of its own, so that it also works where a loop is running, as in a notebook.
+        with ThreadPoolExecutor(1) as thread:
+            return thread.submit(asyncio.run, turn).result()
+
+    async def ask_async(
+        self,
+        question: str,
+        history: Sequence[Message] | None = None,
+        scope: Sequence[str] | None = None,
+        *,
+        selection: str | None = None,
+        state: str | None = None,
+        credential: str | None = None,
+    ) -> Answer:
+        fields = {"question": question, "history": history, "scope": scope, "selection": selection, "state": state}
+        return await self.respond(parse_ask(fields), credential)
+
+    async def stream(
+        self,
+        question: str,
+        history: Sequence[Message] | None = None,
+        scope: Sequence[str] | None = None,
+        *,
+        selection: str | None = None,
+        state: str | None = None,
+        credential: str | None = None,
+    ) -> AsyncIterator[Status | Answer]:
+        """Any number of `Status` events, then the `Answer`. Closing the stream cancels the turn."""
+        fields = {"question": question, "history": history, "scope": scope, "selection": selection, "state": state}
+        events: asyncio.Queue[Status | None] = asyncio.Queue()
+        turn = asyncio.create_task(self.respond(parse_ask(fields), credential, events.put_nowait))
+        turn.add_done_callback(lambda _: events.put_nowait(None))
+        try:
+            while status := await events.get():
+                yield status
+            yield turn.result()
+        finally:
+            turn.cancel()
+
+    async def respond(
+        self, ask: Ask, credential: str | None = None, report: Callable[[Status], None] = lambda _: None
+    ) -> Answer:
+        started = time.perf_counter()
+        if not ask.question.strip():
+            raise UsageError("The question is empty. Write one.")
+        if reason := why_blocked(ask):
+            answer = templates.said(Outcome.BLOCKED, self.strings(f"answer.{reason}", limit=QUESTION_CHARS), reason)
+        else:
+            chat = self.chat and self.chat.for_turn()
+            turn = replace(admit(ask, self.strings), credential=credential, chat=chat, report=report)
+            answer = await self._turn(turn)
+            answer = replace(answer, notices=[*turn.notices, *answer.notices])
+            if chat:
+                tokens = chat.meter.prompt_tokens + chat.meter.reply_tokens
+                answer = replace(answer, model_calls=chat.meter.calls, tokens=tokens)
+        return replace(answer, ms=round((time.perf_counter() - started) * 1000, 1))
+
+    async def _turn(self, turn: Turn) -> Answer:
+        if kind := social_kind(turn.question):
+            return templates.said(Outcome.GREETED, self.strings(f"answer.{kind}"), kind)
+        return await self._from_docs(turn)
+
+    async def _from_docs(self, turn: Turn) -> Answer:
+        turn.report(Status("retrieve", self.strings("answer.searching")))
+        judged = await asyncio.to_thread(self.lookup.judge, turn)
+        answer = self._quote(turn, judged) or self._fall_back(turn, judged)
+        return replace(
+            answer,
+            retrieved=[
+                Retrieved(
+                    hit.section.page, hit.section.url, hit.section.title, hit.section.heading, round(hit.score, 3)
+                )
+                for hit in judged.found.sections
+            ],
+            confidence=judged.verdict.evidence.confidence,
+            calibrated=judged.verdict.thresholds.calibrated,
+        )
+
+    def _quote(self, turn: Turn, judged: Judged) -> Answer | None:
+        if judged.verdict.action is Action.QUOTE and (excerpts := choose_excerpts(judged.found, self.index)):
+            return templates.quoted(excerpts, turn, self.strings, judged.verdict.reason)
+        return None
+
+    def _fall_back(self, turn: Turn, judged: Judged) -> Answer:
+        if judged.verdict.action is Action.DECLINE:
+            return templates.declined(judged.found, self.index, turn, self.strings, Reason.NOT_COVERED)
+        return templates.pointed(judged.found, self.strings, judged.verdict.reason or "too_long_to_quote")

@@ -1,0 +1,58 @@
+"""The command line. Results go to standard output; progress, notices and errors go to standard error."""
+
+import io
+import logging
+import sys
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from quoth.errors import QuothError, UsageError
+
+COMMANDS = {
+    "index": "index",
+    "sections": "index",
+    "ask": "ask",
+    "serve": "serve",
+    "mcp": "serve",
+    "gaps": "gaps",
+    "init": "init",
+    "lint": "care",
+    "doctor": "care",
+    "calibrate": "measure",
+    "eval": "measure",
+    "tune": "measure",
+    "bench": "measure",
+}
+"""Each command is the function `run_NAME` in the module given here."""
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"quoth {version('quoth')}")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Print the version.")] = False,
+) -> None:
+    """Answers questions from a product's docs and HTTP API."""
+
+
+def main(arguments: list[str] | None = None) -> None:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    logging.basicConfig(format="%(message)s")
+    app = typer.Typer(callback=_root, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+    # Only the command that was asked for is imported, which keeps a cold start short.
+    for name in [name for name in arguments[:1] if name in COMMANDS] or COMMANDS:
+        app.command(name)(getattr(import_module(f"quoth.cli.{COMMANDS[name]}"), f"run_{name}"))
+    try:
+        app(arguments, prog_name="quoth")
+    except (QuothError, OSError) as error:
+        print(f"quoth: {' '.join(str(error).split())}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, UsageError) else 1)

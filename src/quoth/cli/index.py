@@ -1,0 +1,65 @@
+"""`quoth index` and `quoth sections`."""
+
+import json
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from quoth.cli.options import ConfigOption, IndexOption, NoVectorsOption
+from quoth.cli.terminal import notice, printable, progress_bars
+from quoth.config import Settings, load_settings
+from quoth.index.location import open_index
+from quoth.indexing import refresh, with_sources
+
+Globs = list[str] | None
+
+
+def run_index(
+    docs: Annotated[list[Path] | None, Argument(help="Folders or files. By default quoth.toml's sources.")] = None,
+    out: Annotated[str | None, Option(metavar="DIR", help="Where the index goes. By default .quoth/index.")] = None,
+    base_url: Annotated[str, Option(help="The published site's address, with its base path.")] = "",
+    languages: Annotated[str, Option(help="The languages that readers ask in, such as en,ru.")] = "",
+    no_vectors: NoVectorsOption = False,
+    include: Annotated[Globs, Option(metavar="GLOB", help="Read only these files.")] = None,
+    exclude: Annotated[Globs, Option(metavar="GLOB", help="Leave these files out.")] = None,
+    generator: Annotated[str, Option(help="mkdocs, docusaurus, vitepress, sphinx, html or plain.")] = "",
+    url_style: Annotated[str, Option(help="How a/b.md is published: source, html, directory or clean.")] = "",
+    lang: Annotated[str, Option(help="The pages' language.")] = "",
+    version: Annotated[str, Option(help="The version that the pages describe.")] = "",
+    prefix: Annotated[str, Option(help="A folder name to put before each page's name.")] = "",
+    strict: Annotated[bool, Option("--strict", help="Fail if a page can't be read.")] = False,
+    config: ConfigOption = None,
+) -> None:
+    """Build or update an index."""
+    asked_in = languages.split(",") if languages else None
+    settings = load_settings(config, index=out, languages=asked_in, vectors=False if no_vectors else None)
+    options = {"base_url": base_url, "include": include, "exclude": exclude, "generator": generator}
+    options |= {"url_style": url_style, "lang": lang, "version": version, "prefix": prefix}
+    index_docs(with_sources(settings, docs or [], **options), strict=strict)
+
+
+def index_docs(settings: Settings, docs: Sequence[Path] = (), *, strict: bool = False, quiet: bool = False) -> None:
+    """With `quiet`, standard output is left to the caller's own result."""
+    started = time.perf_counter()
+    with progress_bars() as progress:
+        report = refresh(with_sources(settings, docs), progress, strict=strict)
+    for page, why in report.skipped.items():
+        notice(f"Skipped {page}: {why}")
+    for line in [] if quiet else report.notices:
+        notice(line)
+    embedded = f"{report.embedded:,} embedded" if settings.vectors else "no vectors"
+    summary = (
+        f"Indexed {report.pages:,} pages ({', '.join(report.generators)}) into {settings.index}: "
+        f"{report.sections:,} sections, {report.passages:,} passages, {embedded}, "
+        f"{len(report.skipped):,} pages skipped, in {time.perf_counter() - started:.1f} s."
+    )
+    (notice if quiet else print)(printable(summary))
+
+
+def run_sections(index: IndexOption = None, config: ConfigOption = None) -> None:
+    """Print each section of an index as a JSON line."""
+    for section in open_index(load_settings(config, index=index).index).sections():
+        print(json.dumps(vars(section)))

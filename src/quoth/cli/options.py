@@ -1,0 +1,11 @@
+"""The flags that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+IndexOption = Annotated[str | None, Option("--index", metavar="DIR", help="The index. By default .quoth/index.")]
+ConfigOption = Annotated[Path | None, Option("--config", metavar="FILE", help="Settings. By default quoth.toml.")]
+NoVectorsOption = Annotated[bool, Option("--no-vectors", help="Index for word search alone, which needs no model.")]
+JsonOption = Annotated[bool, Option("--json", help="Print JSON.")]

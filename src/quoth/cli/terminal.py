@@ -1,0 +1,65 @@
+"""Showing things in a terminal."""
+
+import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from quoth.answer import Answer
+from quoth.text.html import escape
+
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def printable(text: str) -> str:
+    """Without the characters by which a page or a model could command the terminal."""
+    return _CONTROL.sub("", text)
+
+
+def notice(text: str) -> None:
+    print(printable(text), file=sys.stderr)
+
+
+def show_markdown(markdown: str) -> None:
+    """Rendered for a person, or as it is for a pipe."""
+    if not sys.stdout.isatty():
+        print(printable(markdown), flush=True)
+        return
+    from rich.console import Console
+    from rich.markdown import Markdown
+
+    console = Console()
+    console.print(Markdown(printable(markdown), hyperlinks=False), width=min(console.width, 110))
+
+
+def show_answer(answer: Answer) -> None:
+    parts = [answer.text]
+    if answer.suggestions:
+        parts += ["Maybe try:", "\n".join(f"- {escape(question)}" for question in answer.suggestions)]
+    if answer.choices:
+        parts.append("\n".join(f"{number}. {escape(choice)}" for number, choice in enumerate(answer.choices, 1)))
+    show_markdown("\n\n".join(parts))
+    for line in answer.notices:
+        notice(line)
+
+
+@contextmanager
+def progress_bars() -> Iterator[Callable[[str, int, int], None]]:
+    """A bar for each stage while the work runs. Nothing is drawn into a pipe or a log."""
+    from rich import progress
+    from rich.console import Console
+
+    columns = ("{task.description}", progress.BarColumn(), progress.MofNCompleteColumn())
+    console = Console(stderr=True)
+    bars = progress.Progress(
+        *columns, progress.TimeRemainingColumn(), console=console, transient=True, disable=not console.is_terminal
+    )
+    tasks: dict[str, progress.TaskID] = {}
+
+    def update(stage: str, done: int, total: int) -> None:
+        if stage not in tasks:
+            tasks[stage] = bars.add_task(stage)
+        bars.update(tasks[stage], completed=done, total=total)
+
+    with bars:
+        yield update

@@ -1,0 +1,110 @@
+"""All the settings in one object, and the reading of them."""
+
+import os
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import ConfigDict, ValidationError
+from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict, SettingsError
+
+from quoth.config.api import Api
+from quoth.config.docs import DocsSource
+from quoth.config.model import ModelSettings
+from quoth.config.search import Encoders, Gate, Pin, Retrieval
+from quoth.config.server import Log, Server
+from quoth.config.widget import Widget
+from quoth.config.writing import Cache, Writing
+from quoth.errors import UsageError
+
+FILE_NAME = "quoth.toml"
+PATH_KEYS = ("path", "index", "models_dir", "database", "prompts_dir")
+"""In quoth.toml, these keys are relative to the file."""
+
+
+class Settings(ModelSettings):
+    model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
+
+    home: Path = Path()
+    """The folder of quoth.toml. Calibration, tuning and relative paths are found from here."""
+    index: str = ".quoth/index"
+    models_dir: Path | None = None
+    sources: tuple[DocsSource, ...] = ()
+    languages: tuple[str, ...] = ()
+    vectors: bool = True
+    encoders: Encoders = Encoders()
+    retrieval: Retrieval = Retrieval()
+    gate: Gate = Gate()
+    synonyms: dict[str, str] = {}
+    pins: tuple[Pin, ...] = ()
+    strings: dict[str, dict[str, str]] = {}
+    writing: Writing = Writing()
+    cache: Cache = Cache()
+    database: str = ".quoth/quoth.db"
+    """A SQLite file, or a postgresql:// URL."""
+    server: Server = Server()
+    log: Log = Log()
+    widget: Widget = Widget()
+    apis: tuple[Api, ...] = ()
+
+
+def load_settings(config: str | os.PathLike[str] | None = None, **arguments: Any) -> Settings:
+    """`config` is a TOML file; by default QUOTH_CONFIG, or quoth.toml in the working folder if there is one."""
+    named = config or os.environ.get("QUOTH_CONFIG")
+    path = Path(named or FILE_NAME)
+    stored = _read(path) if named or path.is_file() else {}
+    given = {key: value for key, value in arguments.items() if value is not None}
+    defaults = {key: str(path.parent / Settings.model_fields[key].default) for key in ("home", "index", "database")}
+    try:
+        return Settings.model_validate(_merge(defaults, stored, _environment(), given))
+    except ValidationError as error:
+        faults = "; ".join(f"{'.'.join(map(str, fault['loc']))}: {_explain(fault)}" for fault in error.errors())
+        raise UsageError(f"Wrong setting {faults}. Correct it in {path}, or in its QUOTH_* variable.") from None
+
+
+def _explain(fault: Mapping[str, Any]) -> str:
+    return "no such setting" if fault["type"] == "extra_forbidden" else str(fault["msg"]).removeprefix("Value error, ")
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        stored: dict[str, Any] = _anchored(tomllib.loads(path.read_text(encoding="utf-8-sig")), path.parent)
+    except OSError as error:
+        raise UsageError(f"Can't read {path}: {error.strerror}. Check the path.") from None
+    except (ValueError, RecursionError) as error:
+        raise UsageError(f"{path} isn't TOML in UTF-8: {error}. Correct it and try again.") from None
+    return stored
+
+
+def _anchored(value: Any, home: Path, key: str = "") -> Any:
+    if isinstance(value, dict) and key not in ("strings", "synonyms"):
+        return {name: _anchored(item, home, name) for name, item in value.items()}
+    if isinstance(value, list):
+        return [_anchored(item, home, key) for item in value]
+    if key in PATH_KEYS and isinstance(value, str) and "://" not in value:
+        return str(home / Path(value).expanduser())
+    return value
+
+
+class _Environment(BaseSettings, Settings):
+    model_config = SettingsConfigDict(
+        env_prefix="QUOTH_", env_nested_delimiter="_", env_nested_max_split=1, env_ignore_empty=True
+    )
+
+
+def _environment() -> dict[str, Any]:
+    try:
+        return EnvSettingsSource(_Environment)()
+    except SettingsError as error:
+        raise UsageError(f"A QUOTH_* variable is wrong: {error}. Write a list or a table as JSON.") from None
+
+
+def _merge(*layers: Mapping[str, Any]) -> dict[str, Any]:
+    """Later layers win, key by key within tables."""
+    merged: dict[str, Any] = {}
+    for layer in layers:
+        for key, value in layer.items():
+            both = isinstance(value, dict) and isinstance(merged.get(key), dict)
+            merged[key] = _merge(merged[key], value) if both else value
+    return merged

@@ -1,0 +1,7 @@
+"""Settings for the widget."""
+
+from quoth.config.table import Table
+
+
+class Widget(Table):
+    pass

@@ -1,0 +1,136 @@
+"""Quote, escalate or decline: two fitted chances, their thresholds, and the reasons never to quote."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+from quoth.config.search import Gate as GateSettings
+from quoth.gate.calibration import find_calibration
+from quoth.gate.intent import Kind
+from quoth.gate.signals import Signals, read_signals
+from quoth.index.search import Found, Profile, Searcher, weighted
+from quoth.resources import load_json
+from quoth.section import Section
+from quoth.text.blocks import link_share, plain
+
+
+class Action(StrEnum):
+    QUOTE = "quote"
+    ESCALATE = "escalate"
+    DECLINE = "decline"
+
+
+class Reason(StrEnum):
+    NOT_COVERED = "not_covered"
+    UNDERSPECIFIED = "underspecified"
+    GENERATIVE = "generative"
+    DIAGNOSTIC = "diagnostic"
+    CONTEXT_DEPENDENT = "context_dependent"
+    OTHER_LANGUAGE = "other_language"
+    WEAK_MATCH = "weak_match"
+    AMBIGUOUS = "ambiguous"
+    MISSING_TERMS = "missing_terms"
+    THIN_SECTION = "thin_section"
+    PINNED = "pinned"
+
+
+NEVER_QUOTED: Mapping[Kind, Reason] = {
+    "vague": Reason.UNDERSPECIFIED,
+    "generative": Reason.GENERATIVE,
+    "diagnostic": Reason.DIAGNOSTIC,
+    "dependent": Reason.CONTEXT_DEPENDENT,
+}
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    quote: float
+    decline: float
+    margin: float
+    coverage: float
+    thin: int
+    calibrated: bool
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """All that a verdict rests on, so that other thresholds can be tried without searching again."""
+
+    confidence: float
+    """The chance that a quote would be right."""
+    covered: float
+    """The chance that the docs answer the question at all."""
+    signals: Signals
+    kind: Kind
+    english: bool
+    follow_up: bool
+
+
+@dataclass(frozen=True)
+class Verdict:
+    action: Action
+    reason: Reason | None
+    evidence: Evidence
+    thresholds: Thresholds
+
+
+def chance(weights: Mapping[str, float], signals: Signals) -> float:
+    """Rounded, so that the score which is shown is the one that meets the threshold."""
+    return round((1 + math.tanh((weights["bias"] + weighted(weights, signals)) / 2)) / 2, 4)
+
+
+def substance(section: Section) -> float:
+    """The characters of a section that are neither markup nor links."""
+    return len(plain(section.text)) * (1 - link_share(section.text))
+
+
+def decide(evidence: Evidence, thresholds: Thresholds, follow_up: float) -> Verdict:
+    """A later turn must go `follow_up` of the way from the quote threshold to certainty."""
+    if evidence.follow_up:
+        thresholds = replace(thresholds, quote=round(thresholds.quote + follow_up * (1 - thresholds.quote), 4))
+    if not evidence.signals or (evidence.english and evidence.covered < thresholds.decline):
+        return Verdict(Action.DECLINE, Reason.NOT_COVERED, evidence, thresholds)
+    reason = NEVER_QUOTED.get(evidence.kind) or _doubt(evidence, thresholds)
+    return Verdict(Action.ESCALATE if reason else Action.QUOTE, reason, evidence, thresholds)
+
+
+def _doubt(evidence: Evidence, thresholds: Thresholds) -> Reason | None:
+    signals, weak = evidence.signals, evidence.confidence < thresholds.quote
+    if signals["page_coverage"] < thresholds.coverage:
+        return Reason.MISSING_TERMS if evidence.english else Reason.OTHER_LANGUAGE
+    if weak and evidence.covered < 0.5:
+        return Reason.WEAK_MATCH
+    if signals["margin"] < thresholds.margin:
+        return Reason.AMBIGUOUS
+    if signals["substance"] < thresholds.thin:
+        return Reason.THIN_SECTION
+    if weak:
+        return Reason.MISSING_TERMS if signals["missing_from_page"] >= 0.5 else Reason.WEAK_MATCH
+    return None
+
+
+class Gate:
+    def __init__(self, searcher: Searcher, settings: GateSettings) -> None:
+        self._index, self._settings = searcher.index, settings
+        self._fitted = load_json("gate.json")
+        profiles: tuple[Profile, ...] = ("vectors", "lexical")
+        self.thresholds = {profile: self._thresholds(searcher, profile) for profile in profiles}
+
+    def _thresholds(self, searcher: Searcher, profile: Profile) -> Thresholds:
+        calibration, _ = find_calibration(searcher, profile)
+        measured = calibration.model_dump() if calibration else self._fitted[profile]["thresholds"]
+        own = self._settings
+        quote = measured["quote"] if own.quote is None else own.quote
+        decline = measured["decline"] if own.decline is None else own.decline
+        return Thresholds(quote, decline, own.margin, own.coverage, own.thin, calibrated=calibration is not None)
+
+    def judge(self, found: Found, kind: Kind, follow_up: bool) -> Verdict:
+        # Only the lexical signals mean the same in a language that the gate wasn't fitted for.
+        profile: Profile = found.profile if found.query.english else "lexical"
+        signals, confidence, covered = {}, 0.0, 0.0
+        if found.hits:
+            signals = read_signals(found, self._index) | {"substance": substance(found.hits[0].section)}
+            confidence, covered = (chance(self._fitted[profile][model], signals) for model in ("right", "covered"))
+        evidence = Evidence(confidence, covered, signals, kind, found.query.english, follow_up)
+        return decide(evidence, self.thresholds[profile], self._settings.follow_up)

@@ -1,0 +1,1 @@
+"""Building the index folder, and searching it."""

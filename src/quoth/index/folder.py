@@ -1,0 +1,205 @@
+"""The index on disk: content-named files, and a manifest that is renamed into place last."""
+
+import hashlib
+import io
+import json
+import mmap
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, overload
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel, Field, ValidationError
+
+from quoth.errors import QuothError
+
+FORMAT = 1
+MANIFEST = "manifest.json"
+LOCK = ".lock"
+OWN_FILE = re.compile(r"[a-z_]+-[0-9a-f]{16}\.(?:npy|txt)|\.writing")
+
+
+class Stored(BaseModel):
+    name: str = Field(pattern=r"^[a-z_]+-[0-9a-f]{16}\.(npy|txt)$")
+    sha256: str
+
+
+class Model(BaseModel):
+    name: str
+    digest: str
+
+
+class Manifest(BaseModel):
+    format: int = FORMAT
+    files: dict[str, Stored] = {}
+    models: dict[str, Model] = {}
+    """By role: embedder, reranker, and their multilingual twins. Empty for an index without vectors."""
+    languages: list[str] = []
+    calibration: dict[str, Any] = {}
+    tuning: dict[str, Any] = {}
+
+
+class DamagedIndex(QuothError):
+    def __init__(self, folder: Path, cause: str) -> None:
+        super().__init__(f"The index in {folder} is damaged: {cause}. Run `quoth index` again to rebuild it.")
+
+
+class MissingIndex(QuothError):
+    def __init__(self, folder: Path) -> None:
+        super().__init__(f"There is no index in {folder}. Run `quoth index DOCS` first, or pass --index or --docs.")
+
+
+def parse_manifest(raw: bytes, folder: Path) -> Manifest:
+    try:
+        fields = json.loads(raw)
+        if fields["format"] > FORMAT:
+            raise QuothError(
+                f"The index in {folder} has format {fields['format']}, and this Quoth reads up to {FORMAT}. "
+                "Upgrade Quoth, or build an index in another folder."
+            )
+        return Manifest.model_validate(fields)
+    except (ValueError, TypeError, KeyError, ValidationError) as error:
+        raise DamagedIndex(folder, f"{MANIFEST} can't be read") from error
+
+
+class Lines(Sequence[str]):
+    """The lines of a mapped file, decoded when asked for."""
+
+    def __init__(self, content: mmap.mmap | bytes, starts: NDArray[np.int64]) -> None:
+        self._content, self._starts = content, starts
+
+    def __len__(self) -> int:
+        return len(self._starts) - 1
+
+    @overload
+    def __getitem__(self, at: int) -> str: ...
+    @overload
+    def __getitem__(self, at: slice) -> list[str]: ...
+    def __getitem__(self, at: int | slice) -> str | list[str]:
+        if isinstance(at, slice):
+            return [self[number] for number in range(len(self))[at]]
+        return self._content[self._starts[at] : self._starts[at + 1] - 1].decode()
+
+
+class Reader:
+    """Maps and verifies every file at once, so that a later rebuild can't take one away."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        while True:
+            raw = self._manifest_bytes()
+            self.manifest = parse_manifest(raw, folder)
+            try:
+                self._files = {role: self._map(stored) for role, stored in self.manifest.files.items()}
+                break
+            except FileNotFoundError as error:
+                if raw == self._manifest_bytes():  # Otherwise a build has just replaced the index: read the new one.
+                    raise DamagedIndex(folder, f"{Path(error.filename).name} is missing") from error
+        self.version = hashlib.sha256(raw).hexdigest()[:16]
+
+    def _manifest_bytes(self) -> bytes:
+        try:
+            return (self.folder / MANIFEST).read_bytes()
+        except (FileNotFoundError, NotADirectoryError) as error:
+            raise MissingIndex(self.folder) from error
+
+    def _map(self, stored: Stored) -> Any:
+        path = self.folder / stored.name
+        with path.open("rb") as file:
+            if hashlib.file_digest(file, "sha256").hexdigest() != stored.sha256:
+                raise DamagedIndex(self.folder, f"{stored.name} has changed")
+            if path.suffix == ".npy":
+                return np.asarray(np.load(path, mmap_mode="r"))
+            return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if file.tell() else b""
+
+    def array(self, role: str) -> Any:
+        if role not in self._files:
+            raise DamagedIndex(self.folder, f"{MANIFEST} lists no {role}")
+        return self._files[role]
+
+    def lines(self, role: str) -> Lines:
+        return Lines(self.array(role), self.array(f"{role}_starts"))
+
+
+class Writer:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.files: dict[str, Stored] = {}
+
+    def array(self, role: str, values: NDArray[Any]) -> None:
+        header = io.BytesIO()
+        np.lib.format.write_array_header_1_0(header, np.lib.format.header_data_from_array_1_0(values))
+        self._store(role, "npy", [header.getvalue(), values.tobytes()])
+
+    def lines(self, role: str, lines: Iterable[str]) -> None:
+        starts = [0]
+
+        def encoded() -> Iterator[bytes]:
+            for line in lines:
+                content = line.encode() + b"\n"
+                starts.append(starts[-1] + len(content))
+                yield content
+
+        self._store(role, "txt", encoded())
+        self.array(f"{role}_starts", np.array(starts, np.int64))
+
+    def commit(self, manifest: Manifest) -> None:
+        self._write([manifest.model_copy(update={"files": self.files}).model_dump_json(indent=1).encode()])
+        (self.folder / ".writing").replace(self.folder / MANIFEST)
+
+    def _store(self, role: str, suffix: str, chunks: Iterable[bytes]) -> None:
+        digest = self._write(chunks)
+        self.files[role] = Stored(name=f"{role}-{digest[:16]}.{suffix}", sha256=digest)
+        (self.folder / ".writing").replace(self.folder / self.files[role].name)
+
+    def _write(self, chunks: Iterable[bytes]) -> str:
+        digest = hashlib.sha256()
+        with (self.folder / ".writing").open("wb") as file:
+            for chunk in chunks:
+                digest.update(chunk)
+                file.write(chunk)
+            file.flush()
+            os.fsync(file.fileno())
+        return digest.hexdigest()
+
+
+@contextmanager
+def writing(folder: Path) -> Iterator[Writer]:
+    """Builds take turns. However one ends, the files that the manifest then lists are the ones that stay."""
+    from filelock import FileLock
+
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder / LOCK):
+            _refuse_foreign(folder)
+            try:
+                yield Writer(folder)
+            finally:
+                _sweep(folder)
+    except OSError as error:
+        cause = error.strerror or error
+        raise QuothError(f"Can't write the index in {folder}: {cause}. Any earlier index there still works.") from error
+
+
+def _refuse_foreign(folder: Path) -> None:
+    """Web sites have a manifest.json too, and it must not be overwritten."""
+    names = {path.name for path in folder.iterdir()}
+    if MANIFEST in names and not any(map(OWN_FILE.fullmatch, names)):
+        try:
+            parse_manifest((folder / MANIFEST).read_bytes(), folder)
+        except DamagedIndex:
+            raise QuothError(f"{folder} holds a {MANIFEST} that isn't Quoth's. Pass another folder as --out.") from None
+
+
+def _sweep(folder: Path) -> None:
+    try:
+        kept = {stored.name for stored in parse_manifest((folder / MANIFEST).read_bytes(), folder).files.values()}
+    except (QuothError, FileNotFoundError):
+        return
+    for path in folder.iterdir():
+        if OWN_FILE.fullmatch(path.name) and path.name not in kept:
+            path.unlink()

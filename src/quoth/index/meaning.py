@@ -1,0 +1,47 @@
+"""The encoders that an index was built with, together with their vectors."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from quoth.encoders import CrossEncoder, Embedder, cross_encoder, embedder
+from quoth.errors import QuothError
+from quoth.index.index import Index
+from quoth.index.query import Query
+from quoth.index.vectors import Vectors
+
+QUESTION_TOKENS = 96
+PAIR_TOKENS = 256
+
+
+@dataclass(frozen=True)
+class Meaning:
+    embedder: Embedder
+    reranker: CrossEncoder
+    vectors: Vectors
+
+    def vector(self, query: Query, context_weight: float) -> NDArray[np.float32]:
+        if not query.context:
+            return np.asarray(self.embedder.embed([query.text], QUESTION_TOKENS)[0])
+        alone, whole = self.embedder.embed([query.text, query.whole], 2 * QUESTION_TOKENS)
+        mixed = (1 - context_weight) * alone + context_weight * whole
+        return np.asarray(mixed / np.linalg.norm(mixed), np.float32)
+
+    def rerank(self, query: Query, texts: Sequence[str]) -> list[float]:
+        return [float(row[0]) for row in self.reranker.score([(query.whole, text) for text in texts], PAIR_TOKENS)]
+
+
+def open_meaning(index: Index, prefix: str, models_dir: Path | None) -> Meaning | None:
+    """None if the index was built without the models whose roles start with `prefix`."""
+    role = f"{prefix}embedder"
+    if role not in index.manifest.models:
+        return None
+    recorded = index.manifest.models[role]
+    model = embedder(recorded.name, models_dir)
+    if model.digest != recorded.digest:
+        raise QuothError(f"{recorded.name} isn't the model that this index was built with. Run `quoth index` again.")
+    reranker = cross_encoder(index.manifest.models[f"{prefix}reranker"].name, models_dir)
+    return Meaning(model, reranker, Vectors(index.reader, role))

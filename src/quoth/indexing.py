@@ -1,0 +1,74 @@
+"""Docs to an index: the library's `build_index`, and what `quoth index` runs."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from quoth.config import Settings, load_settings
+from quoth.config.docs import DocsSource
+from quoth.errors import QuothError, UsageError
+from quoth.index.build import Progress, write_index
+from quoth.ingest import Corpus, read_docs
+from quoth.section import Page
+
+
+@dataclass(frozen=True)
+class IndexReport:
+    pages: int
+    sections: int
+    passages: int
+    embedded: int
+    """How many passages were new to the index."""
+    skipped: dict[str, str]
+    """Why each page that could not be read was left out."""
+    notices: list[str]
+    generators: list[str]
+
+
+def build_index(
+    docs: str | os.PathLike[str] | None = None,
+    out: str | os.PathLike[str] | None = None,
+    *,
+    base_url: str | None = None,
+    languages: Sequence[str] | None = None,
+    vectors: bool | None = None,
+    config: str | os.PathLike[str] | None = None,
+) -> IndexReport:
+    """Builds or updates an index. What is left out comes from the environment or quoth.toml."""
+    settings = load_settings(config, index=out and os.fspath(out), languages=languages, vectors=vectors)
+    return refresh(with_sources(settings, [Path(docs)] if docs else [], base_url=base_url))
+
+
+def with_sources(settings: Settings, paths: Sequence[Path], **options: object) -> Settings:
+    """A path that quoth.toml lists keeps its settings there, under the `options` that are given."""
+    listed = {source.path.resolve(): source for source in settings.sources}
+    sources = [listed.get(path.resolve(), DocsSource(path=path)) for path in paths] or settings.sources
+    given = {key: value for key, value in options.items() if value}
+    try:
+        changed = tuple(DocsSource.model_validate(source.model_dump() | given) for source in sources)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise UsageError(f"--{str(fault['loc'][0]).replace('_', '-')} is wrong. {fault['msg']}.") from None
+    return settings.model_copy(update={"sources": changed})
+
+
+def refresh(settings: Settings, progress: Progress = lambda *_: None, *, strict: bool = False) -> IndexReport:
+    if not settings.sources:
+        raise UsageError("No docs were named. Pass their folder, or list [[sources]] in quoth.toml.")
+    corpora: list[Corpus] = []
+
+    def read(previous: Mapping[str, Page]) -> Sequence[Page]:
+        corpus = read_docs(settings.sources, previous, partial(progress, "Reading"))
+        if strict and corpus.skipped:
+            unread = "; ".join(f"{skip.page} ({skip.why})" for skip in corpus.skipped)
+            raise QuothError(f"Can't read {unread}. The index is unchanged: mend or exclude, or drop --strict.")
+        corpora.append(corpus)
+        return corpus.pages
+
+    built = write_index(read, Path(settings.index), settings, progress)
+    skipped = {skip.page: skip.why for skip in corpora[0].skipped}
+    return IndexReport(**vars(built), skipped=skipped, notices=corpora[0].notices, generators=corpora[0].generators)

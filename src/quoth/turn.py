@@ -1,0 +1,70 @@
+"""One message from a reader, as it comes in and as the steps of a turn see it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, Field, ValidationError
+
+from quoth.answer import Status
+from quoth.errors import UsageError
+from quoth.llm import Chat
+
+QUESTION_CHARS = 4000
+SELECTION_CHARS = 2000
+HISTORY_MESSAGES = 20
+MESSAGE_CHARS = 8000
+SCOPE_ENTRIES = 200
+
+
+def _encodable(value: Any) -> Any:
+    """JSON can carry half of a surrogate pair, which no encoder or database takes."""
+    return value.encode(errors="replace").decode() if isinstance(value, str) else value
+
+
+def _listed(value: Any) -> Any:
+    return [] if value is None else [value] if isinstance(value, str) else value
+
+
+Text = Annotated[str, BeforeValidator(_encodable)]
+
+
+class Earlier(BaseModel):
+    role: Literal["user", "assistant"]
+    content: Text
+
+
+class Ask(BaseModel):
+    """A line of a batch, or the body of a request. Other keys are ignored, so a file of cases is a batch too."""
+
+    question: Text
+    history: Annotated[list[Earlier], BeforeValidator(_listed)] = []
+    scope: Annotated[list[Text], BeforeValidator(_listed), Field(max_length=SCOPE_ENTRIES)] = []
+    selection: Text | None = None
+    state: Text | None = None
+
+
+def parse_ask(fields: object) -> Ask:
+    """The error never repeats a value, which could be a credential."""
+    try:
+        return Ask.model_validate(fields)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise UsageError(f"{'.'.join(map(str, fault['loc'])) or 'the request'}: {fault['msg']}") from None
+
+
+@dataclass(frozen=True)
+class Turn:
+    """A message that has passed the screen: within the limits, and with no credential in any text."""
+
+    question: str
+    history: list[Earlier] = field(default_factory=list)
+    scope: list[str] = field(default_factory=list)
+    selection: str = ""
+    state: str | None = None
+    credential: str | None = field(default=None, repr=False)
+    """The asking user's, for the live API alone."""
+    chat: Chat | None = None
+    """The chat model, metered for this turn."""
+    notices: list[str] = field(default_factory=list)
+    report: Callable[[Status], None] = lambda _: None
