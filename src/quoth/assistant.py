@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import Self
 
 from quoth.answer import Answer, Message, Outcome, Retrieved, Status
+from quoth.cache.shelf import Shelf
 from quoth.compose import templates
 from quoth.compose.excerpt import choose_excerpts
 from quoth.config import Settings, load_settings
@@ -19,7 +20,8 @@ from quoth.gate.screen import social_kind
 from quoth.gate.verdict import Action, Reason
 from quoth.index.index import Index
 from quoth.index.location import open_index
-from quoth.llm import Chat, connect
+from quoth.llm import Chat, TokenCounter, connect
+from quoth.prompts import Prompts
 from quoth.strings import Strings
 from quoth.turn import QUESTION_CHARS, Ask, Turn, parse_ask
 
@@ -27,19 +29,35 @@ from quoth.turn import QUESTION_CHARS, Ask, Turn, parse_ask
 class Assistant:
     """Safe to share between threads and tasks. It keeps nothing of a conversation: the caller sends the history."""
 
-    def __init__(self, index: Index, settings: Settings, *, chat: Chat | None = None, lexical: bool = False) -> None:
+    def __init__(
+        self,
+        index: Index,
+        settings: Settings,
+        *,
+        chat: Chat | None = None,
+        lexical: bool = False,
+        shelf: Shelf | None = None,
+    ) -> None:
         self.index, self.settings = index, settings
         self.strings = Strings(settings.strings)
         self.lookup = Lookup(index, settings, self.strings, lexical=lexical)
         self.chat = chat
+        self.prompt = Prompts(settings.writing.prompts_dir)
 
     @classmethod
     def open(cls, index: str | os.PathLike[str] | None = None, *, config: str | os.PathLike[str] | None = None) -> Self:
         return cls.from_settings(load_settings(config, index=index and os.fspath(index)))
 
     @classmethod
-    def from_settings(cls, settings: Settings) -> Self:
-        return cls(open_index(settings.index), settings, chat=connect(settings))
+    def from_settings(
+        cls, settings: Settings, *, shelf: Shelf | None = None, counter: TokenCounter | None = None
+    ) -> Self:
+        """Without a `shelf` and a `counter`, the cache and the day's token count are this object's own."""
+        return cls(open_index(settings.index), settings, chat=connect(settings, counter), shelf=shelf)
+
+    def prompts(self) -> dict[str, str]:
+        """The prompts and tool descriptions that a reader may see, by name."""
+        return dict(self.prompt.texts) if self.chat and self.settings.writing.show_prompts else {}
 
     def ask(
         self,
