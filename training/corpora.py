@@ -1,7 +1,6 @@
 """Fetches and indexes the docs of corpora.toml, in a work folder outside the checkout."""
 
 import json
-import os
 import subprocess
 import sys
 import tarfile
@@ -14,9 +13,10 @@ from quoth.config import Settings
 from quoth.config.docs import DocsSource
 from quoth.index.index import Index
 from quoth.indexing import refresh
+from quoth.resources import cache_folder
 
 HERE = Path(__file__).parent
-WORK = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "quoth-training"
+WORK = cache_folder().with_name("quoth-training")
 CORPORA: dict[str, dict[str, Any]] = tomllib.loads((HERE / "corpora.toml").read_text(encoding="utf-8"))
 
 

@@ -1,11 +1,16 @@
-"""The weights, word lists and templates that ship in the package's data folder."""
+"""Where Quoth's own files are: the data that ships with it, and what it downloads."""
 
 import json
+import os
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 DATA = Path(__file__).parent / "data"
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "quoth"
 
 
 @cache

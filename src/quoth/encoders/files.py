@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 import re
 import shutil
 import tempfile
@@ -11,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from quoth.errors import QuothError
+from quoth.resources import cache_folder
 
 FILES = ("config.json", "tokenizer.json", "model.safetensors")
 FAMILIES = ("bert", "roberta", "xlm-roberta")
@@ -31,7 +31,7 @@ def converted(name: str, models_dir: Path | None) -> Path:
     source = _in_folder(name, models_dir) if models_dir else None
     origin = [(str(source / file), (source / file).stat().st_mtime_ns) for file in FILES] if source else name
     key = hashlib.sha256(repr((CONVERSION, origin)).encode()).hexdigest()[:12]
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "quoth"
+    cache = cache_folder()
     target = cache / f"{name.rpartition('/')[2]}-{key}"
     if not target.is_dir():
         cache.mkdir(parents=True, exist_ok=True)

@@ -26,6 +26,13 @@ OWN_FILE = re.compile(r"[a-z_]+-[0-9a-f]{16}\.(?:npy|txt)|\.writing")
 class Stored(BaseModel):
     name: str = Field(pattern=r"^[a-z_]+-[0-9a-f]{16}\.(npy|txt)$")
     sha256: str
+    size: int = 1 << 40
+
+    def is_intact(self, folder: Path) -> bool:
+        if not (folder / self.name).is_file():
+            return False
+        with (folder / self.name).open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest() == self.sha256
 
 
 class Model(BaseModel):
@@ -44,7 +51,7 @@ class Manifest(BaseModel):
 
 
 class DamagedIndex(QuothError):
-    def __init__(self, folder: Path, cause: str) -> None:
+    def __init__(self, folder: Path | str, cause: str) -> None:
         super().__init__(f"The index in {folder} is damaged: {cause}. Run `quoth index` again to rebuild it.")
 
 
@@ -53,7 +60,18 @@ class MissingIndex(QuothError):
         super().__init__(f"There is no index in {folder}. Run `quoth index DOCS` first, or pass --index or --docs.")
 
 
-def parse_manifest(raw: bytes, folder: Path) -> Manifest:
+def manifest_bytes(folder: Path) -> bytes:
+    try:
+        return (folder / MANIFEST).read_bytes()
+    except (FileNotFoundError, NotADirectoryError) as error:
+        raise MissingIndex(folder) from error
+
+
+def version_of(manifest: bytes) -> str:
+    return hashlib.sha256(manifest).hexdigest()[:16]
+
+
+def parse_manifest(raw: bytes, folder: Path | str) -> Manifest:
     try:
         fields = json.loads(raw)
         if fields["format"] > FORMAT:
@@ -91,21 +109,15 @@ class Reader:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         while True:
-            raw = self._manifest_bytes()
+            raw = manifest_bytes(folder)
             self.manifest = parse_manifest(raw, folder)
             try:
                 self._files = {role: self._map(stored) for role, stored in self.manifest.files.items()}
                 break
             except FileNotFoundError as error:
-                if raw == self._manifest_bytes():  # Otherwise a build has just replaced the index: read the new one.
+                if raw == manifest_bytes(folder):  # Otherwise a build has just replaced the index: read the new one.
                     raise DamagedIndex(folder, f"{Path(error.filename).name} is missing") from error
-        self.version = hashlib.sha256(raw).hexdigest()[:16]
-
-    def _manifest_bytes(self) -> bytes:
-        try:
-            return (self.folder / MANIFEST).read_bytes()
-        except (FileNotFoundError, NotADirectoryError) as error:
-            raise MissingIndex(self.folder) from error
+        self.version = version_of(raw)
 
     def _map(self, stored: Stored) -> Any:
         path = self.folder / stored.name
@@ -129,11 +141,12 @@ class Writer:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.files: dict[str, Stored] = {}
+        self._draft = folder / ".writing"
 
     def array(self, role: str, values: NDArray[Any]) -> None:
         header = io.BytesIO()
         np.lib.format.write_array_header_1_0(header, np.lib.format.header_data_from_array_1_0(values))
-        self._store(role, "npy", [header.getvalue(), values.tobytes()])
+        self._store(role, "npy", [header.getvalue(), values.tobytes("A")])
 
     def lines(self, role: str, lines: Iterable[str]) -> None:
         starts = [0]
@@ -148,17 +161,25 @@ class Writer:
         self.array(f"{role}_starts", np.array(starts, np.int64))
 
     def commit(self, manifest: Manifest) -> None:
-        self._write([manifest.model_copy(update={"files": self.files}).model_dump_json(indent=1).encode()])
-        (self.folder / ".writing").replace(self.folder / MANIFEST)
+        self.commit_bytes(manifest.model_copy(update={"files": self.files}).model_dump_json(indent=1).encode())
+
+    def commit_bytes(self, manifest: bytes) -> None:
+        self._write([manifest])
+        self._draft.replace(self.folder / MANIFEST)
+
+    def copy(self, stored: Stored, chunks: Iterable[bytes], origin: str) -> None:
+        if self._write(chunks) != stored.sha256:
+            raise DamagedIndex(origin, f"{stored.name} has changed")
+        self._draft.replace(self.folder / stored.name)
 
     def _store(self, role: str, suffix: str, chunks: Iterable[bytes]) -> None:
         digest = self._write(chunks)
-        self.files[role] = Stored(name=f"{role}-{digest[:16]}.{suffix}", sha256=digest)
-        (self.folder / ".writing").replace(self.folder / self.files[role].name)
+        self.files[role] = Stored(name=f"{role}-{digest[:16]}.{suffix}", sha256=digest, size=self._draft.stat().st_size)
+        self._draft.replace(self.folder / self.files[role].name)
 
     def _write(self, chunks: Iterable[bytes]) -> str:
         digest = hashlib.sha256()
-        with (self.folder / ".writing").open("wb") as file:
+        with self._draft.open("wb") as file:
             for chunk in chunks:
                 digest.update(chunk)
                 file.write(chunk)
