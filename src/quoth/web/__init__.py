@@ -1,0 +1,52 @@
+"""The widget and the chat page, as files to serve or to publish."""
+
+import hashlib
+import json
+import re
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from types import MappingProxyType
+from typing import Any
+
+from quoth.config import Settings
+from quoth.resources import load_json
+from quoth.strings import Strings, shipped
+from quoth.turn import HISTORY_MESSAGES, MESSAGE_CHARS, QUESTION_CHARS, SELECTION_CHARS
+
+_HERE = Path(__file__).parent
+_ENTRIES = ("quoth.js", "index.html")
+_COMMENT = re.compile(r"^ */\*.*?\*/\n|^ *//[^\n]*\n|/\*\* @type [^\n]*?\*/ ", re.MULTILINE | re.DOTALL)
+
+
+@cache
+def bundle() -> Mapping[str, bytes]:
+    """By path. `quoth.js` and `index.html` name a folder that holds all the rest, and that is named for its content."""
+    sources = sorted(path for path in (_HERE / "widget").iterdir() if path.suffix in (".js", ".css", ".svg"))
+    files = {path.name: _lean(path) for path in sources} | {"data.json": _data()}
+    folder = "widget-" + hashlib.sha256(json.dumps(files).encode()).hexdigest()[:12]
+    entries = {name: _lean(_HERE / name).replace("./widget/", f"./{folder}/") for name in _ENTRIES}
+    named = entries | {f"{folder}/{name}": text for name, text in files.items()}
+    return MappingProxyType({name: text.encode() for name, text in named.items()})
+
+
+def widget_config(settings: Settings) -> dict[str, Any]:
+    """What the widget needs to know of quoth.toml. Every reader can see it."""
+    Strings(settings.strings)  # Refuses unknown keys and slots.
+    return settings.widget.model_dump(mode="json") | {"strings": dict(settings.strings.get("widget", {}))}
+
+
+def _lean(path: Path) -> str:
+    """Without the comments and indentation, which are a third of what a reader would download."""
+    return re.sub(r"(?m)^\s+", "", _COMMENT.sub("", path.read_text(encoding="utf-8")))
+
+
+def _data() -> str:
+    limits = {
+        "question": QUESTION_CHARS,
+        "selection": SELECTION_CHARS,
+        "history": HISTORY_MESSAGES,
+        "message": MESSAGE_CHARS,
+    }
+    data = {"strings": shipped()["widget"], "limits": limits, "screen": load_json("screen.json")}
+    return json.dumps(data, ensure_ascii=False, separators=(",", ":"))
