@@ -9,7 +9,7 @@ from itertools import pairwise
 from quoth.checks.figures.mentions import Mention, Passage
 from quoth.checks.figures.numbers import MONEY, PERCENT, POINTS, SCALES, TIMES, Number
 from quoth.checks.figures.statements import Statement
-from quoth.checks.figures.words import CUE_WORDS, CUES, UNITS, Word, has
+from quoth.checks.figures.words import CUE_WORDS, CUES, SYNONYMS, UNITS, Word, has
 
 # Where to part two figures, best first.
 _BREAKS = [
@@ -19,11 +19,12 @@ _BREAKS = [
         r",\s|\s[—–|]\s|—",
         r"\b(?:and|versus|vs|compared|against|than)\b",
         r"\((?=[^)]*$)",
-        r"\b(?:to|from|with|out of|up|down|across)\b",
+        r"\b(?:to|from|with|out of|up|down|across)\b|^ (?=of\b)",
         r"\b(?:of|on|at|for|in|over|is|was|are|were|have|has|had)\b",
     )
 ]
 _CLAUSE = re.compile(r"[;()—]|,\s|\b(?:while|whereas|but|than|versus|vs|compared|ahead of|behind|followed by)\b")
+_PART_OF = re.compile(r"(?: \w+)? (?:out )?of (?:the |your |its |their |all |these |those )?|∕")
 _FILLER = frozenset(
     {"about", "around", "roughly", "approximately", "nearly", "almost", "a", "an", "the", "just", "only"}
 )
@@ -63,8 +64,22 @@ class Claim:
         return [word for near, word in self.words if near == Near.NOUN]
 
     @property
+    def nouns(self) -> set[str]:
+        """The stems of the noun, with their synonyms."""
+        return {other for word in self.noun for other in SYNONYMS.get(word.stem, (word.stem,))}
+
+    @property
     def baseline(self) -> bool:
         return has(self.lead[:1], "baseline") or self.lead[:2] in (("with", "compared"), ("to", "compared"))
+
+    @property
+    def whole(self) -> bool:
+        """Whether it is the 8 of "3 of the 8", or of "of the 8, 3 are"."""
+        lead = [word for word in self.lead if word not in ("your", "its", "their", "all", "these", "those")]
+        slash = self.passage.text[self.number.start - 1 : self.number.start] == "/"
+        return slash or (
+            lead[:1] in (["of"], ["across"], ["among"]) and (len(lead) == 1 or lead[1] in ("out", "total"))
+        )
 
     @property
     def relative(self) -> bool:
@@ -76,7 +91,9 @@ class Claim:
         lead = self.lead
         if self.number.signed:
             return 0 if self.number.value > 0 or self.says("difference") else None
-        if lead[:1] in (("to",), ("from",), ("at",)):
+        if lead[:1] in (("to",), ("from",), ("at",)) or (
+            lead[:1] in (("up",), ("down",)) and has(lead[1:2], "phrasal")
+        ):
             return None
         after = [word for word in self.trail[:2] if word not in ("up", "down", "added", "lost")]
         if after[1:] and (
@@ -105,7 +122,8 @@ def _cuts(passage: Passage) -> list[int]:
     for first, second in pairwise(passage.numbers):
         gap = text[first.end : second.start]
         found = next(filter(None, (pattern.search(gap) for pattern in _BREAKS)), None)
-        cuts.append(first.end + found.start() if found else second.start)
+        noun = len(gap) - len(gap.lstrip().partition(" ")[2])
+        cuts.append(first.end + (found.start() if found else noun))
     return [*cuts, len(text)]
 
 
@@ -181,7 +199,10 @@ def read_claims(statement: Statement, passage: Passage, around: list[tuple[Near,
     for n, number in enumerate(passage.numbers):
         if statement.header:
             number = _with_header(number, around[0][1])
-        claim = claim_at(number, passage, (cuts[n], cuts[n + 1]), around)
+        # What follows "3 of the 8" describes the 3.
+        following = passage.numbers[n + 1 : n + 2]
+        part = following and _PART_OF.fullmatch(passage.text, number.end, following[0].start)
+        claim = claim_at(number, passage, (cuts[n], cuts[n + 2 if part else n + 1]), around)
         yield replace(claim, position=n) if listed else claim
 
 

@@ -3,14 +3,18 @@
 from dataclasses import dataclass
 
 from quoth.checks.figures.claims import Claim, Near, is_content
+from quoth.checks.figures.flatten import KEY
 from quoth.checks.figures.numbers import MONEY
 from quoth.checks.figures.scope import knows
 from quoth.checks.figures.tables import Column, Facts, Table
-from quoth.checks.figures.words import CUES, SYNONYMS, has, key_words, stem
+from quoth.checks.figures.words import CUES, MEASURES, OPPOSITES, SYNONYMS, has, key_words, stem, stems
 
 WEIGHT = dict(zip(Near, (16, 8, 4, 2, 1, 0.8, 0.5), strict=True))
 NAMED = WEIGHT[Near.SEGMENT] * 0.6
-_QUALIFIERS = {stem(word) for word in ("previous", "prev", "prior", "last", "current", "this")}
+_PAGING = CUES["paging"] | {"total", "current", "meta", "pagination", "data", "info", "last", "count"}
+_QUALIFIERS = {
+    stem(word) for word in ("previous", "prev", "prior", "last", "old", "target", "budget", "forecast", "goal")
+}
 
 
 @dataclass(frozen=True)
@@ -26,8 +30,11 @@ def weights(claim: Claim) -> dict[str, float]:
     for n, (near, word) in enumerate(claim.words):
         weight = WEIGHT[near] * (1 - min(n, 40) / 400 if near == Near.EARLIER else 1)
         if word.lower in CUES["stop"] and word.lower not in ("this", "now"):
+            found[word.stem] = max(found.get(word.stem, 0), weight * 0.2)
             continue
         if near > Near.SEGMENT and has([word.lower], "mean", "most", "least", "up", "down", "recent"):
+            continue
+        if near == Near.LATER and word.stem in _QUALIFIERS:
             continue
         for other in SYNONYMS.get(word.stem, (word.stem,)):
             found[other] = max(found.get(other, 0), weight if other == word.stem else weight * 0.7)
@@ -47,16 +54,21 @@ def score(claim: Claim, column: Column, said: dict[str, float]) -> float:
     return total - 0.3 * bool(unsaid) - 0.3 * bool(unsaid & _QUALIFIERS) if total > 0 else total
 
 
-def _suits(claim: Claim, column: Column) -> bool:
+def _suits(claim: Claim, table: Table, column: Column) -> bool:
     unit = claim.number.unit
-    if claim.relative:
+    if has(column.words, "paging") and set(column.words) <= _PAGING and column.words[-1] != "size":
+        named = has((*claim.lead[:3], *claim.trail[:2]), "paging")
+        return not unit and (named or claim.whole)
+    if claim.relative or not table.rows:
         return True
     if column.counts:
         return unit is None or (unit.family == "time" and unit.size >= 8.64e7)
-    if set(column.words[-2:]) <= CUES["paging"] | {"total", "current", "meta", "pagination"} and has(
-        column.words, "paging"
+    if (
+        "count" in column.words
+        and claim.number.value % 1
+        and not claim.says("mean", "median", "each", "per", within=Near.TITLE)
     ):
-        return column.words[-1] == "size" and "page" not in column.words or claim.says("paging")
+        return False
     if unit == MONEY and not column.unit and has(column.words[-1:], "counted"):
         return False
     return not (unit and column.unit and unit.family != column.unit.family)
@@ -74,46 +86,74 @@ def _best(fields: list[Field]) -> list[Field]:
 
 def _other_measure(claim: Claim, column: Column, said: dict[str, float]) -> bool:
     """Whether the figure's noun and the column are both well-known measures, and not the same one."""
-    known = [word for word in claim.noun if word.stem in SYNONYMS and is_content(word)]
-    return bool(known and column.terms and column.terms <= SYNONYMS.keys() and not column.terms & said.keys())
+    known = [word for word in claim.noun if word.stem in MEASURES and is_content(word)]
+    return bool(known and column.terms and column.terms & MEASURES and not column.terms & said.keys())
+
+
+def _unknown(claim: Claim, facts: Facts) -> set[Near]:
+    """Where the claim has words that may be another name for a field."""
+    labelled = {word for _, mention in claim.mentions for word in mention.key or stems(mention.text)}
+    return {
+        near
+        for near, word in claim.words
+        if near <= Near.SEGMENT and is_content(word) and word.stem not in labelled
+        if not SYNONYMS.get(word.stem, {word.stem}) & facts.terms
+    }
+
+
+@dataclass(frozen=True)
+class _Naming:
+    """How well a claim's words name the fields."""
+
+    claim: Claim
+    said: dict[str, float]
+    best: list[Field]
+    by_noun: bool  # The noun after the figure is a column.
+    counting: bool  # That noun is what a table lists.
+    unknown: set[Near]
+
+    @property
+    def top(self) -> float:
+        return self.best[0].score if self.best else 0
+
+    def about(self, table: Table) -> float:
+        return max((self.said.get(term, 0) for term in table.about), default=0)
+
+    def admits(self, field: Field) -> bool:
+        if field.column.counts:
+            return self._admits_count(field.table)
+        if _is_blank(field.table, field.column):
+            return self._admits_blank(field)
+        if field in self.best or (self.claim.whole and has(field.column.words[-1:], "ceiling")):
+            return True
+        unnamed = self.top < NAMED and (bool(self.unknown) or self.top < WEIGHT[Near.TITLE] * 0.6)
+        free = not self.counting and (unnamed or (Near.NOUN in self.unknown and not self.by_noun))
+        barred = field.column.terms & _QUALIFIERS or _other_measure(self.claim, field.column, self.said)
+        return free and field.score == 0 and not barred
+
+    def _admits_count(self, table: Table) -> bool:
+        claim = self.claim
+        if claim.nouns & table.about or (self.about(table) >= WEIGHT[Near.CLAUSE] and not claim.noun):
+            return True
+        if self.by_noun or table.nested or (self.counting and table.about) or (table.kind == "map" and not claim.noun):
+            return False
+        return bool(claim.noun) or self.top < NAMED or claim.trail[:1] in (("of",), ("out",))
+
+    def _admits_blank(self, field: Field) -> bool:
+        table, own = field.table, [m for near, m in self.claim.mentions if near <= Near.SEGMENT]
+        if self.top < NAMED:
+            return True
+        if table.kind == "map" and any(knows(d, m) for d in table.dimensions if d.name == KEY for m in own):
+            return any(m.period or set(m.key) & f.column.terms for m in own for f in self.best)
+        return field in self.best or self.about(table) >= NAMED or _asked_for(table, self.best)
 
 
 def _admit(claim: Claim, fields: list[Field], facts: Facts, said: dict[str, float]) -> list[Field]:
     best = _best([field for field in fields if not field.column.counts])
-    top = best[0].score if best else 0
-    labelled = {word for _, mention in claim.mentions for word in mention.key}
-    unknown = [
-        near
-        for near, word in claim.words
-        if near <= Near.SEGMENT and is_content(word) and word.stem not in labelled | facts.terms
-        if not any(m.period and m.text.find(word.text) >= 0 for _, m in claim.mentions)
-        if not SYNONYMS.get(word.stem, frozenset()) & facts.terms
-    ]
-    by_noun = any(word.stem in field.column.terms for field in best for word in claim.noun[-2:])
-    by_noun = (
-        by_noun
-        or top >= WEIGHT[Near.NOUN] * 0.65
-        and any(SYNONYMS.get(word.stem, frozenset()) & field.column.terms for field in best for word in claim.noun)
-    )
-    nouns = {other for word in claim.noun for other in SYNONYMS.get(word.stem, (word.stem,))}
-    counting = not claim.number.unit and any(nouns & field.table.about for field in fields if field.column.counts)
-    unnamed = top < NAMED and (bool(unknown) or top < WEIGHT[Near.TITLE] * 0.6) and not counting
-
-    def admitted(field: Field) -> bool:
-        table, column = field.table, field.column
-        about = max((said.get(term, 0) for term in table.about), default=0)
-        if column.counts:
-            free = not by_noun and (bool(claim.noun) or top < NAMED or claim.trail[:1] in (("of",), ("out",)))
-            return free or bool(nouns & table.about) or (about >= WEIGHT[Near.CLAUSE] and not claim.noun)
-        if _is_blank(table, column):
-            own = [m for near, m in claim.mentions if near <= Near.SEGMENT]
-            if table.kind == "map" and any(knows(d, m) for d in table.dimensions if d.name == "key" for m in own):
-                return top < NAMED or any(m.period or set(m.key) & f.column.terms for m in own for f in best)
-            return field in best or top < NAMED or about >= NAMED or _asked_for(table, best)
-        free = (unnamed or (Near.NOUN in unknown and not by_noun and not counting)) and field.score <= 0
-        return field in best or (free and field.score == 0 and not _other_measure(claim, column, said))
-
-    return sorted(filter(admitted, fields), key=lambda field: -field.score)
+    by_noun = any(claim.nouns & field.column.terms for field in best)
+    counting = not claim.number.unit and any(claim.nouns & f.table.about for f in fields if f.column.counts)
+    naming = _Naming(claim, said, best, by_noun, counting, _unknown(claim, facts))
+    return sorted(filter(naming.admits, fields), key=lambda field: -field.score)
 
 
 def _asked_for(table: Table, best: list[Field]) -> bool:
@@ -128,6 +168,7 @@ def _covered(claim: Claim, field: Field) -> frozenset[object]:
     return frozenset(
         mention.key or mention.period
         for near, mention in claim.mentions
+        if not (claim.whole and mention.start > claim.number.end)
         if near <= Near.SEGMENT or (near <= Near.TITLE and not _overridden(claim, field, near))
         if any(knows(dimension, mention) for dimension in table.dimensions)
         or (column.period if mention.period else set(mention.key) <= table.about.union(map(stem, column.words)))
@@ -139,11 +180,16 @@ def _overridden(claim: Claim, field: Field, near: Near) -> bool:
         at <= Near.SEGMENT and mention.key and not set(mention.key) <= field.table.about
         for at, mention in claim.mentions
     )
-    return own or claim.says("total") or claim.lead[:1] == ("of",)
+    return own or claim.says("total") or claim.whole
 
 
 def _is_about_another(claim: Claim, table: Table) -> bool:
     """Whether the text names a stranger, and never the one thing that the table describes."""
+    states = {key[0] for d in table.dimensions if d.asked for key in d.index if len(key) == 1}
+    known = {word for d in table.dimensions for word in claim.said() if (stem(word),) in d.index}
+    for pair in OPPOSITES:
+        if any(a in claim.said() and stem(b) in states and not known & {a, b} for a, b in (pair, pair[::-1])):
+            return True
     names = [d for d in table.dimensions if len(d.labels) == 1 and has(key_words(d.name)[-1:], "identity")]
     asked = [d for d in table.dimensions if d.asked and d.name[-1].isdigit()]
     names += asked[1:-1] if table.kind == "list" and len(asked) > 2 else []
@@ -157,14 +203,18 @@ def fields_of(claim: Claim, facts: Facts) -> list[Field]:
         for table in facts.tables
         if not _is_about_another(claim, table)
         for column in table.columns
-        if _suits(claim, column)
+        if _suits(claim, table, column)
     ]
     if claim.relative:
         ratios = [field for field in fields if field.column.ratio]
         named = [field for field in _best(ratios) if field.score >= NAMED]
         others = _admit(claim, [field for field in fields if not field.column.ratio], facts, said)
         stated = named and all(field.score < named[0].score for field in others)
-        found = (named or _best(ratios) or ratios) + [f for f in others if not stated or f.table.kind == "map"]
+        found = (named or _best(ratios) or ratios) + [
+            f
+            for f in others
+            if not stated or f.table.kind == "map" or not _covered(claim, f) <= _covered(claim, named[0])
+        ]
     else:
         found = _admit(claim, fields, facts, said)
     # A failed or empty response may have been for any field.

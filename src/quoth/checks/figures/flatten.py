@@ -79,6 +79,8 @@ def _keyed(value: Mapping[str, Any]) -> bool:
     items = list(value.values())
     if len(items) < 2 or not all(isinstance(item, Mapping) and item for item in items if item is not None):
         return False
+    if any(has(key_words(str(key)), "before") for key in value):
+        return False
     shapes = [set(item) for item in items if item]
     return len(shapes) > 1 and all(len(shape & shapes[0]) * 2 >= len(shape | shapes[0]) for shape in shapes)
 
@@ -193,6 +195,7 @@ class Walker:
                 if top or (item and not isinstance(item[0], str)):
                     nested.append((name, item, value))
         flat = len(row.numbers) - before == len(value) > 1 and (top or prefix)
+        flat = flat and not any(has(key_words(str(key)), "paging") for key in value)
         if flat and not any(isinstance(item, Mapping | list) for item in value.values()):
             nested.append((prefix.rstrip("."), value, {}))
 

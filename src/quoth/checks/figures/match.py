@@ -1,10 +1,12 @@
 """Matching each figure of a statement with a value that the evidence gives it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
+from quoth.checks.figures.aggregates import Value, factors
 from quoth.checks.figures.claims import Claim, Near
-from quoth.checks.figures.derive import Value, between_figures, factors, values_of
+from quoth.checks.figures.derive import between_figures, values_of
 from quoth.checks.figures.fields import NAMED, fields_of
 from quoth.checks.figures.scope import Pick, Scope, scopes
 from quoth.checks.figures.tables import Dimension, Facts, Table
@@ -27,7 +29,7 @@ def _conditions(condition: Claim, table: Table, facts: Facts) -> Iterator[Pick]:
         yield Pick(Dimension(column.name, {}, {}, {}), frozenset(rows), f"{column.name} {number.hedge} {number.text}")
 
 
-def _values(claim: Claim, facts: Facts, condition: Claim | None) -> Iterator[Value]:
+def _values(claim: Claim, facts: Facts, conditions: Sequence[Claim] = ()) -> Iterator[Value]:
     readings: dict[Table, list[Scope]] = {}
     fields = fields_of(claim, facts)
     for field in fields:
@@ -36,11 +38,11 @@ def _values(claim: Claim, facts: Facts, condition: Claim | None) -> Iterator[Val
             continue
         if table not in readings:
             readings[table] = scopes(claim, table)
-            if condition:
+            for condition in conditions:
                 picks = list(_conditions(condition, table, facts))
                 readings[table] = [scope.moved(pick) for scope in readings[table] for pick in picks]
         for scope in readings[table]:
-            yield from values_of(claim, scope, field.column, named=field.score >= NAMED)
+            yield from values_of(claim, scope.reading(field.column), field.column, named=field.score >= NAMED)
 
 
 def _judge(claim: Claim, values: Iterator[Value]) -> Figure | None:
@@ -71,22 +73,55 @@ def _is_meant(claim: Claim, facts: Facts, judged: Figure | None) -> bool:
     return bare or any(word.stem in known for word in claim.noun)
 
 
-def _check(claim: Claim, others: Sequence[Claim], facts: Facts) -> tuple[Figure | None, Claim | None]:
-    """The verdict, and the other figure that served as a condition, if one did."""
-    tests = [other for other in others if other.number.bound or other.number.value == 0][:3]
-    for test in tests if not claim.number.bound else ():
-        if (found := _judge(claim, _values(claim, facts, test))) and found.supported:
+def _tests(claim: Claim, others: Sequence[Claim]) -> list[tuple[Claim, ...]]:
+    """The other figures that may pick the rows for this one: "over 100", "no forks", "between 5 and 9"."""
+    if claim.number.bound:
+        return []
+    found: list[tuple[Claim, ...]] = [
+        (other,)
+        for other in others
+        if other.number.bound or (other.number.value == 0 and not claim.number.unit and not _parted(claim, other))
+    ]
+    for low, high in pairwise(others):
+        if low.lead[:1] == ("between",):
+            ends = (low, "least"), (high, "most")
+            found.append(tuple(replace(end, number=replace(end.number, hedge=hedge)) for end, hedge in ends))
+    return found[:3]
+
+
+def _check(claim: Claim, others: Sequence[Claim], facts: Facts) -> tuple[Figure | None, Sequence[Claim]]:
+    """The verdict, and the other figures that served as its conditions."""
+    judged = None
+    for test in _tests(claim, others):
+        found = _judge(claim, _values(claim, facts, test))
+        if found and found.supported:
             return found, test
-    judged = _judge(claim, _values(claim, facts, None))
-    counted = not claim.number.unit and any(t.number.bound and not _parted(claim, t) for t in tests)
-    if counted and not claim.number.bound and claim.lead[:1] != ("of",):
-        judged = _judge(claim, _values(claim, facts, tests[0])) or judged
-    if not (judged and judged.supported) and (share := _judge(claim, between_figures(claim, others))):
-        judged = share if share.supported else judged or share
+        if test[0].number.bound and not (claim.number.unit or claim.whole or _parted(claim, test[0])):
+            judged = judged or found
+    judged = judged or _judge(claim, _values(claim, facts))
+    if not (judged and judged.supported):
+        if (share := _judge(claim, between_figures(claim, others))) and share.supported:
+            return share, ()
+        if _is_id(claim, facts) or (
+            claim.whole and claim.number.value in (5, 10, 100) and claim.says("scored", within=Near.LATER)
+        ):
+            return None, ()
     if claim.number.vague and not _is_meant(claim, facts, judged):
-        return None, None
+        return None, ()
     failed = any(table.kind == "failed" for table in facts.tables)
-    return judged or Figure(claim.number.text, False, WHY["failed" if failed else "absent"]), None
+    return judged or Figure(claim.number.text, False, WHY["failed" if failed else "absent"]), ()
+
+
+def _is_id(claim: Claim, facts: Facts) -> bool:
+    """Whether bare digits are the id of the row that the sentence is about, as in "the oldest ticket is 4471"."""
+    text, said = claim.number.text, {word.stem for near, word in claim.words if near <= Near.CLAUSE}
+    if not text.isdigit() or len(text) < 3 or claim.noun or claim.says("total", "mean", within=Near.CLAUSE):
+        return False
+    return any(
+        table.about & said and not any(column.terms & said for column in table.columns)
+        for table in facts.tables
+        if any(text in dimension.labels for dimension in table.dimensions)
+    )
 
 
 def _parted(claim: Claim, test: Claim) -> bool:
@@ -97,7 +132,7 @@ def _parted(claim: Claim, test: Claim) -> bool:
 def check_claims(claims: Sequence[Claim], facts: Facts) -> Iterator[tuple[int, Figure]]:
     """Each figure with its place in the statement."""
     checked = [_check(claim, [other for other in claims if other is not claim], facts) for claim in claims]
-    conditions = {test.number.start for _, test in checked if test}
+    conditions = {test.number.start for _, tests in checked for test in tests}
     for claim, (figure, _) in zip(claims, checked, strict=True):
         if claim.number.start in conditions:
             yield claim.number.start, Figure(claim.number.text, True, WHY["condition"])

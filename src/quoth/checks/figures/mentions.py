@@ -10,6 +10,7 @@ from quoth.checks.figures.tables import Facts, Key
 from quoth.checks.figures.words import CUE_WORDS, CUES, SYNONYMS, Word, has, words
 
 _LONGEST_NAME = 12
+_LEFT_OUT = re.compile(r"(other than|leaving out|not counting|not including|(apart|aside) from|except for)( the)?$")
 
 
 @dataclass(frozen=True)
@@ -115,7 +116,7 @@ def read_passage(text: str, facts: Facts, *, naming: bool = False) -> Passage:
     for start, end, key, period in sorted(spans, key=lambda span: span[:2]):
         before = [word.lower for word in words(text[max(0, start - 30) : start])][-3:]
         near = [word for word in before if word not in ("the", "in", "yet", "been", "t", "of")][-1:]
-        negated = has(near, "negation") or before[-2:] == ["other", "than"]
+        negated = has(near, "negation") or bool(_LEFT_OUT.search(" ".join(before)))
         joint = text[mentions[-1].end : start].strip(" `\"'").lower() if mentions else "^"
         mentions.append(Mention(text[start:end], start, end, key, period, negated, joint, "".join(before[-1:])))
         masked = masked[:start] + "\0" * (end - start) + masked[end:]

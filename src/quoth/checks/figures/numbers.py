@@ -32,8 +32,10 @@ _NUMBER = re.compile(
       | (?P<open>\()? (?P<sign>(?<![\d%])[-+−–])? (?P<currency>(?:US|[ACR])?[$€£¥₹]\ ?|(?:USD|EUR|GBP|CHF)\ )?
         (?P<inner>[-−])?
         (?: (?P<digits>{_DIGITS})
-          | (?P<spelled>(?:{_SPELLED})\b(?:[ -](?:hundred(?:\ and(?=\ (?:{_SPELLED})\b))?|thousand|{_SPELLED})\b){{0,8}}))
-        (?P<scale>(?:bn|mn|(?-i:[kKMBT])|(?(currency)[mb]|(?!)))\b|\ (?:thousand|million|billion|trillion|bn|(?-i:[kKM]))\b)?
+          | (?P<spelled>(?:{_SPELLED})\b
+            (?:[ -](?:hundred(?:\ and(?=\ (?:{_SPELLED})\b))?|thousand|{_SPELLED})\b){{0,8}}))
+        (?P<scale>(?:bn|mn|(?-i:[kKMBT])|(?(currency)[mb]|(?!)))\b
+          | \ (?:thousand|million|billion|trillion|bn|(?-i:[kKM]))\b)?
         (?: \ ?(?P<points>(?:percentage[ -]points?|pp|ppts?)\b) | \ ?(?P<percent>%|per\ ?cent\b)
           | (?P<times>x\b|×|\ times\b(?=\ (?:as|more|the|higher|larger|that|\w+er)\b)) | \ ?(?P<after>[€£])(?!\d)
           | [ -]?(?P<unit>{"|".join(UNITS)})\b | (?!\w) )
@@ -44,7 +46,8 @@ _HEDGE = re.compile(
     r"(?:\b(?:(?P<about>about|around|roughly|approximately|approx\.?|nearly|almost|close to|some|just (?:over|under))"
     r"|(?P<most>at most|up to|no more than)|(?P<least>at least|no (?:fewer|less) than)"
     r"|(?P<over>(?:more|greater|higher|longer|larger) than|over|above|exceed(?:s|ed|ing)?)"
-    r"|(?P<under>(?:less|fewer|lower|shorter|smaller) than|under|below)) |(?P<about_>[~≈] ?)|(?P<over_>> ?)|(?P<under_>< ?))$",
+    r"|(?P<under>(?:less|fewer|lower|shorter|smaller) than|under|below)) "
+    r"|(?P<about_>[~≈] ?)|(?P<over_>> ?)|(?P<under_>< ?))$",
     re.IGNORECASE,
 )
 _NOT_FIGURES = re.compile(
@@ -52,9 +55,10 @@ _NOT_FIGURES = re.compile(
     | (?<![\d.,])(?![1-9]\d{0,2}(?:\.\d{3}){2,5}(?![\d.]\d))\d{1,9}(?:\.\d{1,9}){2,5}
     | \b\d\d?:\d\d(?::\d\d)?(?:\ ?[ap]m\b)? | \b\d\d?\ ?[ap]\.?m\b | \b\d\d?/\d\d?/\d{2,4} | \b\d{1,9}(?:-\d{1,9}){2,5}
     | \b(?:last|past|previous|next|trailing|prior)\ \w{1,9}\ (?:minute|hour|day|week|month|quarter|year)s\b
-    | \b\w{1,6}-(?:hour|day|week|month|year|star)\b | \bper\ \d[\d,]{0,12} | \b[0-9a-f]{8}-[0-9a-f-]{27}
+    | \b\w{1,6}-(?:hour|day|week|month|year|star)\b
+    | \b(?:per|top|bottom)\ (?:\d[\d,]{0,12}|two|three|four|five|ten)\b | \b[0-9a-f]{8}-[0-9a-f-]{27}
     | \b(?:no|one)\ (?:of\ the|longer|more|one|other|data|change|way|information|further)\b | \bno[,.]
-    | \b(?:the|this|that|which|each|any|\w{1,20}est)\ one\b""",
+    | \b(?:the|this|that|which|each|any)\ (?:[\w\0]{1,20}\ )?one\b""",
     re.IGNORECASE | re.VERBOSE,
 )
 
@@ -142,8 +146,9 @@ def _number(match: re.Match[str]) -> Number:
     if "," in text or match["scale"]:  # "1,234" is never a fraction in English, nor "1.234M" a thousand million.
         plain = plain[:1]
     readings = [(value * scale, step * abs(scale)) for value, step in plain]
-    if match["close"]:  # An aside, or an accountant's minus.
-        readings += [(-value, step) for value, step in readings]
+    if match["close"] and not sign:  # An aside, or an accountant's minus where it stands in a value's place.
+        alone = re.search(r"(^|: |\b(is|was|were|are|of|at|to) )$", match.string[max(0, start - 9) : start - 1])
+        readings = ([] if alone and not match["percent"] else readings) + [(-value, step) for value, step in readings]
     return Number(text, start, end, tuple(readings), _unit(match), bool(sign), hedge, vague=text.lower() == "one")
 
 
@@ -175,6 +180,8 @@ def _compound(first: Number, second: Number, text: str) -> Number | None:
 
 def number_in(text: str) -> tuple[float, Unit | None] | None:
     """The value of a JSON string that is one number and nothing else."""
+    if re.fullmatch(r"-?\d{1,20}(\.\d{1,20})?([eE][+-]?\d\d?)?", text):
+        return float(text), None
     match = _NUMBER.fullmatch(text.strip()) if len(text) < 40 else None
     if not match or match["phrase"] or not (number := _number(match)).readings:
         return None

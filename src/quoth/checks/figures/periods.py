@@ -21,6 +21,7 @@ _FORMS = [
     re.compile(rf"(?<![\w$€£#])(?<!\d[.,]){form}(?![\w%]|[.,]\d)", re.IGNORECASE)
     for form in (
         rf"{_YEAR}[-/](?P<month>0[1-9]|1[0-2])(?:[-/](?P<day>\d\d)(?:[T ]\d\d:[\d:.]+(?:Z|[+-][\d:]+)?)?)?",
+        rf"(?<!/)(?P<month>0?[1-9]|1[0-2])/{_YEAR}",
         rf"{_YEAR}[- ]?Q(?P<quarter>[1-4])",
         rf"{_MONTH}\.? {_DAY}{_OF_YEAR}",
         rf"{_DAY} (?:of )?{_MONTH}{_OF_YEAR}",
@@ -34,6 +35,10 @@ _FORMS = [
         rf"(?:FY ?)?{_YEAR}",
     )
 ]
+
+
+_FIRST_DAY = re.compile(rf"(?<![\w.,])(?P<whole>{_DAY})(?: and | to | ?[-–] ?)$")
+_LAST_DAY = re.compile(rf"(?: to |[-–])(?P<whole>{_DAY})(?![\w%]|[.,]\d)")
 
 
 class Period(NamedTuple):
@@ -75,11 +80,19 @@ def _period(match: re.Match[str]) -> Period:
     return Period(**parts)
 
 
+def _other_end(text: str, start: int, end: int, period: Period) -> Iterator[tuple[int, int, Period]]:
+    """The day that borrows its month, as in "3 to 9 May" and "May 3-9"."""
+    found = _FIRST_DAY.search(text, max(0, start - 16), start) if text[start].isdigit() else _LAST_DAY.match(text, end)
+    if found and period.day and (int(found["day"]) < period.day) == (found.start() < start):
+        yield *found.span("whole"), period._replace(day=int(found["day"]), weekday=0)
+
+
 def find_periods(text: str) -> Iterator[tuple[int, int, Period]]:
     for form in _FORMS:
         for match in form.finditer(text):
             text = text[: match.start()] + "\0" * len(match[0]) + text[match.end() :]
             yield match.start(), match.end(), _period(match)
+            yield from _other_end(match.string, match.start(), match.end(), _period(match))
 
 
 @lru_cache(maxsize=10_000)

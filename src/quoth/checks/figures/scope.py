@@ -8,8 +8,8 @@ from itertools import islice, product
 from quoth.checks.figures.claims import Claim, Near
 from quoth.checks.figures.mentions import Mention
 from quoth.checks.figures.periods import Period
-from quoth.checks.figures.tables import Dimension, Rows, Table
-from quoth.checks.figures.words import has, key_words, stem
+from quoth.checks.figures.tables import Column, Dimension, Rows, Table
+from quoth.checks.figures.words import has, key_words, stem, stems
 
 _MAX_READINGS = 24
 _AND = re.compile(r"(?:,|,? ?(?:and|or|&|\+|plus)(?: the| in)?)")
@@ -25,6 +25,7 @@ class Pick:
     text: str
     near: Near = Near.CONTEXT
     period: Period | None = None
+    members: tuple["Pick", ...] = ()  # Where it is a list of names.
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,13 @@ class Scope:
 
     def without(self, dimension: Dimension) -> "Scope":
         return Scope(self.table, tuple(pick for pick in self.picks if pick.dimension is not dimension))
+
+    def reading(self, column: Column) -> "Scope":
+        """In "6 forks", the word names the column, even where rows also have a flag called fork."""
+        named = [
+            pick for pick in self.picks if not pick.period and column.terms and set(stems(pick.text)) <= column.terms
+        ]
+        return Scope(self.table, tuple(pick for pick in self.picks if pick not in named)) if named else self
 
     def moved(self, pick: Pick) -> "Scope":
         return Scope(self.table, (*self.without(pick.dimension).picks, pick))
@@ -68,6 +76,10 @@ def _during(dimension: Dimension, first: Period, last: Period) -> Rows:
 def pick_of(table: Table, dimension: Dimension, mention: Mention, near: Near) -> Pick:
     period = mention.period
     rows = _during(dimension, period, period) if period else dimension.rows(mention.key)
+    if period and not (period.day or period.weekday) and mention.before != "of":
+        finer = any(d.periods and next(iter(d.periods)).grain >= period.grain for d in table.dimensions)
+        # A quarter's figure is not that of a month in it.
+        rows = rows if finer else frozenset()
     if mention.negated:
         return Pick(dimension, table.rows - rows, f"not {mention.text}", near)
     return Pick(dimension, rows, mention.text, near, period)
@@ -138,7 +150,7 @@ def _named(claim: Claim, table: Table, dimension: Dimension, found: list[tuple[N
         first, last = run[0].period, run[-1].period
         if first and last and (run[0].before == "between" or _THROUGH.fullmatch(run[-1].joint)):
             rows = _during(dimension, first._replace(year=first.year or last.year), last)
-        picks = [Pick(dimension, rows, " and ".join(pick.text for pick in each), near)]
+        picks = [Pick(dimension, rows, " and ".join(pick.text for pick in each), near, members=tuple(each))]
         if first and any(number.start != claim.number.start for number in claim.passage.numbers):
             picks += each[:1] if claim.baseline else each[-1:]
     if near == Near.EARLIER and inside[0] not in run:
@@ -156,12 +168,15 @@ def _choices(claim: Claim, table: Table, dimension: Dimension, found: list[tuple
     if claim.says("rest"):
         named = frozenset[int]().union(*(pick_of(table, dimension, m, at).rows for at, m in found))
         picks.append(Pick(dimension, table.rows - named, "the rest", near))
-    outside = claim.lead[:1] in (("of",), ("across",), ("among",)) or claim.says("total", "mean", "most", "least")
+    several = len({(m.key, m.period) for at, m in found if at == near}) > 1
+    summary = claim.says("mean", "most", "least") or "total" in claim.said() or (several and claim.says("total"))
+    outside = claim.whole or claim.says("whole") or summary
     if near == Near.TITLE:
-        outside = claim.says("whole") or any(at == near and m is not found[0][1] for at, m in found)
+        outside = claim.whole or claim.says("whole") or several
     elif near <= Near.SEGMENT:
         # "Of the 12 tickets, Ann has 5" and "the 4 regions, led by North" count the whole.
-        outside = near == Near.SEGMENT and found[0][1].start > claim.number.end and "(" not in claim.passage.text
+        beyond = found[0][1].start > claim.number.end
+        outside = beyond and (claim.whole or (near == Near.SEGMENT and "(" not in claim.passage.text))
     stamp = has(key_words(dimension.name), "incidental") and not picks[0].rows and len(table.dimensions) > 1
     stamp = stamp and (table.kind == "record" or found[0][1].before == "of")
     loose = near >= Near.LATER or outside or stamp
@@ -217,9 +232,10 @@ def pairs(claim: Claim, scope: Scope) -> Iterator[tuple[Scope, Scope]]:
         own = [item for item in inside if item[0] <= Near.SEGMENT]
         enough = (group for group in (own, inside, named) if len({(m.key, m.period) for _, m in group}) > 1)
         picks = {m: pick_of(table, dimension, m, near) for near, m in next(enough, [])}
-        first, *others = picks or [None]
-        for other in (other for other in others if first and picks[other].rows != picks[first].rows):
-            assert first
+        first = next(iter(picks), None)
+        if first is None:
+            continue
+        for other in (other for other in picks if picks[other].rows != picks[first].rows):
             a, b = sorted((first, other), key=lambda m: (m in claim.passage.mentions, m.start))
             if a.period and b.period and not claim.says("more", "less") and a.period.compare(b.period) == -1:
                 a, b = b, a

@@ -50,6 +50,7 @@ class Table:
     partial: Rows  # Rows of lists that were not fetched to their end.
     columns: list[Column]
     dimensions: list[Dimension]
+    nested: bool  # Its rows are inside the rows of another table.
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ def _column(name: str, values: list[float | None], unit: Unit | None, stated: tu
     marks += [word for word in found[1:][-1:] if word in ("min", "s", "m") and not has(found, "per")]
     unit = unit or next((UNITS[word] for word in marks if word in UNITS), None)
     unit = PERCENT if has((*found, *stated), "percent") else unit
-    scales = [SCALES.get(word.removesuffix("s")) for word in (*found, *stated) if len(word) > 1 or word == "k"]
+    scales = [SCALES.get(word.removesuffix("s")) for word in (*found, *stated) if len(word) > 2 or word == "k"]
     known = [value for value in values if value is not None]
     small = any(value % 1 for value in known) and all(abs(value) <= 1 for value in known)
     ratio = unit == PERCENT or (not unit and (small or has(found, "ratio")))
@@ -104,7 +105,7 @@ def _add_parts(dimension: Dimension, taken: frozenset[str]) -> list[Key]:
         if 1 < len(key) <= 4 and key[0] != "not":
             for word in set(key):
                 owners[word].append(key)
-    parts = {
+    parts: dict[Key, list[str]] = {
         (word,): dimension.index[keys[0]]
         for word, keys in owners.items()
         if len(keys) == 1 and len(word) > 2 and word.isalpha() and word not in taken and (word,) not in dimension.index
@@ -142,8 +143,9 @@ def _table(batches: list[Batch], units: dict[str, Unit]) -> Table:
     rows = [row for batch in batches for row in batch.rows]
     labels: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
     numbers: dict[str, list[float | None]] = defaultdict(lambda: [None] * len(rows))
-    for name, text in batches[0].shared.items():
-        labels[name][text] = []
+    for batch in batches:
+        for name, text in batch.shared.items():
+            labels[name][text] = []
     for n, row in enumerate(rows):
         for name, text in row.labels.items():
             labels[name][text].append(n)
@@ -157,10 +159,12 @@ def _table(batches: list[Batch], units: dict[str, Unit]) -> Table:
         for name, values in numbers.items()
         if name not in labels or any(value is not None for value in values)
     ]
-    if kind != "record" or len(rows) > 1:
+    entities = len(rows) > 1 and any(has(key_words(name), "identity", "id") for name in labels) and columns
+    if kind != "record" or entities:
         columns.append(Column("count", [1] * len(rows), counts=True))
     dimensions = [_dimension(name, dict(found)) for name, found in labels.items()]
-    return Table(kind, _terms(about), frozenset(range(len(rows))), _partial(batches), columns, dimensions)
+    nested = kind == "list" and any("^" in name[1:] for name in labels)
+    return Table(kind, _terms(about), frozenset(range(len(rows))), _partial(batches), columns, dimensions, nested)
 
 
 def _join(batches: list[Batch]) -> None:
@@ -187,12 +191,20 @@ def _join(batches: list[Batch]) -> None:
 def _group(batches: list[Batch]) -> list[list[Batch]]:
     """Batches of one shape make one table, so that pages add up and responses can be compared."""
     groups: dict[object, list[Batch]] = defaultdict(list)
-    for n, batch in enumerate(batches):
+    homes: dict[object, object] = {}
+    for n, batch in enumerate(sorted(batches, key=lambda batch: not batch.rows)):
         asked = frozenset(name for name in batch.shared if name.startswith(f"{REQUEST}."))
         top = batch.rows and len(batch.path) <= 1 and not any("^" in name[1:] for name in batch.shared)
         shape = frozenset(batch.rows[0].numbers.keys() | batch.rows[0].labels.keys()) if top else frozenset()
         shape = frozenset(name for name in shape if "^" not in name and "[" not in name and "." not in name)
-        groups[(batch.path, batch.kind, asked, shape) if batch.rows else n].append(batch)
+        family = (batch.path, batch.kind, asked)
+        if batch.rows:
+            homes.setdefault((family, *_about(batch)), (family, shape))
+            groups[family, shape].append(batch)
+        else:
+            groups[homes.get((family, *_about(batch)), (family, *_about(batch))) if batch.kind == "list" else n].append(
+                batch
+            )
     return list(groups.values())
 
 

@@ -1,19 +1,22 @@
 """Trends, comparisons and superlatives, checked where the data can settle them."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
+from quoth.checks.figures.aggregates import cells, total
+from quoth.checks.figures.changes import comparisons
 from quoth.checks.figures.claims import Claim, Near, claim_at
-from quoth.checks.figures.derive import cells, comparisons, total
 from quoth.checks.figures.fields import NAMED, Field, fields_of
 from quoth.checks.figures.mentions import Passage
 from quoth.checks.figures.numbers import Number
-from quoth.checks.figures.scope import Pick, Scope, scopes, steps, timeline
+from quoth.checks.figures.periods import period_of
+from quoth.checks.figures.scope import Pick, Scope, knows, scopes, steps, timeline
 from quoth.checks.figures.tables import Column, Facts
 from quoth.checks.figures.words import CUES, Word, has
 
+_MAX_MOVERS = 200
 _BREAK = re.compile(r";|\b(?:while|whereas|but|then|before|after|followed by|although|though)\b|,? and (?=\D)|, ")
 
 
@@ -21,6 +24,9 @@ _BREAK = re.compile(r";|\b(?:while|whereas|but|then|before|after|followed by|alt
 class Ruling:
     holds: bool
     how: str
+
+
+Rule = Callable[[Claim, Scope, Column, str], Iterator[Ruling]]
 
 
 def _span(passage: Passage, word: Word) -> tuple[int, int]:
@@ -47,7 +53,7 @@ def _extreme(claim: Claim, scope: Scope, column: Column, word: str) -> Iterator[
     own = cells(column, scope.rows)
     for pick in (pick for pick in scope.picks if pick.near <= Near.TITLE and own):
         rivals = _rivals(scope, pick, column, claim.says("mean"))
-        if len(rivals) < 2 or " and " in pick.text:
+        if len(rivals) < 2 or pick.members or (column.counts and set(rivals.values()) == {1}):
             continue
         label = best(rivals, key=lambda label: rivals[label])
         mine = sum(own) / (len(own) if claim.says("mean") or column.ratio else 1)
@@ -64,14 +70,34 @@ def _extreme(claim: Claim, scope: Scope, column: Column, word: str) -> Iterator[
         )
 
 
+def _top_mover(claim: Claim, scope: Scope, column: Column, word: str) -> Iterator[Ruling]:
+    """ "The biggest drop" may be meant in amount or in percent."""
+    sign = (-1 if claim.says("down") else 1) * (-1 if word in ("least", "smallest", "lowest", "slowest") else 1)
+    for pick in (p for p in scope.picks if p.near <= Near.SEGMENT and 1 < len(p.dimension.labels) <= _MAX_MOVERS):
+        moves = {}
+        alone = replace(claim, mentions=[item for item in claim.mentions if not knows(pick.dimension, item[1])])
+        for label, rows in pick.dimension.labels.items():
+            rival = replace(pick, rows=frozenset(rows), period=period_of(label))
+            if found := next(comparisons(alone, scope.moved(rival), column), None):
+                change = (found[0] - found[1]) * sign
+                moves[label] = change, change / (abs(found[1]) or 1)
+        for way in (0, 1) if len(moves) > 1 else ():
+            label = max(moves, key=lambda label: moves[label][way])
+            yield Ruling(not pick.rows.isdisjoint(pick.dimension.labels[label]), f"by {column.name}, that is {label}")
+
+
 def _more_is_better(column: Column, word: str) -> bool:
     if word in ("fastest", "slowest", "quickest"):
         return bool(column.unit and column.unit.family == "time")
-    return word not in ("best", "worst", "strongest", "weakest") or has(column.words, "good")
+    return word not in ("best", "worst", "strongest", "weakest") or not has(column.words, "bad")
 
 
 def _movement(claim: Claim, scope: Scope, column: Column, word: str) -> Iterator[Ruling]:
     sign = 1 if has([word], "up", "more") else -1
+    if has(column.words, "difference") and has([word], "up", "down"):
+        if len(found := cells(column, scope.rows)) == 1:
+            yield Ruling(found[0] * sign > 0, f"{column.name} is {found[0]:,.10g}")
+        return
     line = timeline(scope.table)
     if line and claim.says("steady") and has([word], "up", "down"):
         rows = scope.rows
@@ -97,36 +123,47 @@ def _fields(claim: Claim, facts: Facts) -> list[Field]:
         if any(n.fits(v) for n in claim.passage.numbers for v in cells(field.column, field.table.rows))
     ]
     if named:
-        return named + counted
+        return named + [field for field in counted if field.table.about & {word.stem for word in claim.noun}]
     return counted + (stated or numeric)
 
 
-def _is_checked(passage: Passage, n: int, span: tuple[int, int]) -> bool:
+def _is_superlative(before: list[str], rest: str) -> bool:
+    """Not "at least", "the second largest", "one of the largest" or "the top three"."""
+    several = re.match(r" (\d+|two|three|four|five|of(?! a)|recent\w*)\b", rest)
+    return not (
+        several or has(before, "ordinal") or before == ["of", "the"] or before[-1:] in (["at"], ["two"], ["three"])
+    )
+
+
+def _is_trend(word: str, before: list[str], rest: str) -> bool:
+    """A direction that has a size is checked with that figure."""
+    sized = re.match(r"(?: \w+ly)?(?: by| of)?(?: about| roughly| nearly)? [$€£]?\d", rest)
+    phrasal = word in ("up", "down") and before and not has(before[-1:], "moving") and not rest.startswith(" from")
+    return not (sized or phrasal or word in CUES["loose"])
+
+
+def _is_comparison(word: str, rest: str) -> bool:
+    verb = word.endswith(("ed", "s", "sold", "beat", "ahead", "behind")) and word != "less"
+    against = re.search(r"\bthan (?![$€£]?\d)", rest) or (verb and not re.match(r" [$€£]?\d", rest))
+    return bool(against) and word not in ("faster", "slower", "older", "younger")
+
+
+def _rule(passage: Passage, n: int, span: tuple[int, int]) -> Rule | None:
     word = passage.words[n]
     clause = [w.lower for w in passage.words if span[0] <= w.start < span[1]]
     before = [w.lower for w in passage.words[max(0, n - 2) : n]]
     rest = passage.text[word.end : span[1]]
     if has(clause, "doubt") or any(m.start <= word.start < m.end for m in passage.mentions):
-        return False
+        return None
     if has([word.lower], "most", "least"):
-        several = re.match(r" (\d+|two|three|four|five|of|recent\w*)\b", rest) or before[-1:] in (
-            ["at"],
-            ["two"],
-            ["three"],
-        )
-        return not (
-            several or has(before, "ordinal") or before == ["of", "the"] or has(clause, "up", "down", "difference")
-        )
+        rule = _top_mover if has(clause, "up", "down") else _extreme
+        return rule if _is_superlative(before, rest) and not has(set(clause) - {"growth"}, "difference") else None
+    sized = any(0 <= word.start - number.end <= 12 for number in passage.numbers)
+    if re.search(r"\b(?:in|for) \w+ (?:out )?of\b", rest) or has(clause, "most", "least"):
+        return None
     if has([word.lower], "up", "down"):
-        sized = re.match(r"(?: \w+ly)?(?: by| of)?(?: about| roughly| nearly)? [$€£]?\d", rest)
-        phrasal = word.lower in ("up", "down") and before[-1:] not in ([], ["is"], ["was"], ["are"], ["were"], ["went"])
-        return not (sized or has([word.lower], "loose") or has(clause, "most", "least")) and (
-            not phrasal or rest.startswith(" from")
-        )
-    verb = word.lower.endswith(("ed", "s", "sold", "beat", "ahead", "behind")) and word.lower != "less"
-    against = re.search(r"\bthan (?![$€£]?\d)", rest) or (verb and not re.match(r" [$€£]?\d", rest))
-    sized_ = any(0 <= word.start - number.end <= 12 for number in passage.numbers)
-    return has([word.lower], "more", "less") and bool(against) and not sized_ and word.lower not in ("faster", "slower")
+        return _movement if _is_trend(word.lower, before, rest) and not (sized and rest[:5] != " from") else None
+    return _movement if _is_comparison(word.lower, rest) and not sized else None
 
 
 def check_wording(passage: Passage, around: list[tuple[Near, Passage]], facts: Facts) -> Iterator[tuple[Word, Ruling]]:
@@ -134,16 +171,17 @@ def check_wording(passage: Passage, around: list[tuple[Near, Passage]], facts: F
         if not has([word.lower], "most", "least", "up", "down", "more", "less"):
             continue
         span = _span(passage, word)
-        if not _is_checked(passage, n, span):
+        if not (rule := _rule(passage, n, span)):
             continue
         claim = claim_at(Number(word.text, word.start, word.end, ((0, 1),)), passage, span, around)
-        rule = _extreme if has([word.lower], "most", "least") else _movement
+        # In "revenue grew" the field is revenue, even where there is one called growth.
+        subject = replace(claim, words=[item for item in claim.words if not has([item[1].lower], "up", "down")])
         rulings = [
             ruling
-            for field in _fields(claim, facts)
-            if word.stem not in field.column.terms or rule is _extreme and word.lower not in ("max", "min", "peak")
+            for field in _fields(subject, facts)
+            if word.lower not in field.column.words
             for scope in scopes(claim, field.table)
-            for ruling in rule(claim, scope, field.column, word.lower)
+            for ruling in rule(claim, scope.reading(field.column), field.column, word.lower)
         ]
         if rulings:
             yield word, max(rulings, key=lambda ruling: ruling.holds)

@@ -29,6 +29,8 @@ class Unit(NamedTuple):
 
 @lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
+    if re.fullmatch(r"[^aeiouys\d]{2,4}s", word):  # PRs, VMs
+        return word[:-1]
     # A stemmer keeps state, so threads can't share one.
     return str(Stemmer.Stemmer("english", 0).stemWord(word)) if word.isalpha() else word.lstrip("0") or "0"
 
@@ -59,6 +61,9 @@ UNITS = {
 SYNONYMS: dict[str, frozenset[str]] = {}
 for _line in map(stems, _DATA["synonyms"]):
     SYNONYMS.update({word: SYNONYMS.get(word, frozenset()).union(_line) for word in _line})
+
+
+MEASURES = frozenset(SYNONYMS).union(stems(_DATA["measures"]))
 
 
 def has(found: Iterable[str], *cues: str) -> bool:

@@ -1,0 +1,147 @@
+import json
+import random
+import time
+import tomllib
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support.needs import shared
+
+from quoth.checks.figures import check_figures
+
+SHOPS = [[{"shop": "Alder", "revenue": 1200, "orders": 30}, {"shop": "Birch", "revenue": 800, "orders": 45}]]
+
+
+def own_cases(name):
+    sets = tomllib.loads(Path(__file__).with_name(name).read_text(encoding="utf-8"))
+    return [
+        (answer, json.loads(cases["evidence"]), label == "supported")
+        for cases in sets.values()
+        for label in ("supported", "unsupported")
+        for answer in cases[label]
+    ]
+
+
+def assert_accuracy(cases, floor):
+    for label in (True, False):
+        answers = [(answer, evidence) for answer, evidence, supported in cases if supported == label]
+        wrong = [answer for answer, evidence in answers if check_figures(answer, evidence).supported != label]
+        assert len(wrong) <= len(answers) * (1 - floor), wrong
+
+
+@pytest.mark.parametrize(("name", "floor"), [("cases.toml", 0.98), ("more_cases.toml", 0.9)])
+def test_labelled_answers_are_told_apart(name, floor):
+    assert_accuracy(own_cases(name), floor)
+
+
+def test_the_outside_cases_meet_the_target():
+    cases = map(json.loads, shared("data/gates/figures.jsonl").read_text(encoding="utf-8").splitlines())
+    assert_accuracy([(case["answer"], case["evidence"], case["supported"]) for case in cases], 0.9)
+
+
+def test_a_failed_figure_is_given_as_written_with_the_right_value():
+    report = check_figures("Alder took **$1.2K**, and Birch took $1,200.", SHOPS)
+    assert [(figure.text, figure.supported) for figure in report.figures] == [("$1.2K", True), ("$1,200", False)]
+    assert report.figures[1].why == "the data gives 800 for revenue (Birch)"
+
+
+def test_a_false_superlative_names_the_true_one():
+    (figure,) = check_figures("Alder has the most orders.", SHOPS).figures
+    assert (figure.text, figure.supported) == ("most", False)
+    assert "Birch" in figure.why
+
+
+@pytest.mark.parametrize(
+    ("call", "why"),
+    [
+        ({"data": [{"id": 1}, {"id": 2}], "complete": False}, "only part of the list"),
+        ({"error": "timed out"}, "failed"),
+        ({"data": None}, "failed"),
+    ],
+)
+def test_the_reason_says_when_data_is_missing(call, why):
+    (figure,) = check_figures("There are 2 tasks.", [{"request": "GET /tasks", **call}]).figures
+    assert not figure.supported
+    assert why in figure.why
+
+
+def test_the_question_can_name_the_entity_and_field():
+    assert check_figures("45.", SHOPS, question="How many orders did Birch have?").supported
+    assert not check_figures("30.", SHOPS, question="How many orders did Birch have?").supported
+    assert not check_figures("800.", SHOPS, question="How many orders did Birch have?").supported
+
+
+def test_dates_ids_versions_and_citations_are_not_figures():
+    text = "1. On 2025-03-04 at 09:30, v1.2.3 closed #88 [2]; see https://example.com/a/7 and `GET /shops/5`."
+    assert check_figures(text, SHOPS).figures == ()
+
+
+def test_no_evidence_supports_no_figure():
+    assert not check_figures("There are 4 shops.", []).supported
+    assert check_figures("", []).supported
+
+
+def test_a_byte_order_mark_and_crlf_change_nothing():
+    table = "| Shop | Orders |\n|--|--|\n| Alder | 30 |\n| Birch | 30 |\n"
+    assert check_figures("\ufeff" + table.replace("\n", "\r\n"), SHOPS) == check_figures(table, SHOPS)
+
+
+def nested(depth):
+    value = {"n": 1}
+    for _ in range(depth):
+        value = {"inner": [value]}
+    return value
+
+
+@pytest.mark.parametrize(
+    ("answer", "evidence"),
+    [("Fine. " * 10_000, SHOPS), ("1, " * 1000, SHOPS), ("It is 1.", [nested(5000)]), ("1.", [[[1] * 600_000]])],
+    ids=["answer", "sentence", "depth", "values"],
+)
+def test_input_past_a_limit_is_unsupported_and_says_so(answer, evidence):
+    (figure,) = check_figures(answer, evidence).figures
+    assert not figure.supported
+    assert figure.why.startswith("too large to check")
+
+
+def test_five_thousand_rows_are_checked_quickly():
+    rng = random.Random(1)
+    rows = [
+        {"id": n, "name": f"part-{n}", "site": rng.choice(["Oslo", "Lima"]), "stock": rng.randrange(900)}
+        | {"price": rng.randrange(9000) / 100, "added": f"2025-{rng.randint(1, 12):02}-{rng.randint(1, 28):02}"}
+        for n in range(5000)
+    ]
+    oslo = sum(row["stock"] for row in rows if row["site"] == "Oslo")
+    table = "".join(f"| {row['name']} | {row['stock']} | ${row['price']} |\n" for row in rows[:50])
+    answer = f"Oslo has {oslo:,} in stock.\n\n| Part | Stock | Price |\n|--|--|--|\n{table}"
+    start = time.process_time()
+    report = check_figures(answer, [rows])
+    assert time.process_time() - start < 5
+    assert report.supported
+    assert len(report.figures) == 101
+
+
+@given(
+    st.lists(st.integers(1, 10**7), min_size=3, max_size=3, unique=True).map(lambda found: [n * 7 + 3 for n in found])
+)
+@settings(max_examples=40, derandomize=True, deadline=None)
+def test_a_value_belongs_to_its_own_row_only(values):
+    names = ["Alder", "Birch", "Cedar"]
+    evidence = [[{"shop": name, "visits": value} for name, value in zip(names, values, strict=True)]]
+    assert check_figures(f"Birch had {values[1]:,} visits.", evidence).supported
+    far = abs(values[0] - values[1]) > values[0] * 0.011
+    assert not (far and check_figures(f"Birch had {values[0]:,} visits.", evidence).supported)
+
+
+KEYS = st.sampled_from(["name", "total", "data", "request", "error", "2024", "Q1", "previous", "rate", "id", "", "key"])
+SCALARS = st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=4) | KEYS
+JSON = st.recursive(SCALARS, lambda inner: st.lists(inner, max_size=4) | st.dictionaries(KEYS, inner), max_leaves=20)
+WORDS = "0 5 12% $3 (4) 2x no half of the total rose fell from to by highest more than average Q1 2024 name rate and , . | top 2"
+
+
+@given(st.lists(st.sampled_from(WORDS.split()), max_size=14).map(" ".join), st.lists(JSON, max_size=3))
+@settings(max_examples=300, derandomize=True, deadline=None)
+def test_any_json_and_any_wording_give_a_report(answer, evidence):
+    assert all(figure.why and figure.text in answer for figure in check_figures(answer, evidence).figures)
