@@ -113,6 +113,9 @@ def _plan(
                 left_out[why].append(prefix + name.encode(errors="replace").decode())
             else:
                 jobs.append(Job(prefix + name, file))
+    if top in site.root.parents:
+        left_alone = f"Only {above} is read, as {site.config} publishes only that. --generator plain reads all."
+        notices = [*notices, left_alone]
     nav = [prefix + name for name in map(name_of, site.nav) if name and wants(name)]
     settings = f"{_reader()}{site!r}{source.lang!r}{source.version!r}{os.path.relpath(site.root, project)}"
     batch = Batch(site, project, source.lang, source.version, hashlib.sha256(ascii(settings).encode()).hexdigest())

@@ -13,7 +13,7 @@ from urllib.parse import quote
 
 from quoth.ingest.files import Unreadable, decode, project_of, read_inside, read_text
 from quoth.ingest.markdown.blocks import read_markdown
-from quoth.ingest.markdown.dialect import Dialect, indent, outside_code
+from quoth.ingest.markdown.dialect import EMOJI, Dialect, indent, outside_code
 from quoth.ingest.markdown.inline import attribute
 from quoth.ingest.outline import Document
 from quoth.ingest.reading import BAD_INCLUDE, Reading
@@ -145,7 +145,7 @@ class _PythonMarkdown(Dialect):
 
         if explicit:
             return explicit
-        slug = self._slug(text)
+        slug = self._slug(EMOJI.sub("", text) if "pymdownx.emoji" in self.site.extensions else text)
         self._latest[slug] = unique(self._latest.get(slug, slug), self._used)
         return self._latest[slug]
 
@@ -155,7 +155,9 @@ class _PythonMarkdown(Dialect):
         function, separator, case, encoded = self.site.slugify
         if not function.startswith("pymdownx."):
             return slugify(text, separator, function.endswith("_unicode"))
-        slug = re.sub(r"[^\w\- ]", "", unicodedata.normalize("NFC", text).strip()).replace(" ", separator)
+        slug = re.sub(r"[^\w\- ]", "", re.sub("<[^<>]*>", "", unicodedata.normalize("NFC", text)).strip()).replace(
+            " ", separator
+        )
         if case == "lower-ascii":
             slug = re.sub("[A-Z]", lambda match: match[0].lower(), slug)
         slug = (

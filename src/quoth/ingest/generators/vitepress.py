@@ -13,7 +13,7 @@ from quoth.ingest import commonmark as md
 from quoth.ingest.files import read_text
 from quoth.ingest.javascript import SPREAD, exported, setting
 from quoth.ingest.markdown.blocks import read_markdown
-from quoth.ingest.markdown.dialect import Dialect, indent, outside_code
+from quoth.ingest.markdown.dialect import EMOJI, Dialect, indent, outside_code
 from quoth.ingest.outline import Document
 from quoth.ingest.reading import BAD_INCLUDE, Reading
 from quoth.ingest.settings import UNKNOWN, flag, front_matter, string, strings, table
@@ -119,7 +119,7 @@ class _Markdown(Dialect):
     components = True
 
     def anchor(self, text: str, level: int, explicit: str, named: str) -> str:
-        bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
+        bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", EMOJI.sub("", text)))
         slug = _SEPARATORS.sub("-", bare).strip("-").lower()
         return self.anchors.unique(explicit or "_" * bool(re.match("[0-9]", slug)) + slug)
 

@@ -87,5 +87,6 @@ def _symbol(image: LexborNode) -> str:
     alt = " ".join((image.attributes.get("alt") or "").split())
     if re.search(r"\.\w{3,4}$|^\[.*\]$", alt) or len(alt) > 40 or not image.parent:
         return ""
-    in_text = image.parent.tag in ("td", "p", "li", "span") and (image.parent.tag == "td" or words(image.parent))
+    beside = (node for node in (image.prev, image.next) if node and node.is_text_node)
+    in_text = image.parent.tag == "td" or any(map(words, beside))
     return md.escape(md.CONTROLS.sub("", alt)) if in_text else ""

@@ -19,6 +19,7 @@ from quoth.ingest.reading import GENERATED
 from quoth.ingest.settings import front_matter, string
 
 _MAX_REPARSES = 30
+_LEAD_IN = re.compile(r"^ *\*\*([^*\n]++)\*\*(?!\*)(.?)", re.M)
 _HEADING_ID = re.compile(r"(?:\\?\{:? *+((?:[#.]|[\w-]+=)[^{}]*?)\\?\}|\{/\* *(#\S+) *\*/\}|<!-- *(#\S+) *-->)$")
 _ALERT = re.compile(r"\\?\[!(\w+)\\?\][-+]? *(.*)\n?")
 _CELL = re.compile(r"(?:\\.|``(?:[^`]|`(?!`)){1,500}+``|`[^`]{0,500}+`|[^|])*+")
@@ -119,6 +120,7 @@ class Converter:
 
     def _paragraph(self, source: str) -> str:
         text = self._clean(source)
+        text = _LEAD_IN.sub(_tighten, text) if "**" in text else text
         if re.fullmatch(r"\s*+(?:\{\{[^{}]*\}\}\s*+|\*{4}\s*+)*+", text):
             return ""
         lines = [line.lstrip() for line in text.strip().split("\n") if line.strip()]
@@ -177,7 +179,14 @@ def _split_id(source: str) -> tuple[str, str]:
         return source, ""
     attributes = match[1] or match[2] or match[3]
     explicit = re.search(r"(?:^|\s)#(\S+)", attributes)
-    return source[: match.start()].rstrip(), explicit[1] if explicit else attribute(attributes, "id")
+    return re.sub(r" #{1,6}$", "", source[: match.start()].rstrip()), explicit[1] if explicit else attribute(
+        attributes, "id"
+    )
+
+
+def _tighten(match: re.Match[str]) -> str:
+    """Older renderers took "** Name **" and "**Name:**text" as bold. CommonMark would show the stars."""
+    return md.finish(md.mark(match[1], md.STRONG) + match[2]) if match[2] else md.bold(match[1])
 
 
 def _table(rows: list[list[str]]) -> str:

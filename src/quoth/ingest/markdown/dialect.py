@@ -7,20 +7,20 @@ from typing import Any
 
 from quoth.ingest import commonmark as md
 from quoth.ingest.outline import Item
-from quoth.ingest.reading import Reading
+from quoth.ingest.reading import GENERATED, Reading
 
 Parse = Callable[[str], list[Item]]
 
 _FENCE = re.compile(r"[ \t>]*+(?:(?:[-*+]|\d+[.)]) +)?(`{3,}+(?!.*`)|~{3,}+)(.*)")
 _SNIPPET = re.compile(r'^([ \t]*)(?:-+8<-+ +"([^"\n]+)"|\{([*!])[>+-]* *([^\s*!]+)[^\n]*\3\})[ \t]*$', re.M)
+_LOOP = re.compile(r"^(\{%-? *for [^%\n]*%\})(?:(?!^\{%-? *for ).)*?\{%-? *endfor *-?%\}", re.M | re.S)
+EMOJI = re.compile(r"(?<![\w:]):[a-z][a-z0-9_+-]{0,40}:(?![\w:])")
+_SLUG_KINDS = frozenset({"Nd", "Nl", "Mn", "Mc", "Me", "Pc"})
 
 
 def github_slug(text: str) -> str:
     kept = (c for c in text.lower() if c in " -_" or c.isalpha() or unicodedata.category(c) in _SLUG_KINDS)
     return "".join(kept).replace(" ", "-")
-
-
-_SLUG_KINDS = frozenset({"Nd", "Nl", "Mn", "Mc", "Me", "Pc"})
 
 
 class Anchors:
@@ -63,6 +63,12 @@ class Dialect:
             body = self.page.include(name, folders, lambda inner: self.expand(inner, meta))
             return indent(md.fence(body, name.rpartition(".")[2]) if match[3] == "*" else body, match[1])
 
+        def loop(match: re.Match[str]) -> str:
+            self.page.notice(GENERATED, match[1])
+            return ""
+
+        if "endfor" in text:
+            text = outside_code(text, lambda prose: _LOOP.sub(loop, prose))
         # An include in a fence is as likely to show the syntax as to use it.
         return outside_code(text, lambda prose: _SNIPPET.sub(include, prose)) if _SNIPPET.search(text) else text
 

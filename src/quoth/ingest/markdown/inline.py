@@ -35,6 +35,7 @@ _TOKEN = re.compile(
         (?P<inside>(?:(?!<(?P=literal_tag)\b).)*?)</(?P=literal_tag)>)
     | (?P<autolink><(?:[a-z][\w+.-]{1,30}://[^\s<>]*|[\w.+-]+@[\w.-]+)>)
     | (?P<tag><(?P<closing>/?)(?P<name>[a-z][\w.:-]*+)(?P<attributes>(?:\s(?:"[^"<]*"|[^<>])*+|/)?)>)
+    | (?P<angle><(?=[a-z/!?\\]))
     | (?P<note>\[\^[^\]\[\s]+\])
     | (?P<open>!?\[) | (?P<close>\])
     | (?P<entity>&\#?\w{1,32};)
@@ -129,6 +130,9 @@ class _Cleaner:
     def _autolink(self, match: re.Match[str]) -> str:
         return match[0]
 
+    def _angle(self, match: re.Match[str]) -> str:
+        return "\\<"
+
     def _note(self, match: re.Match[str]) -> str:
         is_pattern = re.search(r"[^\w-]|^\w-\w", match[0][2:-1])
         return match[0] if is_pattern else f"\\[{match[0][2:]}"
@@ -151,7 +155,8 @@ class _Cleaner:
         if name not in _TAGS or name in _ALSO_WORDS:
             is_component = self.dialect.components and (match["name"][0].isupper() or is_used)
             if not is_component and not (is_used and (name in _TAGS or "-" in name or match["name"][0].isupper())):
-                return "\\" + match[0].replace("\n", " ")
+                self.place = match.start() + 1
+                return "\\<"
         if name in _STRESS:
             return _STRESS[name][closing]
         if name == "a":

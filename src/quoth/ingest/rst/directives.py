@@ -2,6 +2,8 @@
 
 import ast
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from textwrap import dedent
@@ -61,8 +63,9 @@ class Entry:
     signature: str
     anchor: str
     body: str
+    module: str
     scope: str
-    """The class that its body describes the members of."""
+    """The module and class that its body describes the members of."""
 
 
 Part = Label | Code | Body | Entry
@@ -115,7 +118,7 @@ class Directives:
         return [Label(argument), Body(body)] if name in _TITLED else [Body(body)]
 
     def _entry(self, kind: str, signature: str, options: dict[str, str], body: str) -> Entry:
-        match = re.match(r"[\w.]+(?=$|[ (\[\n])", signature)
+        match = re.match(r"[\w.]+(?=$| *\(.*\)(?: *->.*)?$)", signature.replace("\\\n", "").partition("\n")[0])
         name, anchor, scope = match[0] if match else "", "", self.scope
         if name and kind in _PYTHON:
             name = name if not scope or name.startswith(f"{scope}.") else f"{scope}.{name}"
@@ -130,7 +133,13 @@ class Directives:
         fields = "".join(
             f"\n\n{key.capitalize()}: {options[key]}" for key in ("type", "default", "value") if key in options
         )
-        return Entry(" ".join(shown.split()), anchor, f"{fields}\n\n{body}", scope)
+        return Entry(" ".join(shown.split()), anchor, f"{fields}\n\n{body}", options.get("module", self.module), scope)
+
+    @contextmanager
+    def inside(self, entry: Entry) -> Iterator[None]:
+        outer, self.module, self.scope = (self.module, self.scope), entry.module, entry.scope
+        yield
+        self.module, self.scope = outer
 
     def place(self, path: str) -> tuple[str, list[Path]]:
         return (path.lstrip("/"), [self.page.site.root]) if path.startswith("/") else (path, [self.page.file.parent])

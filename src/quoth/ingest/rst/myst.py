@@ -88,12 +88,11 @@ class Myst(Dialect):
         if isinstance(part, Code):
             return [md.fence(part.text, part.language)]
         if isinstance(part, Body):
-            return [*flatten(parse(part.text))] if self._depth else parse(part.text)
-        outer, self._meaning.scope = self._meaning.scope, part.scope
+            return parse(part.text)
         self._depth += 1
-        body, level = parse(part.body), 10 + self._depth
+        with self._meaning.inside(part):
+            body, level = parse(part.body), 10 + self._depth
         self._depth -= 1
-        self._meaning.scope = outer
         if part.anchor and body:
             return [Heading(level, part.signature, part.anchor), *body, Close(level)]
         return [md.code(part.signature), *body]

@@ -73,6 +73,8 @@ class _Writer(Writer):
         for section in self.document.findall(nodes.section) if self.document else ():
             if section["ids"][1:] and section["ids"][0].startswith("id"):
                 section["ids"].append(section["ids"].pop(0))  # Sphinx prefers a label to a numbered id.
+        for literal in self.document.findall(nodes.literal) if self.document else ():
+            literal["classes"].append("code")  # Or it is written as a span.
         super().translate()
 
 
@@ -113,10 +115,10 @@ def _dispatch(meaning: Directives, references: References) -> Iterator[None]:
 class _Csv(CSVTable):
     meaning: Directives
 
-    def get_csv_data(self) -> Any:
-        if name := self.options.get("file") or self.options.get("url"):
-            return self.meaning.page.include(*self.meaning.place(name)).splitlines(), name
-        return self.content, ""
+    def run(self) -> Any:
+        if name := self.options.pop("file", "") or self.options.pop("url", ""):
+            self.content = StringList(self.meaning.page.include(*self.meaning.place(name)).splitlines(), name)
+        return super().run()
 
 
 class _Any(Directive):
@@ -165,9 +167,8 @@ class _Any(Directive):
             return [nodes.literal_block(part.text, part.text, classes=[f"highlight-{part.language}"])]
         if isinstance(part, Body):
             return [self._parse(part.text, nodes.container())]
-        outer, self.meaning.scope = self.meaning.scope, part.scope
-        body = self._parse(part.body, nodes.definition())
-        self.meaning.scope = outer
+        with self.meaning.inside(part):
+            body = self._parse(part.body, nodes.definition())
         term = nodes.term("", "", nodes.literal("", part.signature), ids=[part.anchor] * bool(part.anchor))
         return [nodes.definition_list("", nodes.definition_list_item("", term, body))]
 

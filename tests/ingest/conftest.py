@@ -1,0 +1,40 @@
+from pathlib import Path
+from textwrap import dedent
+
+import pytest
+
+from quoth.config.docs import DocsSource
+from quoth.ingest import read_docs
+
+
+class Project:
+    """Docs in a folder of their own."""
+
+    def __init__(self, folder: Path):
+        self.folder = folder
+
+    def write(self, files):
+        for name, content in files.items():
+            file = self.folder / name
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_bytes(content if isinstance(content, bytes) else dedent(content).lstrip("\n").encode())
+        return self
+
+    def read(self, under=".", previous=None, **options):
+        return read_docs([DocsSource(path=self.folder / under, **options)], previous or {})
+
+    def sections(self, under=".", **options):
+        corpus = self.read(under, **options)
+        assert corpus.skipped == []
+        return [section for page in corpus.pages for section in page.sections]
+
+    def texts(self, under=".", **options):
+        return {section.url: section.text for section in self.sections(under, **options)}
+
+    def notices(self, under=".", **options):
+        return "\n".join(self.read(under, **options).notices)
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project(tmp_path / "project")
