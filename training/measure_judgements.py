@@ -2,7 +2,8 @@
 
     python training/measure_judgements.py [--no-encoders] [--misses]
 
-In an answer, {true|false} marks the one word that its corruption changes. Tune on development.jsonl only.
+In an answer, {true|false} marks the one word that its corruption changes. An answer of kind "true" or "false"
+is whole. Tune on development.jsonl only.
 """
 
 import argparse

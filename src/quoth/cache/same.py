@@ -1,43 +1,52 @@
 """Whether the answer to one question serves for another. A wrong reuse costs far more than a miss."""
 
+import json
+import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from itertools import combinations
+from functools import cache
+from itertools import combinations, pairwise
 from pathlib import Path
 
 from rapidfuzz.distance import OSA
 
-from quoth.cache.question import Question, Term, is_value, lexicon, parse
-from quoth.text.terms import OTHER_FUNCTION_WORDS, is_english, words
-from quoth.text.wording import Word, opposed
+from quoth.cache.question import Question, Term, derivation, is_value, lexicon, parse
+from quoth.text.terms import OTHER_FUNCTION_WORDS, is_english, stem, words
+from quoth.text.wording import Word, opposed, units
 
 LONGEST_QUESTION = 1000
 """Longer questions, in characters, match only when they are written alike."""
 EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
-MIN_COSINE = 0.88
-MIN_ENTAILMENT = 0.9
+MIN_COSINE = 0.93
+MIN_ENTAILMENT = 0.95
+
+Respelling = Callable[[Word, Sequence[Word]], Sequence[Word]]
+_YEAR = re.compile(r"(?:19|20)\d\d")
 
 
 def same_question(earlier: str, new: str, *, models_dir: Path | None = None, encoders: bool = True) -> bool:
     """True only if subject, action, output, period, entities, constraints, negation and direction all agree.
 
-    Encoders are loaded only when the two differ in one ordinary word. Without `encoders`, those count as different.
+    Encoders are used only for a typo or an unlisted synonym. Without `encoders`, those count as differences.
     """
     if _written_alike(earlier, new):
         return True
     pair = _agreeing(earlier, new)
-    if not pair or not is_english(earlier):
+    if not pair or not is_english(earlier) or pair[0].form != pair[1].form:
         return False
-    one, other = pair
-    if one.form != other.form or not one.terms or not _same_order(one, other):
+    one, other = _respelled(*pair, lambda word, wanted: _corrected(word, wanted, models_dir)) if encoders else pair
+    shared = _shared(one, other)
+    if not shared or not _same_order(one, other) or any(_derived(term.word, twin.word) for term, twin, _ in shared):
         return False
     dropped, added = _own_words(one, other), _own_words(other, one)
-    if not dropped and not added:
-        return True
-    # A word on one side alone is a constraint that the other side lacks.
-    return encoders and len(dropped) == len(added) == 1 and _mean_the_same(one.text, other.text, models_dir)
+    if not dropped or not added:
+        # Any other word on one side alone is a constraint that the other side lacks.
+        return all(_adds_nothing(word, one if dropped else other) for word in dropped + added)
+    if len(dropped) != 1 or len(added) != 1 or not _interchangeable(dropped[0], added[0]):
+        return False
+    return encoders and _mean_the_same(one.text, other.text, models_dir)
 
 
 def values_agree(earlier: str, new: str) -> bool:
@@ -59,14 +68,16 @@ def _agreeing(earlier: str, new: str) -> tuple[Question, Question] | None:
     if not _same_language(earlier, new):
         return None
     one, other = parse(earlier), parse(new)
-    other = _respell(other, one)
-    one = _respell(one, other)
+    one, other = _respelled(one, other, _spelled_out)
     dropped, added = _own_words(one, other), _own_words(other, one)
     agree = (
         _values(one) == _values(other)
         and not any(word.kind == "name" for word in dropped + added)
+        and not any(word.text.lower() in ("my", "mine") for word in dropped + added)
+        and not _other_ends(one, other)
         and not any(opposed(old, word) for old in dropped for word in added)
         and _same_roles(one, other)
+        and _same_time(one, other)
     )
     return (one, other) if agree else None
 
@@ -82,6 +93,7 @@ def _same_language(earlier: str, new: str) -> bool:
 def _values(question: Question) -> Counter[str]:
     found = [term.word for term in question.terms]
     values = Counter(word.text if word.text.startswith("-") else word.key for word in found if is_value(word))
+    values += Counter(f"{a.key} {b.key}" for a, b in pairwise(found) if a.kind == "number" and b.key in units())
     return values + Counter("not" for word in found if word.kind == "negator")
 
 
@@ -96,24 +108,66 @@ def _own_words(question: Question, other: Question) -> list[Word]:
     return own
 
 
-def _respell(question: Question, model: Question) -> Question:
-    """Takes the other question's spelling for a slip of the keys, and its full words for an acronym."""
-    wanted = _own_words(model, question)
+def _adds_nothing(word: Word, question: Question) -> bool:
+    found = [term.word for term in question.terms]
+    if question.form not in ("what", "count") or any(one.kind == "negator" for one in found):
+        return False
+    if word.key == "total":
+        # Total revenue is revenue, but total orders are not the orders.
+        after = [following for one, following in pairwise(found) if one == word]
+        return question.form == "count" or bool(after and not after[0].text.endswith("s"))
+    return word.key in lexicon().optional
+
+
+def _derived(word: Word, twin: Word) -> bool:
+    return stem(word.text.lower()) == stem(twin.text.lower()) and derivation(word) != derivation(twin)
+
+
+def _interchangeable(word: Word, other: Word) -> bool:
+    """Encoders can't be trusted with grammar words, or to tell open from reopen."""
+    return word.kind == other.kind == "word" and word.key not in other.key and other.key not in word.key
+
+
+def _same_time(one: Question, other: Question) -> bool:
+    """Tense tells two questions apart unless they name the period."""
+    dated = any(_is_period(term.word) for term in one.terms)
+    return dated or {one.tense, other.tense} != {"past", "present"}
+
+
+def _respelled(one: Question, other: Question, meant: Respelling) -> tuple[Question, Question]:
+    other = _respell(other, one, meant)
+    return _respell(one, other, meant), other
+
+
+def _respell(question: Question, model: Question, meant: Respelling) -> Question:
+    own, wanted = _own_words(question, model), _own_words(model, question)
     terms: list[Term] = []
-    own = _own_words(question, model)
     for term in question.terms:
-        meant = _meant(term.word, wanted) if term.word in own else []
-        terms += [replace(term, word=word) for word in meant or [term.word]]
+        found = meant(term.word, wanted) if term.word in own else []
+        terms += [replace(term, word=word) for word in found or [term.word]]
     return replace(question, terms=tuple(terms))
 
 
-def _meant(word: Word, wanted: Sequence[Word]) -> Sequence[Word]:
-    if word.text.removesuffix("s").isupper() and len(word.key) > 1:
-        for start in range(len(wanted)):
-            run = wanted[start : start + len(word.key)]
-            if "".join(part.text[0] for part in run).lower() == word.key:
-                return run
-    return [other for other in wanted if _is_slip(word, other)][:1]
+def _spelled_out(word: Word, wanted: Sequence[Word]) -> Sequence[Word]:
+    """The words that an acronym stands for."""
+    if not word.text.removesuffix("s").isupper() or len(word.key) < 2:
+        return []
+    runs = (wanted[start : start + len(word.key)] for start in range(len(wanted)))
+    return next((run for run in runs if "".join(part.text[0] for part in run).lower() == word.key), [])
+
+
+def _corrected(word: Word, wanted: Sequence[Word], models_dir: Path | None) -> Sequence[Word]:
+    """The word that a typo stands for. County is no typo of country, since both are words."""
+    slips = (other for other in wanted if _is_slip(word, other))
+    return [other for other in slips if not {word.text.lower(), other.text.lower()} <= _vocabulary(models_dir)][:1]
+
+
+@cache
+def _vocabulary(models_dir: Path | None) -> frozenset[str]:
+    from quoth.encoders.files import converted
+
+    known = json.loads((converted(EMBEDDER, models_dir) / "tokenizer.json").read_bytes())["model"]["vocab"]
+    return frozenset(known) | {f"{word}s" for word in known}
 
 
 def _is_slip(word: Word, other: Word) -> bool:
@@ -156,19 +210,54 @@ def _same_roles(one: Question, other: Question) -> bool:
     return _negated(one) == _negated(other)
 
 
+def _other_ends(one: Question, other: Question) -> bool:
+    """Whether a lone word after "from" or "to" differs: a name that was typed without its capital."""
+    ends = []
+    for question, rival in ((one, other), (other, one)):
+        roles, own = Counter(term.role for term in question.terms), _own_words(question, rival)
+        ends.append({term.role for term in question.terms if term.word in own and roles[term.role] == 1})
+    return bool(ends[0] & ends[1] & lexicon().directed)
+
+
 def _negated(question: Question) -> list[str]:
     """The word after each negation."""
     found = [term.word for term in question.terms]
-    return [word.key for before, word in zip(found, found[1:], strict=False) if before.kind == "negator"]
+    return [word.key for before, word in pairwise(found) if before.kind == "negator"]
 
 
 def _same_order(one: Question, other: Question) -> bool:
-    """A phrase may move with its preposition, and a period anywhere. Other words must keep their order."""
-    shared = [entry for entry in _shared(one, other) if entry[0].word.key not in lexicon().periods]
-    for (first, first_twin, here), (second, second_twin, there) in combinations(shared, 2):
-        if here > there and first.role == second.role and first_twin.role == second_twin.role:
-            return False
-    return {term.role for term in one.terms} & lexicon().directed == {t.role for t in other.terms} & lexicon().directed
+    """A whole phrase may move with its preposition, and a period anywhere. Other words must keep their order."""
+    known = lexicon()
+    if {term.role for term in one.terms} & known.directed != {term.role for term in other.terms} & known.directed:
+        return False
+    if _splits_a_phrase(one, other) or _splits_a_phrase(other, one):
+        return False
+    shared = _shared(one, other)
+    fixed = [(term, twin, place) for term, twin, place in shared if not _may_move(term, twin, one, other)]
+    return not any(
+        here > there and first.role == second.role and first_twin.role == second_twin.role
+        for (first, first_twin, here), (second, second_twin, there) in combinations(fixed, 2)
+    )
+
+
+def _may_move(term: Term, twin: Term, one: Question, other: Question) -> bool:
+    """A period, or the participle of "delayed orders" and "orders delayed"."""
+    leads = term is one.terms[0] or twin is other.terms[0]
+    participle = leads and one.form in ("what", "count") and term.word.text.endswith("ed")
+    return participle or _is_period(term.word)
+
+
+def _is_period(word: Word) -> bool:
+    return word.key in lexicon().periods or bool(_YEAR.fullmatch(word.key))
+
+
+def _splits_a_phrase(one: Question, other: Question) -> bool:
+    """As "guests in a private channel" is split by "private guests in a channel"."""
+    return any(
+        first.role == second.role == second_twin.role not in ("", "is", first_twin.role)
+        for (first, first_twin, _), (second, second_twin, _) in pairwise(_shared(one, other))
+        if not _is_period(first.word) and not _is_period(second.word)
+    )
 
 
 def _mean_the_same(one: str, other: str, models_dir: Path | None) -> bool:

@@ -4,14 +4,23 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from quoth.checks.conflicts import Evidence, find_conflict
-from quoth.checks.statements import Statement, claims_in, evidence_in
+from quoth.checks.conflicts import find_conflict, find_negation, find_swaps
+from quoth.checks.evidence import Evidence
+from quoth.checks.statements import Statement, claims_in, content, evidence_in
 from quoth.errors import UsageError
 
-MAX_ANSWER = 50_000
-MAX_PASSAGES = 1_000_000
+MAX_ANSWER = 20_000
+MAX_PASSAGES = 500_000
 """Both in characters."""
-MIN_COVERAGE = 0.5
+MIN_OVERLAP = 0.35
+"""The share of its words that the passages must have, for a claim that is neither entailed nor in conflict."""
+LONG_CLAUSE = 5
+"""A clause with this many content words needs that share by itself."""
+MAX_ALTERED = 0.4
+"""A claim fails if it is likelier than this to alter what the passages say."""
+SURE = 0.9
+"""The entailment that excuses a name that the passages lack, or a long clause that shares no word with them."""
+NOT_SAID = "the passages do not say this"
 
 
 @dataclass(frozen=True)
@@ -59,37 +68,37 @@ def check_claims(
     return ClaimReport(tuple(_check(claim, evidence, models_dir, encoders) for claim in claims_in(answer)))
 
 
-def _premises(claim: Statement, evidence: Evidence) -> list[str]:
-    """The closest sentence alone, and with those that supply the rest of the claim."""
-    chosen, missing = [], claim.keys
-    while len(chosen) < 3 and (found := evidence.closest(missing, 1)):
-        chosen += found
-        missing -= evidence.sentences[found[0]].keys
-    groups = [
-        chosen[:1],
-        sorted(chosen),
-        [max(0, chosen[0] - 1), chosen[0]],
-        evidence.closest(claim.keys, 2)[1:] or chosen[:1],
-    ]
-    return [" ".join(evidence.sentences[place].prose for place in dict.fromkeys(group)) for group in groups]
-
-
 def _check(claim: Statement, evidence: Evidence, models_dir: Path | None, encoders: bool) -> Claim:
     closest = evidence.closest(claim.keys, 1)
     if not closest:
-        return Claim(claim.text, False, 0.0, "the passages do not say this", None)
-    passage = evidence.sentences[closest[0]].passage
-    if conflict := find_conflict(claim, evidence):
-        return Claim(claim.text, False, 0.0, conflict, passage)
-    score = len(claim.keys & evidence.known) / len(claim.keys)
-    why = "the passages do not say this"
-    if encoders:
-        from quoth.encoders.entailment import judge
+        return Claim(claim.prose, False, 0.0, NOT_SAID, None)
+    swaps = find_swaps(claim, evidence)
+    if conflict := find_conflict(claim, swaps, evidence):
+        score, why = 0.0, conflict
+    elif encoders:
+        from quoth.checks.inference import infer
 
-        found = judge([(premise, claim.prose) for premise in dict.fromkeys(_premises(claim, evidence))], models_dir)
-        entailment = max(one.entailment for one in found)
-        if entailment < 0.5 < found[0].contradiction:
-            score, why = entailment, "the passages contradict this"
-        else:
-            score = max(score, entailment)
-    return Claim(claim.text, score >= 0.5, score, "" if score >= 0.5 else why, passage)
+        reading = infer(claim, swaps, evidence, models_dir)
+        # The model finds many a fair summary neutral, so shared words may stand in for entailment.
+        said, why = _overlap(claim, evidence)
+        faithful = _centred(1 - reading.signs.altered, 1 - MAX_ALTERED)
+        score, why = min((max(said, _centred(reading.entailment, 0.5 if said else SURE)), why), (faithful, reading.why))
+    elif negation := find_negation(claim, evidence):
+        score, why = 0.0, negation
+    else:
+        score, why = _overlap(claim, evidence)
+    return Claim(claim.prose, score >= 0.5, score, "" if score >= 0.5 else why, evidence.sentences[closest[0]].passage)
+
+
+def _overlap(claim: Statement, evidence: Evidence) -> tuple[float, str]:
+    for word in claim.words:
+        if word.kind == "name" and not evidence.has(word):
+            return 0.0, f'"{word.text}" is not in the passages'
+    parts = [claim.keys, *(keys for clause in claim.clauses if len(keys := content(clause)) >= LONG_CLAUSE)]
+    share = min(len(keys & evidence.known) / len(keys) for keys in parts)
+    return _centred(share, MIN_OVERLAP), NOT_SAID
+
+
+def _centred(value: float, threshold: float) -> float:
+    """Keeps 0 and 1 where they are, and moves the threshold to 0.5."""
+    return value * (1 - threshold) / (value * (1 - threshold) + (1 - value) * threshold)

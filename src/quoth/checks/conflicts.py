@@ -1,19 +1,29 @@
 """What code alone can find wrong with a claim: a value that is absent or misplaced, a negation, an opposite."""
 
+import re
 from collections.abc import Iterator, Sequence
-from decimal import Decimal
+from dataclasses import dataclass
 from functools import cache
-from math import log
+from itertools import compress, islice
 
+from quoth.checks.evidence import Evidence, amount, quantities
 from quoth.checks.statements import Statement, content
 from quoth.resources import load_json
-from quoth.text.wording import Word, key_set, opposed, sides, units
+from quoth.text.wording import Word, key_set, opposed, sides
 
-VALUE_KINDS = ("number", "identifier", "name")
+CANDIDATES = 6
+"""How many sentences of the passages are compared with each clause."""
+MAX_SWAPS = 100
+"""Far more than a sentence of prose has."""
+MIN_LEAD = 0.15
+"""How much better a clause must fit beside another word than beside its own."""
+MIN_SOURCE = 0.5
+"""The share of a clause's known words that must stand together in the passages for that to be its source."""
 NEGATION_REACH = 3
 """How many content words after a negation it may apply to."""
 MIN_ALIGNMENT = 0.4
 """The share of a clause that a sentence must match before their differences count as a conflict."""
+_NEGATIVE = re.compile(r"(?:un|im|in|ir)\w{3,}(?:ed|able|ible)|\w{3,}less")
 
 
 @cache
@@ -21,75 +31,82 @@ def _soft_negators() -> frozenset[str]:
     return key_set(load_json("claims.json")["soft_negators"])
 
 
-def _quantities(words: Sequence[Word]) -> Iterator[tuple[Word, Word | None]]:
-    """Each number with its unit. "A week" is one week."""
-    for place, word in enumerate(words):
-        after = words[place + 1] if place + 1 < len(words) and words[place + 1].key in units() else None
-        before = words[place - 1] if place and words[place - 1].text in ("$", "€", "£") else None
-        if word.kind == "number":
-            yield word, before or after
-        elif after and word.key in ("a", "an"):
-            yield Word(word.text, "1", "function"), after
+@cache
+def _series() -> list[frozenset[str]]:
+    """Closed sets, such as the weekdays, whose members rule each other out."""
+    return [key_set(listed) for listed in load_json("claims.json")["series"]]
 
 
-def _amount(number: Word, unit: Word) -> tuple[str, Decimal]:
-    measure, size = units()[unit.key]
-    return measure, Decimal(number.key) * size
+@dataclass(frozen=True)
+class Swap:
+    """A word of a claim's clause, and a word that the clause's best match in the passages has instead."""
+
+    word: Word
+    other: Word
+    clause: Sequence[Word]
+    source: Sequence[Word]
+    in_place: bool
+    """Whether the two follow or precede the same word."""
+
+    @property
+    def why(self) -> str:
+        return f'the passages say "{self.other.text}" where this says "{self.word.text}"'
 
 
-class Evidence:
-    """The passages' sentences, indexed for comparison with claims."""
-
-    def __init__(self, sentences: Sequence[Statement], question: str) -> None:
-        self.sentences = sentences
-        self.asked = Statement(question)
-        self.places: dict[str, list[int]] = {}
-        for place, sentence in enumerate(sentences):
-            for key in sentence.keys:
-                self.places.setdefault(key, []).append(place)
-        said = [*sentences, self.asked]
-        self.known = {word.key for sentence in said for word in sentence.words}
-        self.spelling = " ".join(sentence.prose.lower() for sentence in said)
-        quantities = [found for sentence in said for found in _quantities(sentence.words)]
-        self.amounts = {_amount(number, unit) for number, unit in quantities if unit}
-        self.bare_numbers = {number.key for number, unit in quantities if not unit}
-
-    def weight(self, keys: frozenset[str]) -> float:
-        """Words that stand in few sentences say most about where a claim comes from."""
-        return sum(1 / (1 + log(len(self.places.get(key, "?")))) for key in sorted(keys))
-
-    def closest(self, keys: frozenset[str], count: int) -> list[int]:
-        places = {place for key in keys for place in self.places.get(key, ())}
-        return sorted(places, key=lambda place: (-self.weight(keys & self.sentences[place].keys), place))[:count]
-
-    def has(self, word: Word) -> bool:
-        return word.key in self.known or (word.kind == "name" and f" {word.text.lower()}" in self.spelling)
+def _slots(words: Sequence[Word], keys: frozenset[str]) -> dict[Word, set[tuple[int, str]]]:
+    """For each word, the content words before and after it."""
+    slots: dict[Word, set[tuple[int, str]]] = {word: set() for word in words}
+    for side, ordered in ((-1, words), (1, words[::-1])):
+        neighbour = ""
+        for word in ordered:
+            slots[word].add((side, neighbour))
+            neighbour = word.key if word.key in keys else neighbour
+    return {word: slot for word, slot in slots.items() if word.key in keys or word.key in sides()}
 
 
-def find_conflict(claim: Statement, evidence: Evidence) -> str | None:
-    """The first thing wrong, in words that a model can act on when it rewrites."""
-    if found := _absent_value(claim, evidence):
-        return found
-    for clause in claim.clauses:
-        keys = content(clause)
-        near = [evidence.sentences[place] for place in evidence.closest(keys, 6)]
-        if not near or len(keys & near[0].keys) < min(2, len(keys)):
+def find_swaps(claim: Statement, evidence: Evidence) -> list[Swap]:
+    found = (swap for clause in claim.clauses for swap in _swaps(clause, claim, evidence))
+    return list(islice(found, MAX_SWAPS))
+
+
+def _swaps(clause: Sequence[Word], claim: Statement, evidence: Evidence) -> Iterator[Swap]:
+    """Leaves out each word in turn, so that a wrong word can't lead the search to a sentence that has it."""
+    keys = content(clause)
+    said = claim.keys | {word.key for word in clause}
+    near = [evidence.sentences[place] for place in evidence.closest(keys, CANDIDATES)]
+    parts = [(part, one.topic, content(part), _slots(part, content(part))) for one in near for part in one.clauses]
+    for word, slot in _slots(clause, keys).items():
+        if not near or (word.kind == "word" and near[0].topic and word.key in near[0].topic.keys):
             continue
-        if found := _misplaced_value(clause, claim, near, evidence):
-            return found
-        best = evidence.weight(keys & near[0].keys)
-        if best < MIN_ALIGNMENT * evidence.weight(keys):
+        rest = keys - {word.key}
+        alike = sides()[word.key][0] if word.key in sides() else {word.key}
+        fits = [evidence.fit(rest, own, topic) for _, topic, own, _ in parts]
+        having = [any(one.key in alike for one in slots) for *_, slots in parts]
+        best = max(fits)
+        if best <= max(compress(fits, having), default=0.0) + MIN_LEAD:
             continue
-        # Passages may say a thing and its opposite of different cases, so one sentence that agrees is enough.
-        flips = [_flip(clause, claim, one) for one in near if evidence.weight(keys & one.keys) >= 0.9 * best]
-        if all(flips):
-            return flips[0]
-    return None
+        if best < MIN_SOURCE * evidence.weight(rest & evidence.known):
+            continue
+        for (part, _, _, slots), fit, has_word in zip(parts, fits, having, strict=True):
+            for other, its_slot in slots.items() if fit >= 0.9 * best and not has_word else ():
+                in_place = bool(slot & its_slot)
+                if other.key not in said and (in_place or word.kind == other.kind == "number" or opposed(word, other)):
+                    yield Swap(word, other, clause, part, in_place)
+
+
+def find_conflict(claim: Statement, swaps: Sequence[Swap], evidence: Evidence) -> str | None:
+    """The first wrong value or opposite, in words that a model can act on when it rewrites."""
+    wrong = (swap.why for swap in swaps if _are_rivals(swap, evidence) or _are_opposites(swap))
+    return _absent_value(claim, evidence) or next(wrong, None)
+
+
+def find_negation(claim: Statement, evidence: Evidence) -> str | None:
+    return next(filter(None, (_negation(clause, claim, evidence) for clause in claim.clauses)), None)
 
 
 def _absent_value(claim: Statement, evidence: Evidence) -> str | None:
-    for number, unit in _quantities(claim.words):
-        if unit and _amount(number, unit) in evidence.amounts:
+    for number, unit in quantities(claim.words):
+        if unit and amount(number, unit) in evidence.amounts:
             continue
         if unit and number.kind == "number" and number.key not in evidence.bare_numbers:
             return f'the passages do not give "{number.text}" with "{unit.text}"'
@@ -102,21 +119,29 @@ def _absent_value(claim: Statement, evidence: Evidence) -> str | None:
     return None
 
 
-def _misplaced_value(
-    clause: Sequence[Word], claim: Statement, near: Sequence[Statement], evidence: Evidence
-) -> str | None:
-    """A value is misplaced if the rest of its clause fits better beside another value of its kind."""
-    parts = [(content(part), part) for sentence in near for part in sentence.clauses]
-    said = {word.key for word in claim.words}
-    for value in (word for word in clause if word.kind in VALUE_KINDS and word.text.lower() != "one"):
-        rest = content(clause) - {value.key}
-        own = max((evidence.weight(rest & keys) for keys, _ in parts if value.key in keys), default=0.0)
-        keys, part = max(parts, key=lambda entry: evidence.weight(rest & entry[0]))
-        fit = evidence.weight(rest & keys)
-        rivals = [word for word in part if word.kind == value.kind and word.key not in said]
-        if rivals and fit >= max(own + 0.7, MIN_ALIGNMENT * evidence.weight(rest)):
-            return f'the passages say "{rivals[0].text}" where this says "{value.text}"'
-    return None
+def _are_rivals(swap: Swap, evidence: Evidence) -> bool:
+    """Two values of one kind."""
+    word, other = swap.word, swap.other
+    ours = [(number, unit) for number, unit in quantities(swap.clause) if unit and word in (number, unit)]
+    theirs = {amount(number, unit) for number, unit in quantities(swap.source) if unit}
+    if any(amount(*one) in theirs for one in ours) or "one" in (word.text.lower(), other.text.lower()):
+        return False
+    if any({word.key, other.key} <= series for series in _series()):
+        return swap.in_place
+    if word.kind != other.kind:
+        return False
+    if word.kind == "number" and (ours or not word.text.isalpha()):
+        return True
+    # Sentences are full of names and small counts that have nothing to do with each other.
+    close = len(content(swap.clause) - content(swap.source)) <= 2 or not evidence.has(word)
+    return word.kind in ("number", "name", "identifier") and swap.in_place and close
+
+
+def _are_opposites(swap: Swap) -> bool:
+    """Unless just one is negated: what is not private is public."""
+    return opposed(swap.word, swap.other) and (swap.word.key in _negated(swap.clause)) == (
+        swap.other.key in _negated(swap.source)
+    )
 
 
 def _negated(words: Sequence[Word]) -> set[str]:
@@ -136,24 +161,46 @@ def _is_negative(words: Sequence[Word], other: frozenset[str]) -> bool:
     """Whether it has a negation, or a word of its own that may stand for one."""
     return any(
         word.kind == "negator"
-        or (word.key not in other and (word.key in _soft_negators() or word.key.startswith(("un", "im", "ir"))))
+        or (word.key not in other and (word.key in _soft_negators() or _NEGATIVE.fullmatch(word.text)))
         for word in words
     )
 
 
+def opposite_polarity(claim: Statement, evidence: Evidence) -> Iterator[tuple[Sequence[Word], Sequence[Word]]]:
+    """Each clause's source, and the clause, where just one of the two holds a negation."""
+    for clause in claim.clauses:
+        keys = content(clause)
+        near = (evidence.sentences[place] for place in evidence.closest(keys, CANDIDATES))
+        fits = [(evidence.fit(keys, content(part), one.topic), part) for one in near for part in one.clauses]
+        best = max((fit for fit, _ in fits), default=0.0)
+        if best >= MIN_SOURCE * evidence.weight(keys & evidence.known):
+            sources = [part for fit, part in fits if fit >= 0.9 * best]
+            yield from ((part, clause) for part in sources[:2] if _has_negator(part) != _has_negator(clause))
+
+
+def _has_negator(words: Sequence[Word]) -> bool:
+    return any(word.kind == "negator" for word in words)
+
+
+def _negation(clause: Sequence[Word], claim: Statement, evidence: Evidence) -> str | None:
+    keys = content(clause)
+    near = [evidence.sentences[place] for place in evidence.closest(keys, CANDIDATES)]
+    best = evidence.fit(keys, near[0].keys, near[0].topic) if near else 0.0
+    if not near or best < MIN_ALIGNMENT * evidence.weight(keys):
+        return None
+    # Passages may say a thing and its negation of different cases, so one sentence that agrees is enough.
+    flips = [_flip(clause, claim, one) for one in near if evidence.fit(keys, one.keys, one.topic) >= 0.9 * best]
+    return flips[0] if all(flips) else None
+
+
 def _flip(clause: Sequence[Word], claim: Statement, sentence: Statement) -> str | None:
     keys = content(clause)
-    part = max(sentence.clauses, key=lambda part: len(keys & content(part)))
-    ours, theirs = _negated(clause), _negated(part)
-    here, there = {word.key for word in claim.words}, {word.key for word in sentence.words}
-    for word in (word for word in clause if word.key not in there and word.kind != "function"):
-        if word.key in sides() and sides()[word.key][0] & there:
-            continue
-        for other in part:
-            if other.key not in here and opposed(word, other) and bool(ours) == bool(theirs):
-                return f'the passages say "{other.text}" where this says "{word.text}"'
-    if ours & content(part) and not _is_negative(sentence.words, keys):
+    source = max(sentence.clauses, key=lambda part: len(keys & content(part)))
+    ours, theirs = _negated(clause), _negated(source)
+    if any(opposed(word, other) for word in set(clause) for other in set(source)):
+        return None
+    if ours and 2 * len(ours & content(source)) >= len(ours) and not _is_negative(sentence.words, keys):
         return "this denies what the passages say"
-    if theirs & keys - content([w for w in part if w.key not in theirs]) and len(theirs & keys) * 2 >= len(theirs):
-        return None if _is_negative(claim.words, sentence.keys) else "the passages deny this"
+    if theirs and 2 * len(theirs & keys) >= len(theirs) and not _is_negative(claim.words, sentence.keys):
+        return "the passages deny this"
     return None

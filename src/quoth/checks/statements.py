@@ -13,10 +13,15 @@ from quoth.text.wording import Phrases, Word, expand_contractions, key_set, keys
 _DATA = load_json("claims.json")
 _ASIDE = re.compile("|".join(_DATA["asides"]))
 _CITATION = re.compile(r"(`[^`\n]*`)| ?\[\^?\d{1,3}(?:[,–-] ?\d{1,3})*\](?:\([^()\s]*\))?")
-_LINE_MARK = re.compile(r"^[ >]*(?:#{1,6} |\d{1,3}[.)] |[-*+] )", re.MULTILINE)
+_LINE_MARK = re.compile(r"^[\s>]{0,40}(?:#{1,6}|\d{1,3}[.)]|[-*+•])\s", re.MULTILINE)
+_ITEM_NUMBER = re.compile(r"(?<!\S)(\d{1,2})[.)]\s+(?=\D)")
+_SHORT_HEADING = re.compile(r"^ {0,3}#{1,6} [^\d\n]{0,50}$", re.MULTILINE)
 _CODE = re.compile(r"(`[^`\n]+`)")
 _TURN = re.compile(r"[,;] (?:but|however|though|although|and)\b,?|; ")
 _CLAUSE_WORDS = frozenset({"and", "but", "while", "whereas", "so", "because"})
+_TITLE = re.compile(r"#+ .*|\w[^|`]*[\w)]")
+_ANNOUNCING = re.compile(r"\b(?:here|following|follows?|below)\b", re.IGNORECASE)
+LONGEST_TITLE = 100
 LONGEST_SENTENCE = 600
 """Text with no full stop in this many characters is cut at a space, so that the encoders see all of it."""
 _PIECE = re.compile(rf"\S.{{0,{LONGEST_SENTENCE}}}(?=\s|$)|\S{{1,{LONGEST_SENTENCE}}}")
@@ -42,6 +47,8 @@ class Statement:
     text: str
     """Without markup, except the backticks of inline code."""
     passage: int = 0
+    topic: "Statement | None" = None
+    """The heading that it stands under."""
 
     @cached_property
     def words(self) -> list[Word]:
@@ -89,17 +96,30 @@ def _sentences(markdown: str, *, evidence: bool) -> Iterator[str]:
             yield from text.split("\n")[1:] if evidence else ()
         else:
             if not evidence:
-                text = re.sub(r"^ *#{1,6} \D*?$", "", text, flags=re.MULTILINE)
-            yield from sentences(_LINE_MARK.sub("", text))
+                text = _SHORT_HEADING.sub("", text)
+            for item in _items(text):
+                yield from sentences(item)
+
+
+def _items(paragraph: str) -> list[str]:
+    """Models also run lists into a paragraph, as "1. this 2. that"."""
+    numbers = set(map(int, _ITEM_NUMBER.findall(paragraph)))
+    if {1, 2} <= numbers:
+        paragraph = _ITEM_NUMBER.sub(lambda mark: "\n- " if int(mark[1]) - 1 in numbers | {0} else mark[0], paragraph)
+    return [part for item in _LINE_MARK.split(paragraph) for part in re.split(r"(?<=:)\n", item)]
 
 
 def evidence_in(passages: Sequence[str]) -> list[Statement]:
-    return [
-        Statement(piece, number)
-        for number, passage in enumerate(passages)
-        for sentence in _sentences(passage, evidence=True)
-        for piece in _PIECE.findall(_clean(sentence))
-    ]
+    found = []
+    for number, passage in enumerate(passages):
+        passage = passage.removeprefix("\ufeff").strip()
+        first, _, rest = passage.partition("\n")
+        titled = rest and len(first) <= LONGEST_TITLE and _TITLE.fullmatch(first.strip())
+        topic = Statement(_clean(first.lstrip("# ")), number) if titled else None
+        found += [topic] if topic else []
+        for sentence in _sentences(rest if topic else passage, evidence=True):
+            found += [Statement(piece, number, topic) for piece in _PIECE.findall(_clean(sentence))]
+    return [sentence for sentence in found if sentence.words]
 
 
 def claims_in(answer: str) -> list[Statement]:
@@ -126,6 +146,7 @@ def _without_asides(sentence: str) -> str:
 
 
 def _leads_in(claim: Statement) -> bool:
-    """A question to the reader, or a few words before a list or code, with no value or negation in them."""
+    """A question to the reader, or the words before a list or code, with no value or negation in them."""
     bare = not any(word.kind in ("number", "identifier", "negator") for word in claim.words)
-    return bare and (claim.text.endswith("?") or (claim.text.endswith(":") and len(claim.keys) <= 6))
+    announces = claim.text.endswith(":") and (len(claim.keys) <= 4 or bool(_ANNOUNCING.search(claim.text)))
+    return bare and (announces or claim.text.endswith("?"))

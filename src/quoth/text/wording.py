@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from functools import cache
+from functools import cache, lru_cache
 from typing import Literal
 
 from quoth.resources import load_json
@@ -18,13 +18,14 @@ LONGEST_PHRASE = 7
 _DATA = load_json("wording.json")
 _FUNCTION_WORDS = frozenset(_DATA["function_words"].split())
 _NEGATORS = frozenset(_DATA["negators"].split())
+_PREFIXES = frozenset(_DATA["negating_prefixes"].split())
 _ENDINGS = {"n't": " not", "'re": " are", "'ve": " have", "'ll": " will", "'d": " would", "'m": " am"}
 _CONTRACTION = re.compile(rf"\b(?:{'|'.join(_DATA['contractions'])})\b|\B(?:n't)\b|\b'(?:re|ve|ll|d|m)\b", re.I)
 _IS = re.compile(r"\b(it|that|what|there|here|who|where|when|how|he|she)'s\b", re.I)
 _TOKEN = re.compile(
     r"""`(?P<code>[^`\n]{1,200})`
     |(?P<number>(?:(?<![\w-])-)?(?:\d{1,3}(?:,\d{3}){1,6}|\d{1,18})(?:\.\d{1,18})?)
-        (?:st|nd|rd|th)?(?=(?i:[kmgt]b|ms|px|kg|km)?(?!\w|[.:/]\d))
+        (?:st|nd|rd|th)?(?=(?i:[kmgt]b|ms|px|kg|km|k)?(?!\w|[.:/]\d))
     |(?P<identifier>(?<![\w-])(?:--?|[./@#~])(?=[^\W\d])\w+(?:[-./]\w+)*|[A-Z]{1,10}-\d\w*|\w+(?:[.:/@]\w+)+|\w+(?:\+\+|\#))
     |(?P<word>'s\b|\w+)
     |(?P<mark>[<>!]=|[^\s\w'"“”`-])""",
@@ -83,7 +84,8 @@ def _split(text: str) -> Iterator[Word]:
                 if word.kind != "mark"
             )
         elif match["number"]:
-            yield _number(match[0], Decimal(match["number"].replace(",", "")))
+            # Digits stay as written, since version 3.10 is not 3.1.
+            yield Word(match[0], match["number"].replace(",", ""), "number")
         elif match["word"]:
             yield _word(match[0], opens_sentence)
         else:
@@ -156,12 +158,20 @@ def sides() -> Mapping[str, tuple[frozenset[str], frozenset[str]]]:
     return found
 
 
+@lru_cache(maxsize=1 << 14)
+def _roots(text: str) -> tuple[str, frozenset[str]]:
+    """A word's stem, and what is left of that without a negating prefix."""
+    whole = stem(text.lower())
+    rests = (whole.removeprefix(prefix) for prefix in _PREFIXES if whole.startswith(prefix))
+    return whole, frozenset(rest for rest in rests if len(rest) > 3)
+
+
 def opposed(one: Word, other: Word) -> bool:
     """Listed opposites, or a word and itself under a negating prefix."""
     if one.key in sides() and other.key in sides()[one.key][1]:
         return True
-    short, long = sorted((stem(one.text.lower()), stem(other.text.lower())), key=len)
-    return len(short) > 3 and long.endswith(short) and long.removesuffix(short) in _DATA["negating_prefixes"].split()
+    (first, first_roots), (second, second_roots) = _roots(one.text), _roots(other.text)
+    return first in second_roots or second in first_roots
 
 
 @cache
