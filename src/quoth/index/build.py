@@ -15,8 +15,8 @@ from quoth.config import Settings
 from quoth.encoders import CrossEncoder, Embedder, cross_encoder, embedder
 from quoth.errors import QuothError
 from quoth.index import passages
-from quoth.index.folder import MANIFEST, DamagedIndex, Manifest, Model, Reader, Writer, writing
-from quoth.index.index import parse_section, section_line
+from quoth.index.folder import DamagedIndex, Manifest, MissingIndex, Model, Reader, Writer, writing
+from quoth.index.index import Index, parse_section, section_line
 from quoth.index.lexical import PostingsBuilder
 from quoth.index.spelling import WORD, write_words
 from quoth.index.vectors import text_keys, write_vectors
@@ -82,8 +82,8 @@ def write_index(
 
 def _old_index(out: Path) -> Reader | None:
     try:
-        return Reader(out) if (out / MANIFEST).is_file() else None
-    except DamagedIndex:
+        return Index(out).reader
+    except (DamagedIndex, MissingIndex):
         return None
 
 

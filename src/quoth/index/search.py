@@ -54,9 +54,9 @@ class Found:
     @property
     def sections(self) -> list[Hit]:
         """The best passage of each of the best sections."""
-        distinct: dict[tuple[str, str], Hit] = {}
+        distinct: dict[tuple[str, str, str], Hit] = {}
         for hit in self.hits:
-            distinct.setdefault((hit.section.url, hit.section.heading), hit)
+            distinct.setdefault((hit.section.page, hit.section.url, hit.section.heading), hit)
         return list(distinct.values())[:SECTIONS_SHOWN]
 
 
