@@ -1,0 +1,50 @@
+"""`quoth init`."""
+
+import json
+from pathlib import Path
+from string import Template
+from typing import Annotated
+
+from typer import Argument
+
+from quoth.cli.terminal import notice, printable
+from quoth.config import load_settings
+from quoth.config.docs import DocsSource
+from quoth.config.settings import FILE_NAME
+from quoth.evaluate import cases
+from quoth.evaluate.headings import heading_probes
+from quoth.evaluate.wording import template, wording
+from quoth.ingest import read_docs
+
+USUAL_FOLDERS = ("docs", "doc", "website")
+STARTER_HEADINGS = 5
+
+
+def run_init(
+    docs: Annotated[Path | None, Argument(help="The folder of your docs. By default docs, doc or website.")] = None,
+) -> None:
+    """Write a commented quoth.toml and starter cases in this folder. A file that exists is kept."""
+    config = Path(FILE_NAME)
+    listed = load_settings(config).sources if config.exists() and not docs else ()
+    docs = docs or next((Path(name) for name in USUAL_FOLDERS if Path(name).is_dir()), None)
+    sources = listed or ([DocsSource(path=docs)] if docs else [])
+    pages = read_docs(sources).pages if sources else []
+    probes = heading_probes((section for page in pages for section in page.sections), STARTER_HEADINGS)
+    asked = [{"question": p.question, "expect": "answer", "pages": [p.page], "kind": "lookup"} for p in probes]
+    starters = [case | {"labelled_by": cases.STARTER} for case in (*asked, *wording()["starters"])]
+    path = json.dumps(docs.as_posix() if docs else USUAL_FOLDERS[0], ensure_ascii=False)
+    _write(config, Template(template(FILE_NAME)).substitute(path=path))
+    _write(Path(cases.FILE_NAME), "".join(json.dumps(case, ensure_ascii=False) + "\n" for case in starters))
+    if not sources:
+        notice(f"No docs were found here. Set path under [[sources]] in {FILE_NAME}.")
+    print(f"Next: `quoth index`, then put readers' questions in {cases.FILE_NAME} and run `quoth calibrate`.")
+
+
+def _write(path: Path, text: str) -> None:
+    try:
+        with path.open("x", encoding="utf-8") as file:
+            file.write(text)
+    except FileExistsError:
+        notice(f"Kept {path}, which exists.")
+    else:
+        print(printable(f"Wrote {path}."))

@@ -1,0 +1,1 @@
+"""The owner's loop: cases, figures, calibration, tuning and checks."""

@@ -1,0 +1,116 @@
+"""Labelled questions, one JSON object a line."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, ConfigDict, ValidationError
+
+from quoth.config import Settings
+from quoth.errors import QuothError, UsageError
+from quoth.gate.pins import pin_key
+from quoth.turn import Ask, Text
+
+FILE_NAME = "quoth.cases.jsonl"
+MOST_BYTES = 100_000_000
+FAULTS_NAMED = 5
+STARTER = "quoth init"
+"""The `labelled_by` of cases that no reader asked, and that nothing is fitted to."""
+EXAMPLE = '{"question": "How do I start?", "expect": "answer", "pages": ["start.md"]}'
+
+Texts = Annotated[list[Text], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+Expect = Annotated[
+    Literal["answer", "decline", "escalate"],
+    BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value),
+]
+
+
+class Case(Ask):
+    model_config = ConfigDict(extra="allow", frozen=True, coerce_numbers_to_str=True)
+
+    expect: Expect
+    id: Text = ""
+    pages: Texts = []
+    evidence: Texts = []
+    sections: Texts = []
+    kind: Text = ""
+    split: Text = ""
+    labelled_by: Text = ""
+    line: int = 0
+
+    @property
+    def name(self) -> str:
+        return self.id or f"line {self.line}"
+
+    @property
+    def ask(self) -> Ask:
+        """What the assistant may see: no label."""
+        return Ask(**{field: getattr(self, field) for field in Ask.model_fields})
+
+    @property
+    def key(self) -> str:
+        """The same for cases that ask the same thing in the same setting."""
+        setting = [[message.content for message in self.history], sorted(self.scope), self.selection]
+        return hashlib.sha256(json.dumps([pin_key(self.question) or self.question, setting]).encode()).hexdigest()
+
+
+def default_file(settings: Settings) -> Path:
+    return settings.home / FILE_NAME
+
+
+def read_cases(path: Path, split: str | None = None) -> list[Case]:
+    cases, faults = parse_cases(path)
+    if faults:
+        more = f"; and {len(faults) - FAULTS_NAMED:,} more lines" if len(faults) > FAULTS_NAMED else ""
+        raise QuothError(f"{path}, {'; '.join(faults[:FAULTS_NAMED])}{more}. Write each line like {EXAMPLE}.")
+    if split is None:
+        return cases
+    if chosen := [case for case in cases if case.split.casefold() == split.casefold()]:
+        return chosen
+    known = ", ".join(sorted({case.split for case in cases} - {""})) or "none"
+    raise UsageError(f'{path} has no case with "split": "{split}". Its splits are: {known}.')
+
+
+def parse_cases(path: Path) -> tuple[list[Case], list[str]]:
+    """The good lines, and what is wrong with each of the others."""
+    cases, faults = [], []
+    for number, line in enumerate(_text(path).split("\n"), 1):
+        try:
+            if line.strip():
+                cases.append(_case(json.loads(line), number))
+        except ValidationError as error:
+            fault = error.errors()[0]
+            faults.append(f"line {number}: {'.'.join(map(str, fault['loc']))}: {fault['msg']}")
+        except UsageError as error:
+            faults.append(f"line {number}: {error}")
+        except (ValueError, RecursionError):
+            faults.append(f"line {number}: not JSON")
+    return cases, faults
+
+
+def _text(path: Path) -> str:
+    try:
+        if path.stat().st_size > MOST_BYTES:
+            raise QuothError(f"{path} is over {MOST_BYTES // 10**6} MB. Split it.")
+        return path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise QuothError(f"Can't read {path}: {error.strerror}. Name a file of cases, or run `quoth init`.") from None
+    except UnicodeDecodeError:
+        raise QuothError(f"{path} isn't UTF-8. Save it as UTF-8.") from None
+
+
+def _case(fields: Any, line: int) -> Case:
+    if not isinstance(fields, dict):
+        raise UsageError("not a JSON object")
+    case = Case.model_validate({key: value for key, value in fields.items() if value is not None} | {"line": line})
+    if not case.question.strip():
+        raise UsageError("the question is empty")
+    return case
+
+
+def fit_for_fitting(cases: Sequence[Case]) -> list[Case]:
+    """Without starters and repeats, which would pass for evidence. The order is a shuffle that never changes."""
+    distinct = {case.key: case for case in reversed(cases) if case.labelled_by != STARTER}
+    return [distinct[key] for key in sorted(distinct)]

@@ -1,0 +1,150 @@
+"""Checks of an installation, from its settings to the links that it hands out."""
+
+import asyncio
+import time
+from collections.abc import Iterator, Sequence
+
+from quoth.config import Settings
+from quoth.evaluate import lint
+from quoth.evaluate.findings import Check, Finding, Level, Project, run_checks, some
+from quoth.evaluate.links import BuiltSite, links_in
+from quoth.evaluate.saving import Name, file_of, stored
+from quoth.gate.calibration import find_calibration
+from quoth.index.build import StoredPages
+from quoth.index.meaning import open_meaning
+from quoth.index.query import make_query
+from quoth.index.search import Profile, Searcher
+from quoth.ingest import read_docs
+from quoth.llm import Chat, Message, ModelError, Request, connect
+from quoth.strings import Strings
+
+PING = Request("", [Message("user", "Say OK.")], max_tokens=16)
+LINKS_NAMED = 20
+
+
+def check_config(project: Project) -> Iterator[Finding]:
+    Strings(project.settings.strings)
+    yield Level.OK, "The settings are valid."
+
+
+def check_index(project: Project) -> Iterator[Finding]:
+    index, settings = project.index, project.settings
+    yield Level.OK, f"{settings.index} is whole: {len(index.pages):,} pages, {len(index.spans):,} passages."
+    names: tuple[Name, ...] = ("calibration", "tuning")
+    for name in names:
+        if (content := stored(settings, name)) and content != getattr(index.manifest, name):
+            yield Level.WARNING, f"{file_of(settings, name)} isn't in the index yet. Run `quoth index`."
+
+
+def check_docs(project: Project) -> Iterator[Finding]:
+    if not project.settings.sources:
+        yield Level.SKIPPED, "The settings list no [[sources]] to compare the index with."
+        return
+    indexed = StoredPages(project.index.reader)
+    corpus = read_docs(project.settings.sources, indexed)
+    yield from ((Level.WARNING, f"{skip.page} can't be read: {skip.why}") for skip in corpus.skipped)
+    changed = [p.name for p in corpus.pages if p.name not in indexed or indexed[p.name].sections != p.sections]
+    if changed := changed + sorted(set(indexed) - {page.name for page in corpus.pages}):
+        yield Level.WARNING, f"Changed since the index was built: {some(changed)}. Run `quoth index`."
+    else:
+        yield Level.OK, "The index is up to date."
+
+
+def check_models(project: Project) -> Iterator[Finding]:
+    if not project.index.manifest.models:
+        yield Level.OK, "The index has no vectors, and needs no model."
+    for prefix in ("", "multilingual_"):
+        if meaning := open_meaning(project.index, prefix, project.settings.models_dir):
+            query = make_query("test", "", 0)
+            meaning.vector(query, 0)
+            meaning.rerank(query, ["test"])
+            yield Level.OK, f"{meaning.embedder.name} and {meaning.reranker.name} run."
+
+
+def check_calibration(project: Project) -> Iterator[Finding]:
+    manifest = project.index.manifest
+    searcher = Searcher(project.index, project.settings, lexical=True)
+    profiles: list[tuple[Profile, str]] = [("vectors" if manifest.models else "lexical", "quoth calibrate")]
+    if manifest.models and "lexical" in manifest.calibration:
+        profiles.append(("lexical", "quoth calibrate --static"))
+    for profile, command in profiles:
+        calibration, why = find_calibration(searcher, profile)
+        if calibration:
+            yield Level.OK, f"The {profile} thresholds hold: quote {calibration.quote}, decline {calibration.decline}."
+        else:
+            level = Level.FAULT if profile in manifest.calibration else Level.WARNING
+            yield level, f"The {profile} thresholds are provisional: {why}. Run `{command}`."
+
+
+def check_lint(project: Project) -> Iterator[Finding]:
+    project.index  # noqa: B018 - without an index, this check is skipped like the others.
+    levels = [level for _, level, _ in run_checks(lint.CHECKS, project)]
+    if faults := levels.count(Level.FAULT):
+        yield Level.FAULT, f"Faults in the cases or settings: {faults:,}. Run `quoth lint` to see them."
+    else:
+        yield Level.OK, "The cases and settings agree with the index."
+
+
+def check_provider(project: Project) -> Iterator[Finding]:
+    """Each model is asked on its own, so that a working fallback can't hide a broken first model."""
+    settings = project.settings
+    if settings.model is None:
+        yield Level.OK, "No chat model is set, and none is needed."
+        return
+    for name, chat in _each_model(settings):
+        started = time.perf_counter()
+        try:
+            asyncio.run(chat.reply(PING))
+        except ModelError as error:
+            yield Level.FAULT, f"{name}: {error}"
+        else:
+            yield Level.OK, f"{name} answered in {time.perf_counter() - started:.1f} s."
+
+
+def _each_model(settings: Settings) -> Iterator[tuple[str | None, Chat]]:
+    once = settings.model_copy(update={"model_retries": 0})
+    chat = connect(once)
+    # `connect` alone knows which key may go to the fallback's address, so its models are used as it made them.
+    for name, model in zip((once.model, once.model_fallback), chat._models if chat else (), strict=False):
+        yield name, Chat([model], once)
+
+
+def check_links(project: Project) -> Iterator[Finding]:
+    if project.site is None:
+        yield Level.SKIPPED, "Pass --site FOLDER to check every link against the built site."
+        return
+    site = BuiltSite(project.site, [page[1] for page in project.index.pages])
+    own: dict[str, str] = {}
+    quoted: dict[str, str] = {}
+    for section in project.index.sections():
+        own.setdefault(section.url, section.page)
+        quoted |= {url: section.page for url in links_in(section) if site.holds(url)}
+    if elsewhere := list(dict.fromkeys(page for url, page in own.items() if not site.holds(url))):
+        yield Level.WARNING, f"Not under {site.root}, so not checked: {some(elsewhere)}."
+    checked = {url: page for url, page in own.items() if site.holds(url)}
+    if broken := [f"{url} ({page}): {why}." for url, page in checked.items() if (why := site.fault(url))]:
+        yield from _listed(Level.FAULT, broken)
+        advice = "Rebuild the site and the index, check base_url and url_style, or index the built HTML."
+        yield Level.FAULT, f"{len(broken):,} of {len(checked):,} links to sections are broken. {advice}"
+    else:
+        yield Level.OK, f"All {len(checked):,} links to sections land, if {project.site} is served at {site.root}."
+    inner = ((url, page) for url, page in quoted.items() if url not in own)
+    yield from _listed(Level.WARNING, [f"{p} links to {u}: {why}." for u, p in inner if (why := site.fault(u))])
+
+
+def _listed(level: Level, messages: Sequence[str]) -> Iterator[Finding]:
+    yield from ((level, message) for message in messages[:LINKS_NAMED])
+    if len(messages) > LINKS_NAMED:
+        yield level, f"And {len(messages) - LINKS_NAMED:,} more."
+
+
+CHECKS: list[Check] = [
+    check_config,
+    check_index,
+    check_docs,
+    check_models,
+    check_calibration,
+    check_lint,
+    check_provider,
+    check_links,
+]

@@ -1,0 +1,71 @@
+"""What `lint` and `doctor` share. A check is a function from the `Project` to its findings."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+from pathlib import Path
+
+from quoth.config import Settings, load_settings
+from quoth.errors import QuothError
+from quoth.evaluate.cases import Case, default_file, parse_cases
+from quoth.index.index import Index
+from quoth.index.location import open_index
+
+
+class Level(StrEnum):
+    OK = "ok"
+    SKIPPED = "skipped"
+    WARNING = "warning"
+    FAULT = "fault"
+
+
+Finding = tuple[Level, str]
+
+
+@dataclass(frozen=True)
+class Project:
+    """Each part is opened when a check first asks for it, so a part that is broken fails that check."""
+
+    config: Path | None = None
+    location: str | None = None
+    cases_file: Path | None = None
+    site: Path | None = None
+
+    @cached_property
+    def settings(self) -> Settings:
+        return load_settings(self.config, index=self.location)
+
+    @cached_property
+    def index(self) -> Index:
+        return open_index(self.settings.index)
+
+    @cached_property
+    def parsed_cases(self) -> tuple[list[Case], list[str]]:
+        path = self.cases_file or default_file(self.settings)
+        return parse_cases(path) if self.cases_file or path.exists() else ([], [])
+
+    @property
+    def cases(self) -> list[Case]:
+        return self.parsed_cases[0]
+
+
+Check = Callable[[Project], Iterable[Finding]]
+
+
+def run_checks(checks: Sequence[Check], project: Project) -> Iterator[tuple[str, Level, str]]:
+    """Each finding, under its check's name. A `QuothError` is a fault, which is told once."""
+    told = set()
+    for check in checks:
+        name = check.__name__.removeprefix("check_").replace("_", " ")
+        try:
+            for level, message in check(project):
+                yield name, level, message
+        except (QuothError, OSError) as error:
+            again = str(error) in told
+            told.add(str(error))
+            yield (name, Level.SKIPPED, "Mend the fault above first.") if again else (name, Level.FAULT, str(error))
+
+
+def some(names: Sequence[str], most: int = 5) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")

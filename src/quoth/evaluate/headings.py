@@ -1,0 +1,47 @@
+"""Questions made from the docs' own headings, for owners who have no cases yet."""
+
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import islice
+
+from quoth.evaluate.wording import wording
+from quoth.gate.verdict import substance
+from quoth.index.features import is_changelog
+from quoth.section import Section
+from quoth.text.terms import terms
+
+TERMS = range(2, 9)
+SUBSTANCE = 80
+_NUMBERING = re.compile(r"^(?:\w+ )?\d[\d.]*[.:)] +|^\d+(?:\.\d+)+ +")
+
+
+@dataclass(frozen=True)
+class Probe:
+    question: str
+    page: str
+
+
+def as_question(heading: str) -> str:
+    return heading if heading.endswith("?") else wording()["heading_question"].format(heading=heading.rstrip(".:"))
+
+
+def heading_probes(sections: Iterable[Section], most: int) -> list[Probe]:
+    """Headings that name a topic of their own, taken from the pages in turn. The same docs give the same probes."""
+    uses: Counter[frozenset[str]] = Counter()
+    fit: dict[frozenset[str], Probe] = {}
+    for section in sections:
+        heading = _NUMBERING.sub("", section.heading or section.title)
+        topic = frozenset(terms(heading))
+        uses[topic] += 1
+        if len(topic) in TERMS and not is_changelog(section) and substance(section) >= SUBSTANCE:
+            fit[topic] = Probe(as_question(heading), section.page)
+    unique = (probe for topic, probe in fit.items() if uses[topic] == 1)
+    taken: Counter[str] = Counter()
+    turns: dict[Probe, int] = {}
+    for probe in sorted(unique, key=lambda probe: hashlib.sha256(probe.question.encode()).digest()):
+        taken[probe.page] += 1
+        turns[probe] = taken[probe.page]
+    return list(islice(sorted(turns, key=turns.__getitem__), most))

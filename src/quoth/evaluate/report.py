@@ -1,0 +1,129 @@
+"""`eval`'s report: one HTML file with no script, which loads nothing."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from html import escape
+from itertools import groupby
+from string import Template
+
+from quoth.evaluate.figures import PRECISION, RATE
+from quoth.evaluate.misses import Miss, misses
+from quoth.evaluate.tables import Rows, figure_rows, footing, kind_rows
+from quoth.evaluate.trials import Examiner, Trial
+from quoth.evaluate.wording import template
+from quoth.gate.screen import redact
+
+CURVE_STEPS = 200
+LEFT, TOP, WIDTH, HEIGHT = 60, 20, 560, 280
+SHOWN_CHARS = 600
+
+
+@dataclass(frozen=True)
+class Point:
+    threshold: float
+    rate: float
+    precision: float
+
+
+def point(threshold: float, trials: Sequence[Trial]) -> Point | None:
+    rate, precision = RATE.share(trials).value, PRECISION.share(trials).value
+    return None if rate is None or precision is None else Point(threshold, rate, precision)
+
+
+def curve(examiner: Examiner, trials: Sequence[Trial]) -> list[Point]:
+    """What each quote threshold would give, from the strictest to the loosest."""
+    points: dict[tuple[float, float], Point] = {}
+    for quote in sorted({examiner.thresholds.quote, *(step / CURVE_STEPS for step in range(CURVE_STEPS + 1))})[::-1]:
+        thresholds = examiner.at(quote, examiner.thresholds.decline)
+        if found := point(quote, [examiner.replay(trial, thresholds) for trial in trials]):
+            points.setdefault((found.rate, found.precision), found)
+    return list(points.values())
+
+
+def render(examiner: Examiner, trials: Sequence[Trial], source: str, notes: Sequence[str]) -> str:
+    return Template(template("report.html")).substitute(
+        about=escape(f"{len(trials):,} cases from {source}, on {examiner.settings.index} ({examiner.profile})."),
+        notes="".join(f'<p class="note">{escape(note)}</p>' for note in notes),
+        figures=_table(figure_rows(trials)),
+        footing=escape(footing(trials, examiner.thresholds)),
+        curve=_chart(curve(examiner, trials), point(examiner.thresholds.quote, trials)),
+        kinds=_table(kind_rows(trials)),
+        misses=_misses(misses(trials)) or "<p>None.</p>",
+    )
+
+
+def _table(rows: Rows) -> str:
+    def line(row: Sequence[str], tag: str) -> str:
+        return f"<tr>{''.join(f'<{tag}>{escape(cell)}</{tag}>' for cell in row)}</tr>"
+
+    body = "".join(line(row, "td") for row in rows[1:])
+    return f'<div class="wide"><table><thead>{line(rows[0], "th")}</thead><tbody>{body}</tbody></table></div>'
+
+
+def _chart(points: Sequence[Point], now: Point | None) -> str:
+    if not points:
+        return "<p>There is no curve: it needs answerable cases that list their pages, and some quotes.</p>"
+    floor = min(5, math.floor(10 * min(each.precision for each in points)))
+
+    def x(rate: float) -> str:
+        return f"{LEFT + rate * WIDTH:.1f}"
+
+    def y(precision: float) -> str:
+        return f"{TOP + (1 - precision) / (1 - floor / 10) * HEIGHT:.1f}"
+
+    def dot(each: Point, radius: float, style: str) -> str:
+        label = f"Threshold {each.threshold:g}: {each.rate:.1%} at {each.precision:.1%}"
+        place = f'cx="{x(each.rate)}" cy="{y(each.precision)}"'
+        return f'<circle class="{style}" {place} r="{radius}"><title>{label}</title></circle>'
+
+    parts = []
+    for tenth in range(floor, 11):
+        parts.append(f'<path class="grid" d="M{LEFT} {y(tenth / 10)}h{WIDTH}"/>')
+        parts.append(f'<text class="end" x="{LEFT - 8}" y="{y(tenth / 10)}" dy="4">{tenth * 10}%</text>')
+    parts += (f'<text x="{x(fifth / 5)}" y="{TOP + HEIGHT + 20}">{fifth * 20}%</text>' for fifth in range(6))
+    parts.append(f'<text x="{x(0.5)}" y="{TOP + HEIGHT + 42}">Quote rate</text>')
+    parts.append(f'<text transform="translate(14 {TOP + HEIGHT / 2}) rotate(-90)">Precision</text>')
+    parts.append(f'<polyline points="{" ".join(f"{x(each.rate)},{y(each.precision)}" for each in points)}"/>')
+    parts += (dot(each, 2.5, "step") for each in points)
+    parts += [dot(now, 6, "now")] if now else []
+    return (
+        f'<svg viewBox="0 0 650 350" role="img" aria-label="Precision against quote rate">{"".join(parts)}</svg>'
+        "<p>Each dot is a quote threshold; point at one for its figures. The ring is the one in use. "
+        "A threshold picked from this curve will do worse on new questions: <code>quoth calibrate</code> allows "
+        "for that.</p>"
+    )
+
+
+def _misses(found: Sequence[Miss]) -> str:
+    groups = ((fault, list(group)) for fault, group in groupby(found, key=lambda miss: miss.fault))
+    return "".join(f"<h3>{fault} ({len(group)})</h3>{''.join(map(_miss, group))}" for fault, group in groups)
+
+
+def _shown(text: str) -> str:
+    clean = redact(text)
+    return escape(clean[:SHOWN_CHARS] + "…" * (len(clean) > SHOWN_CHARS))
+
+
+def _miss(miss: Miss) -> str:
+    case, answer, verdict = miss.trial.case, miss.trial.answer, miss.trial.verdict
+    signals = verdict.evidence.signals if verdict else {}
+    facts = {
+        "Earlier": [f"{message.role}: {message.content}" for message in case.history],
+        "Scope": case.scope,
+        "Expected": [case.expect, *(case.sections or case.pages)],
+        "Evidence": case.evidence,
+        "Quoted": [source.quote for source in answer.sources if source.quote],
+        "Retrieved": [f"{hit.page} › {hit.heading or hit.title} ({hit.score:g})" for hit in answer.retrieved],
+        "Signals": [f"{name} {value:.3g}" for name, value in signals.items()],
+    }
+    listed = "".join(
+        f"<dt>{name}</dt>" + "".join(f'<dd class="{name.lower()}">{_shown(value)}</dd>' for value in values)
+        for name, values in facts.items()
+        if values
+    )
+    tag = escape(" · ".join(filter(None, (case.name, case.kind))))
+    return (
+        f'<article><h4><bdi>{_shown(case.question)}</bdi> <small>{tag}</small></h4><p class="why">{escape(miss.why)}</p>'
+        f"<details><summary>Details</summary><dl>{listed}</dl></details></article>"
+    )

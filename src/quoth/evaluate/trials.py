@@ -1,0 +1,113 @@
+"""Putting cases to the assistant, and keeping enough of each turn to try other thresholds on it."""
+
+import asyncio
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from quoth.answer import Answer, Outcome
+from quoth.assistant import Assistant
+from quoth.compose.excerpt import BUDGET, choose_excerpts
+from quoth.config import Settings
+from quoth.evaluate.cases import Case
+from quoth.gate.lookup import Judged, Lookup
+from quoth.gate.verdict import Action, Reason, Thresholds, Verdict, decide
+from quoth.index.build import Progress
+from quoth.index.index import Index
+from quoth.index.location import open_index
+from quoth.index.search import Profile
+from quoth.llm import connect
+from quoth.turn import Turn
+
+QUOTED_SECTIONS = 2
+
+
+@dataclass(frozen=True)
+class Trial:
+    case: Case
+    answer: Answer
+    outcome: Outcome
+    """The answer's, until other thresholds are tried."""
+    page: str | None
+    """The page that is quoted, or would be if the gate allowed it."""
+    verdict: Verdict | None
+    """None if the turn ended before the gate."""
+    adjustable: bool
+    """Whether the thresholds that are being measured decide it."""
+    verbatim: bool
+
+
+class _Watched(Lookup):
+    seen: list[Judged]
+
+    def judge(self, turn: Turn) -> Judged:
+        self.seen.append(judged := super().judge(turn))
+        return judged
+
+
+class Examiner:
+    def __init__(self, settings: Settings, *, static: bool = False, with_model: bool = False) -> None:
+        self.settings, self.index = settings, open_index(settings.index)
+        chat = connect(settings) if with_model and not static else None
+        self._assistant = Assistant(self.index, settings, chat=chat, lexical=static)
+        self.lookup = _Watched(self.index, settings, self._assistant.strings, lexical=static)
+        self.lookup.seen = []
+        self._assistant.lookup = self.lookup
+        self.profile: Profile = "vectors" if self.lookup.searcher.meaning else "lexical"
+        self.thresholds = self.lookup.gate.thresholds[self.profile]
+
+    def run(self, cases: Sequence[Case], progress: Progress = lambda *_: None) -> list[Trial]:
+        return [self.put(case) for case in counted(cases, progress, "Asking")]
+
+    def put(self, case: Case) -> Trial:
+        self.lookup.seen.clear()
+        answer = asyncio.run(self._assistant.respond(case.ask))
+        judged = self.lookup.seen[0] if self.lookup.seen else None
+        if answer.outcome is Outcome.QUOTED:
+            page: str | None = answer.sources[0].page
+        else:
+            quotable = judged and judged.found.hits and choose_excerpts(judged.found, self.index)
+            page = judged.found.hits[0].section.page if judged and quotable else None
+        verdict = judged.verdict if judged else None
+        adjustable = verdict is not None and self.governs(verdict)
+        return Trial(case, answer, answer.outcome, page, verdict, adjustable, is_verbatim(answer, self.index))
+
+    def governs(self, verdict: Verdict) -> bool:
+        """A pin needs no threshold, and a question in another language is always held to the lexical ones."""
+        return verdict.reason is not Reason.PINNED and (self.profile == "lexical" or verdict.evidence.english)
+
+    def at(self, quote: float, decline: float) -> Thresholds:
+        return replace(self.thresholds, quote=quote, decline=decline)
+
+    def replay(self, trial: Trial, thresholds: Thresholds) -> Trial:
+        """How the turn would have ended under these thresholds, with no chat model."""
+        if not (trial.adjustable and trial.verdict):
+            return trial
+        action = decide(trial.verdict.evidence, thresholds, self.settings.gate.follow_up).action
+        if action is Action.DECLINE:
+            return replace(trial, outcome=Outcome.DECLINED)
+        return replace(trial, outcome=Outcome.QUOTED if action is Action.QUOTE and trial.page else Outcome.POINTED)
+
+
+def counted(cases: Sequence[Case], progress: Progress, stage: str) -> Iterator[Case]:
+    for done, case in enumerate(cases, 1):
+        yield case
+        progress(stage, done, len(cases))
+
+
+def flat(text: str) -> str:
+    """Without the line breaks and backslash escapes by which two copies of a span may differ."""
+    return " ".join(text.replace("\\", "").split())
+
+
+def is_verbatim(answer: Answer, index: Index) -> bool:
+    """Whether a quoted answer shows the docs' own words, from one page and within the budget."""
+    if answer.outcome is not Outcome.QUOTED:
+        return True
+    sections = [index.section(number) for number in index.page_sections(answer.sources[0].page)]
+    shown = flat(answer.text.replace(">", " "))
+    for source in answer.sources:
+        held = flat(" ".join(section.text for section in sections if section.url == source.url))
+        if not (flat(source.quote) and flat(source.quote) in held and flat(source.quote.replace(">", " ")) in shown):
+            return False
+    size = sum(len(source.quote) for source in answer.sources)
+    return size <= BUDGET and len({source.url for source in answer.sources}) <= QUOTED_SECTIONS
