@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import compress, islice
+from itertools import compress, islice, takewhile
 
 from quoth.checks.evidence import Evidence, amount, quantities
 from quoth.checks.statements import Statement, content
@@ -21,8 +21,6 @@ MIN_SOURCE = 0.5
 """The share of a clause's known words that must stand together in the passages for that to be its source."""
 NEGATION_REACH = 3
 """How many content words after a negation it may apply to."""
-MIN_ALIGNMENT = 0.4
-"""The share of a clause that a sentence must match before their differences count as a conflict."""
 _NEGATIVE = re.compile(r"(?:un|im|in|ir)\w{3,}(?:ed|able|ible)|\w{3,}less")
 
 
@@ -186,7 +184,7 @@ def _negation(clause: Sequence[Word], claim: Statement, evidence: Evidence) -> s
     keys = content(clause)
     near = [evidence.sentences[place] for place in evidence.closest(keys, CANDIDATES)]
     best = evidence.fit(keys, near[0].keys, near[0].topic) if near else 0.0
-    if not near or best < MIN_ALIGNMENT * evidence.weight(keys):
+    if not near or best < MIN_SOURCE * evidence.weight(keys & evidence.known):
         return None
     # Passages may say a thing and its negation of different cases, so one sentence that agrees is enough.
     flips = [_flip(clause, claim, one) for one in near if evidence.fit(keys, one.keys, one.topic) >= 0.9 * best]
@@ -201,6 +199,9 @@ def _flip(clause: Sequence[Word], claim: Statement, sentence: Statement) -> str 
         return None
     if ours and 2 * len(ours & content(source)) >= len(ours) and not _is_negative(sentence.words, keys):
         return "this denies what the passages say"
-    if theirs and 2 * len(theirs & keys) >= len(theirs) and not _is_negative(claim.words, sentence.keys):
+    # In "fees are not returned" the claim may reword the verb, and then shares only the subject.
+    subject = content(list(takewhile(lambda word: word.kind != "negator", source)))
+    denied = 2 * len(theirs & keys) >= len(theirs) or (subject and subject <= keys and len(theirs) == 1)
+    if theirs and denied and not _is_negative(claim.words, sentence.keys):
         return "the passages deny this"
     return None
