@@ -1,0 +1,1 @@
+"""Quoth over HTTP and MCP."""

@@ -1,0 +1,130 @@
+"""The routes under /v1."""
+
+import asyncio
+import json
+from collections.abc import AsyncIterator
+from typing import Annotated, Any, TypeVar
+
+from fastapi import APIRouter, Request
+from pydantic import BaseModel, Field, StrictBool, ValidationError
+from sse_starlette import EventSourceResponse, ServerSentEvent
+from starlette.responses import JSONResponse, Response
+
+from quoth import web
+from quoth.answer import Status
+from quoth.server.access import may_ask
+from quoth.server.desk import Answered, Desk
+from quoth.server.refusal import Refusal
+from quoth.turn import Ask, Text
+
+BODY_BYTES = 1 << 20
+BODY_SECONDS = 30
+COMMENT_CHARS = 4000
+NO_STORE = {"Cache-Control": "no-store"}
+Body = TypeVar("Body", bound=BaseModel)
+
+
+class Feedback(BaseModel):
+    id: str
+    helpful: StrictBool
+    comment: Annotated[Text, Field(max_length=COMMENT_CHARS)] | None = None
+
+
+async def read_body(request: Request, model: type[Body], desk: Desk) -> Body:
+    # A page on any site can post text or a form without asking first; only JSON has to pass CORS.
+    kind = request.headers.get("content-type", "").partition(";")[0].strip().lower()
+    if "origin" in request.headers and kind != "application/json":
+        raise Refusal(415, "invalid_request", "Send the body with Content-Type: application/json.")
+    body = bytearray()
+    try:
+        async with asyncio.timeout(BODY_SECONDS):
+            async for chunk in request.stream():
+                body += chunk
+                if len(body) > BODY_BYTES:
+                    raise desk.refusal(413, "too_large", limit=f"{BODY_BYTES:,}")
+        return model.model_validate(json.loads(body))
+    except TimeoutError:
+        raise Refusal(408, "invalid_request", f"The body took over {BODY_SECONDS} s to arrive. Try again.") from None
+    except ValidationError as error:
+        fault = error.errors()[0]
+        place = ".".join(map(str, fault["loc"])) or "the body"
+        raise Refusal(422, "invalid_request", f"{place}: {fault['msg']}.") from None
+    except (ValueError, RecursionError):
+        raise Refusal(400, "invalid_request", "The body isn't JSON. Send one JSON object.") from None
+
+
+def api_routes(desk: Desk) -> APIRouter:
+    router = APIRouter(prefix="/v1")
+
+    @router.post("/ask", summary="Answer a question")
+    async def ask(request: Request) -> Response:
+        await desk.admit(request, "ask")
+        asked = await read_body(request, Ask, desk)
+        credential = request.headers.get("x-quoth-credential") or None
+        if "text/event-stream" in request.headers.get("accept", "").lower():
+            return _streamed(desk, asked, credential)
+        return await _whole(desk, desk.ask(asked, credential), request)
+
+    @router.post("/feedback", summary="Say whether an answer helped")
+    async def feedback(request: Request) -> Response:
+        await desk.admit(request, "feedback")
+        given = await read_body(request, Feedback, desk)
+        desk.feedback(given.id, given.helpful, given.comment or "")
+        return JSONResponse({"ok": True})
+
+    @router.get("/config", summary="What the widget shows")
+    async def config(request: Request) -> Response:
+        prompts = desk.assistant.prompts() if may_ask(request.headers, desk.settings.server) else {}
+        own = {"prompts": prompts, "feedback": desk.settings.log.enabled}
+        return JSONResponse(web.widget_config(desk.settings) | own, headers=NO_STORE)
+
+    return router
+
+
+async def _whole(desk: Desk, turn: asyncio.Task[Answered], request: Request) -> Response:
+    # With the body read, the only message left to receive is that the reader has gone.
+    gone = asyncio.ensure_future(request.receive())
+    try:
+        await asyncio.wait([turn, gone], return_when=asyncio.FIRST_COMPLETED)
+        if not turn.done():
+            return Response(status_code=499)
+        return JSONResponse(desk.result(turn).to_dict(), headers=NO_STORE)
+    finally:
+        turn.cancel()
+        gone.cancel()
+
+
+def _streamed(desk: Desk, ask: Ask, credential: str | None) -> Response:
+    statuses: asyncio.Queue[Status | None] = asyncio.Queue()
+    turn = desk.ask(ask, credential, statuses.put_nowait)
+    turn.add_done_callback(lambda _: statuses.put_nowait(None))
+
+    async def events() -> AsyncIterator[ServerSentEvent]:
+        try:
+            # Some proxies hold the headers back until the body starts.
+            yield ServerSentEvent(comment="open", sep="\n")
+            while status := await statuses.get():
+                yield _event("status", vars(status))
+            yield _event("done", desk.result(turn).to_dict())
+        except Refusal as refusal:
+            desk.metrics.errors.labels(refusal.problem.error).inc()
+            yield _event("error", refusal.problem.model_dump())
+        finally:
+            turn.cancel()
+
+    async def left(_: object) -> None:
+        turn.cancel()
+
+    return EventSourceResponse(
+        events(),
+        headers={"Cache-Control": "no-cache, no-transform"},
+        sep="\n",
+        ping=desk.settings.server.heartbeat,
+        send_timeout=BODY_SECONDS,
+        client_close_handler_callable=left,
+        shutdown_grace_period=desk.settings.server.grace + 5,
+    )
+
+
+def _event(name: str, data: dict[str, Any]) -> ServerSentEvent:
+    return ServerSentEvent(json.dumps(data), event=name, sep="\n")

@@ -1,0 +1,58 @@
+"""The real server, in a thread of this process.
+
+    with serving(index, server={"origins": [site]}, chat=Scripted("Yes. [1]").chat()) as url:
+        ...
+
+Other keywords are settings, as quoth.toml would give them. The database is a new SQLite file unless one is named.
+"""
+
+import tempfile
+import threading
+import time
+from contextlib import contextmanager
+
+from quoth.assistant import Assistant
+from quoth.config import load_settings
+from quoth.index.location import open_index
+from quoth.server.desk import Desk
+from quoth.server.run import HttpServer, address, listen
+
+
+def until(condition, seconds=30):
+    """The condition's first true value."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "the condition never held"
+        time.sleep(0.01)
+    return value
+
+
+@contextmanager
+def running(index, *, chat=None, **settings):
+    """Yields the `HttpServer`, with its `url`, for tests that reach inside."""
+
+    def with_chat(settings, *, counter=None, **shared):
+        return Assistant(open_index(settings.index), settings, chat=chat, **shared)
+
+    with tempfile.TemporaryDirectory() as folder:
+        given = {"database": f"{folder}/quoth.db"} | settings | {"server": {"port": 0} | settings.get("server", {})}
+        loaded = load_settings(index=str(index), **given)
+        with listen(loaded.server) as listener:
+            server = HttpServer(Desk(loaded, with_chat if chat else Assistant.from_settings))
+            server.url = address(listener)
+            thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
+            thread.start()
+            try:
+                until(lambda: server.started or not thread.is_alive())
+                assert server.started, "the server did not start"
+                yield server
+            finally:
+                server.should_exit = True
+                thread.join(60)
+
+
+@contextmanager
+def serving(index, *, chat=None, **settings):
+    """Yields the server's URL, with no slash at the end."""
+    with running(index, chat=chat, **settings) as server:
+        yield server.url
