@@ -6,7 +6,6 @@ import re
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
-from types import MappingProxyType
 from typing import Any
 
 from quoth.config import Settings
@@ -15,19 +14,23 @@ from quoth.strings import Strings, shipped
 from quoth.turn import HISTORY_MESSAGES, MESSAGE_CHARS, QUESTION_CHARS, SELECTION_CHARS
 
 _HERE = Path(__file__).parent
-_ENTRIES = ("quoth.js", "index.html")
-_COMMENT = re.compile(r"^ */\*.*?\*/\n|^ *//[^\n]*\n|/\*\* @type [^\n]*?\*/ ", re.MULTILINE | re.DOTALL)
+_COMMENT = re.compile(r"/\*[* ](?:(?!\*/).)*\*/ ?|^ *//[^\n]*", re.MULTILINE | re.DOTALL)
+_LAUNCHER_STRINGS = ("launcher", "selection", "unavailable")
 
 
-@cache
-def bundle() -> Mapping[str, bytes]:
-    """By path. `quoth.js` and `index.html` name a folder that holds all the rest, and that is named for its content."""
-    sources = sorted(path for path in (_HERE / "widget").iterdir() if path.suffix in (".js", ".css", ".svg"))
-    files = {path.name: _lean(path) for path in sources} | {"data.json": _data()}
-    folder = "widget-" + hashlib.sha256(json.dumps(files).encode()).hexdigest()[:12]
-    entries = {name: _lean(_HERE / name).replace("./widget/", f"./{folder}/") for name in _ENTRIES}
+def bundle(settings: Settings | None = None) -> Mapping[str, bytes]:
+    """By path. `quoth.js` and `index.html` name a folder that holds all the rest, and that is named for its content.
+
+    The launcher shows before anything is fetched, so the owner's words and theme for it are written into `quoth.js`.
+    """
+    settings = settings or Settings()
+    strings = Strings(settings.strings).areas["widget"]
+    known = {"theme": settings.widget.theme, "strings": {key: strings[key] for key in _LAUNCHER_STRINGS}}
+    folder, files = _hashed()
+    entries = {name: _lean(_HERE / name).replace("./widget/", f"./{folder}/") for name in ("quoth.js", "index.html")}
+    entries["quoth.js"] = entries["quoth.js"].replace("BUILT_IN = ({})", f"BUILT_IN = {json.dumps(known)}")
     named = entries | {f"{folder}/{name}": text for name, text in files.items()}
-    return MappingProxyType({name: text.encode() for name, text in named.items()})
+    return {name: text.encode() for name, text in named.items()}
 
 
 def widget_config(settings: Settings) -> dict[str, Any]:
@@ -36,8 +39,15 @@ def widget_config(settings: Settings) -> dict[str, Any]:
     return settings.widget.model_dump(mode="json") | {"strings": dict(settings.strings.get("widget", {}))}
 
 
+@cache
+def _hashed() -> tuple[str, Mapping[str, str]]:
+    sources = sorted(path for path in (_HERE / "widget").iterdir() if path.suffix in (".js", ".css", ".svg"))
+    files = {path.name: _lean(path) for path in sources} | {"data.json": _data()}
+    return "widget-" + hashlib.sha256(json.dumps(files).encode()).hexdigest()[:12], files
+
+
 def _lean(path: Path) -> str:
-    """Without the comments and indentation, which are a third of what a reader would download."""
+    """Without the comments and indentation, which readers need not download."""
     return re.sub(r"(?m)^\s+", "", _COMMENT.sub("", path.read_text(encoding="utf-8")))
 
 

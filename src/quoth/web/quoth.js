@@ -1,1 +1,229 @@
-"use strict";
+// The loader: it shows the launcher, and fetches nothing until a reader opens the chat.
+// It runs both as a classic script and as a module, so it has no static import and no `import.meta`.
+(() => {
+  // Instant navigation may run a page's scripts again.
+  if (customElements.get("quoth-chat")) return;
+
+  /** What must be known before anything is fetched. `bundle()` fills it in. */
+  const BUILT_IN = /** @type {Options} */ ({});
+
+  const script = /** @type {HTMLScriptElement} */ (
+    document.currentScript ?? document.querySelector('script[src$="quoth.js"], script[src*="quoth.js?"]')
+  );
+  // An element with this id is a property of the window too, but not its own.
+  const api = (window.Quoth = (Object.hasOwn(window, "Quoth") && window.Quoth) || {});
+  const openKey = `quoth:open:${script.src}`;
+  const prefersDark = matchMedia("(prefers-color-scheme: dark)");
+
+  const style = new CSSStyleSheet();
+  style.replaceSync(`
+    :host { all: initial; color: inherit }
+    #launcher {
+      position: fixed; z-index: var(--quoth-z-index, 1000);
+      bottom: var(--quoth-bottom, 20px); inset-inline-end: var(--quoth-side, 20px);
+      display: flex; align-items: center; gap: 8px; height: 48px; padding: 0 20px 0 16px;
+      border: 1px solid transparent; border-radius: 24px; cursor: pointer;
+      font: 600 15px var(--quoth-font, system-ui, sans-serif);
+      color: var(--quoth-on-accent, light-dark(#fff, #14151f));
+      background: var(--quoth-accent, light-dark(#4f46e5, #a5b0ff));
+      box-shadow: 0 2px 4px #0002, 0 8px 24px #0003;
+    }
+    #launcher:hover { filter: brightness(1.1) }
+    #launcher:focus-visible { outline: 2px solid CanvasText; outline-offset: 2px }
+    #launcher::before {
+      content: ""; width: 20px; height: 20px; background: currentColor;
+      clip-path: path("M2 4h7v7q0 6-6 6v-3q3 0 3-3H2zM11 4h7v7q0 6-6 6v-3q3 0 3-3h-4z");
+    }
+    #launcher[aria-busy=true] { cursor: progress; opacity: .8 }
+    #launcher[hidden] { display: none }
+    @media print { :host { display: none } }
+  `);
+
+  const host = document.createElement("quoth-launcher");
+  const root = host.attachShadow({ mode: "open" });
+  const launcher = root.appendChild(document.createElement("button"));
+  root.adoptedStyleSheets = [style];
+  launcher.id = launcher.part.value = "launcher";
+  launcher.setAttribute("aria-haspopup", "dialog");
+
+  /** @type {Map<HTMLElement, Promise<Chat>>} */
+  const inline = new Map();
+  /** @type {Promise<Panel> | undefined} */
+  let panel;
+  /** @type {Options} */
+  let served = {};
+  let isOpen = false;
+  let failures = 0;
+  let unreachable = false;
+  let pressedOn = "";
+
+  /** The page's own options, weakest first. @param {HTMLElement} element */
+  function options(element) {
+    return [attributes(script), api, attributes(element)];
+  }
+
+  /** @param {HTMLElement} element @returns {Options} */
+  function attributes(element) {
+    const entries = Object.entries(element.dataset).map(([name, value = ""]) => {
+      try {
+        return [name, ["strings", "starters", "scope", "launcher", "shortcut"].includes(name) ? JSON.parse(value) : value];
+      } catch {
+        console.warn(`Quoth: data-${name} is not JSON, and is ignored.`);
+        delete element.dataset[name];
+        return [];
+      }
+    });
+    return Object.fromEntries(entries);
+  }
+
+  /** @param {HTMLElement} element @returns {Options} */
+  function merged(element) {
+    const layers = [BUILT_IN, served, ...options(element)];
+    return Object.assign({}, ...layers, { strings: Object.assign({}, ...layers.map((layer) => layer.strings)) });
+  }
+
+  /** Text that the reader has marked on the page, outside the chat and outside fields. */
+  function marked() {
+    const focused = document.activeElement;
+    const elsewhere = focused?.matches("input, textarea, quoth-chat") || root.activeElement?.closest("dialog");
+    return elsewhere ? "" : String(getSelection() ?? "").trim();
+  }
+
+  /** Every theme has its own switch for dark mode, but they all make the text light. @param {HTMLElement} element */
+  function scheme(element) {
+    const { theme } = merged(element);
+    if (theme === "light" || theme === "dark") return theme;
+    const { color } = getComputedStyle(element);
+    const [first = 0, second = 0] = color.match(/[\d.]+/g)?.map(Number) ?? [];
+    const lightness = color.startsWith("rgb") ? second / 255 : color.startsWith("l") ? first / 100 : first;
+    return lightness > 0.55 ? "dark" : "light";
+  }
+
+  function label() {
+    const text = merged(host).strings?.[unreachable ? "unavailable" : marked() ? "selection" : "launcher"];
+    if (launcher.textContent !== text) launcher.textContent = text ?? "";
+  }
+
+  function refresh() {
+    if (!document.body) return;
+    if (!host.isConnected) {
+      // A router that swaps the body may bring back an empty copy of the host.
+      document.querySelector(host.localName)?.remove();
+      document.body.append(host);
+      watcher.observe(document.body, { attributes: true, childList: true });
+    }
+    const { launcher: wanted, shortcut } = merged(host);
+    launcher.hidden = isOpen || inline.size > 0 || wanted === false;
+    launcher.setAttribute("aria-keyshortcuts", shortcut === false ? "" : "Control+I Meta+I");
+    for (const element of [host, ...inline.keys()]) element.style.colorScheme = scheme(element);
+    label();
+  }
+
+  /** @param {HTMLElement} element @returns {Site} */
+  function site(element) {
+    return {
+      address: script.src,
+      options: () => options(element),
+      marked,
+      configured(config) {
+        served = config;
+        refresh();
+      },
+      toggled(open) {
+        isOpen = open;
+        refresh();
+        try {
+          sessionStorage.setItem(openKey, open ? "1" : "");
+        } catch {
+          // Without storage the panel is closed on the next page.
+        }
+      },
+    };
+  }
+
+  /** A browser remembers a failed import, so another try needs another address. @returns {Promise<Main>} */
+  function load() {
+    return import(new URL(`./widget/main.js${failures ? `?${failures}` : ""}`, script.src).href);
+  }
+
+  /** @param {Opening} how */
+  async function open(how) {
+    const [chat] = inline.values();
+    if (chat) return (await chat).enter(how);
+    launcher.ariaBusy = "true";
+    try {
+      (await (panel ??= load().then((main) => main.mountPanel(root, site(host), launcher)))).open(how);
+      unreachable = false;
+    } catch (error) {
+      console.error("Quoth: the chat could not be loaded.", error);
+      panel = undefined;
+      failures += 1;
+      unreachable = true;
+    }
+    launcher.ariaBusy = "false";
+    label();
+  }
+
+  api.open = (question) => open({ question });
+  api.close = async () => (await panel)?.close();
+  api.reset = async () => {
+    for (const chat of [panel, ...inline.values()]) (await chat)?.reset();
+    (await load()).forget(site(host));
+  };
+
+  // A press may clear the selection before the click arrives.
+  launcher.onpointerdown = () => (pressedOn = marked());
+  launcher.onmousedown = (event) => event.preventDefault();
+  launcher.onclick = () => {
+    open({ selection: marked() || pressedOn, fromLauncher: true });
+    pressedOn = "";
+  };
+
+  addEventListener(
+    "keydown",
+    (event) => {
+      const pressed = (event.ctrlKey || event.metaKey) && !event.shiftKey && !event.altKey && event.key?.toLowerCase() === "i";
+      const target = /** @type {HTMLElement} */ (event.target);
+      // In an editor these keys mean italics.
+      if (!pressed || target.isContentEditable || target.localName === "textarea") return;
+      if (merged(host).shortcut === false) return;
+      event.preventDefault();
+      if (isOpen && target === host) api.close?.();
+      else open({ selection: marked() });
+    },
+    true,
+  );
+
+  const watcher = new MutationObserver(refresh);
+  watcher.observe(document.documentElement, { attributes: true, childList: true });
+  prefersDark.addEventListener("change", refresh);
+  document.addEventListener("selectionchange", label);
+  addEventListener("transitionend", (event) => event.target === document.body && refresh());
+
+  customElements.define(
+    "quoth-chat",
+    class extends HTMLElement {
+      /** @type {Promise<Chat> | undefined} */
+      #chat;
+
+      connectedCallback() {
+        this.#chat ??= load().then((main) => main.mountInline(this, site(this)));
+        inline.set(this, this.#chat);
+        api.close?.();
+        refresh();
+      }
+
+      disconnectedCallback() {
+        inline.delete(this);
+        refresh();
+      }
+    },
+  );
+
+  refresh();
+  try {
+    if (sessionStorage.getItem(openKey) && !inline.size) open({ resumed: true });
+  } catch {
+    // Storage is turned off.
+  }
+})();

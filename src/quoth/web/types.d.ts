@@ -1,0 +1,151 @@
+/** What a page may set, on the script tag, on `window.Quoth` or on a `<quoth-chat>`. */
+interface Options {
+  title?: string;
+  starters?: string[];
+  strings?: Record<string, string>;
+  theme?: string;
+  docsUrl?: string;
+  server?: string;
+  scope?: string[];
+  launcher?: boolean;
+  shortcut?: boolean;
+  token?: Secret;
+  credential?: Secret;
+}
+
+type Secret = string | null | (() => string | null | undefined | Promise<string | null | undefined>);
+
+interface Window {
+  Quoth?: Options & {
+    open?(question?: string): Promise<void>;
+    close?(): Promise<void>;
+    reset?(): Promise<void>;
+  };
+  trustedTypes?: { createPolicy(name: string, rules: HtmlPolicy): HtmlPolicy };
+}
+
+interface HtmlPolicy {
+  createHTML(html: string): string;
+}
+
+/** Whatever answers. The rest of the widget knows nothing of where answers come from. */
+interface Backend {
+  config(): Promise<Config>;
+  /** Rejects with an error whose `kind`, if it has one, is the key of the string that explains it. */
+  ask(ask: Ask, onStatus: (status: Status) => void, signal: AbortSignal): Promise<Answer>;
+  feedback(feedback: Feedback): Promise<void>;
+}
+
+interface Config {
+  title?: string;
+  starters?: string[];
+  strings?: Record<string, string>;
+  theme?: string;
+  docs_url?: string;
+  prompts?: Record<string, string>;
+  feedback?: boolean;
+}
+
+interface Ask {
+  question: string;
+  history: { role: "user" | "assistant"; content: string }[];
+  scope: string[];
+  selection?: string;
+  state?: string;
+}
+
+interface Status {
+  step: string;
+  text: string;
+}
+
+interface Feedback {
+  id: string;
+  helpful: boolean;
+  comment?: string;
+}
+
+interface Source {
+  page: string;
+  url: string;
+  title: string;
+  heading: string;
+  quote: string;
+  html: string;
+}
+
+interface Answer {
+  id?: string;
+  outcome: "quoted" | "written" | "fetched" | "asked" | "pointed" | "declined" | "greeted" | "blocked";
+  text: string;
+  html: string;
+  sources?: Source[];
+  suggestions?: string[];
+  choices?: string[];
+  state?: string | null;
+  partial?: boolean;
+  checks?: { name: string; passed: boolean }[];
+  notices?: string[];
+}
+
+type Reach = "all" | "section" | "page";
+
+/** A question and what became of it. With no answer and no error, it is under way or was stopped. */
+interface Turn {
+  question: string;
+  selection?: string;
+  reach?: Reach;
+  answer?: Answer;
+  /** The key of a string. */
+  error?: string;
+  helpful?: boolean;
+}
+
+/** The loader, as the chat sees it. */
+interface Site {
+  address: string;
+  options(): Options[];
+  marked(): string;
+  configured(config: Config): void;
+  toggled(open: boolean): void;
+}
+
+interface Opening {
+  question?: string;
+  selection?: string;
+  fromLauncher?: boolean;
+  /** The panel was open on the page before, so it comes back without taking the focus. */
+  resumed?: boolean;
+}
+
+type Form = "panel" | "inline" | "page";
+type Say = (key: string, values?: Record<string, string | number>) => string;
+
+/** What every part of the chat is given. */
+interface Context {
+  form: Form;
+  site: Site;
+  backend: Backend;
+  config: Config;
+  options(): Options;
+  say: Say;
+  screen: ReturnType<typeof import("./widget/screen.js").createScreen>;
+  limits: { question: number; selection: number; history: number; message: number };
+  /** The address that a link in an answer leads to, or "" if it is unsafe or leads nowhere. */
+  resolve(url: string): string;
+  announce(text: string): void;
+}
+
+interface ScreenData {
+  tokens: string[];
+  rules: { value: "encoded" | "random" | "literal" | "strong"; pattern: string }[];
+  harmless_name: string;
+  placeholder: string;
+  reference: string;
+  ordinary: string;
+  social: Record<string, string>;
+}
+
+type Main = typeof import("./widget/main.js");
+type Chat = ReturnType<typeof import("./widget/chat.js").createChat>;
+type Panel = ReturnType<typeof import("./widget/panel.js").createPanel>;

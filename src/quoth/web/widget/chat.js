@@ -1,0 +1,181 @@
+// The chat itself: it takes questions, asks the backend, and keeps the log in step with the conversation.
+import { renderAbout } from "./about.js";
+import { chips } from "./answer.js";
+import { createComposer } from "./composer.js";
+import { createConversation } from "./conversation.js";
+import { fill, h, icon, iconButton } from "./dom.js";
+import { scopeEntries } from "./links.js";
+import { renderTurn } from "./turn.js";
+
+const SPOKEN_CHARS = 1000;
+
+/** @param {Context} given @param {() => void} [close] */
+export function createChat(given, close) {
+  // The log is not a live region. This one is, and it is given each answer once, whole.
+  const voice = h("div", { class: "unseen", role: "status" });
+  /** @type {Context} */
+  const context = { ...given, announce: (text) => void fill(voice, h("p", {}, text.slice(0, SPOKEN_CHARS))) };
+  const { say } = context;
+  const title = context.options().title || say("title");
+  const conversation = createConversation(context);
+  const composer = createComposer(context, { ask, stop });
+  /** @type {{turn: Turn, element: HTMLElement, controller: AbortController} | undefined} */
+  let pending;
+
+  const log = h("div", { class: "log", role: "region", tabindex: 0, "aria-label": say("conversation") });
+  const about = h("div", { class: "about prose", role: "region", tabindex: 0, "aria-label": say("about"), hidden: true });
+  const aboutButton = iconButton("info", say("about"), () => showAbout(Boolean(about.hidden)));
+  const newButton = iconButton("new", say("new"), () => {
+    reset();
+    focus();
+  });
+  const head = h(
+    "div",
+    { class: "head", part: "header" },
+    h("span", { class: "logo" }, icon("quote")),
+    h(context.form === "page" ? "h1" : "h2", {}, title),
+    newButton,
+    aboutButton,
+    close && iconButton("close", say("close"), close),
+  );
+  const element = h("div", { class: `chat ${context.form}` }, head, log, about, composer.element, voice);
+  // A theme's one-key shortcuts can't tell that the reader is typing in a shadow root.
+  for (const name of ["keydown", "keypress", "keyup"]) element.addEventListener(name, (event) => event.stopPropagation());
+  element.addEventListener("change", () => about.hidden || showAbout(true));
+  addEventListener("pageshow", (event) => event.persisted && restore());
+
+  /** @type {import("./turn.js").Actions} */
+  const actions = {
+    save: () => conversation.save(),
+    ask(question) {
+      ask(question);
+      focus();
+    },
+    again(turn, reach = turn.reach) {
+      if (!turn.answer && turn === conversation.turns.at(-1)) {
+        conversation.turns.pop();
+        log.lastElementChild?.remove();
+      }
+      composer.reach = reach ?? "all";
+      ask(turn.question, turn.selection);
+      focus();
+    },
+  };
+
+  /** On a touch screen the field would bring up a keyboard that covers the answer. */
+  function focus() {
+    (matchMedia("(pointer: coarse)").matches ? log : composer.field).focus({ preventScroll: true });
+  }
+
+  function scope() {
+    const { scope: fixed = [], docsUrl } = context.options();
+    return [fixed, scopeEntries(composer.reach, docsUrl)].flat();
+  }
+
+  /** @param {boolean} shown */
+  function showAbout(shown) {
+    if (shown) fill(about, ...renderAbout(context, composer.reach, scope()));
+    about.hidden = !shown;
+    log.hidden = shown;
+    aboutButton.ariaExpanded = String(shown);
+  }
+
+  function welcome() {
+    const starters = chips(say("starters"), [context.options().starters ?? []].flat(), actions.ask, "starters");
+    return h("div", { class: "welcome" }, h("p", { class: "hello" }, say("welcome")), h("p", {}, say("intro")), starters);
+  }
+
+  function draw() {
+    const turns = conversation.turns.map((turn) => renderTurn(turn, context, actions).element);
+    fill(log, ...(turns.length ? turns : [welcome()]));
+    newButton.hidden = !turns.length;
+    showAbout(false);
+  }
+
+  /** An answer is read from its start, so the newest question goes to the top. */
+  function reveal() {
+    const last = /** @type {HTMLElement} */ (log.lastElementChild);
+    log.scrollTop = last.offsetTop - 16;
+  }
+
+  /** @param {string} question @param {string} [selection] */
+  async function ask(question, selection) {
+    stop();
+    showAbout(false);
+    if (!conversation.turns.length) fill(log);
+    newButton.hidden = false;
+    const held = context.screen.holdsCredential(question);
+    const request = { question, selection: selection || undefined, scope: scope(), ...conversation.carried() };
+    /** @type {Turn} */
+    const turn = held ? { question: "" } : { question, selection: request.selection, reach: composer.reach };
+    const progress = h("p", { class: "progress" }, say("working"));
+    const mine = { turn, element: renderTurn(turn, context, actions, progress).element, controller: new AbortController() };
+    pending = mine;
+    conversation.turns.push(turn);
+    conversation.save();
+    log.append(mine.element);
+    reveal();
+    if (held) return settle({ answer: { outcome: "blocked", text: say("credential"), html: "" } });
+    composer.setBusy(true);
+    try {
+      const answer = await context.backend.ask(request, (status) => fill(progress, status.text), mine.controller.signal);
+      if (pending === mine) settle(answer.outcome === "blocked" ? { answer, question: "", selection: "" } : { answer });
+    } catch (error) {
+      if (pending !== mine) return;
+      console.warn("Quoth:", error);
+      settle({ answer: undefined, error: /** @type {{kind?: string}} */ (error)?.kind ?? "error" });
+    }
+  }
+
+  /** Ends the turn that is under way. @param {Partial<Turn>} result */
+  function settle(result) {
+    if (!pending) return;
+    const { element, spoken } = renderTurn(Object.assign(pending.turn, result), context, actions);
+    pending.element.replaceWith(element);
+    pending = undefined;
+    conversation.save();
+    composer.setBusy(false);
+    context.announce(spoken);
+    reveal();
+  }
+
+  function stop() {
+    pending?.controller.abort();
+    settle({});
+  }
+
+  function reset() {
+    stop();
+    conversation.turns = [];
+    conversation.save();
+    composer.attach("");
+    fill(voice);
+    draw();
+  }
+
+  /** Catches up with what was said on other pages. */
+  function restore() {
+    if (!pending && conversation.restore()) {
+      // The scope of one page means something else on the next.
+      composer.reach = "all";
+      draw();
+    }
+    reveal();
+  }
+
+  draw();
+  return {
+    element,
+    title,
+    reset,
+    restore,
+
+    /** @param {Opening} how */
+    enter({ question, selection }) {
+      if (selection) composer.attach(selection);
+      if (question?.trim()) actions.ask(question);
+      else if (conversation.turns.length && !selection) focus();
+      else composer.field.focus();
+    },
+  };
+}

@@ -1,0 +1,57 @@
+// The turns so far, kept for the life of the tab so that they survive following a link.
+
+const KEPT_TURNS = 50;
+
+/** @param {string} address */
+const keyOf = (address) => `quoth:turns:1:${new URL(".", address)}`;
+
+/** Storage may be off, full or hold something else. The conversation then lasts as long as the page. @template T @param {() => T} use */
+function attempt(use) {
+  try {
+    return use();
+  } catch {
+    return undefined;
+  }
+}
+
+/** @param {string} address */
+export function forgetConversation(address) {
+  attempt(() => sessionStorage.removeItem(keyOf(address)));
+}
+
+/** @param {Context} context */
+export function createConversation({ site, limits, screen }) {
+  const key = keyOf(site.address);
+  const read = () => attempt(() => sessionStorage.getItem(key)) ?? "[]";
+  let known = "[]";
+  return {
+    /** @type {Turn[]} */
+    turns: [],
+
+    /** Whether another page or another chat had changed it. */
+    restore() {
+      if (read() === known) return false;
+      known = read();
+      this.turns = attempt(() => JSON.parse(known).filter((/** @type {Turn} */ turn) => typeof turn.question === "string")) ?? [];
+      return true;
+    },
+
+    save() {
+      const text = JSON.stringify(this.turns.slice(-KEPT_TURNS), (name, value) => (name === "retrieved" ? undefined : value));
+      // What can't be saved must not leave an older conversation in its place.
+      forgetConversation(site.address);
+      attempt(() => sessionStorage.setItem(key, text));
+      known = read();
+    },
+
+    /** What goes with the next question. @returns {Pick<Ask, "history" | "state">} */
+    carried() {
+      const answered = this.turns.filter(({ answer }) => answer && answer.outcome !== "blocked");
+      const history = answered.slice(-limits.history / 2).flatMap(({ question, answer }) => [
+        { role: /** @type {const} */ ("user"), content: question },
+        { role: /** @type {const} */ ("assistant"), content: screen.redact(answer?.text ?? "").slice(0, limits.message) },
+      ]);
+      return { history, state: answered.at(-1)?.answer?.state ?? undefined };
+    },
+  };
+}

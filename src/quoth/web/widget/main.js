@@ -1,0 +1,94 @@
+// Puts the parts together, as a panel or inline.
+import { createChat } from "./chat.js";
+import { forgetConversation } from "./conversation.js";
+import { h } from "./dom.js";
+import { httpBackend } from "./http.js";
+import { resolveLink } from "./links.js";
+import { createPanel } from "./panel.js";
+import { createScreen } from "./screen.js";
+import { createStrings } from "./strings.js";
+// Named here so that the browser fetches them at once, and not one round trip after another.
+import "./about.js";
+import "./answer.js";
+import "./composer.js";
+import "./feedback.js";
+import "./prose.js";
+import "./sanitize.js";
+import "./turn.js";
+
+const CONFIG_WAIT_MS = 3000;
+
+/** @param {ShadowRoot} root @param {Site} site @param {HTMLElement} launcher */
+export async function mountPanel(root, site, launcher) {
+  return createPanel(root, await prepare(root, site, "panel"), launcher);
+}
+
+/** @param {HTMLElement} element @param {Site} site */
+export async function mountInline(element, site) {
+  const root = element.attachShadow({ mode: "open" });
+  const context = await prepare(root, site, element.hasAttribute("page") ? "page" : "inline");
+  const chat = createChat(context);
+  root.append(h("section", { class: "frame", "aria-label": chat.title }, chat.element));
+  chat.restore();
+  if (context.form === "page") {
+    document.title = chat.title;
+    chat.enter({});
+  }
+  return chat;
+}
+
+/** @param {Site} site */
+export function forget(site) {
+  forgetConversation(site.address);
+}
+
+/** @param {string} name */
+async function asset(name) {
+  const response = await fetch(new URL(name, import.meta.url));
+  if (!response.ok) throw new Error(`${response.url} answered ${response.status}`);
+  return response.text();
+}
+
+/** @param {ShadowRoot} root @param {Site} site @param {Form} form @returns {Promise<Context>} */
+async function prepare(root, site, form) {
+  /** @type {() => Options} */
+  const own = () => Object.assign({}, ...site.options());
+  const { server } = own();
+  const backend = httpBackend(server ? new URL(server.replace(/\/?$/, "/"), location.href) : site.address, own);
+
+  // The chat opens even if the backend is down or wants a sign-in, so that it can say so when asked.
+  /** @type {Config} */
+  const config = {};
+  const configure = async () => site.configured(Object.assign(config, await backend.config()));
+  let configured = configure().then(() => true, () => false);
+  const patience = new Promise((done) => setTimeout(done, CONFIG_WAIT_MS));
+  const [css, json] = await Promise.all([asset("chat.css"), asset("data.json"), Promise.race([configured, patience])]);
+
+  // A constructed sheet needs no `style-src` in a Content Security Policy.
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync(css);
+  root.adoptedStyleSheets = [...root.adoptedStyleSheets, sheet];
+
+  const { strings, limits, screen } = JSON.parse(json);
+  const options = () => ({ title: config.title, starters: config.starters, docsUrl: config.docs_url, ...own() });
+  return {
+    form,
+    site,
+    config,
+    options,
+    limits,
+    backend: {
+      ...backend,
+      async ask(...request) {
+        const answer = await backend.ask(...request);
+        configured = configured.then((done) => done || configure().then(() => true, () => false));
+        await configured;
+        return answer;
+      },
+    },
+    say: createStrings(strings, [config, ...site.options()].map((layer) => layer.strings)),
+    screen: createScreen(screen),
+    resolve: (url) => resolveLink(url, options().docsUrl, form),
+    announce() {},
+  };
+}
