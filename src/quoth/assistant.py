@@ -6,10 +6,11 @@ import time
 from collections.abc import AsyncIterator, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from typing import Self
+from functools import cached_property
+from typing import TYPE_CHECKING, Self
 
 from quoth.answer import Answer, Message, Outcome, Retrieved, Status
-from quoth.cache.shelf import Shelf
+from quoth.cache.shelf import MemoryShelf, Shelf
 from quoth.compose import templates
 from quoth.compose.excerpt import choose_excerpts
 from quoth.config import Settings, load_settings
@@ -24,6 +25,10 @@ from quoth.llm import Chat, TokenCounter, connect
 from quoth.prompts import Prompts
 from quoth.strings import Strings
 from quoth.turn import QUESTION_CHARS, Ask, Turn, parse_ask
+
+if TYPE_CHECKING:
+    from quoth.cache.recall import Recall
+    from quoth.compose.writer import Writer
 
 
 class Assistant:
@@ -43,6 +48,21 @@ class Assistant:
         self.lookup = Lookup(index, settings, self.strings, lexical=lexical)
         self.chat = chat
         self.prompt = Prompts(settings.writing.prompts_dir)
+        self._shelf = MemoryShelf() if shelf is None else shelf
+
+    # Both are made on first use, so that a quote doesn't wait for the checks to load.
+    @cached_property
+    def _writer(self) -> "Writer":
+        from quoth.compose.writer import Writer
+
+        return Writer(self.lookup.searcher, self.settings, self.prompt, self.strings)
+
+    @cached_property
+    def _recall(self) -> "Recall":
+        from quoth.cache.recall import Recall
+
+        encoders = self.lookup.searcher.meaning is not None
+        return Recall(self._shelf, self.index.version, self.settings, self.prompt, self.strings, encoders=encoders)
 
     @classmethod
     def open(cls, index: str | os.PathLike[str] | None = None, *, config: str | os.PathLike[str] | None = None) -> Self:
@@ -135,7 +155,7 @@ class Assistant:
     async def _from_docs(self, turn: Turn) -> Answer:
         turn.report(Status("retrieve", self.strings("answer.searching")))
         judged = await asyncio.to_thread(self.lookup.judge, turn)
-        answer = self._quote(turn, judged) or self._fall_back(turn, judged)
+        answer = self._quote(turn, judged) or await self._write(turn, judged) or await self._fall_back(turn, judged)
         return replace(
             answer,
             retrieved=[
@@ -153,7 +173,19 @@ class Assistant:
             return templates.quoted(excerpts, turn, self.strings, judged.verdict.reason)
         return None
 
-    def _fall_back(self, turn: Turn, judged: Judged) -> Answer:
-        if judged.verdict.action is Action.DECLINE:
-            return templates.declined(judged.found, self.index, turn, self.strings, Reason.NOT_COVERED)
-        return templates.pointed(judged.found, self.strings, judged.verdict.reason or "too_long_to_quote")
+    async def _write(self, turn: Turn, judged: Judged) -> Answer | None:
+        if not (turn.chat and self._writer.takes(judged)):
+            return None
+        stands_alone = not judged.found.query.context and judged.verdict.evidence.kind != "dependent"
+        if stands_alone and (recalled := await self._recall.find(turn)):
+            return recalled
+        written = await self._writer.write(turn, turn.chat, judged)
+        if written.reusable:
+            await self._recall.keep(turn, written.answer)
+        return written.answer
+
+    async def _fall_back(self, turn: Turn, judged: Judged) -> Answer:
+        if judged.verdict.action is not Action.DECLINE:
+            return templates.pointed(judged.found, self.strings, judged.verdict.reason or "too_long_to_quote")
+        declined = templates.declined(judged.found, self.index, turn, self.strings, Reason.NOT_COVERED)
+        return await self._writer.word_decline(turn, judged.found, declined) if turn.chat else declined

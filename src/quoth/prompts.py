@@ -1,5 +1,6 @@
 """What Quoth says to chat models. An owner replaces a prompt with a file of its name in `writing.prompts_dir`."""
 
+import re
 from functools import cache
 from pathlib import Path
 from string import Template
@@ -7,10 +8,21 @@ from string import Template
 from quoth.errors import UsageError
 from quoth.resources import DATA
 
+_FRAMING = re.compile(
+    r"<(?=\||\s*/?\s*(?:passage|question|selection|conversation|draft|evidence|titles|faults)\b)", re.I
+)
+
+
+def as_data(tag: str, text: str) -> str:
+    """Text between tags that it can't close. Nor can it spell a chat template's own tokens, such as <|im_end|>."""
+    return f"<{tag}>\n{_FRAMING.sub('‹', text)}\n</{tag.split()[0]}>"
+
 
 @cache
 def shipped() -> dict[str, str]:
-    return {path.stem: _read(path) for path in sorted((DATA / "prompts").glob("*.txt"))}
+    """Without the two that ask for JSON, which belong to the protocol and are not the owner's to change."""
+    paths = sorted((DATA / "prompts").glob("*.txt"))
+    return {path.stem: _read(path) for path in paths if path.stem not in ("json", "json_retry")}
 
 
 def _read(path: Path) -> str:

@@ -1,0 +1,101 @@
+"""Figures, flags, identifiers and quotations: what must be copied, and so can be checked in any language."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from textwrap import dedent
+
+from quoth.checks.prose import Line, code_blocks, lines
+from quoth.text.terms import is_english
+from quoth.text.wording import read
+
+_FIGURE = re.compile(r"(?:(?<![^\s(=:])-)?\d+(?:[.,]\d+)*")
+_GROUPED = re.compile(r"-?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
+_SPACED_THOUSANDS = re.compile(r"(?<=\d)[ '](?=\d{3}(?!\d))")
+_TOKEN = re.compile(r"(?:(?<![\w.])(?:--?|[/.$@~]|[~.]/))?\w+(?:(?:[-./@]|::?|://)\w+)*", re.ASCII)
+_IDENTIFIER = re.compile(
+    r"""^(?:--?|[/.$@~]+)[A-Za-z] | _ | ^X-[A-Z]  # a flag, path, variable or header
+    | [A-Za-z]-?\d | [a-z][A-Z] | (?<![A-Za-z])[A-Z]{4}
+    | [A-Za-z]{2}(?:[.@]|::|://)\w | \w[.@][A-Za-z]{2}  # not "e.g." """,
+    re.VERBOSE,
+)
+_WHOLE = re.compile(r"^(?:[-/]|X-)|[\d_.@]|::")
+_QUOTATION = re.compile(
+    r'"([^"]+)"|[“„]([^“”„]+)[”“]|«([^«»]+)»|[「『]([^「」『』]+)[」』]|(?<!\w)[\'‘]([^\'‘’]+)[\'’](?!\w)'
+)
+_TYPOGRAPHY = str.maketrans("’‘“”−‐‑", "''\"\"---", "\u200c\u200d\u200e\u200f")
+
+
+def unfounded(markdown: str, evidence: Sequence[str]) -> list[str]:
+    """The literals of the prose that stand nowhere in `evidence`, which is Markdown or plain text."""
+    known = _normal(" \0 ".join(part for text in evidence for part in (text, *(line.text for line in lines(text)))))
+    folded = known.casefold()
+    figures = {form for found in _figures(known, english=is_english(known)) for form in found[1]}
+    figures |= {word.key for word in read(known) if word.kind == "number" and not word.text[-1].isdigit()}
+    figures |= {figure.lstrip("-") for figure in figures}
+    prose = list(lines(markdown))
+    english = is_english(" ".join(line.text for line in prose))
+    missing = []
+    for line in prose:
+        text = _normal(line.text)
+        missing += [code for code in line.code if not _stands(_normal(code).removesuffix("()"), known)]
+        for name in _identifiers(text):
+            # Case tells -v from -V.
+            if not (_stands(name, known) if name[0] == "-" else _stands(name.casefold(), folded, ending="s?")):
+                missing.append(name)
+        missing += [figure for figure, forms in _figures(text, english=english) if not forms <= figures]
+        missing += [quote for quote in _quotations(line) if not _stands(_normal(quote).casefold(), folded)]
+    return list(dict.fromkeys(missing))
+
+
+def _normal(text: str) -> str:
+    text = " ".join(unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY).split())
+    return re.sub(r"(?![0-9])\d", lambda digit: str(int(digit[0])), text)
+
+
+def _stands(literal: str, text: str, ending: str = "") -> bool:
+    """Not as the start or end of a longer name: --force is not in --force-all."""
+    flag = literal.startswith("-")
+    before = r"(?<![\w-])" if flag else r"(?<!\w)" if re.match(r"\w", literal, re.ASCII) else ""
+    after = r"(?!-?\w)" if flag else r"(?!\w)" if re.match(r"\w", literal[-1:], re.ASCII) else ""
+    return bool(re.search(f"{before}{re.escape(literal)}{ending}{after}", text, re.ASCII))
+
+
+def _identifiers(text: str) -> Iterator[str]:
+    for token in _TOKEN.findall(text):
+        # "GitHub-based" holds a name; "eu-west-1" is one.
+        parts = [token] if _WHOLE.search(token) else re.split("[-/:]", token)
+        yield from (re.sub("(?<=[A-Z]{2})s$", "", part) for part in parts if _IDENTIFIER.search(part))
+
+
+def _figures(text: str, *, english: bool) -> Iterator[tuple[str, set[str]]]:
+    """Each figure as written, and the numbers in it. Other languages write 1,000.5 as 1.000,5 or 1 000,5."""
+    for figure in _FIGURE.findall(text if english else _SPACED_THOUSANDS.sub("", text)):
+        swapped = figure.translate(str.maketrans(".,", ",."))
+        plain = figure
+        if not english and not _GROUPED.fullmatch(figure):
+            plain = swapped if _GROUPED.fullmatch(swapped) or re.fullmatch(r"-?\d+,\d+", figure) else figure
+        numbers = [plain.replace(",", "")] if _GROUPED.fullmatch(plain) else plain.split(",")
+        yield figure, {re.sub(r"^0+(?=\d)", "", number) for number in numbers}
+
+
+def _quotations(line: Line) -> Iterator[str]:
+    found = [line.text] if line.place == "quotation" else ["".join(match) for match in _QUOTATION.findall(line.text)]
+    for quotation in found:
+        yield from filter(None, (part.strip(' .,;:!?"“”。') for part in re.split(r"\.\.\.|…", quotation)))
+
+
+def is_verbatim(code: str, passages: Sequence[str]) -> bool:
+    """Whole lines in a row from one code block, or one span of inline code. Only their margin may differ."""
+    wanted = _code_lines(code)
+    for passage in passages:
+        for block in [*code_blocks(passage), *(span for line in lines(passage) for span in line.code)]:
+            have = _code_lines(block)
+            starts = (at for at, line in enumerate(have) if wanted and line.strip() == wanted[0].strip())
+            if any(_code_lines("\n".join(have[at : at + len(wanted)])) == wanted for at in starts):
+                return True
+    return False
+
+
+def _code_lines(code: str) -> list[str]:
+    return [line.rstrip() for line in dedent(code).split("\n") if line.strip()]

@@ -1,0 +1,116 @@
+"""Optional passes in which a model reads a draft, each with a prompt and a context of its own.
+
+They take plain texts, so they serve for answers from the docs and from live data alike.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from pydantic import BaseModel, Field
+
+from quoth.answer import Check
+from quoth.checks.literals import unfounded
+from quoth.checks.markdown import strip_links
+from quoth.checks.prose import lines
+from quoth.config.writing import Passes
+from quoth.llm import Message, Model, ModelError, Request, ask_json
+from quoth.prompts import Prompts, as_data
+from quoth.strings import Strings
+
+LONGEST_NOTE = 400
+Shape = TypeVar("Shape", bound=BaseModel)
+
+
+class Review(BaseModel):
+    edits: list[str]
+    answer: str
+
+
+class Ruling(BaseModel):
+    claim: str
+    supported: bool
+
+
+class Faithfulness(BaseModel):
+    claims: list[Ruling]
+    note: str = ""
+
+
+class Responsiveness(BaseModel):
+    complete: bool
+    caveat: str = ""
+
+
+class Presentation(BaseModel):
+    score: int = Field(ge=1, le=5)
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """Both are empty if the pass is off, or failed."""
+
+    checks: Sequence[Check] = ()
+    note: str = ""
+    """Plain text that is fit to show to the reader."""
+
+
+def plain_note(text: str, evidence: Sequence[str]) -> str:
+    """A model's remark as plain text, or nothing if it is long or has a literal that `evidence` lacks."""
+    if len(text) > LONGEST_NOTE or unfounded(stripped := strip_links(text), evidence):
+        return ""
+    return " ".join(word for line in lines(stripped) for word in line.text.split())
+
+
+class Reviewer:
+    """For one turn. A pass that fails is skipped, and `skipped` gets a notice that says so."""
+
+    def __init__(self, model: Model, wanted: Passes, prompts: Prompts, strings: Strings) -> None:
+        self._model, self._wanted, self._prompts, self._strings = model, wanted, prompts, strings
+        self.skipped: list[str] = []
+
+    async def self_review(self, question: str, draft: str, evidence: str) -> tuple[str, Sequence[Check]]:
+        """The edited draft, which is as unchecked as the first."""
+        review = await self._ask("self_review", Review, evidence=evidence, question=question, draft=draft)
+        if review is None:
+            return draft, []
+        if not review.edits or review.answer.strip() in ("", draft.strip()):
+            return draft, [Check("self_review", True)]
+        return review.answer, [Check("self_review", True, review.edits)]
+
+    async def faithfulness(self, question: str, draft: str, evidence: str, wrong: Sequence[str] = ()) -> Judgement:
+        """`wrong` is what code found. The model doesn't see it, and each counts against the score whatever it says."""
+        found = await self._ask("faithfulness", Faithfulness, evidence=evidence, question=question, draft=draft)
+        if found is None:
+            return Judgement()
+        doubted = [ruling.claim for ruling in found.claims if not ruling.supported]
+        findings = [self._strings("writing.doubted", claim=claim) for claim in doubted]
+        total = len(found.claims) + len(wrong)
+        score = round((len(found.claims) - len(doubted)) / total, 2) if total else None
+        note = "" if wrong else plain_note(found.note, [question, evidence])
+        return Judgement([Check("faithfulness", not (doubted or wrong), findings, score)], note)
+
+    async def responsiveness(self, question: str, draft: str, evidence: str) -> Judgement:
+        """The note is a caveat to put under the answer. The model doesn't see `evidence`, which vets the caveat."""
+        found = await self._ask("responsiveness", Responsiveness, question=question, draft=draft)
+        if found is None:
+            return Judgement()
+        if found.complete:
+            return Judgement([Check("responsiveness", True)])
+        caveat = plain_note(found.caveat, [question, evidence]) or self._strings("writing.partial")
+        return Judgement([Check("responsiveness", False, [caveat])], caveat)
+
+    async def presentation(self, question: str, draft: str) -> Judgement:
+        found = await self._ask("presentation", Presentation, question=question, draft=draft)
+        return Judgement([Check("presentation", True, score=(found.score - 1) / 4)]) if found else Judgement()
+
+    async def _ask(self, name: str, shape: type[Shape], **texts: str) -> Shape | None:
+        if not getattr(self._wanted, name):
+            return None
+        message = Message("user", "\n".join(as_data(tag, text) for tag, text in texts.items()))
+        try:
+            return await ask_json(self._model, Request(self._prompts(name), [message]), shape)
+        except ModelError:
+            if (notice := self._strings("writing.pass_skipped", name=name.replace("_", "-"))) not in self.skipped:
+                self.skipped.append(notice)
+            return None

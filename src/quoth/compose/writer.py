@@ -1,0 +1,152 @@
+"""A model's answer from the docs: drafted, checked, rewritten once if need be, and shown or withdrawn."""
+
+import asyncio
+import logging
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from quoth.answer import Answer, Check, Outcome, Status
+from quoth.checks.markdown import strip_links
+from quoth.checks.passes import Reviewer, plain_note
+from quoth.compose import templates
+from quoth.compose.cited import cited_html, source_of
+from quoth.compose.drafting import Drafting
+from quoth.compose.vetting import Vetted, Vetter, faults
+from quoth.config import Settings
+from quoth.gate.lookup import Judged
+from quoth.gate.verdict import Action, Reason
+from quoth.index.search import Found, Searcher
+from quoth.llm import Chat, Message, ModelError, Reply, Request
+from quoth.prompts import Prompts, as_data
+from quoth.strings import Strings
+from quoth.text.html import escape, to_html
+from quoth.turn import Turn
+
+log = logging.getLogger(__name__)
+
+LONGEST_DRAFT = 20_000
+_NOT_COVERED = re.compile(r"[*`]{0,2}\bNOT\\?_COVERED\b[*`.]{0,3}")
+_PARTIAL = re.compile(r"[*`]{0,2}\b(?:PARTIAL|NOT\\?_COVERED)[*`.]{0,3}$")
+
+
+@dataclass(frozen=True)
+class Written:
+    answer: Answer
+    reusable: bool = False
+    """Whole, and checked as fully as the settings ask."""
+
+
+class Writer:
+    def __init__(self, searcher: Searcher, settings: Settings, prompts: Prompts, strings: Strings) -> None:
+        self._searcher, self._settings, self._prompts, self._strings = searcher, settings, prompts, strings
+        self._vetter = Vetter(searcher.index, strings, settings.models_dir, encoders=searcher.meaning is not None)
+
+    def takes(self, judged: Judged) -> bool:
+        """A weak match goes to the model too, until the threshold that would refuse it is this corpus's own."""
+        decline_first = self._settings.writing.decline_first
+        if decline_first is None:
+            decline_first = judged.verdict.thresholds.calibrated or self._settings.gate.decline is not None
+        return bool(judged.found.hits) and not (decline_first and judged.verdict.action is Action.DECLINE)
+
+    async def write(self, turn: Turn, chat: Chat, judged: Judged) -> Written:
+        drafting = Drafting(turn, chat, self._searcher, self._settings.writing, self._prompts, self._strings)
+        attempt = _Attempt(turn, drafting, Reviewer(chat, self._settings.writing, self._prompts, self._strings))
+        try:
+            if not drafting.read(judged.found):
+                log.warning("No passage fits in the prompt. Raise model_prompt_tokens or writing.passage_tokens.")
+                return self._pointed(judged.found, "prompt_too_long")
+            turn.report(Status("write", self._strings("writing.writing")))
+            return await self._settle(attempt, judged, await drafting.draft())
+        except ModelError as error:
+            return self._pointed(judged.found, error.reason)
+
+    async def _settle(self, attempt: "_Attempt", judged: Judged, reply: Reply, failed: Sequence[Check] = ()) -> Written:
+        """`failed` holds the checks of the first draft, when this is the rewrite."""
+        turn, found = attempt.turn, judged.found
+        if not reply.complete or not 0 < len(reply.text.strip()) <= LONGEST_DRAFT:
+            log.warning("The model's reply is empty, cut off or too long. Check model_reply_tokens.")
+            return self._pointed(found, "incomplete", failed)
+        draft, partial = _PARTIAL.subn("", reply.text.strip())
+        if _NOT_COVERED.match(reply.text.strip()) or (_NOT_COVERED.search(reply.text) and "[" not in draft):
+            return Written(templates.declined(found, self._searcher.index, turn, self._strings, Reason.NOT_COVERED))
+        turn.report(Status("check", self._strings("writing.checking")))
+        vetted = await self._check(attempt, draft)
+        rewritten = [Check("rewrite", not faults(vetted.checks), faults(failed))] if failed else []
+        if not faults(vetted.checks):
+            vetted = replace(vetted, checks=[*rewritten, *vetted.checks])
+            return await self._finish(attempt, vetted, judged.verdict.reason, bool(partial))
+        if failed:
+            return self._pointed(found, "unsupported", [*rewritten, *vetted.checks])
+        turn.report(Status("write", self._strings("writing.rewriting")))
+        try:
+            second = await attempt.drafting.rewrite(reply.text, faults(vetted.checks))
+        except ModelError as error:
+            return self._pointed(found, error.reason, vetted.checks)
+        return await self._settle(attempt, judged, second, vetted.checks)
+
+    async def _check(self, attempt: "_Attempt", draft: str) -> Vetted:
+        question, shown = attempt.question, attempt.drafting.passages
+        numbered = "\n\n".join(f"[{passage.number}]\n{passage.text}" for passage in shown)
+        draft, edits = await attempt.reviewer.self_review(question, draft, numbered)
+        vetted = await asyncio.to_thread(self._vetter.vet, draft[:LONGEST_DRAFT], shown, question)
+        if not vetted.cited:
+            return replace(vetted, checks=[*edits, *vetted.checks])
+        judgement = await attempt.reviewer.faithfulness(question, vetted.text, _evidence(vetted), faults(vetted.checks))
+        notices = [*vetted.notices, *filter(None, [judgement.note])]
+        return replace(vetted, checks=[*edits, *vetted.checks, *judgement.checks], notices=notices)
+
+    async def _finish(self, attempt: "_Attempt", vetted: Vetted, reason: Reason | None, partial: bool) -> Written:
+        reviewer = attempt.reviewer
+        responsive, presented = await asyncio.gather(
+            reviewer.responsiveness(attempt.question, vetted.text, _evidence(vetted)),
+            reviewer.presentation(attempt.question, vetted.text),
+        )
+        caveat = responsive.note or (self._strings("writing.partial") if partial else "")
+        text = f"{vetted.text}\n\n{strip_links(f'*{escape(caveat)}*')}" if caveat else vetted.text
+        sources = [source_of(passage) for passage in vetted.cited]
+        answer = Answer(
+            Outcome.WRITTEN,
+            text,
+            cited_html(text, sources),
+            str(Reason.WEAK_MATCH if reason is Reason.NOT_COVERED else reason or "too_long_to_quote"),
+            sources,
+            partial=bool(caveat),
+            checks=[*vetted.checks, *responsive.checks, *presented.checks],
+            notices=[*vetted.notices, *reviewer.skipped],
+        )
+        return Written(answer, reusable=not (caveat or vetted.degraded or reviewer.skipped))
+
+    def _pointed(self, found: Found, reason: str, checks: Sequence[Check] = ()) -> Written:
+        notice = self._strings("writing.withdrawn" if checks else "writing.no_model")
+        return Written(replace(templates.pointed(found, self._strings, reason), checks=list(checks), notices=[notice]))
+
+    async def word_decline(self, turn: Turn, found: Found, declined: Answer) -> Answer:
+        """The same decline in the model's words, if the owner wants that. The model sees no page's text."""
+        if not (turn.chat and found.hits and self._settings.writing.word_declines):
+            return declined
+        titles = "\n".join(templates.nearest_titles(found, self._searcher.index, turn.scope))
+        message = Message("user", f"{as_data('titles', titles)}\n{as_data('question', turn.question)}")
+        try:
+            reply = await turn.chat.reply(Request(self._prompts("decline"), [message]))
+        except ModelError:
+            return declined
+        if not reply.complete or not (words := plain_note(reply.text, [turn.question, titles])):
+            return declined
+        text = strip_links(escape(words))
+        return replace(declined, text=text, html=to_html(text), checks=[Check("links", True), Check("literals", True)])
+
+
+@dataclass(frozen=True)
+class _Attempt:
+    turn: Turn
+    drafting: Drafting
+    reviewer: Reviewer
+
+    @property
+    def question(self) -> str:
+        return f"{self.turn.selection}\n\n{self.turn.question}".strip()
+
+
+def _evidence(vetted: Vetted) -> str:
+    return "\n\n".join(f"[{number}]\n{passage.text}" for number, passage in enumerate(vetted.cited, 1))

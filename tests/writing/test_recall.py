@@ -1,0 +1,102 @@
+import threading
+import time
+
+import pytest
+from support.scripted import Scripted
+
+from quoth.cache.shelf import MemoryShelf
+from quoth.llm import ModelError
+
+QUESTION = "How do I rotate an API key?"
+TRUE = "The old key keeps working for 24 hours [@Rotate]."
+HISTORY = [{"role": "user", "content": QUESTION}, {"role": "assistant", "content": "Run a command."}]
+
+
+@pytest.fixture
+def model(says):
+    return Scripted(then=says(TRUE))
+
+
+def test_a_rewording_reuses_the_answer_and_another_question_does_not(writing, model):
+    assistant = writing(model)
+    first, again = assistant.ask(QUESTION), assistant.ask("How can I rotate an API key?")
+    assert (again.model_calls, len(again.notices)) == (0, 1)
+    assert again.sources == first.sources
+    assert (again.outcome, again.html, again.checks) == (first.outcome, first.html, first.checks)
+    assert assistant.ask("How do I revoke an API key?").model_calls == 1
+
+
+def test_the_key_holds_index_settings_prompts_scope_and_identity(writing, model, index, tmp_path):
+    shelf = MemoryShelf()
+    (tmp_path / "write.txt").write_text("Be brief.")
+    edited = {"prompts_dir": tmp_path}
+    writing(model, shelf=shelf, writing=edited).ask(QUESTION)
+    assistant = writing(model, shelf=shelf, writing=edited)
+    assert assistant.ask(QUESTION).model_calls == 0
+    assert assistant.ask(QUESTION, scope=["account"]).model_calls == 1
+    assert [assistant.ask(QUESTION, credential=who).model_calls for who in ("ann", "bob", "ann")] == [1, 1, 0]
+    assert writing(model, shelf=shelf, writing=edited, model="openai:other").ask(QUESTION).model_calls == 1
+    assert writing(Scripted("NOT_COVERED"), shelf=shelf, writing=edited, index=index).ask(QUESTION).model_calls == 1
+    (tmp_path / "write.txt").write_text("Be long.")
+    assert writing(model, shelf=shelf, writing=edited).ask(QUESTION).model_calls == 1
+
+
+def test_a_hit_does_not_extend_the_expiry(writing, model, monkeypatch):
+    assistant, start, paid = writing(model, cache={"seconds": 100}), time.time(), []
+    for elapsed in (0, 90, 110):
+        monkeypatch.setattr(time, "time", lambda now=start + elapsed: now)
+        paid.append(assistant.ask(QUESTION).model_calls)
+    assert paid == [1, 0, 1]
+
+
+def test_follow_ups_selections_and_partial_answers_are_not_cached(writing, model, says):
+    assistant = writing(model)
+    assert [assistant.ask("How long does it work after that?", HISTORY).model_calls for _ in "12"] == [1, 1]
+    assert [assistant.ask(QUESTION, selection="API keys").model_calls for _ in "12"] == [1, 1]
+    assert [assistant.ask(QUESTION, history).model_calls for history in (HISTORY, [], HISTORY)] == [1, 1, 0]
+    assistant = writing(Scripted(then=says(f"{TRUE}\nPARTIAL")))
+    for _ in "12":
+        answer = assistant.ask(QUESTION)
+        assert (answer.partial, answer.model_calls, "PARTIAL" in answer.text) == (True, 1, False)
+
+
+@pytest.mark.parametrize(
+    ("ruling", "reused"), [({"same": True}, True), ({"same": False}, False), (ModelError("x"), False)]
+)
+def test_a_model_may_widen_reuse_only_where_values_agree(writing, model, ruling, reused):
+    assistant = writing(model, cache={"ask_model": True})
+    assistant.ask(QUESTION)
+    model.queue(ruling)
+    assert assistant.ask("How do I cycle and swap out an API key?").model_calls == (1 if reused else 2)
+    assert assistant.ask("How do I rotate 2 API keys?").model_calls == 1
+    assert model.requests[-1].schema is None
+
+
+@pytest.mark.parametrize("fault", ["raises", "hangs", "damaged"])
+def test_a_bad_shelf_neither_fails_nor_stalls_an_answer(writing, model, fault):
+    released, touched = threading.Event(), []
+
+    class Bad:
+        def recent(self, *_):
+            touched.append(1)
+            if fault == "raises":
+                raise OSError("disk full")
+            released.wait(60 * (fault == "hangs"))
+            return [(QUESTION, "{")]
+
+        put = recent
+
+    assistant, started = writing(model, shelf=Bad()), time.monotonic()
+    assert [assistant.ask(QUESTION).outcome for _ in "12"] == ["written", "written"]
+    assert time.monotonic() - started < 30
+    assert len(touched) == (1 if fault == "hangs" else 4)
+    released.set()
+
+
+def test_the_memory_shelf_is_bounded_and_gives_the_newest_first():
+    shelf = MemoryShelf(3)
+    for question, expires in [("a", 9), ("b", 9), ("c", 1), ("d", 9)]:
+        shelf.put("key", question, "{}", expires)
+    assert shelf.recent("key", 1, 9) == [("d", "{}"), ("b", "{}")]
+    assert shelf.recent("key", 0, 1) == [("d", "{}")]
+    assert shelf.recent("other", 0, 9) == []
