@@ -152,7 +152,8 @@ def test_vitepress_follows_rewrites_locales_and_regions(project):
     project.write(
         {
             "docs/.vitepress/config.js": """
-                export default defineConfig({base: '/p/', srcDir: 'src', cleanUrls: true, srcExclude: ['**/{x,part}.md'],
+                export default defineConfig({base: '/p/', srcDir: 'src', cleanUrls: true,
+                  srcExclude: ['**/{x,part}.md'],
                   rewrites: {'en/:rest*': ':rest*'}, locales: {root: {lang: 'en'}, zh: {lang: 'zh-CN'}},
                   themeConfig: {sidebar: [{items: [{link: '/a'}, {link: '/gone/'}]}]}})""",
             "docs/src/en/a.md": """

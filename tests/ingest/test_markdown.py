@@ -35,6 +35,7 @@ CLEANED = {
     "loose bold": ("** Name **\nText", "**Name**\nText"),
     "fenced directives": ("```{note} Text\n```\n\n```{r}\nx\n```", "**Note**\n\nText\n\n```r\nx\n```"),
     "coloured consoles": ('```console\n<font color="red">a</font> &gt; b\n```', "```console\na > b\n```"),
+    "colour codes": ("```\n\x1b[32mok\x1b[0m\n```", "```\nok\n```"),
     "rules around prose": ("---\nJust prose\n\n---\nMore", "Just prose\n\nMore"),
 }
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 # Whether a delimiter works depends on its neighbours, so a line carries these marks until `finish` sees all of it.
 STRONG, EMPHASIS, CODE = "\x01\x02", "\x03\x04", "\x05\x06"
-CONTROLS = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f\ufeff\u200b]")
+CONTROLS = re.compile("\x1b\\[[0-9;]{0,20}m|[\x00-\x08\x0b\x0e-\x1f\x7f\ufeff\u200b]")
 
 _MARKS = re.compile("[\x01-\x06]")
 _SPECIAL = re.compile(
