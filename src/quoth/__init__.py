@@ -13,11 +13,13 @@ if TYPE_CHECKING:
     from quoth.checks.figures import check_figures as check_figures
     from quoth.errors import QuothError as QuothError
     from quoth.indexing import build_index as build_index
+    from quoth.live.catalog import Catalog as Catalog
 
 # Each is imported when first used, so that a command loads only what it needs.
 _HOMES = {
     "Answer": "answer",
     "Assistant": "assistant",
+    "Catalog": "live.catalog",
     "Outcome": "answer",
     "QuothError": "errors",
     "Status": "answer",

@@ -24,11 +24,12 @@ from quoth.index.location import open_index
 from quoth.llm import Chat, TokenCounter, connect
 from quoth.prompts import Prompts
 from quoth.strings import Strings
-from quoth.turn import QUESTION_CHARS, Ask, Turn, parse_ask
+from quoth.turn import QUESTION_CHARS, Ask, Pending, Turn, parse_ask
 
 if TYPE_CHECKING:
     from quoth.cache.recall import Recall
     from quoth.compose.writer import Writer
+    from quoth.live.desk import Live
 
 
 class Assistant:
@@ -50,7 +51,7 @@ class Assistant:
         self.prompt = Prompts(settings.writing.prompts_dir)
         self._shelf = MemoryShelf() if shelf is None else shelf
 
-    # Both are made on first use, so that a quote doesn't wait for the checks to load.
+    # These are made on first use, so that a quote doesn't wait for the checks to load.
     @cached_property
     def _writer(self) -> "Writer":
         from quoth.compose.writer import Writer
@@ -63,6 +64,12 @@ class Assistant:
 
         encoders = self.lookup.searcher.meaning is not None
         return Recall(self._shelf, self.index.version, self.settings, self.prompt, self.strings, encoders=encoders)
+
+    @cached_property
+    def _live(self) -> "Live":
+        from quoth.live.desk import Live
+
+        return Live(self.index, self.settings, self.prompt, self.strings)
 
     @classmethod
     def open(cls, index: str | os.PathLike[str] | None = None, *, config: str | os.PathLike[str] | None = None) -> Self:
@@ -150,6 +157,8 @@ class Assistant:
     async def _turn(self, turn: Turn) -> Answer:
         if kind := social_kind(turn.question):
             return templates.said(Outcome.GREETED, self.strings(f"answer.{kind}"), kind)
+        if self.settings.apis and (result := await self._live.answer(turn)):
+            return templates.said(Outcome.ASKED, result.question, result.kind) if isinstance(result, Pending) else result
         return await self._from_docs(turn)
 
     async def _from_docs(self, turn: Turn) -> Answer:

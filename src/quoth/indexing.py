@@ -9,11 +9,13 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from quoth.config import Settings, load_settings
+from quoth.config.api import Api
 from quoth.config.docs import DocsSource
 from quoth.errors import QuothError, UsageError
 from quoth.index.build import Progress, write_index
 from quoth.ingest import Corpus, read_docs
 from quoth.section import Page
+from quoth.strings import Strings
 
 
 @dataclass(frozen=True)
@@ -36,10 +38,12 @@ def build_index(
     base_url: str | None = None,
     languages: Sequence[str] | None = None,
     vectors: bool | None = None,
+    apis: Sequence[str | os.PathLike[str]] = (),
     config: str | os.PathLike[str] | None = None,
 ) -> IndexReport:
     """Builds or updates an index. What is left out comes from the environment or quoth.toml."""
     settings = load_settings(config, index=out and os.fspath(out), languages=languages, vectors=vectors)
+    settings = with_apis(settings, [Path(api) for api in apis])
     return refresh(with_sources(settings, [Path(docs)] if docs else [], base_url=base_url))
 
 
@@ -56,13 +60,35 @@ def with_sources(settings: Settings, paths: Sequence[Path], **options: object) -
     return settings.model_copy(update={"sources": changed})
 
 
+def with_apis(settings: Settings, paths: Sequence[Path]) -> Settings:
+    """Adds the descriptions that quoth.toml does not list already."""
+    listed = {api.path.resolve() for api in settings.apis}
+    added = {path.resolve(): Api(path=path) for path in paths if path.resolve() not in listed}
+    return settings.model_copy(update={"apis": (*settings.apis, *added.values())})
+
+
+def _with_operations(corpus: Corpus, settings: Settings) -> Corpus:
+    from quoth.apis import read_descriptions
+    from quoth.apis.sections import api_pages
+
+    pages, notices, strings = list(corpus.pages), list(corpus.notices), Strings(settings.strings)
+    for api, description in zip(settings.apis, read_descriptions(settings.apis), strict=True):
+        pages += api_pages(description, api.docs_url, strings).values()
+        notices += description.notices
+    return Corpus(sorted(pages, key=lambda page: page.name), corpus.skipped, notices, [*corpus.generators, "api"])
+
+
 def refresh(settings: Settings, progress: Progress = lambda *_: None, *, strict: bool = False) -> IndexReport:
-    if not settings.sources:
-        raise UsageError("No docs were named. Pass their folder, or list [[sources]] in quoth.toml.")
+    if not settings.sources and not settings.apis:
+        raise UsageError("No docs were named. Pass their folder or --api FILE, or list [[sources]] in quoth.toml.")
     corpora: list[Corpus] = []
 
     def read(previous: Mapping[str, Page]) -> Sequence[Page]:
-        corpus = read_docs(settings.sources, previous, partial(progress, "Reading"))
+        corpus = Corpus([], [], [], [])
+        if settings.sources:
+            corpus = read_docs(settings.sources, previous, partial(progress, "Reading"))
+        if settings.apis:
+            corpus = _with_operations(corpus, settings)
         if strict and corpus.skipped:
             unread = "; ".join(f"{skip.page} ({skip.why})" for skip in corpus.skipped)
             raise QuothError(f"Can't read {unread}. The index is unchanged: mend or exclude, or drop --strict.")

@@ -54,6 +54,19 @@ def parse_ask(fields: object) -> Ask:
 
 
 @dataclass(frozen=True)
+class Pending:
+    """A question back to the reader. It travels in the answer's signed `state`, so it holds nothing secret."""
+
+    kind: Literal["parameter", "page", "guide"]
+    question: str
+    """In plain text."""
+    choices: list[str] = field(default_factory=list)
+    topic: str = ""
+    data: dict[str, Any] = field(default_factory=dict)
+    """JSON: whatever the asker needs in order to go on."""
+
+
+@dataclass(frozen=True)
 class Turn:
     """A message that has passed the screen: within the limits, and with no credential in any text."""
 

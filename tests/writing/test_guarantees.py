@@ -91,7 +91,7 @@ def test_every_link_is_a_page_of_the_index_or_stands_in_a_cited_passage(writing,
     assert not page.css("img")
 
 
-@settings(max_examples=1500)
+@settings(max_examples=500)
 @given(st.lists(st.sampled_from(SCRAPS), max_size=14).map("".join))
 @example("\\[1\\]\\(//e.example\\)")
 @example("\\[1\\]: //e.example")

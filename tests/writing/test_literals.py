@@ -4,6 +4,7 @@ import pytest
 
 from quoth.checks.literals import is_verbatim, unfounded
 from quoth.checks.markdown import Rules, rebuild, strip_links
+from quoth.text.html import to_html
 
 PASSAGE = """Run `tool sync --force-all -v` in the GitHub app. It sends 10,000 rows, or 1.5 MB, in three tries at 02:00.
 Set max\\_rows in `config.toml` to -1, call `sync_now`, and choose **Save all**. Version 3.10 runs in eu-west-1."""
@@ -64,6 +65,11 @@ def test_bare_addresses_become_code_and_citations_are_spelled_one_way():
         "See `www.e.example`, `https://e.example` or `a@e.example`."
     )
     assert rebuild("So [1-3] and `a[9]` [9].", Rules(cite={1: 2, 3: 1}.get)) == "So [2][1] and `a[9]`."
+    assert rebuild("So [[9]7].", Rules(cite={}.get)) == "So (7)."
+
+
+def test_what_a_dropped_link_leaves_opens_no_code_block():
+    assert "<pre>" not in to_html(strip_links("~~[](x)~~ Claim"))
 
 
 @pytest.mark.parametrize("unit", ["[", "*a ", "> ", "a.", "1,", "“", "'a ", "`a` ", "http://", "a@", "[1]"])

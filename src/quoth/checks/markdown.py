@@ -23,7 +23,7 @@ ADDRESS = re.compile(
 )
 _HIDDEN = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u200b\u202a-\u202e\u2060-\u2069\ufeff\U000e0000-\U000e007f]")
 _SPECIAL = re.compile(r"[\\`*\[\]<>|~&]|(?<![^\W_])_|_(?![^\W_])")
-_LINE_START = re.compile(r"^ *(\d{1,9}(?=[.)](?: |$))|(?=[-+#=:]))", re.MULTILINE)
+_LINE_START = re.compile(r"^ *(\d{1,9}(?=[.)](?: |$))|(?=[-+#=:]|~~~))", re.MULTILINE)
 _EMPHASIS = {"strong": "**", "em": "*", "s": "~~"}
 _LANGUAGE = re.compile(r"[A-Za-z][\w+#-]{0,19}(?!\S)", re.ASCII)
 
@@ -162,16 +162,22 @@ def _merged(pieces: Iterator[_Piece]) -> list[_Piece]:
 
 def _split(text: str, rules: Rules) -> list[_Piece]:
     """Text, citations and bare addresses. An address that may not be a link becomes code, which nothing links."""
+    if not rules.cite:
+        return list(_addresses(_Piece(text), rules))
     pieces = []
-    for at, part in enumerate(CITATION.split(text) if rules.cite else [text]):
-        if at % 2 and rules.cite:
-            if marks := "".join(f"[{number}]" for number in dict.fromkeys(map(rules.cite, _numbers(part))) if number):
-                pieces.append(_Piece(marks, "markup"))
-            else:
-                pieces[-1] = _Piece(pieces[-1].text.rstrip())
-        else:
+    for at, part in enumerate(CITATION.split(text)):
+        if not at % 2:
             pieces.append(_Piece(part))
-    return [part for piece in _merged(iter(pieces)) for part in _addresses(piece, rules)]
+        elif marks := "".join(f"[{number}]" for number in dict.fromkeys(map(rules.cite, _numbers(part))) if number):
+            pieces.append(_Piece(marks, "markup"))
+        else:
+            pieces[-1] = _Piece(pieces[-1].text.rstrip())
+    return [part for piece in _merged(iter(pieces)) for part in _addresses(_uncited(piece), rules)]
+
+
+def _uncited(piece: _Piece) -> _Piece:
+    """What is left of "[[9]7]" must not pass for a citation."""
+    return _Piece(CITATION.sub(r"(\1)", piece.text)) if piece.kind == "text" else piece
 
 
 def _numbers(listed: str) -> Iterator[int]:

@@ -12,7 +12,7 @@ from quoth.cli.options import ConfigOption, IndexOption, NoVectorsOption
 from quoth.cli.terminal import notice, printable, progress_bars
 from quoth.config import Settings, load_settings
 from quoth.index.location import open_index
-from quoth.indexing import refresh, with_sources
+from quoth.indexing import refresh, with_apis, with_sources
 
 Globs = list[str] | None
 
@@ -22,6 +22,7 @@ def run_index(
     out: Annotated[str | None, Option(metavar="DIR", help="Where the index goes. By default .quoth/index.")] = None,
     base_url: Annotated[str, Option(help="The published site's address, with its base path.")] = "",
     languages: Annotated[str, Option(help="The languages that readers ask in, such as en,ru.")] = "",
+    api: Annotated[list[Path] | None, Option(metavar="FILE", help="An OpenAPI or Postman file to add.")] = None,
     no_vectors: NoVectorsOption = False,
     include: Annotated[Globs, Option(metavar="GLOB", help="Read only these files.")] = None,
     exclude: Annotated[Globs, Option(metavar="GLOB", help="Leave these files out.")] = None,
@@ -38,7 +39,7 @@ def run_index(
     settings = load_settings(config, index=out, languages=asked_in, vectors=False if no_vectors else None)
     options = {"base_url": base_url, "include": include, "exclude": exclude, "generator": generator}
     options |= {"url_style": url_style, "lang": lang, "version": version, "prefix": prefix}
-    index_docs(with_sources(settings, docs or [], **options), strict=strict)
+    index_docs(with_sources(with_apis(settings, api or []), docs or [], **options), strict=strict)
 
 
 def index_docs(settings: Settings, docs: Sequence[Path] = (), *, strict: bool = False, quiet: bool = False) -> None:

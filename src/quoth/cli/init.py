@@ -26,6 +26,7 @@ def run_init(
     """Write a commented quoth.toml and starter cases in this folder. A file that exists is kept."""
     config = Path(FILE_NAME)
     listed = load_settings(config).sources if config.exists() and not docs else ()
+    listed = tuple(source for source in listed if source.path.exists())
     docs = docs or next((Path(name) for name in USUAL_FOLDERS if Path(name).is_dir()), None)
     sources = listed or ([DocsSource(path=docs)] if docs else [])
     pages = read_docs(sources).pages if sources else []

@@ -1,7 +1,7 @@
 """`quoth calibrate`, `eval`, `tune` and `bench`."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
@@ -191,7 +191,7 @@ def run_bench(
     sides = load_settings(config, index=index), load_settings(against_config or config, index=against_index or index)
     labelled = _needed(sides[0], cases, split)
     first, second = (Examiner(side, with_model=not no_model) for side in sides)
-    _warn(list(dict.fromkeys([*_doubts(first.index, labelled), *_doubts(second.index, labelled)])))
+    _warn(dict.fromkeys([*_doubts(first.index, labelled), *_doubts(second.index, labelled)]))
     with progress_bars() as progress:
         result = compare(first, second, labelled, progress)
     _show(
@@ -226,7 +226,7 @@ def _doubts(index: Index, cases: Sequence[Case]) -> Iterator[str]:
         yield f"No pages are listed for {some(bare)}, so their quotes are not judged."
 
 
-def _warn(notes: Sequence[str] | Iterator[str]) -> None:
+def _warn(notes: Iterable[str]) -> None:
     for note in notes:
         notice(note)
 

@@ -70,6 +70,8 @@ class Server(Table):
     queue: int = Field(128, ge=0)
     heartbeat: float = Field(10, gt=0, allow_inf_nan=False)
     """Seconds between the comments that keep a quiet stream open."""
+    watch: float = Field(2, ge=0, allow_inf_nan=False)
+    """Seconds between looks for a rebuilt index; 0 for never."""
     grace: float = Field(20, ge=0, allow_inf_nan=False)
     """Seconds that running turns get to finish at shutdown."""
 

@@ -35,7 +35,8 @@ class Goal:
 
 
 def shipped(examiner: Examiner) -> Thresholds:
-    return examiner.at(**load_json("gate.json")[examiner.profile]["thresholds"])
+    thresholds = load_json("gate.json")[examiner.profile]["thresholds"]
+    return examiner.at(thresholds["quote"], thresholds["decline"])
 
 
 def shortfall(trials: Sequence[Trial]) -> str:
@@ -75,7 +76,7 @@ class Scored:
 def score(examiner: Examiner, trial: Trial) -> Scored:
     assert trial.verdict is not None
     loosest = examiner.replay(trial, examiner.at(0, 0))
-    # What is declined at a threshold of 0 is declined at any.
+    # Some questions are declined whatever the threshold, and some never are.
     covered = -1 if wrongly_declined(loosest) else trial.verdict.evidence.covered
     if covered >= 0 and wrongly_declined(examiner.replay(trial, examiner.at(0, 2))) is False:
         covered = 1

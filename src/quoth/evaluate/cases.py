@@ -20,7 +20,7 @@ STARTER = "quoth init"
 """The `labelled_by` of cases that no reader asked, and that nothing is fitted to."""
 EXAMPLE = '{"question": "How do I start?", "expect": "answer", "pages": ["start.md"]}'
 
-Texts = Annotated[list[Text], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+Texts = Annotated[tuple[Text, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
 Expect = Annotated[
     Literal["answer", "decline", "escalate"],
     BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value),
@@ -32,9 +32,9 @@ class Case(Ask):
 
     expect: Expect
     id: Text = ""
-    pages: Texts = []
-    evidence: Texts = []
-    sections: Texts = []
+    pages: Texts = ()
+    evidence: Texts = ()
+    sections: Texts = ()
     kind: Text = ""
     split: Text = ""
     labelled_by: Text = ""

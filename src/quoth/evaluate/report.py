@@ -108,7 +108,7 @@ def _shown(text: str) -> str:
 def _miss(miss: Miss) -> str:
     case, answer, verdict = miss.trial.case, miss.trial.answer, miss.trial.verdict
     signals = verdict.evidence.signals if verdict else {}
-    facts = {
+    facts: dict[str, Sequence[str]] = {
         "Earlier": [f"{message.role}: {message.content}" for message in case.history],
         "Scope": case.scope,
         "Expected": [case.expect, *(case.sections or case.pages)],
@@ -124,6 +124,6 @@ def _miss(miss: Miss) -> str:
     )
     tag = escape(" · ".join(filter(None, (case.name, case.kind))))
     return (
-        f'<article><h4><bdi>{_shown(case.question)}</bdi> <small>{tag}</small></h4><p class="why">{escape(miss.why)}</p>'
-        f"<details><summary>Details</summary><dl>{listed}</dl></details></article>"
+        f"<article><h4><bdi>{_shown(case.question)}</bdi> <small>{tag}</small></h4>"
+        f"<p>{escape(miss.why)}</p><details><summary>Details</summary><dl>{listed}</dl></details></article>"
     )

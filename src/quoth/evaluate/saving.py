@@ -8,6 +8,7 @@ from quoth.config import Settings
 from quoth.errors import QuothError
 from quoth.index.folder import MANIFEST, parse_manifest, writing
 from quoth.index.index import Index
+from quoth.index.location import is_address
 
 Name = Literal["calibration", "tuning"]
 
@@ -28,6 +29,8 @@ def save(settings: Settings, index: Index, name: Name, content: dict[str, Any]) 
     """Leaves the index as `quoth index` would, and says what was done."""
     path, folder = file_of(settings, name), index.reader.folder
     path.write_text(json.dumps(content, indent=1) + "\n", encoding="utf-8")
+    if is_address(settings.index):
+        return f"Wrote {path}. Run `quoth index` and publish the index again to put it to use."
     try:
         with writing(folder) as writer:
             # Read again under the lock, since a build may have replaced the index meanwhile.

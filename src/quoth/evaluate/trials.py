@@ -8,6 +8,7 @@ from quoth.answer import Answer, Outcome
 from quoth.assistant import Assistant
 from quoth.compose.excerpt import BUDGET, choose_excerpts
 from quoth.config import Settings
+from quoth.config.writing import Cache
 from quoth.evaluate.cases import Case
 from quoth.gate.lookup import Judged, Lookup
 from quoth.gate.verdict import Action, Reason, Thresholds, Verdict, decide
@@ -48,7 +49,8 @@ class Examiner:
     def __init__(self, settings: Settings, *, static: bool = False, with_model: bool = False) -> None:
         self.settings, self.index = settings, open_index(settings.index)
         chat = connect(settings) if with_model and not static else None
-        self._assistant = Assistant(self.index, settings, chat=chat, lexical=static)
+        uncached = settings.model_copy(update={"cache": Cache(seconds=0)})
+        self._assistant = Assistant(self.index, uncached, chat=chat, lexical=static)
         self.lookup = _Watched(self.index, settings, self._assistant.strings, lexical=static)
         self.lookup.seen = []
         self._assistant.lookup = self.lookup

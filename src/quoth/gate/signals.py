@@ -34,6 +34,7 @@ def read_signals(found: Found, index: Index) -> Signals:
     in_section = {term for term in worth if (index.spans[holders[term], 0] == top.number).any()}
     on_page = {term for term in worth if np.any(index.page_of[holders[term]] == index.page_of[top.passage])}
     in_docs = {term for term in worth if len(holders[term])}
+    names = found.query.names & set(worth)
     # The worth of a term that the docs never use: the unit that makes small and large docs comparable.
     rarest = index.lexicon.idf("")
     signals = {
@@ -46,7 +47,10 @@ def read_signals(found: Found, index: Index) -> Signals:
         "docs_coverage": coverage(worth, in_docs),
         "missing_from_section": max((worth[t] for t in worth if t not in in_section), default=0.0) / rarest,
         "missing_from_page": max((worth[t] for t in worth if t not in on_page), default=0.0) / rarest,
-        "missing_from_docs": float(len(in_docs) < len(worth)),
+        "missing_from_docs": max((worth[t] for t in worth if t not in in_docs), default=0.0) / rarest,
+        "name_missing_from_section": max((worth[t] for t in names - in_section), default=0.0) / rarest,
+        "name_missing_from_page": max((worth[t] for t in names - on_page), default=0.0) / rarest,
+        "name_missing_from_docs": float(bool(names - in_docs)),
         "specificity": math.log(0.1 + sum(worth[term] for term in in_section) / rarest),
         "terms": math.log(1 + len(worth)),
         "best_bm25": max(hit.features["bm25"] for hit in found.hits),

@@ -26,7 +26,7 @@ OWN_FILE = re.compile(r"[a-z_]+-[0-9a-f]{16}\.(?:npy|txt)|\.writing")
 class Stored(BaseModel):
     name: str = Field(pattern=r"^[a-z_]+-[0-9a-f]{16}\.(npy|txt)$")
     sha256: str
-    size: int = 1 << 40
+    size: int
 
     def is_intact(self, folder: Path) -> bool:
         if not (folder / self.name).is_file():

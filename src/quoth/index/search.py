@@ -19,6 +19,7 @@ from quoth.index.query import Query, make_query, with_synonyms
 from quoth.index.vectors import best
 from quoth.resources import load_json
 from quoth.section import Section
+from quoth.text.terms import is_english
 
 Profile = Literal["vectors", "lexical"]
 Weights = Mapping[str, float]
@@ -77,7 +78,7 @@ class Searcher:
 
     def correct(self, question: str) -> str:
         question = with_synonyms(question, self._settings.synonyms)
-        if not make_query(question, "", 0).english:
+        if not is_english(question):
             return question
         return self.index.speller.correct(question, self.meaning.embedder.knows if self.meaning else lambda _: False)
 

@@ -10,6 +10,8 @@ from quoth.encoders import Embedder
 from quoth.index.folder import Reader, Writer
 
 BATCH = 64
+PASSAGE_TOKENS = 128
+"""A vector says what a passage is about, and its start says that as well as the whole does."""
 SHORTLIST = 2000
 """Beyond this many passages, their sign bits choose the ones to compare exactly."""
 
@@ -48,7 +50,7 @@ def write_vectors(
     wanted = np.flatnonzero(new)
     for start in range(0, len(wanted), BATCH):
         batch = wanted[start : start + BATCH]
-        exact = model.embed([texts[at] for at in first[batch]])
+        exact = model.embed([texts[at] for at in first[batch]], PASSAGE_TOKENS)
         vectors[batch] = np.round(exact * (127 / np.abs(exact).max(axis=1, keepdims=True)))
         progress(start + len(batch), len(wanted))
     writer.array(role, vectors[places])

@@ -3,24 +3,27 @@
 import asyncio
 import json
 from collections.abc import AsyncIterator
+from dataclasses import dataclass, field
 from typing import Annotated, Any, TypeVar
 
 from fastapi import APIRouter, Request
 from pydantic import BaseModel, Field, StrictBool, ValidationError
+from pydantic.json_schema import models_json_schema
 from sse_starlette import EventSourceResponse, ServerSentEvent
 from starlette.responses import JSONResponse, Response
 
 from quoth import web
-from quoth.answer import Status
+from quoth.answer import Answer, Status
 from quoth.server.access import may_ask
 from quoth.server.desk import Answered, Desk
-from quoth.server.refusal import Refusal
+from quoth.server.refusal import Problem, Refusal
 from quoth.turn import Ask, Text
 
 BODY_BYTES = 1 << 20
 BODY_SECONDS = 30
 COMMENT_CHARS = 4000
 NO_STORE = {"Cache-Control": "no-store"}
+SCHEMA = "#/components/schemas/{model}"
 Body = TypeVar("Body", bound=BaseModel)
 
 
@@ -53,10 +56,36 @@ async def read_body(request: Request, model: type[Body], desk: Desk) -> Body:
         raise Refusal(400, "invalid_request", "The body isn't JSON. Send one JSON object.") from None
 
 
-def api_routes(desk: Desk) -> APIRouter:
-    router = APIRouter(prefix="/v1")
+@dataclass(frozen=True)
+class LoggedAnswer(Answer):
+    """An answer, with the id that feedback on it takes."""
 
-    @router.post("/ask", summary="Answer a question")
+    id: str = field(kw_only=True)
+
+
+def body_schemas() -> dict[str, Any]:
+    """Bodies are read by `read_body`, under its limits, so FastAPI has to be told of them."""
+    _, schemas = models_json_schema([(Ask, "validation"), (Feedback, "validation")], ref_template=SCHEMA)
+    return dict(schemas["$defs"])
+
+
+def _takes(model: type[BaseModel], **more: object) -> dict[str, Any]:
+    schema = {"$ref": SCHEMA.format(model=model.__name__)}
+    return {"requestBody": {"required": True, "content": {"application/json": {"schema": schema}}}, **more}
+
+
+def api_routes(desk: Desk) -> APIRouter:
+    router = APIRouter(prefix="/v1", responses={"default": {"model": Problem, "description": "An error"}})
+    events = {"description": "The answer, or `status` events and then `done`", "content": {"text/event-stream": {}}}
+    header = {"name": "X-Quoth-Credential", "in": "header", "schema": {"type": "string"}}
+
+    @router.post(
+        "/ask",
+        summary="Answer a question",
+        response_model=LoggedAnswer,
+        responses={200: events},
+        openapi_extra=_takes(Ask, parameters=[header]),
+    )
     async def ask(request: Request) -> Response:
         await desk.admit(request, "ask")
         asked = await read_body(request, Ask, desk)
@@ -65,7 +94,7 @@ def api_routes(desk: Desk) -> APIRouter:
             return _streamed(desk, asked, credential)
         return await _whole(desk, desk.ask(asked, credential), request)
 
-    @router.post("/feedback", summary="Say whether an answer helped")
+    @router.post("/feedback", summary="Say whether an answer helped", openapi_extra=_takes(Feedback))
     async def feedback(request: Request) -> Response:
         await desk.admit(request, "feedback")
         given = await read_body(request, Feedback, desk)

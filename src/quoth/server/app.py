@@ -1,7 +1,12 @@
 """The HTTP application."""
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, nullcontext
 from http import HTTPStatus
+from importlib import import_module
 from importlib.metadata import version
+from importlib.util import find_spec
+from types import ModuleType
 
 from fastapi import FastAPI, Request
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
@@ -11,15 +16,34 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from quoth import web
-from quoth.server.api import NO_STORE, api_routes
+from quoth.errors import UsageError
+from quoth.server.api import NO_STORE, api_routes, body_schemas
 from quoth.server.desk import Desk
 from quoth.server.files import File, widget_files
 from quoth.server.refusal import Refusal
+from quoth.server.upkeep import upkeep
 
 
 def create_app(desk: Desk) -> FastAPI:
-    # No redirect and no absolute address is ever sent, so the server needn't know the sub-path that it is under.
-    app = FastAPI(title="Quoth", version=version("quoth"), docs_url=None, redoc_url=None, redirect_slashes=False)
+    agents = import_mcp().McpEndpoint(desk) if desk.settings.server.mcp else None
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        async with upkeep(desk), agents.running() if agents else nullcontext():
+            yield
+
+    # No absolute address is ever sent, so the server needn't know the sub-path that it is under.
+    app = FastAPI(
+        title="Quoth",
+        version=version("quoth"),
+        servers=[{"url": "."}],
+        docs_url=None,
+        redoc_url=None,
+        redirect_slashes=False,
+        lifespan=lifespan,
+    )
+    if agents:
+        app.router.routes.append(Route("/mcp", agents, methods=["POST"]))
     app.include_router(api_routes(desk))
 
     @app.get("/healthz", summary="Whether this replica can answer")
@@ -40,7 +64,14 @@ def create_app(desk: Desk) -> FastAPI:
     for kind in (Refusal, HTTPException, ClientDisconnect, Exception):
         app.add_exception_handler(kind, refuse)
     app.router.routes += [_file_route(path, file) for path, file in widget_files(web.bundle()).items()]
+    app.openapi()["components"]["schemas"] |= body_schemas()
     return app
+
+
+def import_mcp() -> ModuleType:
+    if not find_spec("mcp"):
+        raise UsageError("MCP needs its library. Run `pip install 'quoth[mcp]'`.")
+    return import_module("quoth.server.mcp")
 
 
 def _file_route(path: str, file: File) -> Route:

@@ -1,25 +1,40 @@
-"""Where turns queue, run and are logged, whichever way they came in."""
+"""Where turns are admitted, queue, run and are logged, whichever way they came in."""
 
 import asyncio
 import logging
+import re
 import uuid
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
+from typing import Any, Literal, TypeVar
+
+from starlette.requests import Request
 
 from quoth.answer import Answer, Status
 from quoth.assistant import Assistant
 from quoth.config import Settings
-from quoth.server.access import may_ask
+from quoth.gate.screen import redact
+from quoth.server.access import client_name, may_ask
+from quoth.server.entry import log_entry
 from quoth.server.metrics import Metrics
 from quoth.server.refusal import Refusal
+from quoth.store import tables
+from quoth.store.database import Database
+from quoth.store.journal import FeedbackRow, Journal
+from quoth.store.shared import DatabaseCounter, DatabaseShelf, RateLimit
 from quoth.strings import Strings
-from quoth.turn import Ask
+from quoth.turn import Ask, Turn
 
 log = logging.getLogger(__name__)
 
+T = TypeVar("T")
+Use = Literal["ask", "feedback", "admin"]
+
 QUEUE_SECONDS = 30
 RETRY_SECONDS = 5
+ADMIN_RATE = 300
+TURN_ID = re.compile("[0-9a-f]{32}")
 
 
 @dataclass(frozen=True)
@@ -34,36 +49,99 @@ class Answered:
 class Desk:
     def __init__(self, settings: Settings, open_assistant: Callable[..., Assistant] = Assistant.from_settings) -> None:
         self.settings, self.strings = settings, Strings(settings.strings)
-        self.assistant = open_assistant(settings)
-        self.metrics = Metrics()
+        self.database = database = Database(settings.database)
+        self._open_assistant = partial(
+            open_assistant, settings, shelf=DatabaseShelf(database), counter=DatabaseCounter(database)
+        )
+        self.reopen()
+        self.journal = journal = Journal(database)
+        shared, rate = database if database.shared else None, settings.server.rate
+        rates: dict[Use, int] = {"ask": rate, "feedback": rate, "admin": ADMIN_RATE}
+        self._limits = {use: RateLimit(shared, use, limit) for use, limit in rates.items()}
         self._running = asyncio.Semaphore(settings.server.concurrency)
         self._open: set[asyncio.Task[Any]] = set()
+        self.metrics = Metrics()
+        self.metrics.open_turns.set_function(lambda: len(self._open))
+        self.metrics.backlog.set_function(lambda: journal.backlog)
+        self.metrics.lost.set_function(lambda: journal.lost)
+
+    def reopen(self) -> None:
+        """Turns under way keep the index that they began with. A new one is searched once before any reader has it."""
+        assistant = self._open_assistant()
+        assistant.lookup.judge(Turn("How do I get started?"))
+        self.assistant = assistant
 
     def refusal(self, status: int, code: str, retry_after: int | None = None, **values: object) -> Refusal:
         message = self.strings(f"server.{code}", seconds=retry_after, **values)
         return Refusal(status, code, message, retry_after=retry_after)
 
-    def ask(
-        self, ask: Ask, credential: str | None, report: Callable[[Status], None] = lambda _: None
-    ) -> asyncio.Task[Answered]:
-        if not ask.question.strip():
-            raise Refusal(422, "invalid_request", "The question is empty. Write one.")
-        task = asyncio.create_task(self._turn(ask, credential, report))
-        return task
+    async def limit(self, request: Request, use: Use) -> None:
+        if seconds := await self._limits[use].wait(client_name(request.client.host if request.client else "")):
+            raise self.refusal(429, "rate_limited", seconds)
 
-    async def _turn(self, ask: Ask, credential: str | None, report: Callable[[Status], None]) -> Answered:
-        async with self._running:
-            return Answered(uuid.uuid4().hex, await self.assistant.respond(ask, credential, report))
-
-    async def admit(self, request: Any, kind: str) -> None:
+    async def admit(self, request: Request, use: Use) -> None:
+        """The limit comes first, so that it also holds for guesses at a token."""
+        await self.limit(request, use)
         if not may_ask(request.headers, self.settings.server):
             raise self.refusal(401, "unauthorized")
 
-    def feedback(self, turn: str, helpful: bool, comment: str) -> None:
-        log.debug("Feedback on %s", turn)
+    def ask(
+        self, ask: Ask, credential: str | None, report: Callable[[Status], None] = lambda _: None, channel: str = "http"
+    ) -> asyncio.Task[Answered]:
+        if not ask.question.strip():
+            raise Refusal(422, "invalid_request", "The question is empty. Write one.")
 
-    def result(self, turn: asyncio.Task[Answered]) -> Answered:
-        if error := turn.exception():
-            log.error("A turn failed.", exc_info=error)
-            raise self.refusal(500, "internal")
-        return turn.result()
+        async def turn(assistant: Assistant) -> Answered:
+            answered = Answered(uuid.uuid4().hex, await assistant.respond(ask, credential, report))
+            self.metrics.answered(answered.answer)
+            if self.settings.log.enabled:
+                self.journal.add(log_entry(answered.id, channel, ask, answered.answer, assistant.index))
+            return answered
+
+        return self.queue(turn)
+
+    def queue(self, work: Callable[[Assistant], Awaitable[T]]) -> asyncio.Task[T]:
+        """Refuses at once if the queue is full. Cancelling the task gives its place up."""
+        if len(self._open) >= self.settings.server.concurrency + self.settings.server.queue:
+            raise self.refusal(503, "busy", RETRY_SECONDS)
+        task = asyncio.create_task(self._in_turn(work))
+        self._open.add(task)
+        task.add_done_callback(self._open.discard)
+        return task
+
+    async def _in_turn(self, work: Callable[[Assistant], Awaitable[T]]) -> T:
+        try:
+            async with asyncio.timeout(QUEUE_SECONDS):
+                await self._running.acquire()
+        except TimeoutError:
+            raise self.refusal(503, "busy", RETRY_SECONDS) from None
+        try:
+            return await work(self.assistant)
+        except Exception:
+            log.exception("A turn failed.")
+            raise self.refusal(500, "internal") from None
+        finally:
+            self._running.release()
+
+    def result(self, task: asyncio.Task[T]) -> T:
+        """Raises only `Refusal`."""
+        if task.cancelled():
+            raise self.refusal(503, "shutting_down", RETRY_SECONDS)
+        return task.result()
+
+    def feedback(self, turn: str, helpful: bool, comment: str) -> None:
+        """The turn isn't looked up: it may still wait in another replica's memory."""
+        if not self.settings.log.enabled:
+            raise Refusal(404, "log_off", "This server keeps no log, so it takes no feedback.")
+        if not TURN_ID.fullmatch(turn):
+            raise Refusal(404, "not_found", "No answer has that id. Send the id that came with the answer.")
+        self.journal.add(FeedbackRow(turn, tables.now(), helpful, redact(comment.strip())))
+
+    def abandon(self) -> None:
+        """Ends every open turn, and its reader is told to try again."""
+        for task in self._open:
+            task.cancel()
+
+    def close(self) -> None:
+        self.journal.close()
+        self.database.close()

@@ -1,5 +1,6 @@
 """Listening, and stopping cleanly."""
 
+import asyncio
 import socket
 
 import uvicorn
@@ -46,3 +47,13 @@ class HttpServer(uvicorn.Server):
             timeout_graceful_shutdown=int(desk.settings.server.grace) + 3,
         )
         super().__init__(config)
+
+    def run(self, sockets: list[socket.socket] | None = None) -> None:
+        try:
+            super().run(sockets)
+        finally:
+            self.desk.close()
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        asyncio.get_running_loop().call_later(self.desk.settings.server.grace, self.desk.abandon)
+        await super().shutdown(sockets)

@@ -220,10 +220,15 @@
     },
   );
 
-  refresh();
-  try {
-    if (sessionStorage.getItem(openKey) && !inline.size) open({ resumed: true });
-  } catch {
-    // Storage is turned off.
+  function start() {
+    refresh();
+    try {
+      if (sessionStorage.getItem(openKey) && !inline.size) open({ resumed: true });
+    } catch {
+      // Storage is turned off.
+    }
   }
+
+  if (document.readyState === "loading") addEventListener("DOMContentLoaded", start);
+  else start();
 })();

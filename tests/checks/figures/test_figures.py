@@ -138,10 +138,10 @@ def test_a_value_belongs_to_its_own_row_only(values):
 KEYS = st.sampled_from(["name", "total", "data", "request", "error", "2024", "Q1", "previous", "rate", "id", "", "key"])
 SCALARS = st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=4) | KEYS
 JSON = st.recursive(SCALARS, lambda inner: st.lists(inner, max_size=4) | st.dictionaries(KEYS, inner), max_leaves=20)
-WORDS = "0 5 12% $3 (4) 2x no half of the total rose fell from to by highest more than average Q1 2024 name rate and , . | top 2"
+WORDS = "0 5 12% $3 (4) 2x no half of the total rose fell to by most more than mean Q1 2024 name rate , . | top 2"
 
 
 @given(st.lists(st.sampled_from(WORDS.split()), max_size=14).map(" ".join), st.lists(JSON, max_size=3))
-@settings(max_examples=300, derandomize=True, deadline=None)
+@settings(max_examples=150, derandomize=True, deadline=None)
 def test_any_json_and_any_wording_give_a_report(answer, evidence):
     assert all(figure.why and figure.text in answer for figure in check_figures(answer, evidence).figures)

@@ -8,7 +8,7 @@ from statistics import fmean, median
 
 from quoth.checks.figures.claims import Claim, Near
 from quoth.checks.figures.numbers import MONEY, PERCENT, POINTS
-from quoth.checks.figures.scope import Scope, steps, timeline
+from quoth.checks.figures.scope import Scope, ends, steps, timeline
 from quoth.checks.figures.tables import Column, Rows, Table
 from quoth.checks.figures.words import has, key_words, stem
 
@@ -23,12 +23,8 @@ class Value:
     partial: bool = False  # Taken over a list that was not fetched to its end.
 
 
-def cells(column: Column, rows: Rows) -> list[float]:
-    return [value for row in rows if (value := column.values[row]) is not None]
-
-
 def total(column: Column, rows: Rows) -> float | None:
-    found = cells(column, rows)
+    found = column.cells(rows)
     if not found:
         return 0 if column.counts else None
     return fmean(found) if column.ratio else sum(found)
@@ -38,7 +34,7 @@ def factors(claim: Claim, table: Table, column: Column) -> list[float]:
     """What turns the column's numbers into the unit that the figure is written in."""
     written, stored = claim.number.unit, column.unit
     if written in (PERCENT, POINTS):
-        small = all(abs(value) <= 1 for value in cells(column, table.rows))
+        small = column.small
         return [1] if stored == PERCENT else [100] if small else [1, 100]
     if written and stored and written.family == stored.family:
         factor = stored.size / written.size
@@ -61,15 +57,17 @@ def describe(column: Column, scope: Scope, operation: str = "") -> str:
     return f"{'the count' if column.counts else name}{f' ({scope.text})' if scope.text else ''}"
 
 
-def groups(scope: Scope, column: Column) -> Iterator[tuple[str, list[float]]]:
-    """The column's totals along each dimension that has several rows to a label."""
+def _groups(scope: Scope, column: Column, terms: set[str]) -> Iterator[list[float]]:
+    """The column's totals along each named dimension that has several rows to a label."""
     rows = scope.rows
     for dimension in scope.table.dimensions:
-        if 1 < len(dimension.labels) < len(scope.table.rows):
+        if 1 < len(dimension.labels) < len(scope.table.rows) and terms.intersection(
+            map(stem, key_words(dimension.name))
+        ):
             found = (
                 total(column, part) for members in dimension.labels.values() if (part := rows.intersection(members))
             )
-            yield dimension.name, [value for value in found if value is not None]
+            yield [value for value in found if value is not None]
 
 
 def ranked_values(claim: Claim, scope: Scope, found: list[float], column: Column) -> list[float] | None:
@@ -81,7 +79,7 @@ def ranked_values(claim: Claim, scope: Scope, found: list[float], column: Column
     if word in ("top", "bottom", "largest", "biggest"):
         return sorted(found, reverse=word != "bottom")[:size]
     line, rows = timeline(scope.table), scope.rows
-    found = [v for step in steps(line) for v in cells(column, step.rows & rows)] if line else found
+    found = [v for step in steps(line) for v in column.cells(step.rows & rows)] if line else found
     return found[:size] if word == "first" else found[-size:]
 
 
@@ -92,7 +90,7 @@ def _summaries(claim: Claim, scope: Scope, column: Column, found: list[float]) -
     lists = [] if column.counts else [found]
     if claim.says("mean", "most", "least") or "per" in said:
         terms = {word.stem for _, word in claim.words}
-        lists += [v for name, v in groups(scope, column) if v and terms.intersection(map(stem, key_words(name)))]
+        lists += filter(None, _groups(scope, column, terms))
     for values in lists:
         if has(said, "mean") or has(inherited, "mean") or "per" in said:
             yield fmean(values), "mean"
@@ -110,7 +108,10 @@ def _summaries(claim: Claim, scope: Scope, column: Column, found: list[float]) -
 def _unnamed(claim: Claim, scope: Scope, column: Column) -> Iterator[Value]:
     """Cells of rows that the text points to without naming them."""
     rows, line = scope.rows, timeline(scope.table)
-    series = [step for step in steps(line) if step.rows & rows] if line else []
+    pointed = (
+        claim.baseline or claim.lead[:1] == ("to",) or claim.says("early", "recent", "up", "down", within=Near.LATER)
+    )
+    series = ends(line, rows) if line and pointed else []
     chosen = []
     if claim.baseline or claim.says("early"):
         chosen += series[:1] + series[-2:-1]
@@ -126,12 +127,12 @@ def _unnamed(claim: Claim, scope: Scope, column: Column) -> Iterator[Value]:
     coded = any(all(len(label) <= 5 and label.isupper() for label in d.labels) for d in named) and claim.stranger
     anyone = coded or not named or claim.says("some") or (not line and claim.says("recent", "early"))
     if anyone and not claim.says("total", "mean", "most", "least"):
-        yield from (Value(value, describe(column, scope)) for value in cells(column, rows))
+        yield from (Value(value, describe(column, scope)) for value in column.cells(rows))
 
 
 def levels(claim: Claim, scope: Scope, column: Column) -> Iterator[Value]:
     rows, table = scope.rows, scope.table
-    found = cells(column, rows)
+    found = column.cells(rows)
     partial = bool(rows & table.partial if rows else table.partial)
     listed = next((pick for pick in scope.picks if pick.members), None)
     if listed and claim.says("each") and not claim.says("total"):

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from statistics import fmean
 
-from quoth.checks.figures.aggregates import Value, cells, describe, factors, total
+from quoth.checks.figures.aggregates import Value, describe, factors, total
 from quoth.checks.figures.claims import Claim, Near
 from quoth.checks.figures.fields import score, weights
 from quoth.checks.figures.numbers import PERCENT, TIMES
@@ -43,7 +43,7 @@ def comparisons(claim: Claim, scope: Scope, column: Column) -> Iterator[tuple[fl
     """Pairs of values that a change may be between, the new one first."""
     for new, old in pairs(claim, scope):
         values: Sequence[float | None] = total(column, new.rows), total(column, old.rows)
-        if claim.says("mean") and all(found := (cells(column, new.rows), cells(column, old.rows))):
+        if claim.says("mean") and all(found := (column.cells(new.rows), column.cells(old.rows))):
             values = [fmean(side) for side in found]
         if values[0] is not None and values[1] is not None:
             yield values[0], values[1], f"{describe(column, new)} against {old.text}"
@@ -52,7 +52,7 @@ def comparisons(claim: Claim, scope: Scope, column: Column) -> Iterator[tuple[fl
         a, b = total(first, rows), total(second, rows)
         if a is not None and b is not None:
             yield a, b, f"{describe(first, scope)} against {second.name}"
-    found_ = cells(column, rows)
+    found_ = column.cells(rows)
     if (
         len(found_) > 1
         and not column.counts
@@ -62,7 +62,7 @@ def comparisons(claim: Claim, scope: Scope, column: Column) -> Iterator[tuple[fl
     ):
         yield max(found_), min(found_), f"the range of {column.name}"
     if found_ and not column.counts and has(claim.trail + tuple(claim.said(Near.LATER)), "mean") and scope.picks:
-        yield fmean(found_), fmean(cells(column, scope.table.rows)), f"{describe(column, scope)} against the mean"
+        yield fmean(found_), fmean(column.cells(scope.table.rows)), f"{describe(column, scope)} against the mean"
 
 
 def changes(claim: Claim, scope: Scope, column: Column, direction: int) -> Iterator[Value]:

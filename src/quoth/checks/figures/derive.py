@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import permutations
 
-from quoth.checks.figures.aggregates import Value, cells, describe, factors, levels, ranked_values, total
+from quoth.checks.figures.aggregates import Value, describe, factors, levels, ranked_values, total
 from quoth.checks.figures.changes import changes, tallies
 from quoth.checks.figures.claims import Claim, Near
 from quoth.checks.figures.fields import score, weights
@@ -76,7 +76,7 @@ def shares(claim: Claim, scope: Scope, column: Column) -> Iterator[Value]:
     for whole in (whole for whole in wholes if whole.rows != rows):
         if amount := total(column, whole.rows):
             yield Value(part / amount, f"the share of {describe(column, scope)}", bool(table.partial))
-    found = cells(column, rows)
+    found = column.cells(rows)
     ranked = ranked_values(claim, scope, found, column) or ([max(found)] if found and claim.says("most") else None)
     if ranked and part:
         yield Value(sum(ranked) / part, f"the share of the top {column.name}", bool(table.partial))
@@ -108,16 +108,23 @@ def values_of(claim: Claim, scope: Scope, column: Column, *, named: bool) -> Ite
     loose = has((*claim.lead[:1], *claim.trail[:2]), "loose") or claim.number.signed
     if direction is not None and not (stored_change or loose or (column.ratio and not named)):
         return
-    if claim.relative and not column.ratio and unit != TIMES:
+    if claim.relative and not column.ratio and unit != TIMES and not (claim.number.signed and stored_change):
+        if claim.number.signed and claim.number.value > 0:
+            return
         yield from (replace(value, amount=value.amount * 100) for value in shares(claim, scope, column))
         if column.counts or (column.terms and not stored_change and (column.unit or not named)):
             return
+    yield from _as_written(claim, scope, column, named=named, stored_change=stored_change)
+
+
+def _as_written(claim: Claim, scope: Scope, column: Column, *, named: bool, stored_change: bool) -> Iterator[Value]:
+    """Words may carry the sign: -4 is "down 4" or "a loss of 4"."""
     plain = [*levels(claim, scope, column), *combinations(claim, scope, column, named=named)]
     for factor in factors(claim, scope.table, column):
         for value in plain:
             amount = value.amount * factor
             if stored_change and claim.number.value > 0 and not has(column.words, "down"):
-                amount *= -1 if direction == -1 or (claim.says("loss") and "loss" not in column.words) else 1
+                amount *= -1 if claim.direction == -1 or (claim.says("loss") and "loss" not in column.words) else 1
             elif (claim.says("negative") or has(column.words, "bad")) and claim.number.value > 0:
                 amount = abs(amount)
             yield replace(value, amount=amount)

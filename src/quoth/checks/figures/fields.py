@@ -1,6 +1,7 @@
 """Which columns of which tables a claim may be about."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 from quoth.checks.figures.claims import Claim, Near, is_content
 from quoth.checks.figures.flatten import KEY
@@ -27,7 +28,11 @@ class Field:
 def weights(claim: Claim) -> dict[str, float]:
     """Each stem around a figure, and its synonyms, by nearness."""
     found: dict[str, float] = {}
-    for n, (near, word) in enumerate(claim.words):
+    divisors = {b for a, b in pairwise(claim.passage.words) if a.lower == "per"}
+    dates = [m for m in claim.passage.mentions if m.period and " " in m.text]
+    dated = {word for word in claim.passage.words if any(m.start <= word.start < m.end for m in dates)}
+    for n, (place, word) in enumerate(item for item in claim.words if item[1] not in dated):
+        near = max(place, Near.EARLIER) if word in divisors and not claim.relative else place
         weight = WEIGHT[near] * (1 - min(n, 40) / 400 if near == Near.EARLIER else 1)
         if word.lower in CUES["stop"] and word.lower not in ("this", "now"):
             found[word.stem] = max(found.get(word.stem, 0), weight * 0.2)
@@ -59,6 +64,9 @@ def _suits(claim: Claim, table: Table, column: Column) -> bool:
     if has(column.words, "paging") and set(column.words) <= _PAGING and column.words[-1] != "size":
         named = has((*claim.lead[:3], *claim.trail[:2]), "paging")
         return not unit and (named or claim.whole)
+    if column.owner and column.terms & table.about:  # An issue's milestone has its own count of issues.
+        owner = column.owner
+        return any(knows(owner, m) for _, m in claim.mentions) or column.words[0] in claim.said(Near.TITLE)
     if claim.relative or not table.rows:
         return True
     if column.counts:
@@ -124,9 +132,14 @@ class _Naming:
             return self._admits_count(field.table)
         if _is_blank(field.table, field.column):
             return self._admits_blank(field)
-        if field in self.best or (self.claim.whole and has(field.column.words[-1:], "ceiling")):
+        unit, stored = self.claim.number.unit, field.column.unit
+        if self.counting and not self.by_noun and not self.claim.whole:
+            return False
+        if unit and stored and unit != MONEY and self.claim.trail[:1] == ("per",):
             return True
-        unnamed = self.top < NAMED and (bool(self.unknown) or self.top < WEIGHT[Near.TITLE] * 0.6)
+        if field in self.best or (self.claim.whole and has(field.column.words[-2:], "ceiling")):
+            return True
+        unnamed = self.top < NAMED and (bool(self.unknown) or not self.best)
         free = not self.counting and (unnamed or (Near.NOUN in self.unknown and not self.by_noun))
         barred = field.column.terms & _QUALIFIERS or _other_measure(self.claim, field.column, self.said)
         return free and field.score == 0 and not barred

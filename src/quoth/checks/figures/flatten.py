@@ -10,11 +10,12 @@ from urllib.parse import parse_qsl, unquote
 
 from quoth.checks.figures.numbers import number_in
 from quoth.checks.figures.periods import period_of
-from quoth.checks.figures.words import CUES, OPPOSITES, Unit, has, key_words
+from quoth.checks.figures.words import ABSENT, CUES, OPPOSITES, Unit, has, key_words
 
 MAX_VALUES = 500_000
 MAX_DEPTH = 40
 KEY, REQUEST = "key", "request"
+_SCALAR = (str, int, float)
 _TOTAL = re.compile(r"(x )?total( (count|results|items|records|entries|elements|hits|rows|size))?|count")
 _MORE = re.compile(r"(has )?(more|next)( (page|cursor|url|link|token|offset|page token))?|(is )?truncated|incomplete.*")
 
@@ -99,6 +100,8 @@ def _paging(value: Mapping[str, Any], depth: int = 0) -> dict[str, Any]:
 
 def _extent(envelope: Mapping[str, Any]) -> tuple[bool, float | None]:
     """Whether more rows follow, and how many there are in all."""
+    if not envelope:
+        return False, None
     found = _paging(envelope)
     counts = {name: item for name, item in found.items() if type(item) is int}
     totals = [item for name, item in counts.items() if _TOTAL.fullmatch(name)]
@@ -163,7 +166,8 @@ class Walker:
         for key, item, envelope in nested:
             below = (*path, key)
             if isinstance(item, list | tuple):
-                self._list(item, below, handed, envelope)
+                # A row's own entries say nothing about the paging of a list in it.
+                self._list(item, below, handed, envelope if top or envelope is not value else {})
             elif _keyed(item):
                 rows = [{f"{KEY}{len(below)}": str(name), **(inner or {})} for name, inner in item.items()]
                 self._list(rows, below, handed, {})
@@ -186,7 +190,7 @@ class Walker:
         before = len(row.numbers)
         for key, item in value.items():
             name = f"{prefix}{key}"
-            if isinstance(item, str | int | float) or item is None:
+            if item is None or isinstance(item, _SCALAR):
                 self._scalar(row, name, item)
             elif isinstance(item, Mapping):
                 self._fill(row, item, f"{name}.", nested, depth + 1, top)
@@ -208,7 +212,9 @@ class Walker:
             row.labels[f"{name}[]"] = "|".join(names)
 
     def _scalar(self, row: Row, name: str, item: str | float | None) -> None:
-        if item is None:
+        if item is None and name in ABSENT:
+            row.labels[name] = ABSENT[name]
+        elif item is None:
             row.numbers[name] = None
         elif isinstance(item, bool):
             row.labels[name] = _flag(name, item)

@@ -24,6 +24,7 @@ def _conditions(condition: Claim, table: Table, facts: Facts) -> Iterator[Pick]:
     """The rows that pass a test such as "more than 100 stars"."""
     number = condition.number
     for column in (f.column for f in fields_of(condition, facts) if f.table is table and not f.column.counts):
+        facts.spend(len(table.rows) * 5)
         factor = factors(condition, table, column)[0]
         rows = (n for n, v in enumerate(column.values) if v is not None and number.admits(v * factor, number.value))
         yield Pick(Dimension(column.name, {}, {}, {}), frozenset(rows), f"{column.name} {number.hedge} {number.text}")
@@ -42,6 +43,7 @@ def _values(claim: Claim, facts: Facts, conditions: Sequence[Claim] = ()) -> Ite
                 picks = list(_conditions(condition, table, facts))
                 readings[table] = [scope.moved(pick) for scope in readings[table] for pick in picks]
         for scope in readings[table]:
+            facts.spend(len(scope.rows))
             yield from values_of(claim, scope.reading(field.column), field.column, named=field.score >= NAMED)
 
 

@@ -10,6 +10,7 @@ from quoth.checks.figures.tables import Facts, Key
 from quoth.checks.figures.words import CUE_WORDS, CUES, SYNONYMS, Word, has, words
 
 _LONGEST_NAME = 12
+_ID_LIST = re.compile(rf"\b(?:{'|'.join(sorted(CUES['numbered']))})s (?:\d{{1,9}}(?:,|,? and) )*$", re.IGNORECASE)
 _LEFT_OUT = re.compile(r"(other than|leaving out|not counting|not including|(apart|aside) from|except for)( the)?$")
 
 
@@ -41,6 +42,8 @@ def _is_id(text: str, found: list[Word], n: int, facts: Facts) -> bool:
         return True
     if not n or not word.text.isdigit() or re.match(r"[.,]\d|%", text[word.end : word.end + 2]):
         return False
+    if _ID_LIST.search(text, max(0, word.start - 60), word.start) and (word.stem,) in facts.names:
+        return bool(re.match(r"(?:,| and) \d| (?:are|were|have)\b", text[word.end : word.end + 6]))
     before = found[n - 1]
     if text[before.end : word.start] != " " or (n + 1 < len(found) and _is_counted(text, word, found[n + 1], facts)):
         return False

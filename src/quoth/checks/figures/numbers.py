@@ -50,6 +50,7 @@ _HEDGE = re.compile(
     r"|(?P<about_>[~≈] ?)|(?P<over_>> ?)|(?P<under_>< ?))$",
     re.IGNORECASE,
 )
+_ACROSS = re.compile(r"\d (?:\w+ )?over $")  # "70 sales over 2 days" is not "more than 2".
 _NOT_FIGURES = re.compile(
     r"""https?://\S+ | \[\^?\d[\d, –-]{0,40}\] | \#\d+ | (?<!\w)/\w\S* | \bv\d[\w.]* | \bversion\ \d[\w.]*
     | (?<![\d.,])(?![1-9]\d{0,2}(?:\.\d{3}){2,5}(?![\d.]\d))\d{1,9}(?:\.\d{1,9}){2,5}
@@ -135,6 +136,8 @@ def _number(match: re.Match[str]) -> Number:
     found = _HEDGE.search(match.string[max(0, start - 20) : start])
     hedge = (found.lastgroup or "").rstrip("_") if found else ""
     if re.match(r"\+| or more", match.string[end : end + 8]):
+        hedge = "least"
+    elif not match["currency"] and _ACROSS.search(match.string[max(0, start - 40) : start]):
         hedge = "least"
     text = match.string[start:end]
     if match["phrase"]:

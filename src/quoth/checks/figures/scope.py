@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import islice, product
 
 from quoth.checks.figures.claims import Claim, Near
@@ -12,6 +13,7 @@ from quoth.checks.figures.tables import Column, Dimension, Rows, Table
 from quoth.checks.figures.words import has, key_words, stem, stems
 
 _MAX_READINGS = 24
+_ROOT = 6  # Letters enough to tie "assigned" to "assignee".
 _AND = re.compile(r"(?:,|,? ?(?:and|or|&|\+|plus)(?: the| in)?)")
 _THROUGH = re.compile(r"to|through|until|[-–]")
 
@@ -33,9 +35,10 @@ class Scope:
     table: Table
     picks: tuple[Pick, ...]
 
-    @property
+    @cached_property
     def rows(self) -> Rows:
-        return self.table.rows.intersection(*(pick.rows for pick in self.picks))
+        first, *others = sorted((pick.rows for pick in self.picks), key=len) or [self.table.rows]
+        return first.intersection(*others) if others else first
 
     @property
     def text(self) -> str:
@@ -64,39 +67,36 @@ def knows(dimension: Dimension, mention: Mention) -> bool:
     return mention.key in dimension.index
 
 
-def _during(dimension: Dimension, first: Period, last: Period) -> Rows:
-    return frozenset(
-        row
-        for period, rows in dimension.periods.items()
-        if period.compare(first) in (0, 1) and period.compare(last) in (0, -1)
-        for row in rows
-    )
-
-
 def pick_of(table: Table, dimension: Dimension, mention: Mention, near: Near) -> Pick:
     period = mention.period
-    rows = _during(dimension, period, period) if period else dimension.rows(mention.key)
+    rows = dimension.during(period, period) if period else dimension.rows(mention.key)
     if period and not (period.day or period.weekday) and mention.before != "of":
         finer = any(d.periods and next(iter(d.periods)).grain >= period.grain for d in table.dimensions)
         # A quarter's figure is not that of a month in it.
         rows = rows if finer else frozenset()
+    if period and not period.year:  # Q4 may come before Q1.
+        years = [year.year for year, _, members in dimension.steps(1) if not rows.isdisjoint(members)]
+        period = period._replace(year=years[0]) if len(years) == 1 else period
     if mention.negated:
         return Pick(dimension, table.rows - rows, f"not {mention.text}", near)
     return Pick(dimension, rows, mention.text, near, period)
 
 
+def _size(like: Period | None) -> int:
+    return like.grain + 1 if like and not like.weekday else len(Period._fields)
+
+
 def steps(dimension: Dimension, like: Period | None = None) -> list[Pick]:
     """A dimension's periods in order, gathered to the grain of `like`."""
-    size = like.grain + 1 if like and not like.weekday else len(Period._fields)
-    groups: dict[Period, list[int]] = {}
-    for period, rows in dimension.periods.items():
-        groups.setdefault(Period(*period[:size]), []).extend(rows)
-    names = {rows[0]: label for label, rows in dimension.labels.items() if rows}
-    return [
-        Pick(dimension, frozenset(rows), names.get(rows[0], ""), period=period)
-        for period, rows in groups.items()
-        if rows
-    ]
+    return [Pick(dimension, rows, label, period=period) for period, label, rows in dimension.steps(_size(like))]
+
+
+def ends(line: Dimension, rows: Rows) -> list[Pick]:
+    """The first period that has any of the rows, and the last two."""
+    series = line.steps(_size(None))
+    first = islice((step for step in series if not rows.isdisjoint(step[2])), 1)
+    last = islice((step for step in reversed(series) if not rows.isdisjoint(step[2])), 2)
+    return [Pick(line, members, label, period=period) for period, label, members in sorted({*first, *last})]
 
 
 def earlier(pick: Pick) -> list[Pick]:
@@ -104,9 +104,10 @@ def earlier(pick: Pick) -> list[Pick]:
     if not pick.period:
         return []
     period = pick.period
-    before = [step for step in steps(pick.dimension, period) if step.period and step.period.compare(period) == -1]
+    before = [step for step in pick.dimension.steps(_size(period)) if step[0].compare(period) == -1]
     year_ago = period._replace(year=period.year - 1, weekday=0)
-    return before[-1:] + [step for step in before[:-1] if step.period and step.period.compare(year_ago) == 0][-1:]
+    found = before[-1:] + [step for step in before[:-1] if step[0].compare(year_ago) == 0][-1:]
+    return [Pick(pick.dimension, rows, label, period=step) for step, label, rows in found]
 
 
 def _run(mention: Mention, peers: list[Mention]) -> list[Mention]:
@@ -149,7 +150,7 @@ def _named(claim: Claim, table: Table, dimension: Dimension, found: list[tuple[N
         rows = frozenset[int]().union(*(pick.rows for pick in each))
         first, last = run[0].period, run[-1].period
         if first and last and (run[0].before == "between" or _THROUGH.fullmatch(run[-1].joint)):
-            rows = _during(dimension, first._replace(year=first.year or last.year), last)
+            rows = dimension.during(first._replace(year=first.year or last.year), last)
         picks = [Pick(dimension, rows, " and ".join(pick.text for pick in each), near, members=tuple(each))]
         if first and any(number.start != claim.number.start for number in claim.passage.numbers):
             picks += each[:1] if claim.baseline else each[-1:]
@@ -185,11 +186,13 @@ def _choices(claim: Claim, table: Table, dimension: Dimension, found: list[tuple
 
 def _assignments(claim: Claim, table: Table) -> Iterator[dict[Dimension, list[tuple[Near, Mention]]]]:
     """A name may be in several dimensions, such as author and assignee. Those that the text names come first."""
-    said = {word.stem for near, word in claim.words if near <= Near.EARLIER}
+    said = {word.stem[:_ROOT] for near, word in claim.words if near <= Near.EARLIER}
     homes: dict[tuple[Dimension, ...], list[tuple[Near, Mention]]] = {}
     for near, mention in claim.mentions:
         known = [dimension for dimension in table.dimensions if knows(dimension, mention)]
-        named = [d for d in known if said.intersection(map(stem, key_words(d.name)[:1])) and not d.asked]
+        if mention.key and mention.key[0].isdigit():  # "#4" is the row's own id, not its author's.
+            known = [d for d in known if "." not in d.name or d.asked] or known
+        named = [d for d in known if any(stem(word)[:_ROOT] in said for word in key_words(d.name)[:1]) and not d.asked]
         if mention.period and len(known) > 1 and not any(d.asked for d in known):
             # A year and a month may have a column each.
             grains = {next(iter(d.periods)).grain: d for d in known if d.periods}
@@ -230,14 +233,16 @@ def pairs(claim: Claim, scope: Scope) -> Iterator[tuple[Scope, Scope]]:
         named = [(near, m) for near, m in claim.mentions if knows(dimension, m)]
         inside = [item for item in named if item[0] in (Near.CLAUSE, Near.SEGMENT, Near.EARLIER, Near.LATER)]
         own = [item for item in inside if item[0] <= Near.SEGMENT]
-        enough = (group for group in (own, inside, named) if len({(m.key, m.period) for _, m in group}) > 1)
+        wider = named if dimension.periods or not own or claim.says("more", "less") else []
+        enough = (group for group in (own, inside, wider) if len({(m.key, m.period) for _, m in group}) > 1)
         picks = {m: pick_of(table, dimension, m, near) for near, m in next(enough, [])}
         first = next(iter(picks), None)
         if first is None:
             continue
         for other in (other for other in picks if picks[other].rows != picks[first].rows):
             a, b = sorted((first, other), key=lambda m: (m in claim.passage.mentions, m.start))
-            if a.period and b.period and not claim.says("more", "less") and a.period.compare(b.period) == -1:
+            new, old = picks[a].period, picks[b].period
+            if new and old and not claim.says("more", "less") and new.compare(old) == -1:
                 a, b = b, a
             compared = compared or bool(dimension.periods and len(own) > 1)
             yield scope.moved(picks[a]), scope.moved(picks[b])
@@ -251,6 +256,6 @@ def _unnamed_pairs(scope: Scope, line: Dimension) -> Iterator[tuple[Scope, Scope
     pick, rows = scope.along(line), scope.rows
     if pick:
         yield from ((scope, scope.moved(step)) for step in earlier(pick))
-    series = [step for step in steps(line) if step.rows & rows]
+    series = ends(line, rows)
     for step in series[:1] + series[1:-1][-1:] if len(series) > 1 else ():
         yield scope.moved(series[-1]), scope.moved(step)

@@ -79,6 +79,8 @@ def _blocks(parent: SyntaxTreeNode, outer: tuple[str, ...]) -> Iterator[Statemen
             yield from _cells(node, lead if titled else (*under, "", *before[:1]))
         elif node.type in ("fence", "code_block"):
             yield from (Statement(line, lead) for line in node.content.splitlines())
+        elif node.type == "ordered_list" and not node.children[0].children:  # A bare "30." is an answer.
+            yield Statement(node.children[0].info, under, before)
         elif node.type.endswith("_list"):
             for item in node.children:
                 yield from _blocks(item, lead if titled else (*under, "", *before[:1]))

@@ -3,13 +3,15 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
-from quoth.checks.figures.flatten import REQUEST, Batch, Row, Walker
+from quoth.checks.figures.flatten import REQUEST, Batch, TooLarge, Walker
 from quoth.checks.figures.numbers import PERCENT, SCALES
 from quoth.checks.figures.periods import Period, find_periods, period_of
 from quoth.checks.figures.words import CUE_WORDS, CUES, UNITS, Unit, has, key_words, stem, stems
 
+MAX_EFFORT = 5_000_000
 Key = tuple[str, ...]
 Rows = frozenset[int]
 
@@ -25,6 +27,20 @@ class Column:
     period: Period | None = None
     ratio: bool = False
     counts: bool = False  # A 1 for each row, so that a count is a sum.
+    owner: "Dimension | None" = None  # The embedded object, such as an issue's milestone, whose number it is.
+    _taken: dict[Rows, list[float]] = field(default_factory=dict, init=False)
+
+    def cells(self, rows: Rows) -> list[float]:
+        if rows not in self._taken:
+            chosen: Iterable[int] = rows
+            if self.owner:
+                chosen = (members[0] for members in self.owner.labels.values() if not rows.isdisjoint(members))
+            self._taken[rows] = [value for row in chosen if (value := self.values[row]) is not None]
+        return self._taken[rows]
+
+    @cached_property
+    def small(self) -> bool:
+        return all(abs(value) <= 1 for value in self.values if value)
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +49,24 @@ class Dimension:
     labels: dict[str, list[int]]
     index: dict[Key, list[str]]
     periods: dict[Period, list[int]]
+    _steps: dict[int, list[tuple[Period, str, Rows]]] = field(default_factory=dict, init=False)
+    _spans: dict[tuple[Period, Period], Rows] = field(default_factory=dict, init=False)
+
+    def steps(self, size: int) -> list[tuple[Period, str, Rows]]:
+        """The periods in order, cut to their first `size` parts, each with a label and its rows."""
+        if size not in self._steps:
+            groups: dict[Period, list[int]] = defaultdict(list)
+            for period, rows in self.periods.items():
+                groups[Period(*period[:size])] += rows
+            names = {row: label for label, rows in self.labels.items() for row in rows}
+            self._steps[size] = [(period, names[rows[0]], frozenset(rows)) for period, rows in groups.items() if rows]
+        return self._steps[size]
+
+    def during(self, first: Period, last: Period) -> Rows:
+        if (first, last) not in self._spans:
+            inside = (p for p in self.periods if p.compare(first) in (0, 1) and p.compare(last) in (0, -1))
+            self._spans[first, last] = frozenset(row for period in inside for row in self.periods[period])
+        return self._spans[first, last]
 
     def rows(self, key: Key) -> Rows:
         return frozenset(row for label in self.index.get(key, ()) for row in self.labels[label])
@@ -59,6 +93,13 @@ class Facts:
     names: frozenset[Key]
     parts: frozenset[Key]  # Single words that stand for a longer name.
     terms: frozenset[str]
+    _effort: list[int] = field(default_factory=lambda: [0], init=False)
+
+    def spend(self, rows: int) -> None:
+        """Counts one pass over some rows, so that many figures over much data can't run for minutes."""
+        self._effort[0] += rows + 100
+        if self._effort[0] > MAX_EFFORT:
+            raise TooLarge("there are too many figures for this much data; give fewer")
 
 
 def _terms(found: Iterable[str]) -> frozenset[str]:
@@ -67,6 +108,7 @@ def _terms(found: Iterable[str]) -> frozenset[str]:
 
 def _column(name: str, values: list[float | None], unit: Unit | None, stated: tuple[str, ...]) -> Column:
     found = key_words(name)
+    stated = () if "count" in found else stated
     dated = next(find_periods(" ".join(found).title()), None)
     marks = [word for word in (*found[1:], *stated, *found[:1]) if word not in ("min", "day", "week", "m", "s")]
     marks += [word for word in found[1:][-1:] if word in ("min", "s", "m") and not has(found, "per")]
@@ -116,13 +158,15 @@ def _add_parts(dimension: Dimension, taken: frozenset[str]) -> list[Key]:
 
 def _partial(batches: list[Batch]) -> Rows:
     """Pages of one list count together."""
+    if not any(batch.more or batch.total for batch in batches):
+        return frozenset()
+    names = {name for batch in batches for name in batch.shared}
+    paging = {name for name in names if "more" in name or has(key_words(name), "paging", "page")}
     lists: dict[object, list[tuple[Batch, range]]] = defaultdict(list)
     start = 0
     for batch in batches:
-        source = tuple(item for item in batch.shared.items() if not has(key_words(item[0]), "paging", "page"))
-        lists[tuple(item for item in source if "more" not in item[0])].append(
-            (batch, range(start, start + len(batch.rows)))
-        )
+        source = tuple(item for item in batch.shared.items() if item[0] not in paging)
+        lists[source].append((batch, range(start, start + len(batch.rows))))
         start += len(batch.rows)
     partial: set[int] = set()
     for pages in lists.values():
@@ -135,8 +179,10 @@ def _partial(batches: list[Batch]) -> Rows:
 def _about(batch: Batch) -> list[str]:
     """What the rows are: the key over them, or else what the request ends with."""
     named = [word for word in key_words(batch.path[-1]) if word not in CUES["wrapper"]] if batch.path else []
+    if named:
+        return named
     asked = [text for name, text in batch.shared.items() if re.fullmatch(rf"{REQUEST}\.\d+", name)]
-    return named or list(key_words(asked[-1]) if asked else ())
+    return list(key_words(asked[-1]) if asked else ())
 
 
 def _table(batches: list[Batch], units: dict[str, Unit]) -> Table:
@@ -163,29 +209,27 @@ def _table(batches: list[Batch], units: dict[str, Unit]) -> Table:
     if kind != "record" or entities:
         columns.append(Column("count", [1] * len(rows), counts=True))
     dimensions = [_dimension(name, dict(found)) for name, found in labels.items()]
+    owners = {d.name.rpartition(".")[0]: d for d in dimensions if has(d.name.split(".")[1:][-1:], "identity")}
+    columns = [replace(column, owner=owners.get(column.name.rpartition(".")[0])) for column in columns]
     nested = kind == "list" and any("^" in name[1:] for name in labels)
     return Table(kind, _terms(about), frozenset(range(len(rows))), _partial(batches), columns, dimensions, nested)
 
 
 def _join(batches: list[Batch]) -> None:
-    """Gives a row that refers to another by id that row's name."""
-    names: dict[str, list[tuple[str, str]]] = defaultdict(list)
-    for batch in batches:
+    """Gives a row that refers to another by id, as with "teacher_id", that row's name."""
+    keys = {key for batch in batches for row in batch.rows[:1] for key in row.labels}
+    links = {key: key_words(key)[0] for key in keys if key_words(key)[1:] == ("id",) and not {".", "^"} & set(key)}
+    names: dict[tuple[str, str], set[str]] = defaultdict(set)
+    for batch in batches if links else ():
         about = " ".join(map(stem, _about(batch)))
         for row in batch.rows:
             if "id" in row.labels and (name := row.labels.get("name") or row.labels.get("title")):
-                names[row.labels["id"]].append((about, name))
-
-    def refer(row: Row) -> None:
-        for key, text in list(row.labels.items()):
-            if text in names and key != "id" and len(found := key_words(key)) == 2 and found[1] == "id":
-                known = {name for about, name in names[text] if about in ("", stem(found[0]))}
-                if len(known) == 1 and known != {row.labels.get("name")}:
-                    row.labels.setdefault(found[0], known.pop())
-
-    for batch in batches if names else ():
-        for row in batch.rows:
-            refer(row)
+                names[about, row.labels["id"]].add(name)
+    for row in (row for batch in batches for row in batch.rows) if names else ():
+        for key in links.keys() & row.labels.keys():
+            known = names.get((stem(links[key]), row.labels[key])) or names.get(("", row.labels[key]), set())
+            if len(known) == 1 and row.labels.get("name") not in known:
+                row.labels.setdefault(links[key], *known)
 
 
 def _group(batches: list[Batch]) -> list[list[Batch]]:

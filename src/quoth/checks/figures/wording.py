@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from quoth.checks.figures.aggregates import cells, total
+from quoth.checks.figures.aggregates import total
 from quoth.checks.figures.changes import comparisons
 from quoth.checks.figures.claims import Claim, Near, claim_at
 from quoth.checks.figures.fields import NAMED, Field, fields_of
@@ -42,7 +42,7 @@ def _rivals(scope: Scope, pick: Pick, column: Column, mean: bool) -> dict[str, f
     parts = {label: rows.intersection(members) for label, members in dimension.labels.items()}
     if dimension.periods:
         parts = {step.text: rows & step.rows for step in steps(dimension, pick.period)}
-    found = {label: cells(column, part) for label, part in parts.items()}
+    found = {label: column.cells(part) for label, part in parts.items()}
     return {label: sum(v) / (len(v) if mean or column.ratio else 1) for label, v in found.items() if v}
 
 
@@ -50,7 +50,7 @@ def _extreme(claim: Claim, scope: Scope, column: Column, word: str) -> Iterator[
     best = max if word in CUES["most"] else min
     if word in CUES["judged"] and not _more_is_better(column, word):
         return
-    own = cells(column, scope.rows)
+    own = column.cells(scope.rows)
     for pick in (pick for pick in scope.picks if pick.near <= Near.TITLE and own):
         rivals = _rivals(scope, pick, column, claim.says("mean"))
         if len(rivals) < 2 or pick.members or (column.counts and set(rivals.values()) == {1}):
@@ -61,7 +61,7 @@ def _extreme(claim: Claim, scope: Scope, column: Column, word: str) -> Iterator[
             yield Ruling(False, "only part of the list was fetched")
             continue
         single = (
-            not column.counts and len(own) > 1 and best(own) == best(cells(column, scope.without(pick.dimension).rows))
+            not column.counts and len(own) > 1 and best(own) == best(column.cells(scope.without(pick.dimension).rows))
         )
         single = single and any(number.fits(best(own)) for number in claim.passage.numbers)
         holds = single or abs(mine - rivals[label]) <= abs(mine) * 1e-9
@@ -94,8 +94,10 @@ def _more_is_better(column: Column, word: str) -> bool:
 
 def _movement(claim: Claim, scope: Scope, column: Column, word: str) -> Iterator[Ruling]:
     sign = 1 if has([word], "up", "more") else -1
+    if claim.says("ratio") and not column.ratio and not has(column.words, "ratio"):
+        return
     if has(column.words, "difference") and has([word], "up", "down"):
-        if len(found := cells(column, scope.rows)) == 1:
+        if len(found := column.cells(scope.rows)) == 1:
             yield Ruling(found[0] * sign > 0, f"{column.name} is {found[0]:,.10g}")
         return
     line = timeline(scope.table)
@@ -111,20 +113,23 @@ def _movement(claim: Claim, scope: Scope, column: Column, word: str) -> Iterator
 
 
 def _fields(claim: Claim, facts: Facts) -> list[Field]:
-    """Only a field that the text names, or the only one that there is, can contradict it."""
+    """The field that the text names, or else the one whose figures it gives, or else any that it may mean."""
     found = fields_of(claim, facts)
     numeric = [field for field in found if not field.column.counts]
     said = {word.stem for near, word in claim.words if near <= Near.SEGMENT}
     counted = [field for field in found if field.column.counts and field.table.about & said]
-    named = [field for field in numeric if field.score >= NAMED or field.table.kind == "map"]
-    stated = [
-        field
-        for field in numeric
-        if any(n.fits(v) for n in claim.passage.numbers for v in cells(field.column, field.table.rows))
-    ]
-    if named:
-        return named + [field for field in counted if field.table.about & {word.stem for word in claim.noun}]
-    return counted + (stated or numeric)
+    if named := [field for field in numeric if field.score >= NAMED or field.table.kind == "map"]:
+        return named + [field for field in counted if field.table.about & claim.nouns]
+    return counted + (list(_stated(claim, facts)) or numeric)
+
+
+def _stated(claim: Claim, facts: Facts) -> Iterator[Field]:
+    for table in facts.tables if claim.passage.numbers else ():
+        rows = scopes(claim, table)[0].rows
+        for column in (column for column in table.columns if not column.counts):
+            facts.spend(len(rows))
+            if any(number.fits(value) for number in claim.passage.numbers for value in column.cells(rows)):
+                yield Field(table, column, 0)
 
 
 def _is_superlative(before: list[str], rest: str) -> bool:

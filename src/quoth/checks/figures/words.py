@@ -51,6 +51,7 @@ def key_words(key: str) -> tuple[str, ...]:
 CUES: dict[str, frozenset[str]] = {name: frozenset(text.split()) for name, text in _DATA["cues"].items()}
 CUE_WORDS = frozenset[str]().union(*(CUES[name] for name in CUES.keys() - {"identity", "numbered", "counted", "id"}))
 WHY: dict[str, str] = _DATA["why"]
+ABSENT: dict[str, str] = _DATA["absent"]
 OPPOSITES: list[list[str]] = [pair.split() for pair in _DATA["opposites"]]
 UNITS = {
     name: Unit(family, size)

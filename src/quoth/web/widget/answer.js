@@ -19,7 +19,7 @@ export function renderAnswer(answer, context, ask) {
   const byModel = outcome === "written" || outcome === "fetched";
   const passages = byModel ? sources.map((source, at) => passage(source, at + 1, context)) : [];
   citeFrom(body, passages, context);
-  if (outcome === "quoted") frameQuotes(body);
+  const closing = outcome === "quoted" && frameQuotes(body);
 
   const notes = [...(answer.partial ? [say("partial")] : []), ...notices];
   const element = h(
@@ -31,6 +31,7 @@ export function renderAnswer(answer, context, ask) {
     passages.length > 0 && h("div", { class: "sources", role: "group", "aria-label": say("sources") }, ...passages),
     byModel && checkList(checks, say),
     ...notes.map((note) => h("p", { class: "note", dir: "auto" }, note)),
+    closing,
     chips(say("choices"), answer.choices, ask, "choices"),
     chips(say("suggestions"), answer.suggestions, ask, "suggestions"),
   );
@@ -48,7 +49,7 @@ export function chips(name, questions, ask, kind) {
   );
 }
 
-/** Each link line becomes the head of a card that holds the excerpts under it. @param {HTMLElement} body */
+/** Each link line becomes the head of a card that holds the excerpts under it. Returns the closing line. @param {HTMLElement} body */
 function frameQuotes(body) {
   /** @type {HTMLElement | undefined} */
   let card;
@@ -58,6 +59,9 @@ function frameQuotes(body) {
     else if (!isQuote) card = undefined;
     card?.append(block);
   }
+  const closing = body.querySelector(":scope > .card ~ p:last-child");
+  closing?.classList.add("note");
+  return closing;
 }
 
 /** @param {Source} source */

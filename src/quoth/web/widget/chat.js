@@ -149,6 +149,7 @@ export function createChat(given, close) {
     conversation.turns = [];
     conversation.save();
     composer.attach("");
+    composer.reach = "all";
     fill(voice);
     draw();
   }

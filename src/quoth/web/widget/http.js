@@ -40,15 +40,23 @@ export function httpBackend(base, options) {
       const credential = await reveal(options().credential);
       const headers = { Accept: "text/event-stream", ...(credential ? { "X-Quoth-Credential": credential } : {}) };
       const response = await request("ask", ask, headers, signal);
-      if (response.headers.get("Content-Type")?.includes("json")) return response.json();
+      if (response.headers.get("Content-Type")?.includes("json")) return checked(await response.json());
       for await (const { name, data } of events(response)) {
         if (name === "status") onStatus(JSON.parse(data));
-        if (name === "done") return JSON.parse(data);
-        if (name === "error") throw failure("error", JSON.parse(data).message);
+        if (name === "done") return checked(JSON.parse(data));
+        if (name !== "error") continue;
+        const { error, message } = JSON.parse(data);
+        throw failure(["busy", "shutting_down"].includes(error) ? "error_busy" : "error", message);
       }
       throw failure("error_offline", "The stream ended before the answer.");
     },
   };
+}
+
+/** A sign-in gateway may answer in the server's place. @param {Answer} answer */
+function checked(answer) {
+  if (!answer?.outcome) throw failure("error", "The reply is not an answer of Quoth's.");
+  return answer;
 }
 
 /** Server-sent events. `EventSource` can neither POST nor send a header. @param {Response} response */

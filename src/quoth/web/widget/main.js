@@ -53,7 +53,8 @@ async function asset(name) {
 async function prepare(root, site, form) {
   /** @type {() => Options} */
   const own = () => Object.assign({}, ...site.options());
-  const { server } = own();
+  const { server, theme = "auto" } = own();
+  if (!["auto", "light", "dark"].includes(theme)) console.warn(`Quoth: theme is auto, light or dark, not "${theme}".`);
   const backend = httpBackend(server ? new URL(server.replace(/\/?$/, "/"), location.href) : site.address, own);
 
   // The chat opens even if the backend is down or wants a sign-in, so that it can say so when asked.

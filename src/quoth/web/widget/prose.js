@@ -14,10 +14,19 @@ export function prose(html, context) {
     // The keyboard can only scroll what it can focus.
     const label = context.say(isCode ? "code" : "table");
     frame.append(h("div", { class: "scroll", tabindex: 0, role: "group", "aria-label": label }, block));
-    // The last line break would run a command as it is pasted.
-    if (isCode) frame.append(copyButton("copy_code", block.textContent.replace(/\n$/, ""), context));
+    if (isCode) addCopy(frame, block, context);
   }
   return element;
+}
+
+/** @param {HTMLElement} frame @param {Element} block @param {Context} context */
+function addCopy(frame, block, context) {
+  // The last line break would run a command as it is pasted.
+  const code = block.textContent.replace(/\n$/, "");
+  const button = copyButton("copy_code", code, context);
+  if (!code.includes("\n")) return frame.append(button);
+  frame.classList.add("long");
+  frame.prepend(h("span", { class: "note" }, block.querySelector("code")?.dataset.language), button);
 }
 
 /** @param {string} key @param {string} text @param {Context} context */

@@ -41,5 +41,6 @@ function rebuild(element, context) {
   // A heading from the docs has no place in the outline of the page that the chat is on.
   if (/^h[1-6]$/.test(tag)) return h("p", {}, h("strong", {}, ...children));
   if (!KEPT.test(tag)) return children;
-  return h(/** @type {"p"} */ (tag), { start: tag === "ol" && number("start") }, ...children);
+  const language = element.className.match(/^language-([\w+#-]{1,20})$/)?.[1];
+  return h(/** @type {"p"} */ (tag), { start: tag === "ol" && number("start"), "data-language": language }, ...children);
 }

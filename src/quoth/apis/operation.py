@@ -1,0 +1,81 @@
+"""An API as Quoth holds it, whichever format described it."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+METHODS = ("get", "head", "post", "put", "patch", "delete", "options", "trace")
+PLACEHOLDER = re.compile(r"\{([^{}/]+)\}")
+
+
+@dataclass(frozen=True)
+class Field:
+    """A parameter, or a value within a request's body or a response."""
+
+    name: str
+    """Within a body, the way from its root: `items[].price`. The root itself has no name."""
+    location: str
+    """path, query, header, cookie, body or response."""
+    type: str = ""
+    """For reading: `integer`, `array of Pet`, `string or null`."""
+    required: bool = False
+    condition: str = ""
+    """The optional parent or the alternative that a required field belongs to."""
+    example: str = ""
+    description: str = ""
+    model: str = ""
+    """The name of the schema of the object, or of the array's objects."""
+    schema: Mapping[str, Any] = field(default_factory=dict, compare=False)
+    """Of a parameter: JSON Schema with no references, and at most type, enum, default, bounds, lengths and items."""
+    separator: str = ""
+    """What joins an array's items. With none, the key is repeated."""
+
+
+@dataclass(frozen=True)
+class Operation:
+    api: str
+    method: str
+    """In capitals."""
+    path: str
+    """As in the description, without its base path."""
+    operation_id: str = field(default="", compare=False)
+    summary: str = field(default="", compare=False)
+    description: str = field(default="", compare=False, repr=False)
+    tags: tuple[str, ...] = field(default=(), compare=False, repr=False)
+    parameters: tuple[Field, ...] = field(default=(), compare=False, repr=False)
+    body: tuple[Field, ...] = field(default=(), compare=False, repr=False)
+    response: tuple[Field, ...] = field(default=(), compare=False, repr=False)
+    server: str = field(default="", compare=False, repr=False)
+    """As described: an address, only a base path, or nothing."""
+    deprecated: bool = field(default=False, compare=False, repr=False)
+
+    @property
+    def key(self) -> str:
+        return f"{self.method} {self.path}"
+
+    @property
+    def title(self) -> str:
+        return self.summary or self.key
+
+    @property
+    def is_read(self) -> bool:
+        return self.method in ("GET", "HEAD")
+
+
+@dataclass(frozen=True)
+class Description:
+    name: str
+    title: str
+    server: str
+    operations: tuple[Operation, ...]
+    notices: tuple[str, ...] = ()
+    """What could not be read, or was cut."""
+
+
+def with_placeholders(path: str, parameters: list[Field]) -> tuple[Field, ...]:
+    """The path decides which path parameters there are: descriptions forget some, and keep stale ones."""
+    declared = {each.name: each for each in parameters if each.location == "path"}
+    names = dict.fromkeys(PLACEHOLDER.findall(path))
+    in_path = [declared.get(name) or Field(name, "path", required=True, separator=",") for name in names]
+    return (*in_path, *(each for each in parameters if each.location != "path"))

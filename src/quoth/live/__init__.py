@@ -1,0 +1,1 @@
+"""Live APIs: choosing operations, and calling them without ever changing anything."""

@@ -1,0 +1,96 @@
+"""Does a message ask for a change, for live data, or how things work?
+
+Three linear models read its form, with topic words masked. The catalog adds the verbs that only its writes use, such as
+"merge" or "refund". `python -m training.fit_changes` writes data/changes.json.
+"""
+
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import cache
+from itertools import pairwise
+from typing import Literal
+
+from quoth.apis import Operation
+from quoth.apis.suppliers import name_words
+from quoth.resources import load_json
+from quoth.text.linear import Linear
+
+Purpose = Literal["change", "data", "docs"]
+PURPOSES: tuple[Purpose, ...] = ("change", "data", "docs")
+
+_TOKEN = re.compile(r'"[^"\n]{1,80}"|`[^`\n]{1,80}`|[\w#@/]+(?:[./:-]+\w+)*|[?.!,;:]')
+_BREAKS = {"?", ".", "!", ",", ";", ":", "AND"}
+_LEAD_IN = {"PLEASE", "CAN", "YOU", "I", "WANT", "TO", "OK"}
+
+
+@cache
+def _model() -> tuple[dict[str, str], dict[Purpose, Linear]]:
+    stored = load_json("changes.json")
+    return word_classes(stored["classes"]), {name: Linear.from_dict(stored["heads"][name]) for name in PURPOSES}
+
+
+def word_classes(stored: Mapping[str, str]) -> dict[str, str]:
+    return {word: name for name, words in stored.items() for word in words.split()}
+
+
+def write_verbs(operations: Sequence[Operation]) -> frozenset[str]:
+    """The words that open the summary of a write, and of no read."""
+    openers = [(each.is_read, word) for each in operations for word in name_words(each.summary)[:1]]
+    verbs = {word for is_read, word in openers if not is_read} - {word for is_read, word in openers if is_read}
+    return frozenset(re.sub("(?<!s)s$", "", verb) for verb in verbs)
+
+
+def read_purpose(question: str, verbs: Collection[str] = ()) -> dict[Purpose, float]:
+    """Chances that sum to 1."""
+    classes, heads = _model()
+    names = features(question, classes, verbs)
+    chances = {purpose: head.probability(names) + 1e-9 for purpose, head in heads.items()}
+    return {purpose: chance / sum(chances.values()) for purpose, chance in chances.items()}
+
+
+def features(question: str, classes: Mapping[str, str], verbs: Collection[str] = ()) -> set[str]:
+    tokens = _TOKEN.findall(re.sub("['’]", "", question).replace("“", '"').replace("”", '"'))
+    tags = [_tag(token, at, classes, verbs) for at, token in enumerate(tokens)]
+    # Which verb of change it is doesn't matter, and most of them are in few examples.
+    words = [
+        token.lower() if token.lower() in classes and tag not in ("CHANGE", "NAME") else tag
+        for token, tag in zip(tokens, tags, strict=True)
+    ]
+    names = {*words, *tags, *_clauses(words, tags)}
+    for view in (words, tags):
+        run = ["^", *(b for a, b in pairwise(["^", *view]) if a != b), "$"]
+        names.update(" ".join(run[at : at + size]) for size in (2, 3) for at in range(len(run) - size + 1))
+    # A final mark says more about who typed the message than about what it asks.
+    return {name for name in names if not re.search(r"[?.!]( \$)?$|\$$", name)}
+
+
+def _tag(token: str, at: int, classes: Mapping[str, str], verbs: Collection[str]) -> str:
+    word = token.lower()
+    if word in _BREAKS:
+        return word
+    if word in classes:
+        return classes[word]
+    if word in verbs or (word.startswith(("un", "re")) and (word[2:] in verbs or classes.get(word[2:]) == "CHANGE")):
+        return "CHANGE"
+    if re.search(r"[\d#@]", word):
+        return "ID"
+    if word[0] in '"`' or "/" in word or (at > 0 and token[0].isupper()):
+        return "NAME"
+    return "ED" if word.endswith("ed") else "W"
+
+
+def _clauses(words: Sequence[str], tags: Sequence[str]) -> Iterator[str]:
+    """How each clause opens once its courtesies are passed, and whether it is an order to change something."""
+    asks = False
+    for start in range(len(tags)):
+        if start and tags[start - 1] not in _BREAKS:
+            continue
+        at = next((at for at in range(start, len(tags)) if tags[at] not in _LEAD_IN), len(tags))
+        lead, opening = set(tags[start:at]), [*tags[at : at + 2], "", ""]
+        # "Can I delete it?" asks what is possible; "Can you delete it?" and "I want to delete it" ask for it.
+        mood = "may" if "I" in lead and "WANT" not in lead else "asked" if asks else "first" if not start else "later"
+        if opening[0] and opening[0] not in _BREAKS:
+            yield from (f"{mood}>{opening[0]}", f"{mood}>{words[at]}", f"{mood}>{opening[0]} {opening[1]}")
+            if opening[0] in ("CHANGE", "MAKE") and mood in ("first", "later"):
+                yield f"order>{opening[0]}"
+        asks = asks or "HOW" in tags[start : at + 1]

@@ -1,0 +1,124 @@
+"""How well each operation fits a question: by shared words and, with an embedder, by meaning."""
+
+import hashlib
+import json
+import math
+import os
+import tempfile
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from quoth.apis import Operation
+from quoth.apis.operation import PLACEHOLDER
+from quoth.apis.suppliers import name_words
+from quoth.live.question import Question
+from quoth.text.blocks import plain, sentences
+from quoth.text.terms import STOPWORDS, stem
+
+if TYPE_CHECKING:
+    from quoth.encoders import Embedder
+
+Scores = NDArray[np.float64]
+NEAR = 0.35
+"""The cosine of two words below which they are taken to have nothing in common."""
+WEIGHTS = {"covered": 5.0, "named": 2.5, "meaning": 8.0}
+
+
+def _words(text: str) -> list[str]:
+    return [word for word in name_words(text) if word not in STOPWORDS and word.isalpha() and 1 < len(word) < 30]
+
+
+def _purpose(operation: Operation) -> str:
+    return " ".join(sentences(plain(operation.description[:600]))[:1])
+
+
+def _vocabulary(operation: Operation) -> dict[str, float]:
+    """Each word of an operation, with how much its place there says."""
+    fields = [each for each in operation.response if each.name.count(".") <= 1]
+    choices = (str(choice) for each in operation.parameters for choice in each.schema.get("enum", [])[:30])
+    places = (
+        (0.4, " ".join(each.name.rpartition(".")[2] for each in fields)),
+        (0.4, plain(operation.description[:600])),
+        (0.5, " ".join([*(each.name for each in operation.parameters), *choices, *operation.tags])),
+        (0.6, " ".join(each.name for each in fields if "." not in each.name and each.type.startswith("array"))),
+        (0.7, f"{_purpose(operation)} {operation.operation_id}"),
+        (1.0, f"{operation.summary} {PLACEHOLDER.sub('', operation.path)}"),
+    )
+    return {word: weight for weight, text in places for word in _words(text)}
+
+
+def _sentence(operation: Operation) -> str:
+    path = " ".join(name_words(PLACEHOLDER.sub("", operation.path)))
+    return f"{path}: {operation.summary}. {_purpose(operation)}"
+
+
+class Relevance:
+    def __init__(self, operations: Sequence[Operation], embedder: "Embedder | None") -> None:
+        self._count, self._embedder = len(operations), embedder
+        postings: dict[str, dict[int, float]] = defaultdict(dict)
+        spelling: dict[str, str] = {}
+        for at, operation in enumerate(operations):
+            for word, weight in _vocabulary(operation).items():
+                word = spelling.setdefault(stem(word), word)
+                postings[word][at] = max(weight, postings[word].get(at, 0))
+        self._numbers = {stem(word): number for number, word in enumerate(postings)}
+        entries = [(n, at, weight) for n, found in enumerate(postings.values()) for at, weight in found.items()]
+        table = np.array(entries, np.float64).reshape(-1, 3)
+        self._word, self._owner, self._weight = table[:, 0].astype(int), table[:, 1].astype(int), table[:, 2]
+        rarity = np.array([self._rarity(sum(found.values())) for found in postings.values()])
+        self._naming = np.where(self._weight == 1, rarity[self._word], 0)
+        if embedder:
+            vectors = _stored_vectors(embedder, [*map(_sentence, operations), *postings])
+            self._sentences, self._words = vectors[: self._count], vectors[self._count :]
+
+    def _rarity(self, count: float) -> float:
+        return math.log(1 + self._count / (1 + count))
+
+    def knows(self, word: str) -> bool:
+        return stem(word) in self._numbers
+
+    def scores(self, question: Question) -> tuple[Scores, Scores]:
+        """For each operation, its fit in units of log odds, and the share of the question's words that it has."""
+        words = list(dict.fromkeys(_words(question.topic)))
+        likeness = np.zeros((len(words), len(self._numbers)))
+        meaning = np.zeros(self._count)
+        if self._embedder:
+            vectors = self._embedder.embed([question.topic, question.text, *words], 96)
+            meaning += (self._sentences @ vectors[:2].T).mean(axis=1)
+            likeness = np.clip((vectors[2:] @ self._words.T - NEAR) / (0.9 - NEAR), 0, 0.9).astype(np.float64)
+        covered, whole = np.zeros(self._count), 1e-9
+        for row, word in zip(likeness, words, strict=True):
+            if self.knows(word):
+                row *= 0.7  # The description uses this very word, so its neighbours say less.
+                row[self._numbers[stem(word)]] = 1
+            best = np.zeros(self._count)
+            np.maximum.at(best, self._owner, row[self._word] * self._weight)
+            weight = self._rarity(float((best**2).sum())) * max(0.3, best.max())
+            covered += weight * best
+            whole += weight
+        asked = likeness.max(axis=0, initial=0)[self._word]
+        named = np.bincount(self._owner, self._naming * asked, self._count)
+        named = named / (np.bincount(self._owner, self._naming, self._count) + 1e-9)
+        fit = WEIGHTS["covered"] * covered / whole + WEIGHTS["named"] * named
+        return fit + WEIGHTS["meaning"] * meaning if self._embedder else 1.4 * fit, covered / whole
+
+
+def _stored_vectors(embedder: "Embedder", texts: list[str]) -> NDArray[np.float32]:
+    """Embedded once, and then read from the user's cache folder."""
+    key = hashlib.sha256(json.dumps([embedder.digest, texts]).encode()).hexdigest()[:32]
+    folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "quoth" / "operations"
+    with suppress(OSError, ValueError, EOFError):
+        return np.asarray(np.load(folder / f"{key}.npy"), np.float32).reshape(len(texts), embedder.size)
+    vectors = embedder.embed(texts, 96).astype(np.float16)
+    with suppress(OSError):  # A cache that can't be written costs only time.
+        folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder) as scratch:
+            np.save(Path(scratch, "vectors.npy"), vectors)
+            Path(scratch, "vectors.npy").replace(folder / f"{key}.npy")
+    return vectors.astype(np.float32)

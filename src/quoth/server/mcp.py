@@ -1,0 +1,112 @@
+"""The assistant as tools for coding agents, by the Model Context Protocol."""
+
+import asyncio
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from importlib.metadata import version
+from typing import Annotated, Any, TypeVar
+
+from mcp.server import MCPServer
+from mcp.server.mcpserver import Context
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.server.transport_security import TransportSecuritySettings
+from mcp.types import ToolAnnotations
+from pydantic import Field
+from starlette.requests import Request
+from starlette.types import Receive, Scope, Send
+
+from quoth.errors import UsageError
+from quoth.gate.admit import why_blocked
+from quoth.server import reading
+from quoth.server.access import is_listed_origin
+from quoth.server.api import BODY_BYTES
+from quoth.server.desk import Desk
+from quoth.server.edge import unlisted_origin
+from quoth.server.refusal import Refusal
+from quoth.turn import QUESTION_CHARS, Earlier, parse_ask
+
+T = TypeVar("T")
+
+READ_ONLY = ToolAnnotations(read_only_hint=True, destructive_hint=False, open_world_hint=False)
+FOR_AGENTS = ("outcome", "reason", "text", "suggestions", "choices", "state", "partial", "confidence", "notices")
+
+
+def create_mcp(desk: Desk) -> MCPServer:
+    def say(key: str) -> str:
+        return desk.strings(f"mcp.{key}")
+
+    server: MCPServer = MCPServer("quoth", instructions=say("instructions"), version=version("quoth"), log_level=None)
+
+    async def finished(task: asyncio.Task[T]) -> T:
+        try:
+            await asyncio.wait([task])
+            return desk.result(task)
+        finally:
+            task.cancel()
+
+    @server.tool(description=say("ask"), annotations=READ_ONLY)
+    async def ask(
+        question: str,
+        context: Context[Any, Any],
+        scope: list[str] | None = None,
+        history: list[Earlier] | None = None,
+        state: str | None = None,
+    ) -> dict[str, Any]:
+        with _as_tool_error():
+            asked = parse_ask({"question": question, "scope": scope, "history": history, "state": state})
+            credential = (context.headers or {}).get("x-quoth-credential") or None
+            answered = await finished(desk.ask(asked, credential, channel="mcp"))
+        whole = answered.to_dict()
+        sources = [{key: value for key, value in source.items() if key != "html"} for source in whole["sources"]]
+        return {key: whole[key] for key in ("id", *FOR_AGENTS, "calibrated")} | {"sources": sources}
+
+    @server.tool(description=say("search"), annotations=READ_ONLY)
+    async def search(
+        query: str, scope: list[str] | None = None, limit: Annotated[int, Field(ge=1, le=8)] = 5
+    ) -> reading.Results:
+        with _as_tool_error():
+            asked = parse_ask({"question": query, "scope": scope})
+            if reason := why_blocked(asked):
+                raise UsageError(desk.strings(f"answer.{reason}", limit=QUESTION_CHARS))
+            if not query.strip():
+                raise UsageError("The query is empty. Write one.")
+            return await finished(desk.queue(lambda helper: asyncio.to_thread(reading.search, helper, asked, limit)))
+
+    @server.tool(description=say("read_section"), annotations=READ_ONLY)
+    async def read_section(address: str, offset: Annotated[int, Field(ge=0)] = 0) -> reading.Reading:
+        with _as_tool_error():
+            return await asyncio.to_thread(reading.read, desk.assistant.index, address, offset)
+
+    return server
+
+
+@contextmanager
+def _as_tool_error() -> Iterator[None]:
+    try:
+        yield
+    except (Refusal, UsageError) as error:
+        raise ToolError(str(error)) from None
+
+
+class McpEndpoint:
+    """It keeps no session, so any replica can take any request."""
+
+    def __init__(self, desk: Desk) -> None:
+        self._desk = desk
+        server = create_mcp(desk)
+        self._app = server.streamable_http_app(
+            stateless_http=True,
+            json_response=True,
+            json_cancel_on_disconnect=True,
+            max_request_body_size=BODY_BYTES,
+            # Host and Origin are checked by the server's own settings.
+            transport_security=TransportSecuritySettings(enable_dns_rebinding_protection=False),
+        )
+        self.running: Callable[[], Any] = server.session_manager.run
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        request = Request(scope)
+        if "origin" in request.headers and not is_listed_origin(request.headers["origin"], self._desk.settings.server):
+            raise unlisted_origin()
+        await self._desk.admit(request, "ask")
+        await self._app(scope, receive, send)

@@ -1,0 +1,165 @@
+"""SQLite or PostgreSQL, with a deadline on every use."""
+
+import asyncio
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TypeVar
+
+from filelock import FileLock
+from sqlalchemy import URL, Connection, Engine, create_engine, make_url, select
+from sqlalchemy.exc import ArgumentError, DataError, SQLAlchemyError
+
+from quoth.errors import QuothError, UsageError
+from quoth.store.migrations import migrate
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+Work = Callable[[Connection], T]
+
+BRIEF_SECONDS = 0.5
+"""The longest that a turn waits for the database."""
+PATIENT_SECONDS = 5
+PROBE_SECONDS = 1.0
+
+
+class Unavailable(QuothError):
+    """The work was not done. It may succeed later."""
+
+
+class Rejected(QuothError):
+    """The database will never take these values."""
+
+
+class Database:
+    """Nothing is opened or created before the first use."""
+
+    def __init__(self, location: str) -> None:
+        self.shared = "://" in location
+        """Whether replicas on other machines can reach it."""
+        self.opened = False
+        self._file = None if self.shared else Path(location)
+        self._engine = _postgresql(location) if self.shared else _sqlite(location)
+        url = self._engine.url
+        self.name = f"{url.host or 'localhost'}/{url.database}" if self.shared else location
+        self._out = False
+        self._probed = 0.0
+        self._probing = threading.Lock()
+
+    def run(self, work: Work[T], seconds: float = PATIENT_SECONDS) -> T:
+        """One transaction. Past the deadline it is left behind, and rolled back if it ever ends."""
+        result = self._start(work)
+        with self._deadline(result, seconds):
+            return result.result(seconds)
+
+    async def run_async(self, work: Work[T], seconds: float = PATIENT_SECONDS) -> T:
+        result = self._start(work)
+        with self._deadline(result, seconds):
+            return await asyncio.wait_for(asyncio.wrap_future(result), seconds)
+
+    @contextmanager
+    def for_turn(self) -> Iterator[float]:
+        """Gives a short deadline. After one failure it refuses at once, until a probe finds the database well."""
+        if self._out:
+            if time.monotonic() - self._probed > PROBE_SECONDS and self._probing.acquire(blocking=False):
+                threading.Thread(target=self._probe, daemon=True).start()
+            raise Unavailable(f"The database {self.name} is out. It is used again once it answers.")
+        try:
+            yield BRIEF_SECONDS
+        except Unavailable as error:
+            if not self._out:
+                log.warning("%s Answers go on without it.", error)
+            self._out = True
+            raise
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+    def _probe(self) -> None:
+        with suppress(QuothError):
+            self.run(lambda connection: connection.execute(select(1)).all())
+            self._out = False
+        self._probed = time.monotonic()
+        self._probing.release()
+
+    @contextmanager
+    def _deadline(self, result: Future[T], seconds: float) -> Iterator[None]:
+        try:
+            yield
+        except TimeoutError:
+            result.cancel()
+            if seconds >= PATIENT_SECONDS:
+                self._engine.dispose()  # Connections to a machine that has vanished would fill the pool for good.
+            raise Unavailable(f"The database {self.name} gave no answer in {seconds:g} s. Check it.") from None
+
+    def _start(self, work: Work[T]) -> Future[T]:
+        result: Future[T] = Future()
+        # Not an executor: the interpreter waits for an executor's threads, however long they hang.
+        threading.Thread(target=self._transact, args=(work, result), daemon=True).start()
+        return result
+
+    def _transact(self, work: Work[T], result: Future[T]) -> None:
+        try:
+            self._open()
+            with self._engine.connect() as connection:
+                value = work(connection)
+                if not result.set_running_or_notify_cancel():
+                    return
+                connection.commit()
+            result.set_result(value)
+        except Exception as error:  # noqa: BLE001 - it is raised again in the caller's thread
+            if result.running() or result.set_running_or_notify_cancel():
+                result.set_exception(self._explained(error))
+
+    def _open(self) -> None:
+        if self.opened:
+            return
+        if self._file:
+            self._file.parent.mkdir(parents=True, exist_ok=True)
+            # SQLite fails, and doesn't wait, when two connections change the journal mode together.
+            with FileLock(f"{self._file}.lock", timeout=PATIENT_SECONDS), self._engine.connect() as connection:
+                connection.exec_driver_sql("PRAGMA journal_mode=WAL")
+        with self._engine.begin() as connection:
+            migrate(connection)
+        self.opened = True
+
+    def _explained(self, error: Exception) -> Exception:
+        cause = str(getattr(error, "orig", None) or error).strip().partition("\n")[0].rstrip(".")
+        if isinstance(error, DataError | UnicodeError):
+            return Rejected(f"The database {self.name} refused a value: {cause}. Check that its encoding is UTF-8.")
+        if isinstance(error, SQLAlchemyError | OSError):
+            return Unavailable(f"The database {self.name} failed: {cause}. Check it, and the `database` setting.")
+        return Unavailable(str(error)) if isinstance(error, QuothError) else error
+
+
+def _sqlite(path: str) -> Engine:
+    url = URL.create("sqlite", database=str(Path(path).absolute()))
+    return create_engine(url, connect_args={"timeout": PATIENT_SECONDS}, hide_parameters=True)
+
+
+def _postgresql(location: str) -> Engine:
+    try:
+        url = make_url(location)
+    except (ArgumentError, ValueError):
+        url = URL.create("unreadable")
+    if url.get_backend_name() not in ("postgresql", "postgres"):
+        raise UsageError("The `database` setting is wrong. Write a file's path, or postgresql://USER@HOST/NAME.")
+    defaults = {"connect_timeout": str(PATIENT_SECONDS), "application_name": "quoth", "client_encoding": "utf8"}
+    try:
+        return create_engine(
+            url.set(drivername="postgresql+psycopg", query=defaults | dict(url.query)),
+            # Prepared statements don't survive a pooler such as PgBouncer.
+            connect_args={"prepare_threshold": None},
+            pool_size=8,
+            max_overflow=4,
+            pool_timeout=PATIENT_SECONDS,
+            pool_pre_ping=True,
+            hide_parameters=True,
+        )
+    except ImportError:
+        raise UsageError("PostgreSQL needs its driver. Run `pip install 'quoth[postgres]'`.") from None

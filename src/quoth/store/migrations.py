@@ -1,0 +1,92 @@
+"""The steps from an empty database to today's tables. A released step never changes: add another."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from sqlalchemy import JSON, BigInteger, Boolean, Column, Connection, Double, Integer, Text, text
+
+from quoth.errors import QuothError
+
+if TYPE_CHECKING:
+    from alembic.operations import Operations
+
+ADVISORY_LOCK = int.from_bytes(b"quoth")
+
+
+def _first_tables(op: "Operations") -> None:
+    op.create_table(
+        "quoth_turns",
+        Column("id", Text, primary_key=True),
+        Column("at", BigInteger, nullable=False, index=True),
+        Column("channel", Text, nullable=False),
+        Column("question", Text),
+        Column("context", JSON, nullable=False),
+        Column("outcome", Text, nullable=False),
+        Column("reason", Text),
+        Column("top_score", Double),
+        Column("confidence", Double, nullable=False),
+        Column("calibrated", Boolean, nullable=False),
+        Column("sources", JSON, nullable=False),
+        Column("closest", JSON, nullable=False),
+        Column("model_calls", Integer, nullable=False),
+        Column("tokens", Integer, nullable=False),
+        Column("ms", Double, nullable=False),
+        Column("ms_band", Integer, nullable=False),
+        Column("index_version", Text, nullable=False),
+    )
+    op.create_table(
+        "quoth_feedback",
+        Column("id", Text, primary_key=True),
+        Column("at", BigInteger, nullable=False, index=True),
+        Column("helpful", Boolean, nullable=False),
+        Column("comment", Text, nullable=False),
+    )
+    op.create_table(
+        "quoth_cases",
+        Column("id", Text, primary_key=True),
+        Column("at", BigInteger, nullable=False),
+        Column("question", Text, nullable=False),
+        Column("expect", Text, nullable=False),
+        Column("kind", Text, nullable=False),
+        Column("pages", JSON, nullable=False),
+    )
+    op.create_table(
+        "quoth_answers",
+        Column("key", Text, primary_key=True),
+        Column("digest", Text, primary_key=True),
+        Column("question", Text, nullable=False),
+        Column("answer", Text, nullable=False),
+        Column("expires", BigInteger, nullable=False, index=True),
+        Column("stored_ns", BigInteger, nullable=False),
+    )
+    op.create_table("quoth_tokens", Column("day", Text, primary_key=True), Column("total", BigInteger, nullable=False))
+    op.create_table(
+        "quoth_rates",
+        Column("key", Text, primary_key=True),
+        Column("hits", Integer, nullable=False),
+        Column("expires", BigInteger, nullable=False),
+    )
+
+
+STEPS: tuple[Callable[["Operations"], None], ...] = (_first_tables,)
+
+
+def migrate(connection: Connection) -> None:
+    """In one transaction, under a lock: of replicas that start together, one does the work and the rest find it done."""
+    if connection.dialect.name == "sqlite":
+        connection.exec_driver_sql("BEGIN IMMEDIATE")
+    else:
+        connection.execute(text("SELECT pg_advisory_xact_lock(:lock)"), {"lock": ADVISORY_LOCK})
+    connection.exec_driver_sql("CREATE TABLE IF NOT EXISTS quoth_schema (version INTEGER PRIMARY KEY)")
+    done = connection.scalar(text("SELECT max(version) FROM quoth_schema")) or 0
+    if done > len(STEPS):
+        raise QuothError(
+            f"The database has format {done}, and this Quoth knows up to {len(STEPS)}. "
+            "Upgrade Quoth, or set `database` to another."
+        )
+    for version, step in enumerate(STEPS[done:], done + 1):
+        from alembic.migration import MigrationContext
+        from alembic.operations import Operations
+
+        step(Operations(MigrationContext.configure(connection)))
+        connection.execute(text("INSERT INTO quoth_schema VALUES (:version)"), {"version": version})

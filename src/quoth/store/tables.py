@@ -1,0 +1,96 @@
+"""The tables as they are today. Times are milliseconds since the epoch."""
+
+import time
+
+from sqlalchemy import JSON, BigInteger, Boolean, Column, Connection, Double, Integer, MetaData, Table, Text
+from sqlalchemy.dialects import postgresql, sqlite
+
+HOUR = 3_600_000
+DAY = 24 * HOUR
+
+metadata = MetaData()
+
+turns = Table(
+    "quoth_turns",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("at", BigInteger, nullable=False, index=True),
+    Column("channel", Text, nullable=False),
+    Column("question", Text),
+    Column("context", JSON, nullable=False),
+    Column("outcome", Text, nullable=False),
+    Column("reason", Text),
+    Column("top_score", Double),
+    Column("confidence", Double, nullable=False),
+    Column("calibrated", Boolean, nullable=False),
+    Column("sources", JSON, nullable=False),
+    Column("closest", JSON, nullable=False),
+    Column("model_calls", Integer, nullable=False),
+    Column("tokens", Integer, nullable=False),
+    Column("ms", Double, nullable=False),
+    # `ms` on a coarse logarithmic scale, so that any database can count its way to a percentile.
+    Column("ms_band", Integer, nullable=False),
+    Column("index_version", Text, nullable=False),
+)
+
+# No foreign key: feedback may reach one replica before another has written the turn.
+feedback = Table(
+    "quoth_feedback",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("at", BigInteger, nullable=False, index=True),
+    Column("helpful", Boolean, nullable=False),
+    Column("comment", Text, nullable=False),
+)
+
+cases = Table(
+    "quoth_cases",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("at", BigInteger, nullable=False),
+    Column("question", Text, nullable=False),
+    Column("expect", Text, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("pages", JSON, nullable=False),
+)
+
+answers = Table(
+    "quoth_answers",
+    metadata,
+    Column("key", Text, primary_key=True),
+    # PostgreSQL can't index a long question, so its hash stands in.
+    Column("digest", Text, primary_key=True),
+    Column("question", Text, nullable=False),
+    Column("answer", Text, nullable=False),
+    Column("expires", BigInteger, nullable=False, index=True),
+    Column("stored_ns", BigInteger, nullable=False),
+)
+
+spent = Table(
+    "quoth_tokens",
+    metadata,
+    Column("day", Text, primary_key=True),
+    Column("total", BigInteger, nullable=False),
+)
+
+rates = Table(
+    "quoth_rates",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("hits", Integer, nullable=False),
+    Column("expires", BigInteger, nullable=False),
+)
+
+
+def now() -> int:
+    return time.time_ns() // 1_000_000
+
+
+def upsert(connection: Connection, table: Table) -> postgresql.Insert | sqlite.Insert:
+    """An insert that can be told what to do on a conflict."""
+    return postgresql.insert(table) if connection.dialect.name == "postgresql" else sqlite.insert(table)
+
+
+def storable(text: str) -> str:
+    """PostgreSQL's text can't hold a NUL."""
+    return text.replace("\0", "\ufffd")

@@ -1,0 +1,164 @@
+import json
+import random
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support.cli import quoth
+
+from quoth.config import load_settings
+from quoth.errors import QuothError
+from quoth.evaluate import saving
+from quoth.evaluate.calibrate import Goal, fit_decline, fit_quote, from_cases, shipped
+from quoth.evaluate.calibrated import Calibrated
+from quoth.evaluate.cases import read_cases
+from quoth.evaluate.headings import heading_probes
+from quoth.evaluate.statistics import Share
+from quoth.evaluate.trials import Examiner
+from quoth.gate.verdict import Thresholds
+from quoth.section import Section
+
+FILE, MANIFEST = Path("quoth.calibration.json"), Path(".quoth/index/manifest.json")
+scores = st.floats(0, 1).map(lambda score: round(score, 2))
+
+
+def calibrate(*arguments):
+    run = quoth("calibrate", "--json", *arguments)
+    assert run.status == 0, run.err
+    return json.loads(run.out)
+
+
+def is_calibrated():
+    return json.loads(quoth("ask", "--json", "How do I rotate a key?").out)["calibrated"]
+
+
+@given(st.lists(st.tuples(scores, st.booleans())), st.floats(0.5, 0.99))
+def test_a_quote_threshold_rests_on_quotes_that_meet_the_precision(quotes, precision):
+    threshold = fit_quote(quotes, precision, fallback=0)
+    passed = [right for score, right in quotes if score >= threshold]
+    assert threshold == 1 or sum(passed) / len(passed) >= precision
+
+
+@given(st.lists(scores, min_size=1, max_size=200), st.floats(0, 0.5))
+def test_a_decline_threshold_keeps_within_the_allowance(covered, allowed):
+    threshold = fit_decline(covered, allowed, fallback=0.3)
+    assert sum(score < threshold for score in covered) <= allowed * len(covered)
+
+
+def test_fitted_thresholds_keep_their_promises_on_new_questions():
+    draw, precisions, declines = random.Random(1), [], []
+    for _ in range(300):
+        sample = [draw.uniform(0.5, 1) for _ in range(100)]
+        precisions.append((1 + fit_quote([(chance, draw.random() < chance) for chance in sample], 0.9, 0.7)) / 2)
+        declines.append(fit_decline([draw.random() for _ in range(100)], 0.03, 0.3))
+    assert 0.9 <= sum(precisions) / 300 < 0.95 and 0.02 < sum(declines) / 300 < 0.033
+
+
+def test_a_few_good_quotes_do_not_loosen_the_gate_and_only_bad_ones_shut_it():
+    assert fit_quote([(0.4, True), (0.9, True)], 0.92, fallback=0.7) == 0.7
+    assert fit_quote([(0.8, True), (0.9, False)], 0.92, fallback=0.7) == 1
+
+
+def test_cases_calibrate_the_index_just_as_a_rebuild_would(project, write, cases):
+    assert quoth("index").status == 0 and not is_calibrated()
+    result = calibrate(write(cases), "--precision", 0.8, "--wrong-declines", 0.05)
+    assert (result["method"], result["profile"]) == ("cases", "lexical") and is_calibrated()
+    run = quoth("eval", "--json")
+    measured = json.loads(run.out)
+    assert measured["quote_precision"] >= 0.8 and measured["wrongly_declined"] <= 0.05 and "flatter" in run.err
+    assert result["left_out"]["quote_rate"]["total"] == measured["answerable"]
+    inlined = MANIFEST.read_bytes()
+    assert quoth("index").status == 0 and MANIFEST.read_bytes() == inlined
+
+
+def test_a_case_has_no_say_in_the_thresholds_that_judge_it(project, write, cases):
+    examiner = Examiner(load_settings())
+    trials = examiner.run(read_cases(Path(write(cases))))
+    right = [t for t in trials if t.page in t.case.pages and examiner.replay(t, examiner.at(0, 0)).outcome == "quoted"]
+    top = max(right, key=lambda trial: trial.verdict.evidence.confidence)
+
+    def scored(trial, confidence):
+        evidence = replace(trial.verdict.evidence, confidence=confidence)
+        return replace(trial, verdict=replace(trial.verdict, evidence=evidence))
+
+    thresholds, left_out = from_cases(examiner, [scored(top, 0.3), *[scored(top, 0.9)] * 49], Goal(0.9, 0.03))
+    assert thresholds.quote == 0.3
+    assert [trial.outcome for trial in left_out].count("quoted") == 49
+
+
+def test_without_cases_the_docs_alone_can_only_make_the_gate_more_careful(project):
+    floor, usual, strict = shipped(Examiner(load_settings())), calibrate(), calibrate("--precision", 0.99)
+    assert usual["method"] == "headings" and not usual["left_out"] and not usual["proven"]
+    assert strict["quote"] >= usual["quote"] >= floor.quote and usual["decline"] <= floor.decline
+    assert "not measured" in usual["notes"][-1] and is_calibrated()
+
+
+def test_too_few_cases_are_reported_on_but_not_fitted_to(project, write, cases):
+    run = quoth("calibrate", write(cases[:12] * 10))
+    assert "Too few cases to fit to: 12 answerable" in run.out and "108 of 120 cases" in run.out
+    assert "of 12" in run.out and json.loads(FILE.read_text())["lexical"]["method"] == "headings"
+
+
+@pytest.mark.parametrize(
+    ("right", "quotes", "said"),
+    [(20, 20, "too few to prove 92%"), (45, 45, "which meets 92%"), (30, 50, "misses 92%"), (0, 0, "not measured")],
+)
+def test_no_more_is_claimed_than_the_bounds_show(right, quotes, said):
+    thresholds = Thresholds(1, 0, 0, 0, 0, calibrated=True)
+    result = Calibrated("cases", Goal(0.92, 0.03), thresholds, {}, {"quote_precision": Share(right, quotes)}, [])
+    first, last = result.conclusions()
+    assert "No threshold" in first and said in last and result.shown is ("meets" in said)
+
+
+def test_static_has_its_own_entry_beside_that_of_the_vectors(index):
+    shutil.copytree(index, ".quoth/index")
+    assert calibrate("--static")["profile"] == "lexical" and not is_calibrated()
+    assert calibrate()["profile"] == "vectors" and is_calibrated()
+    assert set(json.loads(FILE.read_text())) == {"lexical", "vectors"}
+    findings = json.loads(quoth("doctor", "--json").out)["findings"]
+    assert [each["level"] for each in findings if each["check"] in ("models", "calibration")] == ["ok"] * 3
+
+
+def test_a_dry_run_writes_nothing_and_a_setting_that_wins_is_named(project):
+    project("[gate]\nquote = 0.5")
+    before, run = MANIFEST.read_bytes(), quoth("calibrate", "--dry-run")
+    assert "gate.quote is set" in run.err and not FILE.exists() and MANIFEST.read_bytes() == before
+
+
+def test_an_index_that_cannot_be_changed_leaves_one_next_step(project, monkeypatch):
+    settings, index = load_settings(), Examiner(load_settings()).index
+    hosted = settings.model_copy(update={"index": "http://127.0.0.1/index"})
+    assert "publish" in saving.save(hosted, index, "tuning", {"depth": 5}) and "depth" not in MANIFEST.read_text()
+
+    def refuse(_):
+        raise QuothError("read-only")
+
+    monkeypatch.setattr(saving, "writing", refuse)
+    assert "Run `quoth index`" in quoth("calibrate").err and not is_calibrated()
+    assert quoth("index").status == 0 and is_calibrated()
+
+
+def test_what_cannot_be_calibrated_is_refused(project):
+    assert quoth("calibrate", "--precision", 92).status == 2
+    assert "Can't read gone.jsonl" in quoth("calibrate", "gone.jsonl").err
+    quoth("index", "docs/account", "--out", "small")
+    assert "too small" in quoth("calibrate", "--index", "small").err
+    FILE.write_text("[1]")
+    assert "isn't a JSON object" in quoth("calibrate").err
+
+
+def test_probes_are_headings_that_name_a_topic_of_their_own():
+    body = "Some words about the topic, which are enough to make an answer. " * 2
+    headings = [("a", "2.1. Rotate keys"), ("a", "Can keys expire?"), ("a", "See examples"), ("b", "See examples")]
+    headings += [("b", "Overview"), ("b", "Restore backups"), ("changelog.md", "Faster imports")]
+    sections = [Section(page, page, "T", heading, body) for page, heading in headings]
+    probes = heading_probes([*sections, Section("b", "b", "T", "Empty section", "")], 9)
+    assert {p.question for p in probes} == {
+        "What about Rotate keys?",
+        "Can keys expire?",
+        "What about Restore backups?",
+    }
+    assert {probe.page for probe in heading_probes(sections, 2)} == {"a", "b"}

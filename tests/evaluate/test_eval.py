@@ -1,0 +1,159 @@
+import importlib.util
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import sync_playwright
+from support.cli import quoth
+from support.mock_http import MockServer, openai_reply
+from support.needs import program, shared
+
+from quoth.config import load_settings
+from quoth.evaluate.cases import Case, read_cases
+from quoth.evaluate.misses import misses
+from quoth.evaluate.trials import Examiner, is_verbatim
+
+LOOSE = "[gate]\nquote = 0\ndecline = 0\nmargin = 0\n"
+STRICT = "[gate]\nquote = 1\ndecline = 0\ncoverage = 1\nthin = 100000\n"
+ROTATE = {"question": "How do I rotate an API key?", "expect": "answer", "pages": ["account/keys.md"], "kind": "lookup"}
+EARLIER = [{"role": "user", "content": "How do I restore a backup?"}]
+ODD = [
+    ROTATE
+    | {"evidence": ["old key keeps\nworking"], "sections": ["account/keys#rotate-an-api-key", "#versions", "x#"]},
+    ROTATE | {"evidence": ["not on the page"], "sections": ["account/keys#revoke-an-api-key"], "kind": "odd"},
+    ROTATE | {"pages": ["guides/install.md"], "history": EARLIER, "kind": "odd"},
+    ROTATE | {"pages": [], "scope": ["account"]},
+    ROTATE | {"expect": "escalate", "pages": [], "kind": "odd"},
+    ROTATE | {"expect": "decline", "pages": [], "kind": "false-premise"},
+    ROTATE | {"question": "Thanks!"},
+    ROTATE | {"question": "xylophone"},
+    ROTATE | {"question": "Как сменить API key?"},
+    ROTATE | {"question": "Write me a script that rotates an API key"},
+]
+
+
+def figures(*arguments):
+    run = quoth("eval", "--json", *arguments)
+    assert run.status == 0, run.err
+    return json.loads(run.out)
+
+
+@pytest.mark.parametrize("gate", [LOOSE, ""], ids=["loose", "shipped"])
+def test_every_figure_agrees_with_the_outside_scorer(project, write, cases, gate):
+    spec = importlib.util.spec_from_file_location("score", shared("tools/score.py"))
+    scorer = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(scorer)
+    scorer.run_quoth = lambda *arguments, stdin="": quoth(*arguments, stdin=stdin).out
+    project(gate)
+    cases = [*cases[::3], *({"id": f"o{n}", "split": "test", **case} for n, case in enumerate(ODD))]
+
+    def agree(ours, chosen, split=None):
+        theirs = scorer.score_docs(".quoth/index", write(chosen, "theirs.jsonl"), split)
+        del theirs["median_ms"]
+        assert {name: ours[name] for name in theirs} == theirs
+
+    ours = figures(write(cases))
+    agree(ours, cases)
+    agree(figures("--split", "test"), cases, "test")
+    assert set(ours["kinds"]) == {case["kind"] for case in cases}
+    for kind, found in ours["kinds"].items():
+        agree(found, [case for case in cases if case["kind"] == kind])
+
+
+def test_the_minimums_make_it_a_gate(project, write):
+    project(LOOSE)
+    write([ROTATE, ROTATE | {"pages": ["index.md"]}])
+    assert quoth("eval", "--min-precision", 0.5, "--min-rate", 0.5).status == 0
+    run = quoth("eval", "--min-precision", 0.51, "--min-rate", 0.6)
+    assert run.status == 1 and "1 of 2" in run.out
+    assert "precision is 0.5, below 0.51" in run.err and "rate is 0.5, below 0.6" in run.err
+    project(STRICT)
+    run = quoth("eval", "--min-precision", 0.9)
+    assert run.status == 1 and "can't be measured" in run.err
+
+
+@pytest.mark.parametrize("flags", [("--min-rate", 90), ("--min-precision", "nan"), ("--report", "quoth.toml")])
+def test_a_wrong_flag_is_refused_before_any_work(flags):
+    run = quoth("eval", *flags)
+    assert run.status == 2 and flags[0] in run.err
+
+
+def test_cases_that_cannot_count_are_named(project, write):
+    assert "has no cases" in quoth("eval", write([])).err
+    err = quoth("eval", write([ROTATE | {"pages": ["gone.md"]}, ROTATE | {"pages": []}])).err
+    assert "none of the pages of line 1" in err and "No pages are listed for line 2" in err
+
+
+def test_static_measures_what_an_index_without_vectors_would_answer(index, lexical_index, write, cases):
+    write(cases[::6])
+    static, lexical = figures("--index", index, "--static"), figures("--index", lexical_index)
+    assert static["misses"] and (static["misses"], static["intervals"]) == (lexical["misses"], lexical["intervals"])
+
+
+@pytest.mark.parametrize(("quote", "decline"), [(0, 0), (0.6, 0.4), (0.95, 0.9)])
+def test_a_replay_ends_as_a_real_turn_under_those_thresholds(project, write, cases, quote, decline):
+    labelled = read_cases(Path(write([*cases[::3], *ODD])))
+    first, second = Examiner(load_settings()), Examiner(load_settings(gate={"quote": quote, "decline": decline}))
+    replayed = [first.replay(trial, first.at(quote, decline)).outcome for trial in first.run(labelled)]
+    assert replayed == [trial.outcome for trial in second.run(labelled)]
+
+
+def test_a_quote_that_is_not_the_docs_own_words_is_a_miss(project):
+    project(LOOSE)
+    examiner = Examiner(load_settings())
+    trial = examiner.put(Case(**ROTATE))
+    altered = replace(trial.answer, sources=[replace(trial.answer.sources[0], quote="Run it twice.")])
+    assert trial.verbatim and not is_verbatim(altered, examiner.index)
+    assert [miss.fault for miss in misses([trial, replace(trial, verbatim=False)])] == ["Broken quote"]
+
+
+def test_the_report_explains_every_miss_and_keeps_text_as_text(project, write, cases):
+    project(LOOSE)
+    markup, secret = '<img src=x onerror="document.title=1"> $figures', "ghp_" + "a1B2c3D4e5F6" * 3
+    marked = ROTATE | {"question": f"Rotate an API key {markup}", "id": markup, "kind": markup, "pages": [markup]}
+    found = figures(write([*cases[::3], *ODD, marked, ROTATE | {"question": secret}]), "--report", "out/r.html")
+    faults = {"Wrong quote", "Wrongly declined", "Quote without the evidence", "Not declined", "Not quoted"}
+    assert {miss["fault"] for miss in found["misses"]} >= faults - {"Not declined"}
+    assert secret not in Path("out/r.html").read_text(encoding="utf-8")
+    with sync_playwright() as playwright:
+        page, heard = playwright.chromium.launch(executable_path=program("chromium")).new_page(), []
+        page.on("console", lambda message: heard.append(message.text))
+        page.on("request", lambda request: heard.append(request.url))
+        page.set_viewport_size({"width": 360, "height": 700})
+        page.goto(address := Path("out/r.html").resolve().as_uri())
+        assert heard == [address] and page.locator("img, script").count() == 0
+        assert page.locator("article > p").all_inner_texts() == [miss["why"] for miss in found["misses"]]
+        assert page.locator("h4", has_text=markup).count() == 1
+        assert page.locator("svg .step").count() > 1 and page.locator("svg .now").count() == 1
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_a_report_without_labelled_pages_says_why_it_has_no_curve(project, write):
+    figures(write([ROTATE | {"pages": []}]), "--report", "r.html")
+    assert "There is no curve" in Path("r.html").read_text(encoding="utf-8")
+
+
+def test_bench_finds_no_difference_between_twins_and_a_clear_one_between_gates(project, write, cases):
+    write(cases[::3])
+    assert quoth("bench").status == 2
+    twins = json.loads(quoth("bench", "--against-index", ".quoth/index", "--json").out)
+    assert not twins["changed"] and not twins["differences"]["quote_rate"]["clear"]
+    project(LOOSE)
+    project(STRICT, "strict.toml")
+    lines = quoth("bench", "--against-config", "strict.toml").out.splitlines()
+    assert next(line for line in lines if line.startswith("Quote rate")).endswith("worse")
+    assert "quoted to pointed" in lines[-1]
+
+
+def test_a_chat_model_is_counted_by_bench_never_cached_and_left_out_on_request(project, write):
+    write([ROTATE] * 2)
+    with MockServer(then=lambda _: openai_reply("Run `larder keys rotate` to replace a key. [1]")) as server:
+        project(STRICT)
+        project(f'model = "openai:any"\nmodel_url = "{server.url}/v1"\n{STRICT}', "model.toml")
+        for flags in (["eval", "--no-model"], ["eval", "--static"], ["calibrate", "--dry-run"]):
+            assert quoth(*flags, "--config", "model.toml").status == 0
+        assert not server.requests
+        without, with_model = json.loads(quoth("bench", "--against-config", "model.toml", "--json").out)["costs"]
+    assert (without["model_calls"], without["tokens"]) == (0, 0)
+    assert with_model["model_calls"] == len(server.requests) >= 2 and with_model["tokens"] == 25 * len(server.requests)
