@@ -43,6 +43,7 @@ class Assistant:
         chat: Chat | None = None,
         lexical: bool = False,
         shelf: Shelf | None = None,
+        secret: bytes | None = None,
     ) -> None:
         self.index, self.settings = index, settings
         self.strings = Strings(settings.strings)
@@ -50,6 +51,7 @@ class Assistant:
         self.chat = chat
         self.prompt = Prompts(settings.writing.prompts_dir)
         self._shelf = MemoryShelf() if shelf is None else shelf
+        self._secret = secret
 
     # These are made on first use, so that a quote doesn't wait for the checks to load.
     @cached_property
@@ -77,10 +79,18 @@ class Assistant:
 
     @classmethod
     def from_settings(
-        cls, settings: Settings, *, shelf: Shelf | None = None, counter: TokenCounter | None = None
+        cls,
+        settings: Settings,
+        *,
+        shelf: Shelf | None = None,
+        counter: TokenCounter | None = None,
+        secret: bytes | None = None,
     ) -> Self:
-        """Without a `shelf` and a `counter`, the cache and the day's token count are this object's own."""
-        return cls(open_index(settings.index), settings, chat=connect(settings, counter), shelf=shelf)
+        """Without a `shelf` and a `counter`, the cache and the day's token count are this object's own.
+
+        `secret` signs the state of conversations, unless the settings give one. Replicas need the same.
+        """
+        return cls(open_index(settings.index), settings, chat=connect(settings, counter), shelf=shelf, secret=secret)
 
     def prompts(self) -> dict[str, str]:
         """The prompts and tool descriptions that a reader may see, by name."""
