@@ -8,7 +8,6 @@ Other keywords are settings, as quoth.toml would give them. The database is a ne
 
 import tempfile
 import threading
-import time
 from contextlib import contextmanager
 
 from quoth.assistant import Assistant
@@ -16,15 +15,7 @@ from quoth.config import load_settings
 from quoth.index.location import open_index
 from quoth.server.desk import Desk
 from quoth.server.run import HttpServer, address, listen
-
-
-def until(condition, seconds=30):
-    """The condition's first true value."""
-    deadline = time.monotonic() + seconds
-    while not (value := condition()):
-        assert time.monotonic() < deadline, "the condition never held"
-        time.sleep(0.01)
-    return value
+from support.waiting import until
 
 
 @contextmanager
