@@ -42,7 +42,9 @@ def widget_config(settings: Settings) -> dict[str, Any]:
 @cache
 def _hashed() -> tuple[str, Mapping[str, str]]:
     sources = sorted(path for path in (_HERE / "widget").iterdir() if path.suffix in (".js", ".css", ".svg"))
-    files = {path.name: _lean(path) for path in sources} | {"data.json": _data()}
+    # The numbers in the names are the order of the cascade.
+    styles = "".join(map(_lean, sorted((_HERE / "widget/styles").glob("*.css"))))
+    files = {path.name: _lean(path) for path in sources} | {"chat.css": styles, "data.json": _data()}
     return "widget-" + hashlib.sha256(json.dumps(files).encode()).hexdigest()[:12], files
 
 
