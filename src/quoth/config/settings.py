@@ -11,6 +11,7 @@ from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDic
 
 from quoth.config.api import Api
 from quoth.config.docs import DocsSource
+from quoth.config.live import LiveAnswers
 from quoth.config.model import ModelSettings
 from quoth.config.search import Encoders, Gate, Pin, Retrieval
 from quoth.config.server import Log, Server
@@ -47,6 +48,7 @@ class Settings(ModelSettings):
     log: Log = Log()
     widget: Widget = Widget()
     apis: tuple[Api, ...] = ()
+    live: LiveAnswers = LiveAnswers()
 
 
 def load_settings(config: str | os.PathLike[str] | None = None, **arguments: Any) -> Settings:
