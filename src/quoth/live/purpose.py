@@ -20,7 +20,9 @@ PURPOSES: tuple[Purpose, ...] = ("change", "data", "docs")
 
 _TOKEN = re.compile(r'"[^"\n]{1,80}"|`[^`\n]{1,80}`|[\w#@/]+(?:[./:-]+\w+)*|[?.!,;:]')
 _BREAKS = {"?", ".", "!", ",", ";", ":", "AND"}
-_LEAD_IN = {"PLEASE", "CAN", "YOU", "I", "WANT", "TO", "OK"}
+_LEAD_IN = {"PLEASE", "CAN", "YOU", "I", "WANT", "TO", "OK", "MIND"}
+_OBJECTS = {"THE", "A", "MY", "IT", "ALL", "SOME", "NAME", "ID"}
+_ANCHORS = ("NAME", "ID", "MY", "NOW")
 
 
 @cache
@@ -60,6 +62,10 @@ def features(question: str, classes: Mapping[str, str], verbs: Collection[str] =
     for view in (words, tags):
         run = ["^", *(b for a, b in pairwise(["^", *view]) if a != b), "$"]
         names.update(" ".join(run[at : at + size]) for size in (2, 3) for at in range(len(run) - size + 1))
+    # What ties a question to the present state of particular things, however far it stands from the opening.
+    anchors = [tag for tag in _ANCHORS if tag in tags]
+    general = "general" if {"API", "WORKS"} & set(tags) else "plain"
+    names.update(f"{opening}+{tag}+{general}" for tag in anchors or ["none"] for opening in ("", *tags[:1]))
     # A final mark says more about who typed the message than about what it asks.
     return {name for name in names if not re.search(r"[?.!]( \$)?$|\$$", name)}
 
@@ -72,10 +78,14 @@ def _tag(token: str, at: int, classes: Mapping[str, str], verbs: Collection[str]
         return classes[word]
     if word in verbs or (word.startswith(("un", "re")) and (word[2:] in verbs or classes.get(word[2:]) == "CHANGE")):
         return "CHANGE"
-    if re.search(r"[\d#@]", word):
+    if word[0] == "`" or word[0] == "/" or (token.isalpha() and token.isupper() and len(token) > 1):
+        return "TERM"
+    if re.search(r"[\d#@/]", word):
         return "ID"
-    if word[0] in '"`' or "/" in word or (at > 0 and token[0].isupper()):
+    if word[0] == '"' or (at > 0 and token[0].isupper()):
         return "NAME"
+    if word.endswith("ing") and "CHANGE" in map(classes.get, (word[:-3], word[:-4], f"{word[:-3]}e")):
+        return "CHANGING"
     return "ED" if word.endswith("ed") else "W"
 
 
@@ -93,4 +103,7 @@ def _clauses(words: Sequence[str], tags: Sequence[str]) -> Iterator[str]:
             yield from (f"{mood}>{opening[0]}", f"{mood}>{words[at]}", f"{mood}>{opening[0]} {opening[1]}")
             if opening[0] in ("CHANGE", "MAKE") and mood in ("first", "later"):
                 yield f"order>{opening[0]}"
+            # A word that takes an object is a verb, and the verbs that only read are few and known.
+            if opening[0] in ("CHANGE", "W") and opening[1] in _OBJECTS and mood in ("first", "later"):
+                yield f"{mood}>verb"
         asks = asks or "HOW" in tags[start : at + 1]
