@@ -51,6 +51,10 @@ class Database:
         self._probed = 0.0
         self._probing = threading.Lock()
 
+    @property
+    def exists(self) -> bool:
+        return self._file is None or self._file.exists()
+
     def run(self, work: Work[T], seconds: float = PATIENT_SECONDS) -> T:
         """One transaction. Past the deadline it is left behind, and rolled back if it ever ends."""
         result = self._start(work)

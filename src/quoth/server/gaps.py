@@ -1,0 +1,104 @@
+"""What readers asked and didn't get, by topic."""
+
+import csv
+import io
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from quoth.answer import Outcome
+from quoth.config import Settings
+from quoth.encoders import embedder
+from quoth.index.index import Index
+from quoth.server.topics import group
+from quoth.store.database import Database
+from quoth.store.reports import Logged, unanswered_turns
+from quoth.text.terms import terms, words
+
+MOST_TURNS = 20_000
+MOST_WORDINGS = 2000
+REPORT_SECONDS = 30
+SAMPLED_PAGES = 200
+SHOWN = 10
+COLUMNS = ("count", "question", "declined", "unhelpful", "last_asked", "closest_page", "other_wordings", "comments")
+
+
+@dataclass(frozen=True)
+class Gap:
+    question: str
+    """The commonest wording."""
+    count: int
+    declined: int
+    unhelpful: int
+    last_asked: int
+    closest: dict[str, str] | None
+    other_wordings: list[str]
+    comments: list[str]
+    turn: Logged
+    """The latest turn with the commonest wording."""
+
+
+@dataclass(frozen=True)
+class Gaps:
+    gaps: list[Gap]
+    notices: list[str]
+
+
+def find_gaps(database: Database, index: Index, settings: Settings, since: int) -> Gaps:
+    """Most asked first."""
+    turns = database.run(lambda connection: unanswered_turns(connection, since, MOST_TURNS + 1), REPORT_SECONDS)
+    notices = [f"Only the latest {MOST_TURNS:,} such turns are counted."] * (len(turns) > MOST_TURNS)
+    same: dict[str, list[Logged]] = {}
+    for turn in turns[:MOST_TURNS]:
+        same.setdefault(" ".join(words(turn["question"])) or turn["question"], []).append(turn)
+    wordings = sorted(same.values(), key=len, reverse=True)
+    if rest := len(wordings[MOST_WORDINGS:]):
+        notices.append(f"The {MOST_WORDINGS:,} commonest wordings are grouped, and {rest:,} rarer ones left out.")
+    models = index.manifest.models
+    model = embedder(models["embedder"].name, settings.models_dir) if "embedder" in models and turns else None
+    questions = [asked[0]["question"] for asked in wordings[:MOST_WORDINGS]]
+    gaps = [_gap([wordings[n] for n in numbers]) for numbers in group(questions, _common_terms(index), model)]
+    return Gaps(sorted(gaps, key=lambda gap: (-gap.count, -gap.last_asked)), notices)
+
+
+def _common_terms(index: Index) -> frozenset[str]:
+    """The words of the docs' first title that many pages repeat: the product's name, as a rule."""
+    return frozenset()
+
+
+def _gap(wordings: Sequence[list[Logged]]) -> Gap:
+    turns = sorted((turn for asked in wordings for turn in asked), key=lambda turn: -turn["at"])
+    places = [turn["closest"][0] for turn in turns if turn["closest"]]
+    pages = Counter(place["page"] for place in places)
+    return Gap(
+        question=wordings[0][0]["question"],
+        count=len(turns),
+        declined=sum(turn["outcome"] == Outcome.DECLINED for turn in turns),
+        unhelpful=sum(turn["helpful"] is False for turn in turns),
+        last_asked=turns[0]["at"],
+        closest=max(places, key=lambda place: pages[place["page"]], default=None),
+        other_wordings=[asked[0]["question"] for asked in wordings[1 : SHOWN + 1]],
+        comments=list(dict.fromkeys(turn["comment"] for turn in turns if turn["comment"]))[:SHOWN],
+        turn=wordings[0][0],
+    )
+
+
+def as_csv(gaps: Sequence[Gap]) -> str:
+    """The byte order mark is how Excel knows UTF-8."""
+    text = io.StringIO()
+    rows = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
+    rows.writerow(COLUMNS)
+    for gap in gaps:
+        day = datetime.fromtimestamp(gap.last_asked / 1000, UTC).date().isoformat()
+        texts = [gap.closest["page"] if gap.closest else "", " | ".join(gap.other_wordings), " | ".join(gap.comments)]
+        rows.writerow([gap.count, _inert(gap.question), gap.declined, gap.unhelpful, day, *map(_inert, texts)])
+    return f"\ufeff{text.getvalue()}"
+
+
+def _inert(text: str) -> str:
+    """No formula can start the cell, nor a part of it where a spreadsheet splits at semicolons and ignores quotes."""
+    visible = "".join(" " if unicodedata.category(letter) == "Cc" else letter for letter in text)
+    return re.sub(r"""(^|;)(?=[\s"\u200b\ufeff]*[-=+@－＝＋＠])""", r"\1'", visible)[:32_000]

@@ -1,0 +1,57 @@
+"""Grouping questions by what they are about."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from quoth.encoders import Embedder
+from quoth.text.terms import is_english, terms
+
+Floats = NDArray[np.float32]
+
+QUESTION_TOKENS = 64
+ALIKE_IN_WORDS = 0.4
+ALIKE_IN_MEANING = 0.5
+
+
+def group(questions: Sequence[str], common: frozenset[str], embedder: Embedder | None) -> list[list[int]]:
+    """The questions' numbers, in groups. `common` terms, such as the product's name, say nothing of a topic."""
+    bare = [_without(question, common) for question in questions]
+    alike = _shared_words(bare) / ALIKE_IN_WORDS
+    if embedder and bare:
+        vectors = np.array([_vector(embedder, text) for text in bare])
+        # To an English model, all text in another language looks the same.
+        read = np.array([is_english(question) for question in questions])
+        alike = np.where(np.outer(read, read), vectors @ vectors.T / ALIKE_IN_MEANING, alike)
+    groups = np.zeros(len(bare), np.intp)
+    for number in range(1, len(bare)):
+        # Likeness to a group's average, and not to its closest member, or one topic would chain into the next.
+        means = np.bincount(groups[:number], alike[number, :number]) / np.bincount(groups[:number])
+        groups[number] = means.argmax() if means.max() >= 1 else len(means)
+    return [np.flatnonzero(groups == own).tolist() for own in np.unique(groups)]
+
+
+def _without(question: str, common: frozenset[str]) -> str:
+    return " ".join(word for word in question.split() if not common.intersection(terms(word))) or question
+
+
+@lru_cache(maxsize=5000)
+def _vector(embedder: Embedder, text: str) -> Floats:
+    return np.asarray(embedder.embed([text], QUESTION_TOKENS)[0])
+
+
+def _shared_words(texts: Sequence[str]) -> Floats:
+    """Cosines between the texts' sets of terms."""
+    sets = [set(terms(text)) for text in texts]
+    holders: dict[str, list[int]] = {}
+    for number, own in enumerate(sets):
+        for term in own:
+            holders.setdefault(term, []).append(number)
+    shared = np.zeros((len(sets), len(sets)), np.float32)
+    for numbers in holders.values():
+        shared[np.ix_(numbers, numbers)] += 1
+    sizes = np.sqrt(np.maximum(shared.diagonal(), 1))
+    return np.asarray(shared / np.outer(sizes, sizes))
