@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
-from quoth.answer import Answer, Message, Outcome, Retrieved, Status
+from quoth.answer import Answer, Message, Outcome, Status
 from quoth.cache.shelf import MemoryShelf, Shelf
 from quoth.compose import templates
 from quoth.compose.excerpt import choose_excerpts
@@ -19,10 +19,12 @@ from quoth.gate.admit import admit, why_blocked
 from quoth.gate.lookup import Judged, Lookup
 from quoth.gate.screen import social_kind
 from quoth.gate.verdict import Action, Reason
+from quoth.guides.pages import answer_pages, offer_pages, retrieved
 from quoth.index.index import Index
 from quoth.index.location import open_index
 from quoth.llm import Chat, TokenCounter, connect
 from quoth.prompts import Prompts
+from quoth.replies.state import Seal, State
 from quoth.strings import Strings
 from quoth.turn import QUESTION_CHARS, Ask, Pending, Turn, parse_ask
 
@@ -51,7 +53,7 @@ class Assistant:
         self.chat = chat
         self.prompt = Prompts(settings.writing.prompts_dir)
         self._shelf = MemoryShelf() if shelf is None else shelf
-        self._secret = secret
+        self._seal = Seal(settings, secret)
 
     # These are made on first use, so that a quote doesn't wait for the checks to load.
     @cached_property
@@ -165,6 +167,9 @@ class Assistant:
         return replace(answer, ms=round((time.perf_counter() - started) * 1000, 1))
 
     async def _turn(self, turn: Turn) -> Answer:
+        state = self._seal.open(turn.state) if turn.state else None
+        if state and state.asked and turn.question in state.asked.choices:
+            return answer_pages(turn, state.asked, turn.question, self.lookup.searcher, self.strings)
         if kind := social_kind(turn.question):
             return templates.said(Outcome.GREETED, self.strings(f"answer.{kind}"), kind)
         if self.settings.apis and (result := await self._live.answer(turn)):
@@ -177,12 +182,7 @@ class Assistant:
         answer = self._quote(turn, judged) or await self._write(turn, judged) or await self._fall_back(turn, judged)
         return replace(
             answer,
-            retrieved=[
-                Retrieved(
-                    hit.section.page, hit.section.url, hit.section.title, hit.section.heading, round(hit.score, 3)
-                )
-                for hit in judged.found.sections
-            ],
+            retrieved=retrieved(judged.found),
             confidence=judged.verdict.evidence.confidence,
             calibrated=judged.verdict.thresholds.calibrated,
         )
@@ -204,6 +204,9 @@ class Assistant:
         return written.answer
 
     async def _fall_back(self, turn: Turn, judged: Judged) -> Answer:
+        if judged.verdict.reason is Reason.AMBIGUOUS and (pages := offer_pages(judged.found, self.strings)):
+            asked = templates.said(Outcome.ASKED, pages.question, Reason.AMBIGUOUS)
+            return replace(asked, choices=pages.choices, state=self._seal.close(State(pages), turn.credential))
         if judged.verdict.action is not Action.DECLINE:
             return templates.pointed(judged.found, self.strings, judged.verdict.reason or "too_long_to_quote")
         declined = templates.declined(judged.found, self.index, turn, self.strings, Reason.NOT_COVERED)

@@ -6,13 +6,14 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from pydantic import ConfigDict, ValidationError
+from pydantic import ConfigDict, Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict, SettingsError
 
 from quoth.config.api import Api
 from quoth.config.docs import DocsSource
 from quoth.config.live import LiveAnswers
 from quoth.config.model import ModelSettings
+from quoth.config.replies import Replies
 from quoth.config.search import Encoders, Gate, Pin, Retrieval
 from quoth.config.server import Log, Server
 from quoth.config.widget import Widget
@@ -49,6 +50,11 @@ class Settings(ModelSettings):
     widget: Widget = Widget()
     apis: tuple[Api, ...] = ()
     live: LiveAnswers = LiveAnswers()
+    replies: Replies = Replies()
+    guides: tuple[str, ...] = ()
+    """Names of the guides that ship with Quoth, and .toml files relative to `home`."""
+    secret: SecretStr | None = Field(None, min_length=16)
+    """Signs the state of conversations."""
 
 
 def load_settings(config: str | os.PathLike[str] | None = None, **arguments: Any) -> Settings:
