@@ -17,6 +17,7 @@ COMMANDS = {
     "serve": "serve",
     "mcp": "serve",
     "gaps": "gaps",
+    "cases": "gaps",
     "init": "init",
     "lint": "care",
     "doctor": "care",

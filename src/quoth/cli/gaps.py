@@ -1,4 +1,4 @@
-"""`quoth gaps`."""
+"""`quoth gaps` and `quoth cases`, which read the server's log."""
 
 import json
 from collections.abc import Iterator
@@ -7,15 +7,16 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 from quoth.cli.options import ConfigOption, IndexOption, JsonOption
 from quoth.cli.terminal import notice, printable
-from quoth.config import load_settings
+from quoth.config import Settings, load_settings
 from quoth.errors import QuothError, UsageError
 
 if TYPE_CHECKING:
     from quoth.server.gaps import Gap
+    from quoth.store.database import Database
 
 WORDINGS_SHOWN = 3
 
@@ -32,14 +33,11 @@ def run_gaps(
     from quoth.index.location import open_index
     from quoth.server.gaps import as_csv, find_gaps
     from quoth.store import tables
-    from quoth.store.database import Database
 
     if csv and as_json:
         raise UsageError("--csv and --json are two forms of one list. Choose one.")
     settings = load_settings(config, index=index)
-    with closing(Database(settings.database)) as database:
-        if not database.exists:
-            raise QuothError(f"There is no log at {database.name}. Run this where `quoth serve` runs, or set `database`.")
+    with closing(_log(settings)) as database:
         found = find_gaps(database, open_index(settings.index), settings, tables.now() - days * tables.DAY)
     if as_json:
         print(json.dumps({"gaps": [_without_turn(gap) for gap in found.gaps], "notices": found.notices}))
@@ -57,6 +55,35 @@ def run_gaps(
             notice(f"{rest:,} more. Raise --limit to see them.")
     for line in found.notices:
         notice(line)
+
+
+def run_cases(
+    file: Annotated[Path | None, Argument(help="By default quoth.cases.jsonl, beside quoth.toml.")] = None,
+    config: ConfigOption = None,
+) -> None:
+    """Add the turns that you labelled in the dashboard to your cases, for calibrate and eval."""
+    from quoth.evaluate.cases import default_file
+    from quoth.server.gaps import REPORT_SECONDS
+    from quoth.store.cases import labelled, merge_into
+
+    settings = load_settings(config)
+    with closing(_log(settings)) as database:
+        cases = database.run(labelled, REPORT_SECONDS)
+    if not cases:
+        notice("No turn is labelled yet. Label some in the dashboard, at /admin.")
+        return
+    path = file or default_file(settings)
+    added, changed = merge_into(path, cases)
+    notice(f"{path}: {added:,} added, {changed:,} changed. Next, run `quoth calibrate` or `quoth eval`.")
+
+
+def _log(settings: Settings) -> "Database":
+    from quoth.store.database import Database
+
+    database = Database(settings.database)
+    if not database.exists:
+        raise QuothError(f"There is no log at {database.name}. Run this where `quoth serve` runs, or set `database`.")
+    return database
 
 
 def _without_turn(gap: "Gap") -> dict[str, object]:

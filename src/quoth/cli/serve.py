@@ -60,9 +60,8 @@ def run_mcp(
         async with upkeep(desk):
             await create_mcp(desk).run_stdio_async()
 
-    # An agent starts this in whatever project it works on, where no log is wanted.
-    unlogged = settings.model_copy(update={"log": settings.log.model_copy(update={"enabled": False})})
-    with closing(Desk(unlogged)) as desk, suppress(KeyboardInterrupt):
+    # An agent starts this in whatever project it works on, where no database is wanted.
+    with closing(Desk(settings, in_memory=True)) as desk, suppress(KeyboardInterrupt):
         asyncio.run(converse(desk))
 
 

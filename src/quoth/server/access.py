@@ -13,7 +13,7 @@ from quoth.errors import UsageError
 
 
 def require_access_rule(settings: Settings) -> None:
-    lends = any(getattr(api, "uses_owner_credential", False) for api in settings.apis)
+    lends = any(api.uses_owner_credential for api in settings.apis)
     if lends and not (settings.server.public or settings.server.tokens):
         raise UsageError(
             "Answers would read your API with your own credential, for anyone who can reach this server. "

@@ -98,13 +98,13 @@ def api_routes(desk: Desk) -> APIRouter:
     async def feedback(request: Request) -> Response:
         await desk.admit(request, "feedback")
         given = await read_body(request, Feedback, desk)
-        desk.feedback(given.id, given.helpful, given.comment or "")
+        await desk.feedback(given.id, given.helpful, given.comment or "")
         return JSONResponse({"ok": True})
 
     @router.get("/config", summary="What the widget shows")
     async def config(request: Request) -> Response:
         prompts = desk.assistant.prompts() if may_ask(request.headers, desk.settings.server) else {}
-        own = {"prompts": prompts, "feedback": desk.settings.log.enabled}
+        own = {"prompts": prompts, "feedback": desk.logs}
         return JSONResponse(web.widget_config(desk.settings) | own, headers=NO_STORE)
 
     return router

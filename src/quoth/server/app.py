@@ -9,6 +9,7 @@ from importlib.util import find_spec
 from types import ModuleType
 
 from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
@@ -17,6 +18,8 @@ from starlette.routing import Route
 
 from quoth import web
 from quoth.errors import UsageError
+from quoth.server.access import require_access_rule
+from quoth.server.admin import admin_routes
 from quoth.server.api import NO_STORE, api_routes, body_schemas
 from quoth.server.desk import Desk
 from quoth.server.files import File, widget_files
@@ -25,6 +28,7 @@ from quoth.server.upkeep import upkeep
 
 
 def create_app(desk: Desk) -> FastAPI:
+    require_access_rule(desk.settings)
     agents = import_mcp().McpEndpoint(desk) if desk.settings.server.mcp else None
 
     @asynccontextmanager
@@ -45,7 +49,9 @@ def create_app(desk: Desk) -> FastAPI:
     if agents:
         app.router.routes.append(Route("/mcp", agents, methods=["POST"]))
     app.include_router(api_routes(desk))
+    app.include_router(admin_routes(desk))
 
+    @app.head("/healthz", include_in_schema=False)
     @app.get("/healthz", summary="Whether this replica can answer")
     async def health() -> Response:
         return JSONResponse({"status": "ok", "index": desk.assistant.index.version}, headers=NO_STORE)
@@ -61,9 +67,9 @@ def create_app(desk: Desk) -> FastAPI:
         response.headers.update(getattr(error, "headers", None) or {})
         return response
 
-    for kind in (Refusal, HTTPException, ClientDisconnect, Exception):
+    for kind in (Refusal, HTTPException, RequestValidationError, ClientDisconnect, Exception):
         app.add_exception_handler(kind, refuse)
-    app.router.routes += [_file_route(path, file) for path, file in widget_files(web.bundle()).items()]
+    app.router.routes += [_file_route(path, file) for path, file in widget_files(web.bundle(desk.settings)).items()]
     app.openapi()["components"]["schemas"] |= body_schemas()
     return app
 
@@ -87,6 +93,9 @@ def _as_refusal(error: Exception, desk: Desk) -> Refusal:
     if isinstance(error, HTTPException):
         status = HTTPStatus(error.status_code)
         return Refusal(status.value, status.name.lower(), f"{status.phrase}. The routes are listed in openapi.json.")
+    if isinstance(error, RequestValidationError):
+        fault = error.errors()[0]
+        return Refusal(422, "invalid_request", f"{fault['loc'][-1]}: {fault['msg']}.")
     if isinstance(error, ClientDisconnect):
         return Refusal(400, "invalid_request", "The body was cut short. Try again.")
     return desk.refusal(500, "internal")

@@ -2,27 +2,29 @@
 
 import asyncio
 import logging
+import os
 import re
+import threading
 import uuid
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, Literal, TypeVar
 
 from starlette.requests import Request
 
 from quoth.answer import Answer, Status
 from quoth.assistant import Assistant
+from quoth.cache.shelf import MemoryShelf, Shelf
 from quoth.config import Settings
-from quoth.gate.screen import redact
+from quoth.llm.cap import MemoryCounter, TokenCounter
 from quoth.server.access import client_name, may_ask
-from quoth.server.entry import log_entry
+from quoth.server.entry import cleaned, log_entry, own_secrets
 from quoth.server.metrics import Metrics
 from quoth.server.refusal import Refusal
 from quoth.store import tables
 from quoth.store.database import Database
 from quoth.store.journal import FeedbackRow, Journal
-from quoth.store.shared import DatabaseCounter, DatabaseShelf, RateLimit
+from quoth.store.shared import DatabaseCounter, DatabaseShelf, RateLimit, signing_secret
 from quoth.strings import Strings
 from quoth.turn import Ask, Turn
 
@@ -31,6 +33,7 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 Use = Literal["ask", "feedback", "admin"]
 
+OPENING_SECONDS = 30
 QUEUE_SECONDS = 30
 RETRY_SECONDS = 5
 ADMIN_RATE = 300
@@ -47,12 +50,24 @@ class Answered:
 
 
 class Desk:
-    def __init__(self, settings: Settings, open_assistant: Callable[..., Assistant] = Assistant.from_settings) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        open_assistant: Callable[..., Assistant] = Assistant.from_settings,
+        *,
+        in_memory: bool = False,
+    ) -> None:
+        """`in_memory` leaves the database alone, and so keeps no log."""
         self.settings, self.strings = settings, Strings(settings.strings)
         self.database = database = Database(settings.database)
-        self._open_assistant = partial(
-            open_assistant, settings, shelf=DatabaseShelf(database), counter=DatabaseCounter(database)
-        )
+        self.logs = settings.log.enabled and not in_memory
+        self.uses_database = not in_memory and bool(self.logs or settings.model or database.shared or database.exists)
+        self._open_assistant = open_assistant
+        self._shelf: Shelf = MemoryShelf() if in_memory else DatabaseShelf(database)
+        self._counter: TokenCounter = MemoryCounter() if in_memory else DatabaseCounter(database)
+        self._unlogged = own_secrets(settings)
+        self._secret, self.lacks_secret = os.urandom(32), self.uses_database
+        self._reopening = threading.Lock()
         self.reopen()
         self.journal = journal = Journal(database)
         shared, rate = database if database.shared else None, settings.server.rate
@@ -67,9 +82,16 @@ class Desk:
 
     def reopen(self) -> None:
         """Turns under way keep the index that they began with. A new one is searched once before any reader has it."""
-        assistant = self._open_assistant()
-        assistant.lookup.judge(Turn("How do I get started?"))
-        self.assistant = assistant
+        with self._reopening:
+            opened = self._open_assistant(self.settings, shelf=self._shelf, counter=self._counter, secret=self._secret)
+            opened.lookup.judge(Turn("How do I get started?"))
+            self.assistant = opened
+
+    def adopt_secret(self) -> None:
+        """Until the database gives the secret that replicas share, conversations are signed with one of our own."""
+        self._secret = self.database.run(signing_secret, OPENING_SECONDS)
+        self.reopen()
+        self.lacks_secret = False
 
     def refusal(self, status: int, code: str, retry_after: int | None = None, **values: object) -> Refusal:
         message = self.strings(f"server.{code}", seconds=retry_after, **values)
@@ -94,8 +116,9 @@ class Desk:
         async def turn(assistant: Assistant) -> Answered:
             answered = Answered(uuid.uuid4().hex, await assistant.respond(ask, credential, report))
             self.metrics.answered(answered.answer)
-            if self.settings.log.enabled:
-                self.journal.add(log_entry(answered.id, channel, ask, answered.answer, assistant.index))
+            if self.logs:
+                unlogged = [*self._unlogged, credential or ""]
+                await self.journal.add(log_entry(answered.id, channel, ask, answered.answer, assistant.index, unlogged))
             return answered
 
         return self.queue(turn)
@@ -129,13 +152,13 @@ class Desk:
             raise self.refusal(503, "shutting_down", RETRY_SECONDS)
         return task.result()
 
-    def feedback(self, turn: str, helpful: bool, comment: str) -> None:
+    async def feedback(self, turn: str, helpful: bool, comment: str) -> None:
         """The turn isn't looked up: it may still wait in another replica's memory."""
-        if not self.settings.log.enabled:
+        if not self.logs:
             raise Refusal(404, "log_off", "This server keeps no log, so it takes no feedback.")
         if not TURN_ID.fullmatch(turn):
             raise Refusal(404, "not_found", "No answer has that id. Send the id that came with the answer.")
-        self.journal.add(FeedbackRow(turn, tables.now(), helpful, redact(comment.strip())))
+        await self.journal.add(FeedbackRow(turn, tables.now(), helpful, cleaned(comment, self._unlogged)))
 
     def abandon(self) -> None:
         """Ends every open turn, and its reader is told to try again."""

@@ -8,6 +8,9 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import cache, partial
+
+import numpy as np
 
 from quoth.answer import Outcome
 from quoth.config import Settings
@@ -16,12 +19,13 @@ from quoth.index.index import Index
 from quoth.server.topics import group
 from quoth.store.database import Database
 from quoth.store.reports import Logged, unanswered_turns
-from quoth.text.terms import terms, words
+from quoth.text.terms import words
 
 MOST_TURNS = 20_000
 MOST_WORDINGS = 2000
 REPORT_SECONDS = 30
-SAMPLED_PAGES = 200
+COMMON = 0.6
+"""The share of pages that a word must be on to say nothing of a topic."""
 SHOWN = 10
 COLUMNS = ("count", "question", "declined", "unhelpful", "last_asked", "closest_page", "other_wordings", "comments")
 
@@ -60,13 +64,14 @@ def find_gaps(database: Database, index: Index, settings: Settings, since: int) 
     models = index.manifest.models
     model = embedder(models["embedder"].name, settings.models_dir) if "embedder" in models and turns else None
     questions = [asked[0]["question"] for asked in wordings[:MOST_WORDINGS]]
-    gaps = [_gap([wordings[n] for n in numbers]) for numbers in group(questions, _common_terms(index), model)]
+    groups = group(questions, cache(partial(_is_common, index)), model)
+    gaps = [_gap([wordings[number] for number in numbers]) for numbers in groups]
     return Gaps(sorted(gaps, key=lambda gap: (-gap.count, -gap.last_asked)), notices)
 
 
-def _common_terms(index: Index) -> frozenset[str]:
-    """The words of the docs' first title that many pages repeat: the product's name, as a rule."""
-    return frozenset()
+def _is_common(index: Index, term: str) -> bool:
+    pages = np.unique(index.page_of[index.lexicon.postings(term)[0]])
+    return len(pages) >= max(3, COMMON * len(index.pages))
 
 
 def _gap(wordings: Sequence[list[Logged]]) -> Gap:

@@ -1,7 +1,6 @@
 """Grouping questions by what they are about."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -13,13 +12,13 @@ from quoth.text.terms import is_english, terms
 Floats = NDArray[np.float32]
 
 QUESTION_TOKENS = 64
-ALIKE_IN_WORDS = 0.4
+ALIKE_IN_WORDS = 0.5
 ALIKE_IN_MEANING = 0.5
 
 
-def group(questions: Sequence[str], common: frozenset[str], embedder: Embedder | None) -> list[list[int]]:
-    """The questions' numbers, in groups. `common` terms, such as the product's name, say nothing of a topic."""
-    bare = [_without(question, common) for question in questions]
+def group(questions: Sequence[str], is_common: Callable[[str], bool], embedder: Embedder | None) -> list[list[int]]:
+    """The questions' numbers, in groups. A common term, such as the product's name, says nothing of a topic."""
+    bare = [_without(question, is_common) for question in questions]
     alike = _shared_words(bare) / ALIKE_IN_WORDS
     if embedder and bare:
         vectors = np.array([_vector(embedder, text) for text in bare])
@@ -34,8 +33,9 @@ def group(questions: Sequence[str], common: frozenset[str], embedder: Embedder |
     return [np.flatnonzero(groups == own).tolist() for own in np.unique(groups)]
 
 
-def _without(question: str, common: frozenset[str]) -> str:
-    return " ".join(word for word in question.split() if not common.intersection(terms(word))) or question
+def _without(question: str, is_common: Callable[[str], bool]) -> str:
+    kept = " ".join(word for word in question.split() if not (terms(word) and all(map(is_common, terms(word)))))
+    return kept if terms(kept) else question
 
 
 @lru_cache(maxsize=5000)

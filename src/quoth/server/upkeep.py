@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from functools import partial
 
 from quoth.errors import QuothError
@@ -14,16 +14,17 @@ from quoth.store.journal import prune
 log = logging.getLogger(__name__)
 
 PRUNE_SECONDS = 60
+RETRY_SECONDS = 2
 LONGEST_PAUSE = 30
 
 
 @asynccontextmanager
 async def upkeep(desk: Desk) -> AsyncIterator[None]:
-    settings = desk.settings
-    if settings.log.enabled or desk.assistant.chat or desk.database.shared:
-        # Migrating now, and not under the first turn's short deadline.
-        await _prune_once(desk, loudly=True)
-    tasks = [asyncio.create_task(_follow_index(desk)), asyncio.create_task(_keep_pruning(desk))]
+    tasks = [asyncio.create_task(_follow_index(desk))]
+    if desk.uses_database:
+        # This also migrates, which is better done now than under the first turn's short deadline.
+        await _meet_database(desk, logging.WARNING)
+        tasks.append(asyncio.create_task(_keep_database(desk)))
     try:
         yield
     finally:
@@ -48,16 +49,19 @@ async def _follow_index(desk: Desk) -> None:
             pause, complaint = max(usual, min(2 * pause, LONGEST_PAUSE)), str(error)
 
 
-async def _keep_pruning(desk: Desk) -> None:
-    while True:
-        while desk.database.opened and await _prune_once(desk):
-            await asyncio.sleep(0.1)
-        await asyncio.sleep(PRUNE_SECONDS)
-
-
-async def _prune_once(desk: Desk, *, loudly: bool = False) -> bool:
+async def _meet_database(desk: Desk, level: int) -> None:
     try:
-        return await desk.database.run_async(partial(prune, days=desk.settings.log.days))
+        await asyncio.to_thread(desk.adopt_secret)
     except QuothError as error:
-        log.log(logging.WARNING if loudly else logging.DEBUG, "%s Answers go on without it.", error)
-        return False
+        log.log(level, "%s Answers go on without it.", error)
+
+
+async def _keep_database(desk: Desk) -> None:
+    while desk.lacks_secret:
+        await asyncio.sleep(RETRY_SECONDS)
+        await _meet_database(desk, logging.DEBUG)
+    while True:
+        with suppress(QuothError):
+            while await desk.database.run_async(partial(prune, days=desk.settings.log.days)):
+                await asyncio.sleep(0.1)
+        await asyncio.sleep(PRUNE_SECONDS)

@@ -2,10 +2,12 @@
 
 import json
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any, Literal
 
 from sqlalchemy import Connection, delete, select
 
+from quoth.errors import QuothError
 from quoth.store import tables
 from quoth.store.tables import cases, turns, upsert
 
@@ -43,4 +45,30 @@ def labelled(connection: Connection) -> list[dict[str, Any]]:
 
 
 def as_lines(found: Sequence[dict[str, Any]]) -> str:
-    return "".join(json.dumps(case) + "\n" for case in found)
+    return "".join(json.dumps(case, ensure_ascii=False) + "\n" for case in found)
+
+
+def merge_into(path: Path, found: Sequence[dict[str, Any]]) -> tuple[int, int]:
+    """How many cases were added, and how many relabelled. Other lines, and keys added by hand, stay."""
+    try:
+        text = path.read_text(encoding="utf-8-sig") if path.exists() else ""
+    except UnicodeDecodeError:
+        raise QuothError(f"{path} isn't UTF-8. Save it as UTF-8.") from None
+    new, lines, changed = {case["id"]: case for case in found}, [], 0
+    for line in text.removesuffix("\n").split("\n") if text else []:
+        old = _parsed(line)
+        merged = old | new.pop(str(old.get("id")), {})
+        changed += merged != old
+        lines.append(f"{line}\n" if merged == old else as_lines([merged]))
+    if new or changed:
+        draft = path.with_name(f".{path.name}.new")
+        draft.write_text("".join(lines) + as_lines(list(new.values())), encoding="utf-8")
+        draft.replace(path)
+    return len(new), changed
+
+
+def _parsed(line: str) -> dict[str, Any]:
+    try:
+        return dict(json.loads(line))
+    except (ValueError, TypeError, RecursionError):
+        return {}

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from filelock import FileLock
-from sqlalchemy import URL, Connection, Engine, create_engine, make_url, select
+from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url, select
 from sqlalchemy.exc import ArgumentError, DataError, SQLAlchemyError
 
 from quoth.errors import QuothError, UsageError
@@ -125,6 +125,8 @@ class Database:
             return
         if self._file:
             self._file.parent.mkdir(parents=True, exist_ok=True)
+            if not self._file.exists():
+                self._file.touch(0o600)  # It holds readers' questions and the signing secret.
             # SQLite fails, and doesn't wait, when two connections change the journal mode together.
             with FileLock(f"{self._file}.lock", timeout=PATIENT_SECONDS), self._engine.connect() as connection:
                 connection.exec_driver_sql("PRAGMA journal_mode=WAL")
@@ -143,7 +145,10 @@ class Database:
 
 def _sqlite(path: str) -> Engine:
     url = URL.create("sqlite", database=str(Path(path).absolute()))
-    return create_engine(url, connect_args={"timeout": PATIENT_SECONDS}, hide_parameters=True)
+    engine = create_engine(url, connect_args={"timeout": PATIENT_SECONDS}, hide_parameters=True)
+    # An answer waits for its row. With a write-ahead log, a commit that skips the disk still survives a killed process.
+    event.listen(engine, "connect", lambda connection, _: connection.execute("PRAGMA synchronous=NORMAL"))
+    return engine
 
 
 def _postgresql(location: str) -> Engine:

@@ -1,23 +1,29 @@
-"""Writing the log. Rows wait in memory and go in batches, so that no answer waits for the database."""
+"""Writing the log. Rows go in batches, and wait in memory while the database is out."""
 
+import asyncio
 import logging
 import math
 import threading
+import time
 from collections import deque
+from concurrent.futures import Future
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 from typing import Any
 
 from sqlalchemy import Connection, delete, select
 
 from quoth.store import tables
-from quoth.store.database import Database, Rejected, Unavailable
+from quoth.store.database import Database, Unavailable
 from quoth.store.tables import DAY, answers, feedback, rates, storable, turns, upsert
 
 log = logging.getLogger(__name__)
 
 BATCH = 500
 BACKLOG = 100_000
+WAIT_SECONDS = 0.5
 RETRY_SECONDS = 0.5
 CLOSING_SECONDS = 8
 PRUNED_AT_ONCE = 5000
@@ -57,11 +63,18 @@ class FeedbackRow:
 Row = TurnRow | FeedbackRow
 
 
+@dataclass(frozen=True, slots=True)
+class _Waiting:
+    row: Row
+    since: float
+    written: Future[None] | None
+
+
 class Journal:
     def __init__(self, database: Database) -> None:
         self.lost = 0
         self._database = database
-        self._waiting: deque[Row] = deque()
+        self._waiting: deque[_Waiting] = deque()
         self._changed = threading.Condition()
         self._closed = threading.Event()
         threading.Thread(target=self._drain, name="journal", daemon=True).start()
@@ -70,15 +83,22 @@ class Journal:
     def backlog(self) -> int:
         return len(self._waiting)
 
-    def add(self, row: Row) -> None:
+    async def add(self, row: Row) -> None:
+        """Waits briefly for the commit, so that a killed process loses nothing. If the log is behind, it doesn't."""
+        now = time.monotonic()
         with self._changed:
-            if len(self._waiting) < BACKLOG:
-                self._waiting.append(row)
-                self._changed.notify_all()
+            if self.backlog >= BACKLOG:
+                self.lost += 1
+                if self.lost % 1000 == 1:
+                    log.error("%d log rows wait for the database, so newer ones are lost.", BACKLOG)
                 return
-            self.lost += 1
-        if self.lost % 1000 == 1:
-            log.error("%d log rows wait for the database, so newer ones are lost: %d so far.", BACKLOG, self.lost)
+            behind = self._waiting and now - self._waiting[0].since >= WAIT_SECONDS
+            written: Future[None] | None = None if behind else Future()
+            self._waiting.append(_Waiting(row, now, written))
+            self._changed.notify_all()
+        if written:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(asyncio.wrap_future(written), WAIT_SECONDS)
 
     def flush(self, seconds: float) -> bool:
         """Whether everything was written in that time."""
@@ -112,19 +132,23 @@ class Journal:
             failing = False
             with self._changed:
                 for _ in batch:
-                    self._waiting.popleft()
+                    written = self._waiting.popleft().written
+                    if written and written.set_running_or_notify_cancel():
+                        written.set_result(None)
                 self._changed.notify_all()
 
     def _next_batch(self) -> list[Row]:
         with self._changed:
             self._changed.wait_for(lambda: self._waiting or self._closed.is_set())
-            return [] if self._closed.is_set() else [self._waiting[n] for n in range(min(BATCH, self.backlog))]
+            return [] if self._closed.is_set() else [waiting.row for waiting in islice(self._waiting, BATCH)]
 
     def _write(self, batch: list[Row]) -> None:
         """A row that can never be stored mustn't hold up the rest."""
         try:
             self._database.run(partial(write_rows, rows=batch))
-        except Rejected as error:
+        except Unavailable:
+            raise
+        except Exception as error:  # noqa: BLE001 - nothing may end the thread that writes the log
             if len(batch) == 1:
                 self.lost += 1
                 log.error("A log row is lost. %s", error)

@@ -66,13 +66,14 @@ def _first_tables(op: "Operations") -> None:
         Column("hits", Integer, nullable=False),
         Column("expires", BigInteger, nullable=False),
     )
+    op.create_table("quoth_secrets", Column("name", Text, primary_key=True), Column("value", Text, nullable=False))
 
 
 STEPS: tuple[Callable[["Operations"], None], ...] = (_first_tables,)
 
 
 def migrate(connection: Connection) -> None:
-    """In one transaction, under a lock: of replicas that start together, one does the work and the rest find it done."""
+    """In one transaction, under a lock: of replicas that start together, one does it and the rest find it done."""
     if connection.dialect.name == "sqlite":
         connection.exec_driver_sql("BEGIN IMMEDIATE")
     else:

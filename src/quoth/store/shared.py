@@ -1,7 +1,8 @@
-"""What replicas hold in common while they answer: cached answers, the day's tokens and rate counters."""
+"""What replicas hold in common while they answer: a secret, cached answers, the day's tokens, rate counters."""
 
 import hashlib
 import math
+import os
 import time
 from collections import OrderedDict
 from contextlib import suppress
@@ -11,12 +12,20 @@ from sqlalchemy import Connection, case, select
 
 from quoth.store import tables
 from quoth.store.database import Database, Unavailable
-from quoth.store.tables import answers, rates, spent, storable, upsert
+from quoth.store.tables import answers, rates, secrets, spent, storable, upsert
 
 WINDOW = 60_000
 CLIENTS = 100_000
 KEY_DIGITS = 6
 """So few that hundreds of IPv4 addresses share each key, and none can be worked out from it."""
+
+
+def signing_secret(connection: Connection) -> bytes:
+    """Made by the first replica that asks."""
+    connection.execute(
+        upsert(connection, secrets).values(name="state", value=os.urandom(32).hex()).on_conflict_do_nothing()
+    )
+    return bytes.fromhex(connection.execute(select(secrets.c.value).where(secrets.c.name == "state")).scalar_one())
 
 
 class DatabaseShelf:

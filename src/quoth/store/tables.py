@@ -81,6 +81,13 @@ rates = Table(
     Column("expires", BigInteger, nullable=False),
 )
 
+secrets = Table(
+    "quoth_secrets",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("value", Text, nullable=False),
+)
+
 
 def now() -> int:
     return time.time_ns() // 1_000_000
