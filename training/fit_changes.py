@@ -36,7 +36,7 @@ def fit_heads(rows: Sequence[Example], classes: Mapping[str, str]) -> dict[str, 
     repeated = [row for row in rows for _ in range(REPEATS if row[2] == "changes" else 1)]
     names = [features(text, classes) for text, _, _ in repeated]
     return {
-        purpose: fit(names, [row[1] == purpose for row in repeated], size=900, c=0.4, min_count=REPEATS + 1)
+        purpose: fit(names, [row[1] == purpose for row in repeated], size=900, c=0.6, min_count=REPEATS + 1)
         for purpose in PURPOSES
     }
 

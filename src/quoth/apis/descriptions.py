@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from quoth.apis.files import load
 from quoth.apis.openapi import OpenApi
-from quoth.apis.operation import Description
+from quoth.apis.operation import MAX_OPERATIONS, Description
 from quoth.apis.postman import read_postman
 from quoth.apis.references import References, table, text
 from quoth.errors import QuothError, UsageError
@@ -16,7 +16,6 @@ from quoth.ingest.files import Unreadable
 if TYPE_CHECKING:
     from quoth.config.api import Api
 
-MAX_OPERATIONS = 20_000
 MAX_NOTICES = 10
 
 
@@ -53,4 +52,5 @@ def read_description(path: Path, name: str = "api") -> Description:
         raise QuothError(f"Can't read the API description {path}: {error}.") from None
     if len(broken) > MAX_NOTICES:
         broken[MAX_NOTICES:] = [f"{len(broken) - MAX_NOTICES:,} more references were left out"]
-    return replace(description, notices=tuple(f"{path.name}: {line}." for line in broken))
+    operations = tuple(dict.fromkeys(description.operations))
+    return replace(description, operations=operations, notices=tuple(f"{path.name}: {line}." for line in broken))

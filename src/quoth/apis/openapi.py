@@ -2,13 +2,24 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
-from quoth.apis.operation import METHODS, PLACEHOLDER, Description, Field, Operation, with_placeholders
+from quoth.apis.operation import (
+    MAX_OPERATIONS,
+    MAX_PARAMETERS,
+    METHODS,
+    PLACEHOLDER,
+    Description,
+    Field,
+    Operation,
+    bare_server,
+    with_placeholders,
+)
 from quoth.apis.references import Node, References, is_true, listed, table, text
 from quoth.apis.schemas import Schemas, example_of, schema_of, shown
+from quoth.ingest.files import Unreadable
 
-MAX_PARAMETERS = 500
 _SEPARATORS = {"csv": ",", "ssv": " ", "tsv": "\t", "pipes": "|", "spaceDelimited": " ", "pipeDelimited": "|"}
 
 
@@ -21,7 +32,7 @@ class OpenApi:
 
     def read(self) -> Description:
         title = text(table(self._root.get("info")).get("title"))
-        return Description(self._name, title, self.server, tuple(self._operations()))
+        return Description(self._name, title, self.server, tuple(islice(self._operations(), MAX_OPERATIONS + 1)))
 
     def _follow(self, value: Any) -> Node:
         return self._references.follow(value)[0]
@@ -39,14 +50,16 @@ class OpenApi:
                     yield self._operation(method.upper(), text(path), item, self._follow(node))
 
     def _operation(self, method: str, path: str, item: Node, node: Node) -> Operation:
-        written = [*listed(item.get("parameters")), *listed(node.get("parameters"))][:MAX_PARAMETERS]
+        written = [*listed(item.get("parameters")), *listed(node.get("parameters"))]
+        if len(written) > MAX_PARAMETERS:
+            raise Unreadable(f"{method} {path[:200]!r} has more than {MAX_PARAMETERS} parameters; leave some out")
         by_place = {(text(each.get("name")), text(each.get("in"))): each for each in map(self._follow, written)}
         fields = [self._parameter(each) for (name, place), each in by_place.items() if name and place != "body"]
         request = self._follow(node.get("requestBody")) or next(
             (each for (_, place), each in by_place.items() if place == "body"), {}
         )
         form = [replace(field, location="body") for field in fields if field.location == "formData"]
-        successes = [each for code, each in sorted(table(node.get("responses")).items()) if code[:1] in "2d"]
+        successes = [each for code, each in sorted(table(node.get("responses")).items()) if code[:1] in ("2", "d")]
         return Operation(
             self._name,
             method,
@@ -102,5 +115,7 @@ def _media(holder: Node) -> Node:
 def _server(node: Node) -> str:
     first = table(next(iter(listed(node.get("servers"))), None))
     variables = table(first.get("variables"))
-    url = PLACEHOLDER.sub(lambda slot: text(table(variables.get(slot[1])).get("default", slot[0])), text(first.get("url")))
-    return url.rstrip("/")
+    url = PLACEHOLDER.sub(
+        lambda slot: text(table(variables.get(slot[1])).get("default", slot[0])), text(first.get("url"))
+    )
+    return bare_server(url)

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 METHODS = ("get", "head", "post", "put", "patch", "delete", "options", "trace")
+MAX_OPERATIONS = 20_000
+MAX_PARAMETERS = 500
 PLACEHOLDER = re.compile(r"\{([^{}/]+)\}")
 
 
@@ -71,6 +73,11 @@ class Description:
     operations: tuple[Operation, ...]
     notices: tuple[str, ...] = ()
     """What could not be read, or was cut."""
+
+
+def bare_server(url: str) -> str:
+    """Without a user and password, which the docs would show."""
+    return re.sub(r"^([^/]*//)?[^/]*@", r"\1", url, count=1).rstrip("/")
 
 
 def with_placeholders(path: str, parameters: list[Field]) -> tuple[Field, ...]:

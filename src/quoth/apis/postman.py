@@ -9,7 +9,16 @@ from typing import Any
 from urllib.parse import parse_qsl
 
 from quoth.apis.files import MAX_DEPTH, TOO_DEEP
-from quoth.apis.operation import METHODS, Description, Field, Operation, with_placeholders
+from quoth.apis.operation import (
+    MAX_OPERATIONS,
+    MAX_PARAMETERS,
+    METHODS,
+    Description,
+    Field,
+    Operation,
+    bare_server,
+    with_placeholders,
+)
 from quoth.apis.references import Node, References, listed, table, text
 from quoth.apis.schemas import Schemas, schema_of, shown
 from quoth.ingest.files import Unreadable
@@ -29,6 +38,8 @@ def read_postman(name: str, root: Node, references: References) -> Description:
         operation = _operation(name, item, folders, variables, schemas)
         if operation.method.lower() in METHODS:
             found[operation.key] = _joined(found[operation.key], operation) if operation.key in found else operation
+        if len(found) > MAX_OPERATIONS:
+            break
     servers = Counter(operation.server for operation in found.values())
     title = text(table(root.get("info")).get("name"))
     return Description(name, title, max(servers, key=servers.__getitem__, default=""), tuple(found.values()))
@@ -44,11 +55,13 @@ def _requests(folder: Node, above: tuple[str, ...]) -> Iterator[tuple[tuple[str,
             yield from _requests(item, (*above, text(item.get("name"))))
 
 
-def _operation(api: str, item: Node, folders: tuple[str, ...], variables: dict[str, str], schemas: Schemas) -> Operation:
+def _operation(
+    api: str, item: Node, folders: tuple[str, ...], variables: dict[str, str], schemas: Schemas
+) -> Operation:
     request = table(item["request"]) or {"url": item["request"]}
     url = table(request.get("url")) or {"raw": request.get("url")}
     host, path, query = _split(url)
-    server = _VARIABLE.sub(lambda slot: variables.get(slot[1]) or slot[0], host).rstrip("/")
+    server = bare_server(_VARIABLE.sub(lambda slot: variables.get(slot[1]) or slot[0], host[:2000]))
     path = re.sub(r"(?<=/):([\w-]+)", r"{\1}", _VARIABLE.sub(r"{\1}", path))
     headers = [each for each in listed(request.get("header")) if text(table(each).get("key")).lower() not in _PLUMBING]
     parameters = [
@@ -124,7 +137,7 @@ def _joined(first: Operation, other: Operation) -> Operation:
 
     def union(own: tuple[Field, ...], more: tuple[Field, ...]) -> tuple[Field, ...]:
         known = {(field.name, field.location) for field in own}
-        return (*own, *(field for field in more if (field.name, field.location) not in known))
+        return (*own, *(field for field in more if (field.name, field.location) not in known))[:MAX_PARAMETERS]
 
     return replace(
         first,

@@ -48,7 +48,7 @@ class References:
         for _ in range(MAX_HOPS):
             if not isinstance(reference := node.get("$ref"), str):
                 return node, name
-            name = name or text(unquote(reference.rpartition("/")[2])).removesuffix(".json").removesuffix(".yaml")
+            name = name or re.sub(r"\.(?:json|ya?ml)#?$", "", text(unquote(reference.rpartition("/")[2])))
             beside = {key: item for key, item in node.items() if key != "$ref"}
             target = table(self._target(reference))
             node = target | beside if beside else target
@@ -72,8 +72,9 @@ class References:
         if pointer[:1] not in ("", "/"):
             raise Unreadable("it is not a JSON pointer")
         for step in unquote(pointer).split("/")[1:]:
-            steps = {str(at): item for at, item in enumerate(value)} if isinstance(value, list) else table(value)
-            if (value := steps.get(step.replace("~1", "/").replace("~0", "~"))) is None:
+            if isinstance(value, list) and re.fullmatch("[0-9]{1,9}", step) and int(step) < len(value):
+                value = value[int(step)]
+            elif (value := table(value).get(step.replace("~1", "/").replace("~0", "~"))) is None:
                 raise Unreadable("its target is missing")
         return value
 

@@ -119,7 +119,10 @@ class Schemas:
                 found.append((place.order, visited[0]))
                 for at, child in zip(range(MAX_FIELDS + 1 - len(pending)), visited[1], strict=False):
                     pending.append(replace(child, order=(*place.order, at)))
-        fields = (*(field for _, field in sorted(found, key=lambda pair: pair[0])), *[Field(CUT, location)][: len(pending)])
+        fields = (
+            *(field for _, field in sorted(found, key=lambda pair: pair[0])),
+            *[Field(CUT, location)][: len(pending)],
+        )
         if reference:
             self._walked[reference, location, required] = fields
         return fields

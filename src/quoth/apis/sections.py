@@ -26,13 +26,19 @@ def api_pages(description: Description, docs_url: str, strings: Strings) -> dict
     family: dict[str, list[Operation]] = defaultdict(list)
     for operation in description.operations:
         family[_collection(operation)].append(operation)
+    wanted = {need.resource: need for each in needs.values() for need in each}
+    sources = {resource: _plainest_supplier(need) for resource, need in wanted.items()}
     pages: dict[Operation, Page] = {}
     repeats: dict[str, int] = defaultdict(int)
     for operation in description.operations:
         slug = "-".join(re.findall(r"[^\W_]+", operation.key.lower()))
         repeats[slug] += 1
         name = f"api/{description.name}/{slug}" + (f"_{repeats[slug]}" if repeats[slug] > 1 else "")
-        related = _related(operation, needs[operation], family[_collection(operation)])
+        near = [
+            *(sources[need.resource] for need in needs[operation]),
+            *family[_collection(operation)][: MAX_RELATED + 1],
+        ]
+        related = [each for each in dict.fromkeys(near) if each != operation][:MAX_RELATED]
         body = "\n\n".join(filter(None, _blocks(operation, related, strings)))
         title = _line(operation.title, MAX_NOTE)
         section = Section(name, docs_link(operation, docs_url), title, _line(operation.key), CONTROLS.sub("", body))
@@ -54,12 +60,8 @@ def _collection(operation: Operation) -> str:
     return parent if "{" in last else operation.path.rstrip("/")
 
 
-def _related(operation: Operation, needs: Sequence[Need], family: Sequence[Operation]) -> list[Operation]:
-    suppliers = [
-        min(need.suppliers, key=lambda each: (-need.suppliers[each], each.path.count("{"), len(each.path)))
-        for need in needs
-    ]
-    return [each for each in dict.fromkeys([*suppliers, *family[: MAX_RELATED + 1]]) if each != operation][:MAX_RELATED]
+def _plainest_supplier(need: Need) -> Operation:
+    return min(need.suppliers, key=lambda each: (-need.suppliers[each], each.path.count("{"), len(each.path)))
 
 
 def _line(text: str, most: int = MAX_PURPOSE) -> str:
@@ -108,8 +110,9 @@ def _fields(operation: Operation, strings: Strings) -> Iterator[str]:
     yield pipe_table([header, *(_row(field, strings) for field in fields)])
     if len(fields) < len(operation.parameters) + len(body):
         yield strings("operation.more_fields", count=len(fields))
-    if not any(field.required for field in (*every, *operation.body)):
-        yield strings("operation.none_required")
+    others = [field for field in every if field.location != "path"]
+    if others and not any(field.required for field in others):
+        yield strings("operation.none_required" if others == every else "operation.only_path_required")
     notes = {(field.name, field.description): None for field in fields if field.name and field.description}
     firsts = ((name, next(iter(sentences(note[: 2 * MAX_NOTE])), "")) for name, note in notes)
     yield "\n".join(f"- {code(_line(name))}: {_prose(note, MAX_NOTE)}" for name, note in firsts)
@@ -123,5 +126,9 @@ def _row(field: Field, strings: Strings) -> list[str]:
     if choices := field.schema.get("enum") or field.schema.get("items", {}).get("enum"):
         written = [code(_line(ascii(each) if not str(each).isprintable() else str(each))) for each in choices]
         kind = f"{kind}: {', '.join(written[:MAX_CHOICES] + [CUT] * (len(choices) > MAX_CHOICES))}".removeprefix(": ")
-    name = f"{code(_line(field.name))} ({escape(_line(field.location))})" if field.name else strings("operation.whole_body")
+    name = (
+        f"{code(_line(field.name))} ({escape(_line(field.location))})"
+        if field.name
+        else strings("operation.whole_body")
+    )
     return [name, required, kind, code(_line(field.example))]

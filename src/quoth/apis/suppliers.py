@@ -18,7 +18,7 @@ _IDS = frozenset({"id", "ids", "uuid", "guid", "uid", "gid", "sid"})
 _KEYS = _IDS | {"key", "name", "slug", "number", "index", "code", "sha"}
 _WRAPPERS = frozenset({"data", "item", "result", "record", "valu", "entri", "node", "edg", "content"})
 _SEARCH_TEXT = frozenset({"q", "query", "search", "keyword", "keywords", "term", "searchterm", "searchtext"})
-LIKENESS = 0.5
+LIKENESS = 0.35
 """The share of an object's fields, weighted by rarity, that a resource must have for the object to be one."""
 NESTED = 0.3
 ENVELOPE = 5
@@ -27,6 +27,8 @@ ENVELOPE = 5
 @dataclass(frozen=True)
 class Need:
     parameter: str
+    resource: str
+    """Stemmed, as `balanc account`."""
     is_id: bool
     """False for a name, such as a user's, which a question may well give itself."""
     suppliers: Mapping[Operation, float]
@@ -67,7 +69,7 @@ def find_needs(operations: Sequence[Operation]) -> dict[Operation, tuple[Need, .
     }
     return {
         operation: tuple(
-            Need(name, bool(_IDS & set(name_words(name))), usable[resource])
+            Need(name, resource, bool(_IDS & set(name_words(name))), usable[resource])
             for name, resource in resources.items()
             if usable.get(resource)
         )
@@ -135,12 +137,13 @@ class _Kinds:
 
     def supplied(self, operation: Operation, held: Sequence[_Object]) -> Iterator[tuple[str, float]]:
         literals = _literals(operation.path)
-        if not operation.path.rstrip("/").endswith("}") and literals:
-            last = literals[-2] if literals[-1] == "search" and len(literals) > 1 else literals[-1]
+        last = literals[-2] if literals[1:] and literals[-1] == "search" else "".join(literals[-1:])
+        if not operation.path.rstrip("/").endswith("}"):
             yield last, 1.0
         for each in held:
             strength = 1.0 if each.is_subject else NESTED
-            if each.keys & _KEYS:
+            # What /search/pets or /pets/{id} returns is a pet, whatever else it resembles.
+            if each.keys & _KEYS and not (each.is_subject and last in self._resources and not each.holder):
                 yield from ((resource, strength) for resource in self._of(each))
             for key in each.keys if each.is_subject else ():
                 if "_" in key and key.rpartition("_")[2] in _IDS:
@@ -148,12 +151,13 @@ class _Kinds:
 
     def _of(self, held: _Object) -> set[str]:
         named = {held.holder, held.model} & self._resources | (self._models[held.model] if held.model else set())
+        named = named or set(held.model.split()[-2:]) & self._resources
         if held.keys not in self._alike and not named:
             self._alike[held.keys] = self._by_fields(held.keys)
         return named or self._alike[held.keys]
 
     def _by_fields(self, keys: frozenset[str]) -> set[str]:
-        whole = sum(self._rarity.get(key, math.log(2)) for key in sorted(keys))
+        whole = sum(self._rarity.get(key, math.log(2 + len(self._fields) / 2)) for key in sorted(keys))
         shares = {
             resource: sum(self._rarity[key] for key in sorted(keys & own)) / whole
             for resource, own in self._fields.items()

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
-from urllib.parse import parse_qsl, quote
+from urllib.parse import parse_qsl, quote, unquote
 
 from quoth.apis import Field, Operation
 from quoth.apis.operation import PLACEHOLDER
@@ -53,7 +53,7 @@ def bind(operation: Operation, arguments: Mapping[str, Any], api: Api) -> Bound:
     if missing := [name for name, field in fields.items() if field.required and name not in given]:
         raise Failure("missing_argument", name=", ".join(missing))
     in_path: dict[str, str] = {}
-    query = parse_qsl(operation.path.partition("#")[0].partition("?")[2], keep_blank_values=True)
+    query: list[tuple[str, str]] = []
     headers: dict[str, str] = {}
     for name, value in given.items():
         field = fields[name]
@@ -69,7 +69,9 @@ def bind(operation: Operation, arguments: Mapping[str, Any], api: Api) -> Bound:
             raise _bad(field, "a header must be ASCII")
     pieces = PLACEHOLDER.split(wire_path(operation))
     path = "".join(in_path[piece] if at % 2 else quote(piece, safe="/:@$,()='%") for at, piece in enumerate(pieces))
-    return Bound(path, tuple(query), headers)
+    written = parse_qsl(operation.path.partition("#")[0].partition("?")[2], keep_blank_values=True)
+    fixed = [(key, PLACEHOLDER.sub(lambda slot: unquote(in_path.get(slot[1], "")), text)) for key, text in written]
+    return Bound(path, (*fixed, *query), headers)
 
 
 def _bad(field: Field, why: str) -> Failure:

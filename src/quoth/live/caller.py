@@ -1,10 +1,11 @@
 """Calls reads on behalf of one turn, and walks their pages."""
 
+import asyncio
 import os
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, Self
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 from quoth.apis import Operation
 from quoth.live import paging
@@ -122,7 +123,7 @@ class _Walk:
         limit = self._wire.access.api.max_pages
         for _ in range(limit):
             reply = await self._wire.fetch(self._operation, url, headers)
-            page, is_new = self._take(reply)
+            page, is_new = await asyncio.to_thread(self._take, reply)
             has_more = self._has_more(page, is_new)
             if self._max_rows is not None and len(self._rows) + has_more > self._max_rows:
                 raise Failure("enough")
@@ -135,6 +136,9 @@ class _Walk:
 
     def _take(self, reply: Reply) -> tuple[paging.Page, bool]:
         """Adds a page to the result, and tells whether it had rows that the earlier ones didn't."""
+        root = self._operation.response[:1]
+        if reply.body is None and self._operation.method == "GET" and root and root[0].type.startswith("array"):
+            reply = replace(reply, body=[])  # Many servers write an empty list as null.
         data = self._wire.secrets.data(reply.body)
         if self._first is None:
             self._result = replace(self._result, status=reply.status)
@@ -180,11 +184,17 @@ class _Walk:
     def _next(self, page: paging.Page, answered: str, asked: str) -> str:
         link = joined(answered, page.link) if page.link else ""
         on_route = link and self._operation in self._wire.access.reached(link)
-        if on_route and urlsplit(link).path.rstrip("/") in (urlsplit(url).path.rstrip("/") for url in (asked, answered)):
+        if on_route and urlsplit(link).path.rstrip("/") in (
+            urlsplit(url).path.rstrip("/") for url in (asked, answered)
+        ):
             self._arguments |= self._advance(page)
             return link
         # Behind a proxy, an API's links often name another host. Its own paging parameters still work.
-        if page.where is None or not (onward := self._advance(page)):
+        linked = dict(parse_qsl(urlsplit(link).query))
+        onward = {name: linked[name] for name in self._roles.values() if name in linked}
+        if not onward.keys() - {self._roles.get("size")}:
+            onward = self._advance(page)
+        if page.where is None or not onward:
             raise Failure("off_route" if link else "short")
         self._arguments |= onward
         return self._address()[0]

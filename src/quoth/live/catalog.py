@@ -16,10 +16,11 @@ from quoth.config import Settings
 from quoth.config.api import Api
 from quoth.errors import QuothError, UsageError
 from quoth.live.access import Access
-from quoth.live.chains import Chains, softmax
+from quoth.live.chains import Chain, Chains, as_last, covering, softmax
 from quoth.live.purpose import Purpose, read_purpose, write_verbs
-from quoth.live.question import MAX_CHARACTERS, read_question
-from quoth.live.relevance import Relevance, Scores
+from quoth.live.question import MAX_CHARACTERS, Question, read_question
+from quoth.live.relevance import Fit, Relevance, Scores
+from quoth.resources import load_json
 from quoth.section import Section
 from quoth.strings import Strings
 
@@ -59,7 +60,9 @@ class Catalog:
             raise UsageError("No API description was named. Pass its file, or list [[apis]] in quoth.toml.")
         self._settings = settings
         self._descriptions = read_descriptions(settings.apis)
-        self.access = {each.name: Access(api, each) for api, each in zip(settings.apis, self._descriptions, strict=True)}
+        self.access = {
+            each.name: Access(api, each) for api, each in zip(settings.apis, self._descriptions, strict=True)
+        }
         self.operations = tuple(operation for each in self._descriptions for operation in each.operations)
         self.notices = [notice for each in self._descriptions for notice in each.notices]
         self._verbs = write_verbs(self.operations)
@@ -93,16 +96,25 @@ class Catalog:
         """`purpose` is for a caller that knows it already."""
         chances = {purpose: 1.0} if purpose else self.purpose(question)
         read = read_question(question, self._relevance.knows)
-        fit, covered = self._relevance.scores(read)
+        fit = self._relevance.fit(read)
         likeliest = max(chances, key=chances.__getitem__)
         offered, leaning = self._offered(likeliest, chances)
         if not offered.any():
             return Route((), (), 0.0, False, chances)
         scores = np.where(offered, self._chains.as_target(read, fit) + leaning, -np.inf)
-        needed = self._chains.needed(read, scores, np.where(offered, fit, -1e3)) if likeliest != "change" else scores
-        shares = softmax(scores)
-        best = int(shares.argmax())
-        order = [best, *(int(at) for at in np.argsort(-needed, kind="stable") if at != best and offered[at])][:limit]
+        shares, covered = softmax(scores), fit.covered
+        order = [int(shares.argmax())]
+        if likeliest != "change" and self._allowed[order[0]]:
+            chains, features = self._candidates(read, fit)
+            weights = load_json("routes.json")["vectors" if self._relevance.has_vectors else "words"]
+            odds = softmax(np.sum([weights[name] * values for name, values in features.items()], axis=0))
+            if likeliest == "data":
+                shares = as_last(chains, odds, len(scores))
+            # A question about the docs may be about a write, so the closest of those keep some places.
+            order = covering(chains, odds, int(shares.argmax()), limit if likeliest == "data" else limit - limit // 3)
+        best = order[0]
+        closest = (int(at) for at in np.argsort(-scores, kind="stable")[:limit] if offered[at])
+        order = list(dict.fromkeys([*order, *closest]))[:limit]
         lead = shares[best] - np.delete(shares, best).max(initial=0)
         return Route(
             tuple(self.operations[at] for at in order),
@@ -111,6 +123,10 @@ class Catalog:
             bool(covered[best] >= MATCH),
             chances,
         )
+
+    def _candidates(self, question: Question, fit: Fit) -> tuple[list[Chain], dict[str, Scores]]:
+        chains = self._chains.candidates(question, fit, self._allowed)
+        return chains, self._chains.features(question, fit, chains)
 
     def _offered(self, purpose: Purpose, chances: Mapping[Purpose, float]) -> tuple[np.ndarray, Scores]:
         """Which operations may be offered, and what each loses for being of the less likely kind."""

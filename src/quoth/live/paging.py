@@ -51,9 +51,14 @@ def _folded(name: str) -> str:
 def paging_parameters(fields: Mapping[str, Field]) -> dict[str, str]:
     """The names of the arguments that have the roles page, offset, cursor and size."""
     query = {_folded(field.name): name for name, field in fields.items() if field.location == "query"}
-    found = {role: query[key] for role, keys in _ROLES.items() for key in reversed(keys) if key in query}
-    counts = {role for role, name in found.items() if fields[name].schema.get("type") not in ("boolean", "array")}
-    return {role: name for role, name in found.items() if role in counts}
+    usable = {key: name for key, name in query.items() if fields[name].schema.get("type") not in ("boolean", "array")}
+    found = {role: key for role, keys in _ROLES.items() for key in reversed(keys) if key in usable}
+    # These words also name filters: a date to list from, a shirt's size.
+    if found.get("cursor") == "after" and found.keys() & {"page", "offset"}:
+        del found["cursor"]
+    if found == {"size": "size"}:
+        del found["size"]
+    return {role: usable[key] for role, key in found.items()}
 
 
 def opening(fields: Mapping[str, Field], roles: Mapping[str, str], wanted: int | None) -> dict[str, Any]:
@@ -62,7 +67,9 @@ def opening(fields: Mapping[str, Field], roles: Mapping[str, str], wanted: int |
     if size := fields.get(roles.get("size", "")):
         largest = size.schema.get("maximum") or (size.schema.get("default", 20) if size.required else None)
         if isinstance(largest, int):
-            arguments[roles["size"]] = max(min(largest, wanted or largest, MAX_PAGE_SIZE), size.schema.get("minimum", 1))
+            arguments[roles["size"]] = max(
+                min(largest, wanted or largest, MAX_PAGE_SIZE), size.schema.get("minimum", 1)
+            )
     for role in ("page", "offset"):
         if (field := fields.get(roles.get(role, ""))) and field.required:
             first = first_number(field)
@@ -72,7 +79,9 @@ def opening(fields: Mapping[str, Field], roles: Mapping[str, str], wanted: int |
 
 def first_number(field: Field) -> int | None:
     """Where the parameter starts counting, if the description says."""
-    said = re.search(r"\b(?:([01])[- ](?:based|indexed)|(zero)[- ]|start\w* (?:at|from|with) ([01])\b)", field.description)
+    said = re.search(
+        r"\b(?:([01])[- ](?:based|indexed)|(zero)[- ]|start\w* (?:at|from|with) ([01])\b)", field.description
+    )
     written = next(filter(None, said.groups())).replace("zero", "0") if said else None
     return _count(field.schema.get("default", field.schema.get("minimum", written)))
 
@@ -97,7 +106,7 @@ def read_page(data: Any, headers: Mapping[str, str], links: Mapping[Any, Mapping
     link = link or (onward if is_link else "")
     cursor = _first(facts, _CURSORS, str) or ("" if is_link else onward) or str(_first(facts, _CURSORS, int) or "")
     number = _count(_first(facts, ("page", "currentpage", "pagenumber", "number"), int))
-    more = True if link else _more(facts, number, bool(cursor), bool(links))
+    more = True if link else _more(facts, number, bool(cursor), any(rel in links for rel in ("prev", "first", "last")))
     return Page(where, rows, _total(facts, headers, len(rows), is_paged), link, cursor, more, number)
 
 
@@ -147,7 +156,9 @@ def _list_in(data: Any, is_paged: bool, levels: int = 2) -> tuple[str, ...] | No
         return ()
     if not isinstance(data, dict) or (_has_id(data) and not is_paged):
         return None
-    content = {key: value for key, value in data.items() if _folded(key) not in (*_ABOUT, *_LINKS, "errors", "warnings")}
+    content = {
+        key: value for key, value in data.items() if _folded(key) not in (*_ABOUT, *_LINKS, "errors", "warnings")
+    }
     lists = [key for key, value in content.items() if isinstance(value, list)]
     if usual := [key for key in lists if _folded(key) in _LISTS]:
         return (usual[0],)

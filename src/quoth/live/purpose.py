@@ -53,6 +53,8 @@ def read_purpose(question: str, verbs: Collection[str] = ()) -> dict[Purpose, fl
 def features(question: str, classes: Mapping[str, str], verbs: Collection[str] = ()) -> set[str]:
     tokens = _TOKEN.findall(re.sub("['’]", "", question).replace("“", '"').replace("”", '"'))
     tags = [_tag(token, at, classes, verbs) for at, token in enumerate(tokens)]
+    if tags[:1] == ["API"] and set(tags[1:2]) & _OBJECTS:
+        tags[0] = "CHANGE"  # Before an object, "request", "call" and "route" are verbs.
     # Which verb of change it is doesn't matter, and most of them are in few examples.
     words = [
         token.lower() if token.lower() in classes and tag not in ("CHANGE", "NAME") else tag
@@ -78,8 +80,10 @@ def _tag(token: str, at: int, classes: Mapping[str, str], verbs: Collection[str]
         return classes[word]
     if word in verbs or (word.startswith(("un", "re")) and (word[2:] in verbs or classes.get(word[2:]) == "CHANGE")):
         return "CHANGE"
-    if word[0] == "`" or word[0] == "/" or (token.isalpha() and token.isupper() and len(token) > 1):
+    if word[0] in "`/":
         return "TERM"
+    if token.isalpha() and token.isupper() and len(token) > 1:
+        return "W"  # An abbreviation, such as PR or SKU, is a noun and no name.
     if re.search(r"[\d#@/]", word):
         return "ID"
     if word[0] == '"' or (at > 0 and token[0].isupper()):
@@ -103,7 +107,11 @@ def _clauses(words: Sequence[str], tags: Sequence[str]) -> Iterator[str]:
             yield from (f"{mood}>{opening[0]}", f"{mood}>{words[at]}", f"{mood}>{opening[0]} {opening[1]}")
             if opening[0] in ("CHANGE", "MAKE") and mood in ("first", "later"):
                 yield f"order>{opening[0]}"
+                yield from (f"order>{opening[0]}+{tag}" for tag in _ANCHORS if tag in tags[at:])
             # A word that takes an object is a verb, and the verbs that only read are few and known.
             if opening[0] in ("CHANGE", "W") and opening[1] in _OBJECTS and mood in ("first", "later"):
                 yield f"{mood}>verb"
+            # "Give me" reads, and "give Ana" or "get it out" doesn't.
+            if words[at] in ("give", "get") and opening[1] not in ("ME", "THE", "A", "MY", "ALL", "SOME"):
+                yield f"{words[at]}>other"
         asks = asks or "HOW" in tags[start : at + 1]

@@ -7,7 +7,9 @@ from dataclasses import dataclass
 MAX_CHARACTERS = 1000
 _QUOTED = re.compile(r"""(?<!\w)(?:"[^"\n]{1,80}"|“[^”\n]{1,80}”|`[^`\n]{1,80}`|['‘][^'’\n]{1,80}['’])(?!\w)""")
 _TOKEN = re.compile(r"[\w#@][\w#@./:-]*(?<![.:])(?:['’]\w+)?|[.?!]")
-_OWN = re.compile(r"\b(?:my|mine|our|i|i['’](?:m|ve)|we)\b|(?<!tell )(?<!show )(?<!give )(?<!get )\bme\b", re.IGNORECASE)
+_OWN = re.compile(
+    r"\b(?:my|mine|our|i|i['’](?:m|ve)|we)\b|(?<!tell )(?<!show )(?<!give )(?<!get )\bme\b", re.IGNORECASE
+)
 _FILLER = frozenset(
     {"please", "tell", "show", "give", "want", "know", "need", "like", "get", "many", "much", "see", "look"}
 )
@@ -23,6 +25,16 @@ class Question:
     ids: tuple[str, ...]
     """Tokens such as #12, BA0001 or acme/site."""
     is_personal: bool
+
+    @property
+    def has_pair(self) -> bool:
+        """Whether an id has two parts, as for /repos/{owner}/{repo}."""
+        return any("/" in each.strip("/") for each in self.ids)
+
+    @property
+    def values(self) -> int:
+        """How many placeholders it could fill."""
+        return len(self.names) + len(self.ids) + self.has_pair
 
 
 def read_question(text: str, is_known: Callable[[str], bool]) -> Question:

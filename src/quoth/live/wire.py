@@ -128,7 +128,9 @@ class Wire:
 
     async def _send(self, method: str, url: str, headers: Mapping[str, str], expected: Operation | None) -> Reply:
         api = self.access.api
-        sent = httpx2.Headers({"Accept": "application/json, */*;q=0.5", "User-Agent": "quoth", "Accept-Encoding": "gzip"})
+        sent = httpx2.Headers(
+            {"Accept": "application/json, */*;q=0.5", "User-Agent": "quoth", "Accept-Encoding": "gzip"}
+        )
         for more in (headers, self.secrets.headers):
             sent.update(more)
         request = httpx2.Request(method, self._checked(method, url, expected), headers=sent)
