@@ -16,6 +16,7 @@ COMMANDS = {
     "ask": "ask",
     "serve": "serve",
     "mcp": "serve",
+    "export": "export",
     "gaps": "gaps",
     "cases": "gaps",
     "init": "init",

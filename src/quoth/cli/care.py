@@ -9,10 +9,12 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
+from quoth.cli.export import check_export
 from quoth.cli.options import ConfigOption, IndexOption, JsonOption
 from quoth.cli.terminal import printable
 from quoth.evaluate import doctor, lint
 from quoth.evaluate.findings import Check, Level, Project, run_checks
+from quoth.export.proxy import contract
 
 
 def run_lint(
@@ -29,15 +31,19 @@ def run_lint(
 def run_doctor(
     index: IndexOption = None,
     site: Annotated[Path | None, Option(metavar="FOLDER", help="The built site, to check every link in.")] = None,
+    proxy: Annotated[bool, Option("--proxy", help="Print the static build's proxy contract, for nginx.")] = False,
     as_json: JsonOption = False,
     config: ConfigOption = None,
 ) -> None:
     """Check the settings, index, models, calibration, provider and links. Exits 1 on a fault."""
+    if proxy:
+        print(contract(Project(config).settings), end="")
+        return
     # The provider's failure is a finding, and would otherwise be told twice.
     log = logging.getLogger("quoth.llm.chat")
     log.disabled = True
     try:
-        _report(doctor.CHECKS, Project(config, index, site=site), as_json)
+        _report([*doctor.CHECKS, check_export], Project(config, index, site=site), as_json)
     finally:
         log.disabled = False
 

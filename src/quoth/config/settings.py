@@ -11,6 +11,7 @@ from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDic
 
 from quoth.config.api import Api
 from quoth.config.docs import DocsSource
+from quoth.config.export import Export
 from quoth.config.live import LiveAnswers
 from quoth.config.model import ModelSettings
 from quoth.config.replies import Replies
@@ -48,6 +49,7 @@ class Settings(ModelSettings):
     server: Server = Server()
     log: Log = Log()
     widget: Widget = Widget()
+    export: Export = Export()
     apis: tuple[Api, ...] = ()
     live: LiveAnswers = LiveAnswers()
     replies: Replies = Replies()

@@ -18,15 +18,18 @@ _COMMENT = re.compile(r"/\*[* ](?:(?!\*/).)*\*/ ?|^ *//[^\n]*", re.MULTILINE | r
 _LAUNCHER_STRINGS = ("launcher", "selection", "unavailable")
 
 
-def bundle(settings: Settings | None = None) -> Mapping[str, bytes]:
+def bundle(settings: Settings | None = None, *, exported: bool = False) -> Mapping[str, bytes]:
     """By path. `quoth.js` and `index.html` name a folder that holds all the rest, and that is named for its content.
 
     The launcher shows before anything is fetched, so the owner's words and theme for it are written into `quoth.js`.
+    An `exported` widget comes with the engine, and answers from the files beside it.
     """
     settings = settings or Settings()
     strings = Strings(settings.strings).areas["widget"]
-    known = {"theme": settings.widget.theme, "strings": {key: strings[key] for key in _LAUNCHER_STRINGS}}
-    folder, files = _hashed()
+    worded = {key: strings[key] for key in _LAUNCHER_STRINGS}
+    known: dict[str, Any] = {"theme": settings.widget.theme, "strings": worded}
+    known |= {"exported": True} if exported else {}
+    folder, files = _hashed(exported)
     entries = {name: _lean(_HERE / name).replace("./widget/", f"./{folder}/") for name in ("quoth.js", "index.html")}
     entries["quoth.js"] = entries["quoth.js"].replace("BUILT_IN = ({})", f"BUILT_IN = {json.dumps(known)}")
     named = entries | {f"{folder}/{name}": text for name, text in files.items()}
@@ -40,11 +43,13 @@ def widget_config(settings: Settings) -> dict[str, Any]:
 
 
 @cache
-def _hashed() -> tuple[str, Mapping[str, str]]:
+def _hashed(exported: bool) -> tuple[str, Mapping[str, str]]:
     sources = sorted(path for path in (_HERE / "widget").iterdir() if path.suffix in (".js", ".css", ".svg"))
     # The numbers in the names are the order of the cascade.
     styles = "".join(map(_lean, sorted((_HERE / "widget/styles").glob("*.css"))))
     files = {path.name: _lean(path) for path in sources} | {"chat.css": styles, "data.json": _data()}
+    if exported:
+        files |= {f"engine/{path.name}": _lean(path) for path in sorted((_HERE / "widget/engine").glob("*.js"))}
     return "widget-" + hashlib.sha256(json.dumps(files).encode()).hexdigest()[:12], files
 
 

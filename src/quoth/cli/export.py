@@ -1,0 +1,61 @@
+"""`quoth export`, and what `quoth doctor` checks of it."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from quoth.cli.options import ConfigOption, IndexOption
+from quoth.cli.terminal import notice, printable
+from quoth.config import load_settings
+from quoth.errors import UsageError
+from quoth.evaluate.findings import Finding, Level, Project
+from quoth.export.build import public_settings
+from quoth.export.folder import LEFT_OUT
+from quoth.export.site import export_index, export_site
+from quoth.gate.calibration import find_calibration
+from quoth.index.location import is_address, open_index
+from quoth.index.search import Searcher
+
+SITE_INDEX = ".quoth/site"
+
+
+def run_export(
+    index: IndexOption = None,
+    out: Annotated[Path | None, Option(metavar="FOLDER", help="Where it goes. With --site, SITE/quoth.")] = None,
+    site: Annotated[Path | None, Option("--site", metavar="SITE", help="A built site, to index first.")] = None,
+    server: Annotated[str, Option(metavar="URL", help="Escalate to this `quoth serve`.")] = "",
+    proxy: Annotated[str, Option(metavar="URL", help="Escalate through this proxy: see doctor --proxy.")] = "",
+    config: ConfigOption = None,
+) -> None:
+    """Write the static build: the widget and its index, to publish beside a site."""
+    escalation = {"server": server, "proxy": proxy} if server or proxy else None
+    settings = load_settings(config, index=index, export=escalation)
+    if site:
+        if index and is_address(index):
+            raise UsageError("With --site, --index is where the new index goes. Name a folder.")
+        # Not the usual place, where it would replace an index that has vectors.
+        settings = settings.model_copy(update={"index": index or str(settings.home / SITE_INDEX)})
+        exported = export_site(site, out := out or site / "quoth", settings)
+    elif out:
+        exported = export_index(open_index(settings.index), settings, out)
+    else:
+        raise UsageError("Say where the export goes: --out FOLDER, or --site with the folder of a built site.")
+    for page in exported.skipped:
+        notice(f"Skipped {page}")
+    _, why = find_calibration(Searcher(open_index(settings.index), settings, lexical=True), "lexical")
+    if why:
+        notice(f"The thresholds are provisional: {why}. Run `quoth calibrate --static --index {settings.index}`.")
+    size = f"{exported.files:,} files, {exported.size / 1e6:.1f} MB"
+    print(printable(f"Exported {exported.pages:,} pages into {out}: {size}. Add its quoth.js to your pages."))
+
+
+def check_export(project: Project) -> Iterator[Finding]:
+    """A docs build goes on whatever Quoth lacks. This is where that becomes a failure."""
+    public_settings(project.settings)
+    for script in sorted(project.site.rglob("quoth.js")) if project.site else []:
+        if script.read_bytes() == LEFT_OUT:
+            yield Level.FAULT, f"The widget was left out of {project.site}. The docs build's log says why."
+        else:
+            yield Level.OK, f"The site has the widget, in {script.parent}."

@@ -1,0 +1,1 @@
+"""The static build: the widget and a word index, as files to publish beside a site."""

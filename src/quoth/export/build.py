@@ -1,0 +1,61 @@
+"""An index and the settings to the files of an export."""
+
+import hashlib
+from collections.abc import Mapping
+from typing import Any
+
+from quoth.config import Settings
+from quoth.errors import QuothError
+from quoth.export.proxy import writing_rules
+from quoth.export.rules import lexical_rules
+from quoth.export.shards import as_json, index_files
+from quoth.index.index import Index
+from quoth.prompts import Prompts
+from quoth.web import bundle, widget_config
+
+POINTER = "export.json"
+"""It names the folders that are named for their content, so it is the one data file that must not be cached."""
+SHORTEST_KEY = 16
+"""Local servers take any word for a key, and such a word may well be in the docs."""
+
+
+def public_settings(settings: Settings) -> dict[str, Any]:
+    """Raises for whatever in the settings would stop an export."""
+    config = widget_config(settings)
+    writing = writing_rules(settings) if settings.export.proxy else None
+    shown = writing and settings.writing.show_prompts
+    config |= {"prompts": {"write": Prompts(settings.writing.prompts_dir)("write")} if shown else {}}
+    return {"config": config, "server": settings.export.server, "writing": writing}
+
+
+def export_files(index: Index, settings: Settings, *, site_root: str = "../") -> dict[str, bytes]:
+    """By path. `site_root` leads from the export to where the index's relative addresses start."""
+    public, rules = public_settings(settings), lexical_rules(index, settings)
+    if public["writing"]:
+        decline_first = settings.writing.decline_first
+        own_threshold = rules["thresholds"]["calibrated"] or settings.gate.decline is not None
+        public["writing"]["declineFirst"] = own_threshold if decline_first is None else decline_first
+    data = index_files(index) | {"rules.json": as_json(rules)}
+    folder, widget = f"index-{_digest(data)}", bundle(settings, exported=True)
+    code = next(name.partition("/")[0] for name in widget if "/" in name)
+    pointer = {"widget": code, "index": folder, "root": site_root, **public}
+    files = {f"{folder}/{name}": content for name, content in data.items()} | {**widget, POINTER: as_json(pointer)}
+    _refuse_keys(files, settings)
+    return files
+
+
+def _digest(files: Mapping[str, bytes]) -> str:
+    digest = hashlib.sha256()
+    for name, content in sorted(files.items()):
+        digest.update(b"%b %d\n%b" % (name.encode(), len(content), content))
+    return digest.hexdigest()[:12]
+
+
+def _refuse_keys(files: Mapping[str, bytes], settings: Settings) -> None:
+    for secret in (settings.model_key, settings.model_fallback_key):
+        key = secret.get_secret_value().encode() if secret else b""
+        if len(key) >= SHORTEST_KEY and any(key in content for content in files.values()):
+            raise QuothError(
+                "The model's key is in the docs, a prompt or a string, so nothing was exported. "
+                "Take it out, and replace the key."
+            )

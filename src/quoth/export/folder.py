@@ -1,0 +1,37 @@
+"""Writing an export into a folder that may hold other things too. This needs only the standard library."""
+
+import re
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+
+from quoth.errors import UsageError
+
+LEFT_OUT = b"// The Quoth widget was left out of this build. The build's log says why.\n"
+_ENTRIES = ("export.json", "index.html", "quoth.js")
+_HASHED = re.compile(r"(?:index|widget)-[0-9a-f]{12}")
+
+
+def write_folder(files: Mapping[str, bytes], out: Path) -> None:
+    """The entries go last and the old folders after them, so a site that is served meanwhile keeps working."""
+    if out.is_file():
+        raise UsageError(f"{out} is a file. Name a folder for the export.")
+    if not (out / "quoth.js").exists() and (taken := [name for name in _ENTRIES if (out / name).exists()]):
+        raise UsageError(f"{out / taken[0]} isn't Quoth's. Give the export a folder of its own, such as {out / 'quoth'}.")
+    for name in sorted(files, key=lambda name: (name in _ENTRIES, name != "quoth.js")):
+        path = out / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft = path.with_name(f"{path.name}.part")
+        draft.write_bytes(files[name])
+        draft.replace(path)
+    kept = {name.partition("/")[0] for name in files}
+    for path in out.iterdir():
+        if path.name not in kept and _HASHED.fullmatch(path.name):
+            shutil.rmtree(path)
+        elif path.name not in kept and path.name in _ENTRIES:
+            path.unlink()
+
+
+def leave_out(out: Path) -> None:
+    """The pages already name the script, so an empty one takes its place."""
+    write_folder({"quoth.js": LEFT_OUT}, out)

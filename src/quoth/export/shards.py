@@ -1,0 +1,106 @@
+"""An index as small JSON files, so that a question fetches only its own terms and passages.
+
+web/widget/engine/store.js reads them. Offsets count code points. Nothing here depends on the machine's maths library.
+"""
+
+import json
+import string
+import zlib
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+
+from quoth.gate.verdict import substance
+from quoth.index import passages
+from quoth.index.features import is_changelog
+from quoth.index.index import Index
+from quoth.section import Section
+from quoth.text.blocks import link_share, plain
+
+PASSAGE_SHARD_CHARS = 2500
+TERM_SHARD_CHARS = 3000
+MOST_PASSAGE_SHARDS = 4000
+MOST_TERM_SHARDS = 1500
+"""Static hosts limit the number of files, so in large docs the shards grow instead."""
+UNIT_KINDS = ("prose", "code", "header", "row")
+
+
+def as_json(value: Any) -> bytes:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
+
+
+def index_files(index: Index) -> dict[str, bytes]:
+    terms, texts = _term_shards(index), list(_passage_shards(index))
+    layout = {
+        "lengths": index.lexicon.lengths.tolist(),
+        "passagesOfSections": np.bincount(index.spans[:, 0], minlength=int(index.page_starts[-1])).tolist(),
+        "sectionsOfPages": np.diff(index.page_starts).tolist(),
+        "passagesOfShards": [len(shard["passages"]) for shard in texts],
+        "termShards": len(terms),
+    }
+    return {
+        "layout.json": as_json(layout),
+        "pages.json": as_json(index.pages),
+        **{f"terms/{number}.json": as_json(shard) for number, shard in enumerate(terms)},
+        **{f"passages/{number}.json": as_json(shard) for number, shard in enumerate(texts)},
+        **{f"words/{letter}.json": as_json(words) for letter, words in _words(index).items()},
+    }
+
+
+def _term_shards(index: Index) -> list[dict[str, list[int]]]:
+    """For each term, the gaps between the passages that hold it. A negative number after one counts its repeats."""
+    postings = {}
+    for term in index.lexicon.terms:
+        holders, repeats = index.lexicon.postings(term)
+        pairs = np.stack([np.diff(holders, prepend=0), -repeats.astype(np.int32)], axis=1).ravel()
+        postings[term] = pairs[pairs != -1].tolist()
+    chars = sum(len(term) + 3 * len(numbers) for term, numbers in postings.items())
+    shards: list[dict[str, list[int]]] = [{} for _ in range(min(MOST_TERM_SHARDS, 1 + chars // TERM_SHARD_CHARS))]
+    for term, numbers in postings.items():
+        shards[zlib.adler32(term.encode()) % len(shards)][term] = numbers
+    return shards
+
+
+def _passage_shards(index: Index) -> Iterator[dict[str, Any]]:
+    """Runs of passages, with the sections that they belong to. A long section lies in several shards."""
+    chars = int((index.spans[:, 2] - index.spans[:, 1]).sum())
+    room = max(PASSAGE_SHARD_CHARS, chars // MOST_PASSAGE_SHARDS)
+    shard: dict[str, Any] = {"sections": {}, "passages": []}
+    used = 0
+    for number, rows in groupby(index.spans.tolist(), key=lambda row: row[0]):
+        section = index.section(number)
+        names = [section.page, section.url, section.title, section.heading, section.trail]
+        about = [*names, round(substance(section), 3), int(is_changelog(section))]
+        for record in _records(section, [row[1:] for row in rows]):
+            if used >= room:
+                yield shard
+                shard, used = {"sections": {}, "passages": []}, 0
+            shard["sections"][number] = about
+            shard["passages"].append(record)
+            used += len(record[0])
+    yield shard
+
+
+def _records(section: Section, spans: list[list[int]]) -> Iterator[list[Any]]:
+    """Each text runs on to the next passage, so that together they are the section. Units are kind, gap and size."""
+    text, units = section.text, list(passages.units(section.text))[::-1]
+    cuts, reached = [0, *(span[0] for span in spans[1:]), len(text)], 0
+    for at, (start, end, header_start, header_end) in enumerate(spans):
+        packed: list[int] = []
+        while units and units[-1].start < cuts[at + 1]:
+            unit = units.pop()
+            packed += [UNIT_KINDS.index(unit.kind), unit.start - reached, unit.end - unit.start]
+            reached = unit.end
+        header = plain(text[header_start:header_end])[: passages.HEADER_CHARS]
+        yield [text[cuts[at] : cuts[at + 1]], start, end, header, round(link_share(text[start:end]), 6), packed]
+
+
+def _words(index: Index) -> dict[str, str]:
+    """By first letter, the commonest first: all that the speller needs."""
+    counted = sorted((-int(count), word) for word, count in map(str.split, index.reader.lines("words")))
+    words = {letter: list[str]() for letter in string.ascii_lowercase}
+    for _, word in counted:
+        words[word[0]].append(word)
+    return {letter: " ".join(found) for letter, found in words.items()}

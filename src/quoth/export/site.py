@@ -1,0 +1,52 @@
+"""A built site to an export inside it: what the plugins and `quoth export --site` run."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from types import MappingProxyType
+
+from quoth.config import Settings
+from quoth.config.docs import DocsSource
+from quoth.export.build import export_files, public_settings
+from quoth.export.folder import write_folder
+from quoth.index.build import write_index
+from quoth.index.index import Index
+from quoth.ingest import read_docs
+from quoth.section import Page
+
+
+@dataclass(frozen=True)
+class Exported:
+    pages: int
+    files: int
+    size: int
+    skipped: Sequence[str] = ()
+
+
+def export_index(index: Index, settings: Settings, out: Path, site_root: str = "../") -> Exported:
+    files = export_files(index, settings, site_root=site_root)
+    write_folder(files, out)
+    return Exported(len(index.pages), len(files), sum(map(len, files.values())))
+
+
+def export_site(site: Path, out: Path, settings: Settings, names: Mapping[str, str] = MappingProxyType({})) -> Exported:
+    """Indexes the HTML into `settings.index`. Addresses are relative, so the site works wherever it is published.
+
+    `names` gives built files their sources' names, by which pins, scopes and cases know them.
+    """
+    public_settings(settings)
+    site, out = site.resolve(), out.resolve()
+    inside = out.is_relative_to(site)
+    own = (f"/{out.relative_to(site).as_posix()}/index.html",) if inside else ()
+    source = DocsSource(path=site, base_url="./", generator="html", exclude=(*own, *settings.export.exclude))
+    corpus = read_docs([source])
+    pages = sorted((_renamed(page, names.get(page.name, page.name)) for page in corpus.pages), key=lambda p: p.name)
+    write_index(lambda _: pages, Path(settings.index), settings.model_copy(update={"vectors": False}), lambda *_: None)
+    root = Path(os.path.relpath(site, out)).as_posix() + "/" if inside else "../"
+    exported = export_index(Index(Path(settings.index)), settings, out, root)
+    return replace(exported, skipped=[f"{skip.page}: {skip.why}" for skip in corpus.skipped])
+
+
+def _renamed(page: Page, name: str) -> Page:
+    return Page(name, tuple(replace(section, page=name) for section in page.sections))

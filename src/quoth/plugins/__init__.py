@@ -1,0 +1,1 @@
+"""Hooks for docs generators. Loading them imports nothing but the standard library and the generator."""

@@ -1,0 +1,35 @@
+"""`plugins: [quoth]` in mkdocs.yml."""
+
+import logging
+from pathlib import Path
+
+from mkdocs.config.base import Config
+from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.plugins import BasePlugin, event_priority
+from mkdocs.structure.pages import Page
+
+from quoth.plugins.guarded import export_guarded
+
+log = logging.getLogger("mkdocs.plugins.quoth")
+
+FOLDER = "assets/quoth"
+
+
+class QuothPlugin(BasePlugin[Config]):  # type: ignore[no-untyped-call]
+    def __init__(self) -> None:
+        self._names: dict[str, str] = {}
+
+    def on_config(self, config: MkDocsConfig) -> None:
+        if f"{FOLDER}/quoth.js" not in map(str, config.extra_javascript):
+            config.extra_javascript.append(f"{FOLDER}/quoth.js")
+
+    def on_post_page(self, output: str, /, *, page: Page, config: MkDocsConfig) -> None:
+        # A plugin for languages builds one source several times, and two pages can't share a name.
+        self._names.setdefault(page.file.src_uri, page.file.dest_uri)
+
+    @event_priority(-100)
+    def on_post_build(self, *, config: MkDocsConfig) -> None:
+        site, home = Path(config.site_dir), Path(config.config_file_path or "mkdocs.yml").parent
+        names = {built: source for source, built in self._names.items()}
+        # Never a warning, which --strict would make a failure.
+        log.info(export_guarded(site, site / FOLDER, home, home / ".quoth/site", names))

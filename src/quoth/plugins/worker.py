@@ -1,0 +1,61 @@
+"""The process that `export_guarded` starts: a job on standard input, and the block for the log on standard output."""
+
+import json
+import os
+import sys
+from collections.abc import Mapping
+from contextlib import ExitStack
+from pathlib import Path
+from tempfile import TemporaryDirectory, TemporaryFile
+
+from quoth.config import Settings, load_settings
+from quoth.config.settings import FILE_NAME
+from quoth.errors import QuothError, UsageError
+from quoth.export.build import public_settings
+from quoth.export.site import export_site
+
+
+def export(site: str, out: str, home: str, index: str, names: Mapping[str, str]) -> str:
+    missing: list[str] = []
+    settings = _settings(Path(home), missing)
+    with ExitStack() as stack:
+        kept = _is_writable(Path(index))
+        folder = index if kept else stack.enter_context(TemporaryDirectory())
+        exported = export_site(Path(site), Path(out), settings.model_copy(update={"index": folder}), names)
+    missing += [f"Skipped {page}" for page in exported.skipped]
+    lead = f"Quoth: exported {exported.pages:,} pages{f' (index: {index})' if kept else ''}"
+    return "\n  - ".join([f"{lead}, but:" if missing else f"{lead}.", *missing])
+
+
+def _settings(home: Path, missing: list[str]) -> Settings:
+    """Settings that can't be read stop the export, since they may exclude pages. A proxy with no model is dropped."""
+    own = home / FILE_NAME
+    config = own if own.is_file() and not os.environ.get("QUOTH_CONFIG") else None
+    found = config or os.environ.get("QUOTH_CONFIG") or Path(FILE_NAME).is_file()
+    settings = load_settings(config, home=None if found else home)
+    try:
+        public_settings(settings)
+    except UsageError as error:
+        settings = settings.model_copy(update={"export": settings.export.model_copy(update={"proxy": ""})})
+        missing.append(f"No model writes answers: {error}")
+    return settings
+
+
+def _is_writable(folder: Path) -> bool:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        TemporaryFile(dir=folder).close()
+    except OSError:
+        return False
+    return True
+
+
+def main() -> None:
+    try:
+        sys.stdout.buffer.write(export(**json.loads(sys.stdin.buffer.read())).encode(errors="replace"))
+    except (QuothError, OSError) as error:
+        sys.exit(" ".join(str(error).split()))
+
+
+if __name__ == "__main__":
+    main()
