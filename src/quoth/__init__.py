@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from quoth.errors import QuothError as QuothError
     from quoth.indexing import build_index as build_index
     from quoth.live.catalog import Catalog as Catalog
+    from quoth.replies.classify import classify_reply as classify_reply
 
 # Each is imported when first used, so that a command loads only what it needs.
 _HOMES = {
@@ -26,6 +27,7 @@ _HOMES = {
     "build_index": "indexing",
     "check_claims": "checks.claims",
     "check_figures": "checks.figures",
+    "classify_reply": "replies.classify",
     "same_question": "cache.same",
 }
 __all__ = list(_HOMES)

@@ -3,7 +3,7 @@
 import asyncio
 import os
 import time
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cached_property
@@ -19,12 +19,13 @@ from quoth.gate.admit import admit, why_blocked
 from quoth.gate.lookup import Judged, Lookup
 from quoth.gate.screen import social_kind
 from quoth.gate.verdict import Action, Reason
+from quoth.guides.conversation import Conversation, Conversations
 from quoth.guides.pages import answer_pages, offer_pages, retrieved
+from quoth.guides.services import Services
 from quoth.index.index import Index
 from quoth.index.location import open_index
 from quoth.llm import Chat, TokenCounter, connect
 from quoth.prompts import Prompts
-from quoth.replies.state import Seal, State
 from quoth.strings import Strings
 from quoth.turn import QUESTION_CHARS, Ask, Pending, Turn, parse_ask
 
@@ -53,7 +54,8 @@ class Assistant:
         self.chat = chat
         self.prompt = Prompts(settings.writing.prompts_dir)
         self._shelf = MemoryShelf() if shelf is None else shelf
-        self._seal = Seal(settings, secret)
+        services = Services(self._from_docs, self._call, self._resume)
+        self._conversations = Conversations(settings, self.prompt, self.strings, services, secret)
 
     # These are made on first use, so that a quote doesn't wait for the checks to load.
     @cached_property
@@ -151,35 +153,38 @@ class Assistant:
     async def respond(
         self, ask: Ask, credential: str | None = None, report: Callable[[Status], None] = lambda _: None
     ) -> Answer:
-        started = time.perf_counter()
-        if not ask.question.strip():
-            raise UsageError("The question is empty. Write one.")
-        if reason := why_blocked(ask):
-            answer = templates.said(Outcome.BLOCKED, self.strings(f"answer.{reason}", limit=QUESTION_CHARS), reason)
-        else:
-            chat = self.chat and self.chat.for_turn()
-            turn = replace(admit(ask, self.strings), credential=credential, chat=chat, report=report)
-            answer = await self._turn(turn)
-            answer = replace(answer, notices=[*turn.notices, *answer.notices])
-            if chat:
-                tokens = chat.meter.prompt_tokens + chat.meter.reply_tokens
-                answer = replace(answer, model_calls=chat.meter.calls, tokens=tokens)
-        return replace(answer, ms=round((time.perf_counter() - started) * 1000, 1))
+        return await screened(ask, self._turn, self.strings, self.chat, credential, report)
 
     async def _turn(self, turn: Turn) -> Answer:
-        state = self._seal.open(turn.state) if turn.state else None
-        if state and state.asked and turn.question in state.asked.choices:
-            return answer_pages(turn, state.asked, turn.question, self.lookup.searcher, self.strings)
-        if kind := social_kind(turn.question):
-            return templates.said(Outcome.GREETED, self.strings(f"answer.{kind}"), kind)
-        if self.settings.apis and (result := await self._live.answer(turn)):
-            return templates.said(Outcome.ASKED, result.question, result.kind) if isinstance(result, Pending) else result
-        return await self._from_docs(turn)
+        conversation = self._conversations.open(turn)
+        answer = (
+            await conversation.reply()
+            or self._greet(turn)
+            or await self._fetch(turn, conversation)
+            or await self._from_docs(turn, conversation)
+        )
+        return await conversation.close(answer)
 
-    async def _from_docs(self, turn: Turn) -> Answer:
+    def _greet(self, turn: Turn) -> Answer | None:
+        kind = social_kind(turn.question)
+        return templates.said(Outcome.GREETED, self.strings(f"answer.{kind}"), kind) if kind else None
+
+    async def _fetch(self, turn: Turn, conversation: Conversation) -> Answer | None:
+        result = await self._live.answer(turn) if self.settings.apis else None
+        return conversation.ask(result) if isinstance(result, Pending) else result
+
+    async def _from_docs(self, turn: Turn, conversation: Conversation | None = None) -> Answer:
+        """With no `conversation` it is a guide's search: nothing is asked back, and the reader's words aren't kept."""
         turn.report(Status("retrieve", self.strings("answer.searching")))
         judged = await asyncio.to_thread(self.lookup.judge, turn)
-        answer = self._quote(turn, judged) or await self._write(turn, judged) or await self._fall_back(turn, judged)
+        answer = (
+            self._quote(turn, judged)
+            or await self._write(turn, judged, reuse=conversation is not None)
+            or self._ask_which(judged, conversation)
+            or await self._fall_back(turn, judged)
+        )
+        if conversation and judged.verdict.evidence.kind == "diagnostic" and answer.outcome is not Outcome.QUOTED:
+            answer = conversation.offer_guide(answer)
         return replace(
             answer,
             retrieved=retrieved(judged.found),
@@ -192,22 +197,57 @@ class Assistant:
             return templates.quoted(excerpts, turn, self.strings, judged.verdict.reason)
         return None
 
-    async def _write(self, turn: Turn, judged: Judged) -> Answer | None:
+    async def _write(self, turn: Turn, judged: Judged, *, reuse: bool) -> Answer | None:
         if not (turn.chat and self._writer.takes(judged)):
             return None
         stands_alone = not judged.found.query.context and judged.verdict.evidence.kind != "dependent"
-        if stands_alone and (recalled := await self._recall.find(turn)):
+        if reuse and stands_alone and (recalled := await self._recall.find(turn)):
             return recalled
         written = await self._writer.write(turn, turn.chat, judged)
-        if written.reusable:
+        if reuse and written.reusable:
             await self._recall.keep(turn, written.answer)
         return written.answer
 
+    def _ask_which(self, judged: Judged, conversation: Conversation | None) -> Answer | None:
+        pages = offer_pages(judged.found, self.strings) if judged.verdict.reason is Reason.AMBIGUOUS else None
+        return conversation.ask(pages, reason=Reason.AMBIGUOUS) if conversation and pages else None
+
     async def _fall_back(self, turn: Turn, judged: Judged) -> Answer:
-        if judged.verdict.reason is Reason.AMBIGUOUS and (pages := offer_pages(judged.found, self.strings)):
-            asked = templates.said(Outcome.ASKED, pages.question, Reason.AMBIGUOUS)
-            return replace(asked, choices=pages.choices, state=self._seal.close(State(pages), turn.credential))
         if judged.verdict.action is not Action.DECLINE:
             return templates.pointed(judged.found, self.strings, judged.verdict.reason or "too_long_to_quote")
         declined = templates.declined(judged.found, self.index, turn, self.strings, Reason.NOT_COVERED)
         return await self._writer.word_decline(turn, judged.found, declined) if turn.chat else declined
+
+    async def _resume(self, turn: Turn, pending: Pending, reply: str | None) -> Answer | Pending:
+        """Hands a reply to the step that asked for it."""
+        if pending.kind == "page":
+            return await asyncio.to_thread(answer_pages, turn, pending, reply, self.lookup.searcher, self.strings)
+        return await self._live.resume(turn, pending, reply or "")
+
+    async def _call(self, turn: Turn, operation: str, arguments: Mapping[str, str]) -> Answer:
+        return await self._live.run(turn, operation, arguments)
+
+
+async def screened(
+    ask: Ask,
+    steps: Callable[[Turn], Awaitable[Answer]],
+    strings: Strings,
+    chat: Chat | None,
+    credential: str | None,
+    report: Callable[[Status], None],
+) -> Answer:
+    """Runs the `steps` of a turn on a message that passes the screen, and counts what they cost."""
+    started = time.perf_counter()
+    if not ask.question.strip():
+        raise UsageError("The question is empty. Write one.")
+    if reason := why_blocked(ask):
+        answer = templates.said(Outcome.BLOCKED, strings(f"answer.{reason}", limit=QUESTION_CHARS), reason)
+    else:
+        chat = chat and chat.for_turn()
+        turn = replace(admit(ask, strings), credential=credential, chat=chat, report=report)
+        answer = await steps(turn)
+        answer = replace(answer, notices=[*turn.notices, *answer.notices])
+        if chat:
+            tokens = chat.meter.prompt_tokens + chat.meter.reply_tokens
+            answer = replace(answer, model_calls=chat.meter.calls, tokens=tokens)
+    return replace(answer, ms=round((time.perf_counter() - started) * 1000, 1))

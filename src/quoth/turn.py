@@ -54,6 +54,9 @@ def parse_ask(fields: object) -> Ask:
         raise UsageError(f"{'.'.join(map(str, fault['loc'])) or 'the request'}: {fault['msg']}") from None
 
 
+Expected = Literal["text", "yes_no", "number", "email", "date", "id"]
+
+
 @dataclass(frozen=True)
 class Pending:
     """A question back to the reader. It travels in the answer's signed `state`, so it holds nothing secret."""
@@ -65,6 +68,12 @@ class Pending:
     topic: str = ""
     data: dict[str, Any] = field(default_factory=dict)
     """JSON: whatever the asker needs in order to go on."""
+    expects: Expected = "text"
+    """With "yes_no", the choices are the words for yes and no, in that order."""
+    simpler: str = ""
+    """The question in plainer words."""
+    clarify: str = ""
+    """What to ask after an unclear reply."""
 
 
 @dataclass(frozen=True)

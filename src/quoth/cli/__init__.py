@@ -14,6 +14,7 @@ COMMANDS = {
     "index": "index",
     "sections": "index",
     "ask": "ask",
+    "guide": "guide",
     "serve": "serve",
     "mcp": "serve",
     "export": "export",

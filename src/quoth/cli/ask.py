@@ -3,23 +3,38 @@
 import asyncio
 import json
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
+from itertools import chain
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Protocol
 
 from typer import Argument, Option
 
-from quoth.answer import Answer, Outcome
+from quoth.answer import Answer, Outcome, Status
 from quoth.assistant import Assistant
 from quoth.cli.batch import answer_batch, read_batch
-from quoth.cli.explain import explanation
+from quoth.cli.explain import Explanation, explanation
 from quoth.cli.options import ConfigOption, IndexOption, JsonOption, NoVectorsOption
-from quoth.cli.terminal import notice, printable, show_answer, show_markdown
+from quoth.cli.terminal import notice, numbered, printable, show_answer, show_markdown
 from quoth.config import load_settings
 from quoth.errors import QuothError, UsageError
+from quoth.llm import Chat
+from quoth.strings import Strings
 from quoth.text.html import link
 from quoth.turn import HISTORY_MESSAGES, Ask, Earlier, parse_ask
+
+Explain = Callable[[Ask], Explanation]
+
+
+class Responder(Protocol):
+    strings: Strings
+    chat: Chat | None
+
+    async def respond(
+        self, ask: Ask, credential: str | None = None, report: Callable[[Status], None] = ...
+    ) -> Answer: ...
 
 
 def run_ask(
@@ -46,14 +61,15 @@ def run_ask(
 
         index_docs(settings, [docs], quiet=True)
     assistant = Assistant.from_settings(settings)
+    explainer = partial(explanation, assistant) if explain else None
     if prompts:
         _show_prompts(assistant, scope or [], as_json)
     elif batch:
         answer_batch(assistant, asks)
     elif question:
-        _answer(assistant, parse_ask({"question": " ".join(question), "scope": scope}), as_json, explain)
+        _answer(assistant, parse_ask({"question": " ".join(question), "scope": scope}), as_json, explainer)
     else:
-        converse(assistant, scope or [], as_json=as_json, explain=explain)
+        converse(assistant, scope or [], as_json=as_json, explain=explainer)
 
 
 def _show_prompts(assistant: Assistant, scope: list[str], as_json: bool) -> None:
@@ -66,7 +82,7 @@ def _show_prompts(assistant: Assistant, scope: list[str], as_json: bool) -> None
     print(json.dumps({"scope": scope, "prompts": texts}) if as_json else printable("\n\n".join(listed)))
 
 
-def _respond(assistant: Assistant, request: Ask) -> Answer:
+def _respond(assistant: Responder, request: Ask) -> Answer:
     """A model can take a while, so a person is told what is going on."""
     if not (assistant.chat and sys.stderr.isatty()):
         return asyncio.run(assistant.respond(request))
@@ -85,43 +101,47 @@ def _with_sources(answer: Answer) -> Answer:
     return replace(answer, text="\n".join([answer.text, "", "Sources:", "", *listed]))
 
 
-def _answer(assistant: Assistant, request: Ask, as_json: bool, explain: bool) -> Answer:
+def _answer(assistant: Responder, request: Ask, as_json: bool, explain: Explain | None) -> Answer:
     answer = _respond(assistant, request)
-    explained = explanation(assistant, request) if explain and answer.retrieved else None
+    explained = explain(request) if explain and answer.retrieved and answer.reason != "chosen" else None
     if as_json:
         print(json.dumps(answer.to_dict() | ({"explain": explained.to_dict()} if explained else {})), flush=True)
         return answer
-    show_answer(_with_sources(answer))
+    show_answer(_with_sources(answer), assistant.strings)
     if explain:
         show_markdown(explained.to_markdown() if explained else f"\nNo gate ran: {answer.outcome}, {answer.reason}.")
     return answer
 
 
 def converse(
-    assistant: Assistant, scope: list[str], last: Answer | None = None, *, as_json: bool = False, explain: bool = False
+    assistant: Responder, scope: list[str], *, opening: str = "", as_json: bool = False, explain: Explain | None = None
 ) -> None:
-    """`last` is an answer that has been shown and awaits a reply."""
+    """With an `opening` message, it lasts only as long as there is something to reply to."""
     history: list[Earlier] = []
-    for line in _lines():
+    last: Answer | None = None
+    hint = "/quit or Ctrl-D ends." if opening else "Ask away. /new starts afresh; /quit or Ctrl-D ends."
+    if sys.stdin.isatty():
+        notice(hint)
+    for line in chain(filter(None, [opening]), _lines()):
         if line == "/new":
             history, last = [], None
-            continue
-        choices = {str(number): choice for number, choice in enumerate(last.choices if last else [], 1)}
+            if not (line := opening):
+                continue
+        choices = numbered(last, assistant.strings) if last else {}
         fields = {"question": choices.get(line, line), "history": history, "scope": scope}
         request = parse_ask(fields | {"state": last and last.state})
         answer = _answer(assistant, request, as_json, explain)
         if answer.outcome is not Outcome.BLOCKED:
             said = [Earlier(role="user", content=request.question), Earlier(role="assistant", content=answer.text)]
             history, last = [*history, *said][-HISTORY_MESSAGES:], answer
+            if opening and not answer.state:
+                return
 
 
 def _lines() -> Iterator[str]:
-    interactive = sys.stdin.isatty()
-    if interactive:
-        notice("Ask away. /new starts afresh; /quit or Ctrl-D ends.")
     while True:
         try:
-            line = input("\n> " if interactive else "").strip()
+            line = input("\n> " if sys.stdin.isatty() else "").strip()
         except (EOFError, KeyboardInterrupt):
             return
         if line == "/quit":

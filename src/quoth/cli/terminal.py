@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from quoth.answer import Answer
+from quoth.strings import Strings
 from quoth.text.html import escape
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -32,12 +33,23 @@ def show_markdown(markdown: str) -> None:
     console.print(Markdown(printable(markdown), hyperlinks=False), width=min(console.width, 110))
 
 
-def show_answer(answer: Answer) -> None:
+def numbered(answer: Answer, strings: Strings) -> dict[str, str]:
+    """The choices that a number picks. Ways out have none, since the question may be asking for a number."""
+    ways_out = {strings(f"reply.{name}") for name in ("keep", "skip", "cancel")}
+    choices = [choice for choice in answer.choices if choice not in ways_out]
+    if any(choice[:1].isdigit() for choice in choices):
+        return {}
+    return {str(number): choice for number, choice in enumerate(choices, 1)}
+
+
+def show_answer(answer: Answer, strings: Strings) -> None:
     parts = [answer.text]
     if answer.suggestions:
         parts += ["Maybe try:", "\n".join(f"- {escape(question)}" for question in answer.suggestions)]
-    if answer.choices:
-        parts.append("\n".join(f"{number}. {escape(choice)}" for number, choice in enumerate(answer.choices, 1)))
+    if choices := numbered(answer, strings):
+        parts.append("\n".join(f"{number}. {escape(choice)}" for number, choice in choices.items()))
+    if typed := [escape(choice) for choice in answer.choices if choice not in choices.values()]:
+        parts.append(strings("reply.or_type", choices=" · ".join(typed)))
     show_markdown("\n\n".join(parts))
     for line in answer.notices:
         notice(line)

@@ -7,6 +7,7 @@ from rapidfuzz import fuzz, process
 from quoth.evaluate.cases import Case
 from quoth.evaluate.figures import names_section
 from quoth.evaluate.findings import Check, Finding, Level, Project
+from quoth.evaluate.guides import check_guides
 from quoth.evaluate.trials import flat
 from quoth.gate.admit import why_blocked
 from quoth.gate.pins import pin_key
@@ -111,4 +112,5 @@ CHECKS: list[Check] = [
     check_pins,
     check_synonyms,
     check_strings,
+    check_guides,
 ]

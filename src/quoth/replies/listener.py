@@ -1,0 +1,77 @@
+"""A reply to one of Quoth's questions, read as a move. Whoever asked decides what follows from it."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from quoth.config import Settings
+from quoth.gate.screen import social_kind
+from quoth.prompts import Prompts
+from quoth.replies.classify import judge
+from quoth.replies.responses import Responses
+from quoth.replies.values import Reader, key
+from quoth.replies.verdict import ReplyVerdict
+from quoth.strings import Strings
+from quoth.turn import Pending, Turn
+
+
+@dataclass(frozen=True)
+class Heard:
+    move: Literal["answer", "skip", "cancel", "aside", "again"]
+    """An aside is a message of its own, to be answered as if nothing had been asked."""
+    value: str = ""
+    """Of an answer: the choice, or the number, or all of the reply."""
+    words: str = ""
+    """Of an answer: how the reader put it."""
+    say: str = ""
+    """Quoth's response to a reply that was no answer."""
+    reason: str | None = None
+
+
+class Listener:
+    def __init__(self, settings: Settings, prompts: Prompts, strings: Strings) -> None:
+        self._settings, self._prompts, self._strings = settings, prompts, strings
+        self.reader = Reader(strings)
+
+    async def hear(self, turn: Turn, pending: Pending, last: str) -> Heard:
+        """`last` is the reader's previous try, which they may insist on."""
+        reply = turn.question
+        if last and key(reply) == key(self._strings("reply.keep")):
+            return Heard("answer", last, last)
+        if heard := self._plain(reply, pending):
+            return heard
+        model = turn.chat if self._settings.replies.use_model else None
+        verdict = await judge(pending.question, reply, pending.topic, model, self._prompts, self._settings)
+        responses = Responses(model, self._prompts, self._strings, self._settings.replies.locale)
+        if verdict.status == "boundary_set":
+            return Heard("skip", say=await responses.boundary(), reason=verdict.status)
+        # Few readers answer which page they meant. Most just ask again, often in bare keywords.
+        if verdict.new_request or (pending.kind == "page" and self.reader.topic_terms(reply)):
+            return Heard("aside")
+        if (value := self._value(reply, pending, verdict)) is not None:
+            return Heard("answer", value, reply)
+        if verdict.status == "redirect_required":
+            return Heard("again", say=await responses.redirect(pending), reason=verdict.status)
+        explain = verdict.status == "clarification_required" and verdict.quality == "good_faith"
+        say = await responses.clarify(pending, reply, explain=explain)
+        return Heard("again", say=say, reason="clarification_required")
+
+    def _plain(self, reply: str, pending: Pending) -> Heard | None:
+        """What needs no judging. An owner's choice called "Not sure" is a choice before it is a command."""
+        says, social = self.reader.says, social_kind(reply)
+        if key(reply) not in map(key, pending.choices):
+            if says(reply, "cancel") or social == "farewell":
+                return Heard("cancel")
+            if says(reply, "unknown"):
+                return Heard("skip", say=self._strings("reply.unknown"), reason="unknown")
+            if says(reply, "skip") or (pending.kind == "page" and says(reply, "neither")):
+                return Heard("skip", reason="skipped")
+            if social and pending.expects != "yes_no":
+                return None if pending.kind == "guide" else Heard("aside")
+        value = self.reader.is_only(reply, pending)
+        return None if value is None else Heard("answer", value, value if pending.choices else reply)
+
+    def _value(self, reply: str, pending: Pending, verdict: ReplyVerdict) -> str | None:
+        """To name a choice or give an address is surer evidence of an answer than the local classifier has against."""
+        telling = pending.choices or pending.expects in ("email", "date")
+        overrules = telling and verdict.judged_by == "local" and "?" not in reply
+        return self.reader.within(reply, pending) if verdict.status == "answered" or overrules else None
