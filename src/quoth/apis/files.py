@@ -74,6 +74,8 @@ def _yaml(text: str) -> Any:
         # Only libyaml's parser is used. It is fast enough for megabytes, and its events can be counted as they come.
         return _build(yaml.parse(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)))
     except yaml.YAMLError as error:
+        if "depth" in str(getattr(error, "problem", "")):  # The scanner reads ahead, and has a limit of its own.
+            raise Unreadable(TOO_DEEP) from error
         mark = getattr(error, "problem_mark", None)
         raise Unreadable(f"its YAML is not valid{f' at line {mark.line + 1}' if mark else ''}; correct it") from error
 

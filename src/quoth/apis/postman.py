@@ -27,7 +27,7 @@ _VARIABLE = re.compile(r"\{\{([^{}]+)\}\}")
 _ADDRESS = re.compile(r"((?:[^/?#:]*://)?[^/?#]*)([^?#]*)\??([^#]*)")
 _BARE_VARIABLE = re.compile(r'"(?:[^"\\]|\\.)*+"?|(\{\{[^{}]+\}\})')
 _PLUMBING = ("accept", "content-type", "authorization", "cookie")
-_SECRET = re.compile("key|token|secret|password|signature", re.IGNORECASE)
+_SECRET = re.compile("key|token|secret|passw|signature|credential|session|auth(?!or)|authoriz", re.IGNORECASE)
 
 
 def read_postman(name: str, root: Node, references: References) -> Description:

@@ -40,7 +40,7 @@ def api_pages(description: Description, docs_url: str, strings: Strings) -> dict
         ]
         related = [each for each in dict.fromkeys(near) if each != operation][:MAX_RELATED]
         body = "\n\n".join(filter(None, _blocks(operation, related, strings)))
-        title = _line(operation.title, MAX_NOTE)
+        title = _line(re.split(r"(?<=\w{3})\.(?: (?=[A-Z])|$)", operation.summary)[0] or operation.key, MAX_NOTE)
         section = Section(name, docs_link(operation, docs_url), title, _line(operation.key), CONTROLS.sub("", body))
         pages[operation] = Page(name, (section,))
     return pages

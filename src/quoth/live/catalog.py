@@ -1,7 +1,7 @@
 """The operations of one or more APIs, and which of them a question needs."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path

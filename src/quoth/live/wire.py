@@ -3,12 +3,14 @@
 import asyncio
 import ipaddress
 import json
+import logging
 import math
 import ssl
 import time
 import urllib.request
 from collections.abc import Iterator, Mapping
 from contextlib import aclosing, contextmanager, suppress
+from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -25,6 +27,10 @@ from quoth.live.secrets import Secrets
 MAX_REDIRECTS = 5
 MAX_URL = 8000
 MAX_AT_ONCE = 6
+
+# The HTTP library's debug log shows a reply's headers, where an API may repeat the credential in a link.
+_is_sending = ContextVar("is_sending", default=False)
+logging.getLogger("httpcore2.http11").addFilter(lambda _: not _is_sending.get())
 
 
 @dataclass(frozen=True)
@@ -142,6 +148,7 @@ class Wire:
             if left <= 0:
                 raise Failure("time")
             self.calls += 1
+            quiet = _is_sending.set(True)
             try:
                 async with asyncio.timeout(min(left, api.timeout)):
                     response = await self._transport.handle_async_request(request)
@@ -153,6 +160,8 @@ class Wire:
                 raise Failure("unreadable") from None
             except (httpx2.HTTPError, OSError) as error:
                 raise Failure("network", cause=type(error).__name__) from None
+            finally:
+                _is_sending.reset(quiet)
         return Reply(url, response.status_code, response.headers, response.links, *_parsed(content, response))
 
     async def _read(self, response: httpx2.Response) -> bytes:

@@ -1,0 +1,107 @@
+"""Credentials go to the API alone, and redacted fields go nowhere."""
+
+import base64
+import logging
+
+import pytest
+from support.descriptions import SHOP, call, calls, get, openapi, parameter, saved, sent
+from support.mock_http import MockServer, Response, json_response
+
+from quoth import Catalog
+from quoth.config import Settings
+from quoth.config.api import Api
+
+SECRET = "ana:sesame/opens+it"
+BASIC = base64.b64encode(SECRET.encode()).decode()
+WAYS = [{}, {"auth": "basic"}, {"auth": "header", "auth_name": "X-Key"}, {"auth": "query", "auth_name": "key"}]
+
+
+@pytest.fixture
+def server():
+    with MockServer(then=json_response([])) as server:
+        yield server
+
+
+@pytest.mark.parametrize(
+    ("way", "credential", "header", "value"),
+    [
+        ({}, SECRET, "authorization", f"Bearer {SECRET}"),
+        ({}, f"bearer {SECRET}\n", "authorization", f"Bearer {SECRET}"),
+        ({"auth_prefix": "token "}, SECRET, "authorization", f"token {SECRET}"),
+        ({"auth": "basic"}, SECRET, "authorization", f"Basic {BASIC}"),
+        ({"auth": "basic"}, f"Basic {BASIC}", "authorization", f"Basic {BASIC}"),
+        ({"auth": "header", "auth_name": "X-Key"}, SECRET, "x-key", SECRET),
+    ],
+)
+def test_a_credential_is_sent_as_configured(server, way, credential, header, value):
+    call(server, credential=credential, **way)
+    assert server.requests[0].headers[header] == value
+
+
+def test_a_key_in_the_query_is_not_an_argument_and_is_sent_once(server):
+    document = openapi({"/a": get("", None, parameter("key", required=True))})
+    options = {"document": document, "credential": "sesame", "auth": "query", "auth_name": "key"}
+    assert call(server, "GET /a", {"key": "mine"}, **options).reason == "unknown_argument"
+    server.queue(json_response([1], headers={"link": '</a?key=stale&page=2>; rel="next"'}))
+    assert call(server, "GET /a", **options).request == "GET /a"
+    assert sent(server) == ["GET /a?key=sesame", "GET /a?page=2&key=sesame"]
+
+
+@pytest.mark.parametrize("status", [200, 401])
+@pytest.mark.parametrize("way", WAYS)
+def test_a_credential_that_the_api_echoes_is_in_no_result_or_log(server, caplog, way, status):
+    def echo(request):
+        said = f"{request.path} {request.headers.get('authorization')} {request.headers.get('x-key')}"
+        return json_response({"message": said, said: [said]}, status, {"link": f'<{request.path}>; rel="self"'})
+
+    with caplog.at_level(logging.DEBUG):
+        result = call(server.queue(echo), credential=SECRET, **way)
+    assert "[redacted]" in repr(result)
+    assert not any(part in repr(result) + caplog.text for part in ("sesame", BASIC[:16]))
+
+
+def test_the_users_credential_outranks_the_owners(server, monkeypatch):
+    monkeypatch.setenv("SHOP_TOKEN", "the-owners")
+    for credential in ("the-users", None, " "):
+        call(server, credential=credential, credential_env="SHOP_TOKEN")
+    assert [each.headers["authorization"][11:] for each in server.requests] == ["users", "owners", "owners"]
+
+
+def test_an_unset_or_unsendable_credential_sends_nothing(server):
+    assert "should set SHOP_TOKEN" in call(server, credential_env="SHOP_TOKEN").message
+    result = call(server, credential="sesame\r\nHost: b")
+    assert (result.reason, sent(server)) == ("bad_credential", []) and "sesame" not in repr(result)
+
+
+@pytest.mark.parametrize("chosen", [None, True])
+def test_with_several_apis_the_users_credential_goes_only_where_it_is_meant(server, chosen):
+    shop = Api(path=saved(SHOP, "shop.json"), base_url=server.url, user_credential=chosen)
+    other = Api(path=saved(openapi({"/a": get()})), base_url=server.url)
+    calls(Catalog(Settings(apis=(shop, other))), ("GET /pets", {}), ("GET /a", {}), credential=SECRET)
+    assert ["authorization" in each.headers for each in server.requests] == [bool(chosen), False]
+
+
+def test_cookies_are_not_sent_back(server):
+    server.queue(Response(status=302, headers={"set-cookie": "session=1", "location": "/pets"}))
+    call(server)
+    assert ["cookie" in each.headers for each in server.requests] == [False, False]
+
+
+def test_redacted_fields_are_withheld_at_any_depth_on_every_page(server):
+    row = {"E_Mail": "a@b", "keeper": {"apiKey": {"x": 1}, "name": "Ana"}, "api_key": "shown", "all": [{"email": "c"}]}
+    server.queue(json_response([row], headers={"link": '</pets?p=2>; rel="next"'}), json_response([{"email": "d"}]))
+    hidden = "[redacted]"
+    assert call(server, redact=("email", "keeper.*_key")).rows == [
+        {"E_Mail": hidden, "keeper": {"apiKey": hidden, "name": "Ana"}, "api_key": "shown", "all": [{"email": hidden}]},
+        {"email": hidden},
+    ]
+
+
+def test_a_redacted_list_is_not_an_empty_one(server):
+    result = call(server.queue(json_response({"items": [1, 2]})), redact=("items",))
+    assert (result.data, result.rows) == ({"items": "[redacted]"}, None)
+
+
+def test_text_is_withheld_whole_where_fields_are_redacted(server):
+    result = call(server.queue(Response("email\nana@example.com")), redact=("email",))
+    assert (result.reason, result.data) == ("unredactable", None)
