@@ -36,7 +36,7 @@ BOMB = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for
         ("a.json", '{"item": [' * 250 + "]}" * 250, "nested more than 200"),
         ("a.yaml", "a: 1\nb: [}", "not valid at line 2"),
         ("a.json", '{\n"a": 1,\n}', "not valid at line 3"),
-        ("a.yaml", "", "not OpenAPI 3, Swagger 2.0 or a Postman"),
+        ("a.yaml", "", "it is empty"),
         ("a.json", '{"swaggerVersion": "1.2"}', "not OpenAPI 3, Swagger 2.0 or a Postman"),
         ("a.json", '{"openapi": "3.1.0", "webhooks": {}}', "no operations"),
         ("a.json", '{"openapi": "3.1.0", "paths": {"$ref": "#/paths"}}', "leads only to itself"),
@@ -95,9 +95,13 @@ def test_references_that_go_round_through_files_are_reported():
     )
 
 
+def test_a_reference_with_a_line_break_is_reported_in_one_line():
+    assert "\n" not in read(openapi({"/a": get("", ref("A\nB"))})).notices[0]
+
+
 def test_many_broken_references_are_counted():
     found = read(openapi({f"/{n}": get("", ref(f"S{n}")) for n in range(25)}))
-    assert len(found.notices) == 11 and "15 more references" in found.notices[-1]
+    assert len(found.notices) == 11 and "15 more parts" in found.notices[-1]
 
 
 def test_thousands_of_operations_are_routed():
@@ -197,4 +201,4 @@ def test_any_yaml_is_a_value_or_refused(pieces):
     try:
         assert json.dumps(files.load(saved("".join(pieces), "a.yaml")))
     except files.Unreadable as error:
-        assert "YAML" in str(error)
+        assert "YAML" in str(error) or not "".join(pieces).strip()

@@ -44,3 +44,8 @@ def test_credentials_saved_in_a_collection_are_not_kept():
     url = "https://me:hunter2@a.example/login?access_token=hunter2&auth=hunter2"
     (operation,) = read(collection({"request": {"url": url, "header": headers, "body": body}})).operations
     assert "hunter2" not in repr(vars(operation))
+
+
+def test_a_request_with_an_unknown_method_is_named_as_left_out():
+    found = read(collection({"request": "/a"}, {"request": {"method": "PURGE", "url": "/a"}}))
+    assert found.notices == ("api.json: 'PURGE /a' was left out: Quoth doesn't know its method.",)

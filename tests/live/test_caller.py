@@ -183,7 +183,7 @@ def test_a_denied_operation_is_reached_neither_directly_nor_by_a_redirect(server
 
 
 def test_a_rule_that_matches_nothing_is_an_error():
-    with pytest.raises(UsageError, match="'/admn/.' in allow or deny matches no operation"):
+    with pytest.raises(UsageError, match=r"'/admn/\*' in allow or deny matches no operation"):
         catalog(deny=("/admn/*",))
 
 

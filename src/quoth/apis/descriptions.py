@@ -43,7 +43,11 @@ def read_description(path: Path, name: str = "api") -> Description:
             description = read_postman(name, root, references)
         else:
             raise Unreadable("it is not OpenAPI 3, Swagger 2.0 or a Postman collection 2; export it as one of those")
-        broken = [f"$ref {text(target)[:200]} was left out: {why}" for target, why in references.broken.items()]
+        broken = [
+            f"$ref {' '.join(text(target)[:200].split())} was left out: {why}"
+            for target, why in references.broken.items()
+        ]
+        broken += description.notices
         if not description.operations:
             raise Unreadable(f"it has no operations; {broken[0] if broken else 'pass the file that holds the paths'}")
         if len(description.operations) > MAX_OPERATIONS:
@@ -51,6 +55,6 @@ def read_description(path: Path, name: str = "api") -> Description:
     except Unreadable as error:
         raise QuothError(f"Can't read the API description {path}: {error}.") from None
     if len(broken) > MAX_NOTICES:
-        broken[MAX_NOTICES:] = [f"{len(broken) - MAX_NOTICES:,} more references were left out"]
+        broken[MAX_NOTICES:] = [f"{len(broken) - MAX_NOTICES:,} more parts were left out"]
     operations = tuple(dict.fromkeys(description.operations))
     return replace(description, operations=operations, notices=tuple(f"{path.name}: {line}." for line in broken))

@@ -30,6 +30,8 @@ def load(path: Path) -> Any:
         text = decode(path.read_bytes())
     except OSError as error:
         raise Unreadable(f"it can't be opened ({error.strerror})") from error
+    if not text.strip():
+        raise Unreadable("it is empty; export it again")
     if path.suffix.lower() != ".json" and (path.suffix.lower() in (".yaml", ".yml") or text.lstrip()[:1] != "{"):
         return _yaml(text)
     try:
@@ -37,7 +39,8 @@ def load(path: Path) -> Any:
     except RecursionError as error:
         raise Unreadable(TOO_DEEP) from error
     except ValueError as error:
-        raise Unreadable(f"its JSON is not valid at line {getattr(error, 'lineno', 1)}; correct it") from error
+        where = f"at line {getattr(error, 'lineno', 1)} ({getattr(error, 'msg', 'a number is too long')})"
+        raise Unreadable(f"its JSON is not valid {where}; correct it") from error
 
 
 def _scalar(text: str) -> Any:
@@ -74,10 +77,12 @@ def _yaml(text: str) -> Any:
         # Only libyaml's parser is used. It is fast enough for megabytes, and its events can be counted as they come.
         return _build(yaml.parse(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)))
     except yaml.YAMLError as error:
-        if "depth" in str(getattr(error, "problem", "")):  # The scanner reads ahead, and has a limit of its own.
+        problem = getattr(error, "problem", None) or getattr(error, "reason", "")
+        if "depth" in problem:  # The scanner reads ahead, and has a limit of its own.
             raise Unreadable(TOO_DEEP) from error
         mark = getattr(error, "problem_mark", None)
-        raise Unreadable(f"its YAML is not valid{f' at line {mark.line + 1}' if mark else ''}; correct it") from error
+        where = f" at line {mark.line + 1}" if mark else ""
+        raise Unreadable(f"its YAML is not valid{where} ({problem}); correct it") from error
 
 
 def _build(events: Any) -> Any:

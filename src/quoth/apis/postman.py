@@ -34,15 +34,19 @@ def read_postman(name: str, root: Node, references: References) -> Description:
     variables = {text(each.get("key")): text(each.get("value")) for each in map(table, listed(root.get("variable")))}
     schemas = Schemas(references)
     found: dict[str, Operation] = {}
+    notices: list[str] = []
     for folders, item in _requests(root, ()):
         operation = _operation(name, item, folders, variables, schemas)
         if operation.method.lower() in METHODS:
             found[operation.key] = _joined(found[operation.key], operation) if operation.key in found else operation
+        else:
+            notices.append(f"{operation.key[:200]!r} was left out: Quoth doesn't know its method")
         if len(found) > MAX_OPERATIONS:
             break
     servers = Counter(operation.server for operation in found.values())
     title = text(table(root.get("info")).get("name"))
-    return Description(name, title, max(servers, key=servers.__getitem__, default=""), tuple(found.values()))
+    server = max(servers, key=servers.__getitem__, default="")
+    return Description(name, title, server, tuple(found.values()), tuple(notices))
 
 
 def _requests(folder: Node, above: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], Node]]:

@@ -212,7 +212,7 @@ class _Walk:
                 # Where nothing says whether pages count from 0 or from 1, page 1 is asked for, and may be a repeat.
                 self._is_probing = now is None and role == "page" and not page.link
                 start = int(role == "page" and bool(page.link))
-                return {name: (int(now) if str(now).isdecimal() else start) + step}
+                return {name: (int(str(now)) if str(now).isdecimal() else start) + step}
         return {}
 
 
