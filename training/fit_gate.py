@@ -6,60 +6,36 @@ It prints what each corpus scores under a gate and thresholds that were fitted o
 
 import json
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from quoth.config import Settings
-from quoth.gate.admit import admit
-from quoth.gate.lookup import Judged, Lookup
+from quoth.gate.lookup import Lookup
 from quoth.gate.verdict import Action, Evidence, Thresholds, chance, decide
 from quoth.index.search import Hit, Profile
 from quoth.resources import DATA
 from quoth.strings import Strings
-from quoth.turn import Ask
-from training.corpora import CORPORA, cases_of, index_of
+from training.corpora import CORPORA, index_of
 from training.fitting import Choice, fit_chance, fit_choice
 from training.memo import remembering
-
-Case = Mapping[str, Any]
+from training.rows import Row, judge_all, under_scopes
 
 _FUSE = ["bm25_relative", "page_relative"]
-_RANK = [*_FUSE, "bm25", "coverage", "heading_coverage", "sentence_coverage", "phrases", "heading_fit", "title_fit"]
-_RANK += ["links", "changelog", "length", "opening", "support"]
-_RIGHT = ["margin", "page_share", "coverage", "section_coverage", "missing_from_page", "missing_from_docs", "terms"]
+_RANK = ["bm25", "page_bm25", "coverage", "heading_coverage", "phrases", "title_fit", "changelog", "length", "opening"]
+_COVERED = ["match", "terms", "missing_name"]
 FEATURES: dict[Profile, dict[str, list[str]]] = {
-    "lexical": {"fuse": _FUSE, "rank": _RANK, "right": _RIGHT, "covered": _RIGHT},
+    "lexical": {"fuse": _FUSE, "rank": _RANK, "right": [*_COVERED, "lead"], "covered": _COVERED},
     "vectors": {
         "fuse": [*_FUSE, "cosine"],
         "rank": [*_RANK, "cosine", "rerank"],
-        "right": [*_RIGHT, "rerank"],
-        "covered": [*_RIGHT, "rerank"],
+        "right": [*_COVERED, "lead"],
+        "covered": _COVERED,
     },
 }
 PRECISION: dict[Profile, float] = {"vectors": 0.92, "lexical": 0.90}
 WRONGLY_DECLINED = 0.025
-
-
-@dataclass(frozen=True)
-class Row:
-    corpus: str
-    case: Case
-    judged: Judged
-
-    @property
-    def right(self) -> bool:
-        hits = self.judged.found.hits
-        return bool(hits) and hits[0].section.page in self.case["pages"]
-
-
-def judge_all(lookups: Mapping[str, Lookup]) -> list[Row]:
-    return [
-        Row(name, case, lookup.judge(admit(Ask.model_validate(case), Strings())))
-        for name, lookup in lookups.items()
-        for case in cases_of(name)
-    ]
 
 
 def choices(rows: Sequence[Row], lookups: Mapping[str, Lookup], stage: str) -> list[Choice]:
@@ -122,14 +98,15 @@ def fit_profile(lookups: Mapping[str, Lookup], profile: Profile) -> tuple[dict[s
     for stage in ("fuse", "rank"):
         ranking[stage] = fit_choice(choices(judge_all(lookups), lookups, stage), FEATURES[profile][stage])
     rows = judge_all(lookups)
-    gates = {name: fit_gate([row for row in rows if row.corpus != name], profile) for name in lookups}
+    taught = [*rows, *under_scopes(rows, lookups)]
+    gates = {name: fit_gate([row for row in taught if row.corpus != name], profile) for name in lookups}
     held_out = [rescored(row, gates[row.corpus]) for row in rows]
     bar = fit_thresholds(rows, held_out, profile)
     for name in [*lookups, "all"]:
         kept = [at for at, row in enumerate(rows) if name in (row.corpus, "all")]
         got = figures([rows[at] for at in kept], [held_out[at] for at in kept], bar)
         print(f"{profile:8}{name:11}", *(f"{key} {value:.3f}" for key, value in got.items()), sep="  ", flush=True)
-    return ranking, fit_gate(rows, profile) | {"thresholds": {"quote": bar.quote, "decline": bar.decline}}
+    return ranking, fit_gate(taught, profile) | {"thresholds": {"quote": bar.quote, "decline": bar.decline}}
 
 
 def main() -> None:

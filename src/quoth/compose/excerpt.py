@@ -14,7 +14,7 @@ from quoth.text.terms import terms
 BUDGET = 2600
 COMFORTABLE = 1500
 """A span grows to about this size. A section within it is quoted whole."""
-SECOND_SHARE = 0.08
+SECOND_SHARE = 0.15
 """The share of the best passage's chance that another passage of the page needs, to be quoted too."""
 CLOSE_ROW = 0.75
 

@@ -112,7 +112,7 @@ def _doubt(evidence: Evidence, thresholds: Thresholds) -> Reason | None:
 
 class Gate:
     def __init__(self, searcher: Searcher, settings: GateSettings) -> None:
-        self._index, self._settings = searcher.index, settings
+        self._searcher, self._settings = searcher, settings
         self._fitted = load_json("gate.json")
         profiles: tuple[Profile, ...] = ("vectors", "lexical")
         self.thresholds = {profile: self._thresholds(searcher, profile) for profile in profiles}
@@ -130,7 +130,8 @@ class Gate:
         profile: Profile = found.profile if found.query.english else "lexical"
         signals, confidence, covered = {}, 0.0, 0.0
         if found.hits:
-            signals = read_signals(found, self._index) | {"substance": substance(found.hits[0].section)}
+            signals = read_signals(found, self._searcher.index, self._searcher.ranking[profile]["rank"])
+            signals["substance"] = substance(found.hits[0].section)
             confidence, covered = (chance(self._fitted[profile][model], signals) for model in ("right", "covered"))
         evidence = Evidence(confidence, covered, signals, kind, found.query.english, follow_up)
         return decide(evidence, self.thresholds[profile], self._settings.follow_up)

@@ -7,7 +7,6 @@ from itertools import pairwise
 
 from quoth.resources import load_json
 from quoth.section import Section
-from quoth.text.blocks import link_share, sentences
 from quoth.text.terms import terms
 
 _HISTORY = re.compile(load_json("terms.json")["changelog"], re.IGNORECASE)
@@ -19,7 +18,7 @@ def coverage(worth: Mapping[str, float], found: Collection[str]) -> float:
 
 
 def fit(name: str, asked: Collection[str]) -> float:
-    """The share of a heading that the question mentions: is it about that and nothing else?"""
+    """The share of a title that the question mentions: is it about that and nothing else?"""
     found = set(terms(name))
     return sum(term in asked for term in found) / (len(found) or 1)
 
@@ -28,18 +27,15 @@ def is_changelog(section: Section) -> bool:
     return bool(_HISTORY.search(f"{section.page} {section.title}"))
 
 
-def text_features(section: Section, markdown: str, body: str, worth: Mapping[str, float]) -> dict[str, float]:
-    """`markdown` and `body` are the passage with and without markup. `worth` is in the question's order."""
+def text_features(section: Section, body: str, worth: Mapping[str, float]) -> dict[str, float]:
+    """`body` is the passage without markup. `worth` is in the question's order."""
     above, below = terms(" ".join(section.path)), terms(body)
     pairs = set(pairwise(worth))
     return {
         "coverage": coverage(worth, {*above, *below}),
         "heading_coverage": coverage(worth, above),
-        "sentence_coverage": max((coverage(worth, terms(sentence)) for sentence in sentences(body)), default=0.0),
         "phrases": len(pairs & {*pairwise(above), *pairwise(below)}) / (len(pairs) or 1),
-        "heading_fit": fit(section.heading or section.title, worth),
         "title_fit": fit(section.title, worth),
-        "links": link_share(markdown),
         "changelog": float(is_changelog(section)),
         "length": math.log(10 + len(body)),
     }

@@ -36,7 +36,9 @@ def make_query(text: str, context: str, context_weight: float) -> Query:
     context = context[-CONTEXT_CHARS:]
     says = dict.fromkeys(terms(text), 1.0)
     says |= {term: context_weight for term in terms(context) if term not in says}
-    weights = {term: say * (LIGHT_WEIGHT if term in LIGHT_TERMS else 1) for term, say in islice(says.items(), MOST_TERMS)}
+    weights = {
+        term: say * (LIGHT_WEIGHT if term in LIGHT_TERMS else 1) for term, say in islice(says.items(), MOST_TERMS)
+    }
     return Query(text, context, weights, frozenset(_names(text)), is_english(f"{context} {text}"))
 
 

@@ -129,13 +129,10 @@ class Searcher:
         """The head of the pool, with the features that need the passage's text."""
         hits = pool[: self.settings.depth]
         bodies = [self.index.body(hit.passage) for hit in hits]
-        on_page = Counter(hit.section.page for hit in pool)
         close = []
         for hit, body in zip(hits, bodies, strict=True):
-            start, end = self.index.spans[hit.passage, 1:3]
-            features = text_features(hit.section, hit.section.text[start:end], body, worth)
-            features |= {"opening": float(start == 0), "support": math.log(on_page[hit.section.page])}
-            close.append({**hit.features, **features})
+            opening = float(self.index.spans[hit.passage, 1] == 0)
+            close.append({**hit.features, **text_features(hit.section, body, worth), "opening": opening})
         if meaning:
             texts = [with_path(hit.section, body) for hit, body in zip(hits, bodies, strict=True)]
             for features, score in zip(close, meaning.rerank(query, texts), strict=True):
@@ -150,5 +147,6 @@ class Searcher:
         return sorted(ranked, key=lambda hit: -hit.score)
 
     def _weights(self, profile: Profile, stage: str) -> dict[str, float]:
-        scales = {"cosine": self.settings.vector_weight, "page_relative": self.settings.page_weight}
+        page = self.settings.page_weight
+        scales = {"cosine": self.settings.vector_weight, "page_relative": page, "page_bm25": page}
         return {name: weight * scales.get(name, 1) for name, weight in self.ranking[profile][stage].items()}

@@ -1,0 +1,57 @@
+"""Puts the cases to the gate, as they were written and under scopes that hide or hold their answer."""
+
+import random
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from quoth.gate.admit import admit
+from quoth.gate.lookup import Judged, Lookup
+from quoth.strings import Strings
+from quoth.turn import Ask
+from training.corpora import cases_of
+
+Case = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Row:
+    corpus: str
+    case: Case
+    judged: Judged
+    scoped: bool = False
+
+    @property
+    def right(self) -> bool:
+        hits = self.judged.found.hits
+        return bool(hits) and hits[0].section.page in self.case["pages"]
+
+
+def judge_all(lookups: Mapping[str, Lookup]) -> list[Row]:
+    return [
+        Row(name, case, lookup.judge(admit(Ask.model_validate(case), Strings())))
+        for name, lookup in lookups.items()
+        for case in cases_of(name)
+    ]
+
+
+def under_scopes(rows: list[Row], lookups: Mapping[str, Lookup]) -> Iterator[Row]:
+    """Answerable questions again, with their pages hidden, or with a single page in scope.
+
+    The same wording then stands on both sides, so the gate can't learn how unanswered questions tend to be put,
+    nor trust a lead over rivals that the scope has removed.
+    """
+    answerable = (row for row in rows if row.case["expect"] == "answer" and not row.case.get("history"))
+    for at, row in enumerate(answerable):
+        lookup, own = lookups[row.corpus], row.case["pages"]
+        names = np.array([page[0] for page in lookup.searcher.index.pages])
+        others = ~np.isin(names, own)
+        near = [hit.section.page for hit in row.judged.found.hits if hit.section.page not in own] or names[others]
+        scopes = [others, names == own[0], others, names == random.Random(row.case["id"]).choice(list(near))]
+        pages = scopes[at % len(scopes)]
+        case = {**row.case, "expect": "decline", "pages": []} if others[pages].all() else row.case
+        found = lookup.searcher.search(case["question"], "", pages)
+        verdict = lookup.gate.judge(found, row.judged.verdict.evidence.kind, follow_up=False)
+        yield Row(row.corpus, case, Judged(found, verdict), scoped=True)
