@@ -32,6 +32,7 @@ SHELF_SECONDS = 1.0
 REST_SECONDS = 30.0
 """How long a shelf that didn't answer in time is left alone."""
 _SHAPING = {"model", "model_url", "model_fallback", "writing", "cache", "retrieval", "gate", "synonyms", "strings"}
+_SHAPING |= {"encoders", "pins", "live"}
 Result = TypeVar("Result")
 
 

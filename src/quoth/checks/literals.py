@@ -26,13 +26,16 @@ _QUOTATION = re.compile(
 _TYPOGRAPHY = str.maketrans("’‘“”−‐‑", "''\"\"---", "\u200c\u200d\u200e\u200f")
 
 
-def unfounded(markdown: str, evidence: Sequence[str]) -> list[str]:
-    """The literals of the prose that stand nowhere in `evidence`, which is Markdown or plain text."""
+def unfounded(markdown: str, evidence: Sequence[str], *, figures: bool = True) -> list[str]:
+    """The literals of the prose that stand nowhere in `evidence`, which is Markdown or plain text.
+
+    Without `figures`, those are left to a check that can compute.
+    """
     known = _normal(" \0 ".join(part for text in evidence for part in (text, *(line.text for line in lines(text)))))
     folded = known.casefold()
-    figures = {form for found in _figures(known, english=is_english(known)) for form in found[1]}
-    figures |= {word.key for word in read(known) if word.kind == "number" and not word.text[-1].isdigit()}
-    figures |= {figure.lstrip("-") for figure in figures}
+    numbers = {form for found in _figures(known, english=is_english(known)) for form in found[1]}
+    numbers |= {word.key for word in read(known) if word.kind == "number" and not word.text[-1].isdigit()}
+    numbers |= {number.lstrip("-") for number in numbers}
     prose = list(lines(markdown))
     english = is_english(" ".join(line.text for line in prose))
     missing = []
@@ -43,7 +46,7 @@ def unfounded(markdown: str, evidence: Sequence[str]) -> list[str]:
             # Case tells -v from -V.
             if not (_stands(name, known) if name[0] == "-" else _stands(name.casefold(), folded, ending="s?")):
                 missing.append(name)
-        missing += [figure for figure, forms in _figures(text, english=english) if not forms <= figures]
+        missing += [figure for figure, forms in _figures(text, english=english) if figures and not forms <= numbers]
         missing += [quote for quote in _quotations(line) if not _stands(_normal(quote).casefold(), folded)]
     return list(dict.fromkeys(missing))
 

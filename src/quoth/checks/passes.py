@@ -100,13 +100,23 @@ class Reviewer:
         caveat = plain_note(found.caveat, [question, evidence]) or self._strings("writing.partial")
         return Judgement([Check("responsiveness", False, [caveat])], caveat)
 
+    async def details(self, draft: str, reference: str) -> Judgement:
+        """Grades the methods, paths and fields of reworded API operations, and nothing else."""
+        found = await self._judge("details", Faithfulness, evidence=reference, draft=draft)
+        if found is None:
+            return Judgement()
+        doubted = [self._strings("writing.doubted", claim=each.claim) for each in found.claims if not each.supported]
+        score = round(1 - len(doubted) / len(found.claims), 2) if found.claims else None
+        return Judgement([Check("details", not doubted, doubted, score)])
+
     async def presentation(self, question: str, draft: str) -> Judgement:
         found = await self._ask("presentation", Presentation, question=question, draft=draft)
         return Judgement([Check("presentation", True, score=(found.score - 1) / 4)]) if found else Judgement()
 
     async def _ask(self, name: str, shape: type[Shape], **texts: str) -> Shape | None:
-        if not getattr(self._wanted, name):
-            return None
+        return await self._judge(name, shape, **texts) if getattr(self._wanted, name) else None
+
+    async def _judge(self, name: str, shape: type[Shape], **texts: str) -> Shape | None:
         message = Message("user", "\n".join(as_data(tag, text) for tag, text in texts.items()))
         try:
             return await ask_json(self._model, Request(self._prompts(name), [message]), shape)

@@ -26,7 +26,9 @@ def cited_html(text: str, sources: Sequence[Source]) -> str:
         if not mark[1] or int(mark[1]) > len(sources):
             return mark[0]
         url = parser().normalizeLink(sources[int(mark[1]) - 1].url)
-        href = escape(url if parser().validateLink(url) else f"./{url}")
-        return f'<a class="quoth-cite" data-source="{mark[1]}" href="{href}">{mark[0]}</a>'
+        # An API operation with no published reference has no address.
+        address = escape(url if parser().validateLink(url) else f"./{url}")
+        href = f' href="{address}"' if url else ""
+        return f'<a class="quoth-cite" data-source="{mark[1]}"{href}>{mark[0]}</a>'
 
     return _MARK.sub(anchor, to_html(text))

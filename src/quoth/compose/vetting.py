@@ -10,6 +10,7 @@ from urllib.parse import unquote
 
 from quoth.answer import Check
 from quoth.checks.claims import Claim, check_claims
+from quoth.checks.endpoints import is_operation, wrong_details
 from quoth.checks.literals import is_verbatim, unfounded
 from quoth.checks.markdown import Rules, rebuild
 from quoth.checks.prose import addresses, code_blocks, lines
@@ -78,15 +79,24 @@ class Vetter:
             Check("links", True, [self._strings("writing.unlinked", address=address) for address in unlinked]),
             Check("code", True, [self._strings("writing.code_marked", line=line) for line in own]),
             Check("literals", not missing, [self._strings("writing.unfounded", literal=text) for text in missing]),
+            *self._check_operations(bare, cited),
             *claims,
         ]
         notices += [self._strings("writing.citations_dropped")] * bool(invented)
         notices += [self._strings("writing.links_dropped")] * bool(unlinked)
         return Vetted(rebuild(draft, Rules(link, renumber, caption)), cited, checks, notices, degraded)
 
+    def _check_operations(self, text: str, cited: Sequence[Passage]) -> list[Check]:
+        sections = [passage.excerpt.section for passage in cited]
+        if not any(map(is_operation, sections)):
+            return []
+        wrong = [self._strings("live.wrong_detail", detail=detail) for detail in wrong_details(text, sections)]
+        return [Check("operations", not wrong, wrong)]
+
     @cached_property
     def _pages(self) -> dict[str, tuple[str, str]]:
-        return {unquote(key).rstrip("/"): (name, url) for name, url, *_ in self._index.pages for key in (name, url)}
+        published = [(name, url) for name, url, *_ in self._index.pages if url]
+        return {unquote(key).rstrip("/"): (name, url) for name, url in published for key in (name, url)}
 
     def _page_at(self, address: str) -> str | None:
         """The index's own address for a page, or for a section if the anchor is one of the page's."""

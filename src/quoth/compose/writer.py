@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from quoth.answer import Answer, Check, Outcome, Status
+from quoth.checks.endpoints import is_operation
 from quoth.checks.markdown import strip_links
 from quoth.checks.passes import Reviewer, plain_note
 from quoth.compose import templates
@@ -19,6 +20,7 @@ from quoth.gate.verdict import Action, Reason
 from quoth.index.search import Found, Searcher
 from quoth.llm import Chat, Message, ModelError, Reply, Request
 from quoth.prompts import Prompts, as_data
+from quoth.section import Section
 from quoth.strings import Strings
 from quoth.text.html import escape, to_html
 from quoth.turn import Turn
@@ -50,6 +52,9 @@ class Writer:
         return bool(judged.found.hits) and not (decline_first and judged.verdict.action is Action.DECLINE)
 
     async def write(self, turn: Turn, chat: Chat, judged: Judged) -> Written:
+        if self._settings.apis and not self._settings.live.use_model:
+            # Earlier answers may hold live data, which the owner keeps from the model.
+            turn = replace(turn, history=[message for message in turn.history if message.role == "user"])
         drafting = Drafting(turn, chat, self._searcher, self._settings.writing, self._prompts, self._strings)
         attempt = _Attempt(turn, drafting, Reviewer(chat, self._settings.writing, self._prompts, self._strings))
         try:
@@ -94,7 +99,10 @@ class Writer:
             return replace(vetted, checks=[*edits, *vetted.checks])
         judgement = await attempt.reviewer.faithfulness(question, vetted.text, _evidence(vetted), faults(vetted.checks))
         notices = [*vetted.notices, *filter(None, [judgement.note])]
-        return replace(vetted, checks=[*edits, *vetted.checks, *judgement.checks], notices=notices)
+        checks = [*edits, *vetted.checks, *judgement.checks]
+        if self._settings.live.judge_details and _operations(vetted):
+            checks += (await attempt.reviewer.details(vetted.text, _evidence(vetted))).checks
+        return replace(vetted, checks=checks, notices=notices)
 
     async def _finish(self, attempt: "_Attempt", vetted: Vetted, reason: Reason | None, partial: bool) -> Written:
         reviewer = attempt.reviewer
@@ -104,6 +112,8 @@ class Writer:
         )
         caveat = responsive.note or (self._strings("writing.partial") if partial else "")
         text = f"{vetted.text}\n\n{strip_links(f'*{escape(caveat)}*')}" if caveat else vetted.text
+        if not all(each.heading.startswith(("GET ", "HEAD ")) for each in _operations(vetted)):
+            text += f"\n\n*{escape(self._strings('operation.write'))}*"
         sources = [source_of(passage) for passage in vetted.cited]
         answer = Answer(
             Outcome.WRITTEN,
@@ -146,6 +156,10 @@ class _Attempt:
     @property
     def question(self) -> str:
         return f"{self.turn.selection}\n\n{self.turn.question}".strip()
+
+
+def _operations(vetted: Vetted) -> list[Section]:
+    return [passage.excerpt.section for passage in vetted.cited if is_operation(passage.excerpt.section)]
 
 
 def _evidence(vetted: Vetted) -> str:

@@ -10,6 +10,8 @@ from quoth.text.terms import STOPWORDS, stem
 
 Row = dict[str, Any]
 MAX_DEPTH = 3
+FEW = 4
+"""Of a reply with more fields than this, addresses are shown only when asked for."""
 NAMES = ("full_name", "title", "login", "username", "name", "display_name", "label", "subject")
 KEYS = ("number", "id", "key", "code", "sha")
 _TELLING = frozenset(map(stem, ("state", "status", "description", "message", "amount", "total", "count", "date")))
@@ -43,7 +45,11 @@ def _value(value: Any) -> Any:
 def _name(item: Any) -> Any:
     if not isinstance(item, Mapping | list):
         return item
-    names = [item[key] for key in NAMES if isinstance(item.get(key), str) and item[key]] if isinstance(item, Mapping) else []
+    names = (
+        [item[key] for key in NAMES if isinstance(item.get(key), str) and item[key]]
+        if isinstance(item, Mapping)
+        else []
+    )
     return names[0] if names else json.dumps(item, ensure_ascii=False)
 
 
@@ -90,4 +96,5 @@ def best_fields(rows: Sequence[Row], asked: Collection[str]) -> list[str]:
 
     named = [name for name in asked_fields(filled, asked) if not is_address(name) or stems(name) <= set(asked)]
     lead = [*key, *label] if key != ["id"] else [*label, *key]
-    return list(dict.fromkeys([*lead, *named, *sorted(filled, key=dullness)]))
+    rest = [name for name in sorted(filled, key=dullness) if len(filled) <= FEW or not is_address(name)]
+    return list(dict.fromkeys([*lead, *named, *rest]))

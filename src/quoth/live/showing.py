@@ -6,9 +6,9 @@ from typing import Any
 from quoth.answer import Answer, Outcome, Source
 from quoth.apis import Operation
 from quoth.checks.markdown import strip_links
-from quoth.compose.templates import make_answer, source
+from quoth.compose.templates import make_answer, said, source
 from quoth.ingest.commonmark import code, pipe_table
-from quoth.live.catalog import Catalog
+from quoth.live.catalog import Catalog, Route
 from quoth.live.result import Result
 from quoth.live.rows import Row, best_fields, field_names, rows_of, written
 from quoth.strings import Strings
@@ -19,6 +19,8 @@ RECORD_FIELDS = 14
 CELL_CHARS = 120
 TEXT_CHARS = 4000
 CLOSEST = 3
+LEAD = 2.0
+"""How many times likelier than the next an operation must be to count as the one that is meant."""
 
 
 def cell(value: Any) -> str:
@@ -51,7 +53,9 @@ class Showing:
             return [escape(self._strings("live.no_content", status=result.status))]
         if not isinstance(result.data, dict):
             text = written(result.data)
-            return ["\n".join(f"    {line}" for line in (text[:TEXT_CHARS] + "…" * (len(text) > TEXT_CHARS)).splitlines())]
+            return [
+                "\n".join(f"    {line}" for line in (text[:TEXT_CHARS] + "…" * (len(text) > TEXT_CHARS)).splitlines())
+            ]
         row = rows_of(result)[0]
         header = [escape(self._strings("live.field")), escape(self._strings("live.value"))]
         fields = self._fields([row], asked, RECORD_FIELDS)
@@ -74,8 +78,8 @@ class Showing:
 
     def _fields(self, rows: Sequence[Row], asked: Collection[str], most: int) -> list[str]:
         fields = best_fields(rows, asked)
-        notice = self._strings("live.columns_cut", shown=most, count=len(field_names(rows)))
-        if len(fields) > most and notice not in self._notices:
+        notice = self._strings("live.columns_cut", shown=min(most, len(fields)), count=len(field_names(rows)))
+        if min(most, len(fields)) < len(field_names(rows)) and notice not in self._notices:
             self._notices.append(notice)
         return fields[:most]
 
@@ -95,8 +99,13 @@ class Showing:
         sources = [source(self._catalog.section(each)) for each in operations]
         return make_answer(Outcome.DECLINED, text.strip(), reason, sources=sources)
 
-    def change(self, operation: Operation) -> Answer:
+    def change(self, route: Route) -> Answer:
         """Where the owner has published no reference to link to, the operation's docs are shown here."""
+        if not route.operations:
+            return said(Outcome.DECLINED, self._strings("live.change"), "change")
+        if not route.matched or route.scores[0] < LEAD * max(route.scores[1:], default=0):
+            return self.closest("live.change_closest", route.operations, "change")
+        operation = route.operations[0]
         section = self._catalog.section(operation)
         text = self._strings("live.change_with", operation=self.named(operation))
         if section.url:

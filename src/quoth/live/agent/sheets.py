@@ -1,0 +1,135 @@
+"""What was fetched or worked out, as rows: for the model to read, for code to compute with, and as evidence."""
+
+import json
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+from urllib.parse import quote
+
+from quoth.apis import Operation
+from quoth.live.result import Result
+from quoth.live.rows import Row, best_fields, rows_of
+
+REQUEST = "request."
+"""Each row also has the arguments of its request, under this prefix."""
+SAMPLE_FIELDS = 8
+RECORD_FIELDS = 40
+LISTED_FIELDS = 50
+VALUE_CHARS = 160
+
+
+@dataclass(frozen=True)
+class Fetch:
+    arguments: Mapping[str, Any]
+    result: Result
+    name: str = ""
+    """Of the earlier row that its arguments came from."""
+
+    @property
+    def tags(self) -> Row:
+        named = {"for": self.name} if self.name else {}
+        return {f"{REQUEST}{key}": value for key, value in {**self.arguments, **named}.items()}
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        return [self.tags | row for row in rows_of(self.result)] if self.result.ok else []
+
+    @property
+    def falls_short(self) -> bool:
+        return not self.result.complete and self.result.reason != "enough"
+
+    @property
+    def summary(self) -> str:
+        result = self.result
+        if not result.ok:
+            return f"{result.request}: FAILED, so its data is unknown, not zero. {result.message}"
+        extent = "one record" if result.rows is None else f"{len(result.rows)} rows"
+        return f"{result.request}: {extent}, {'complete' if result.complete else f'INCOMPLETE. {result.message}'}"
+
+    @property
+    def evidence(self) -> dict[str, Any]:
+        result = self.result
+        # A request by id is known to the reader by the name of the row that had the id.
+        joint = "&" if "?" in result.request else "?"
+        request = result.request + f"{joint}name={quote(self.name)}" * bool(self.name)
+        if not result.ok:
+            return {"request": request, "error": result.message}
+        is_counted = result.total is not None and not result.complete and isinstance(result.data, list)
+        total = {"total_count": result.total} if is_counted else {}
+        return {"request": request, "data": result.data, "complete": result.complete, **total}
+
+
+@dataclass(frozen=True)
+class Worked:
+    rows: list[Row]
+    how: str
+    exact: list[Row]
+    """The rows that no failed or cut request bears on, before any limit. Only these are evidence."""
+    filters: Mapping[str, Any]
+    is_whole: bool
+    count: int
+    """How many rows there were before the limit."""
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """Always of one operation."""
+
+    number: int
+    operation: Operation
+    fetches: Sequence[Fetch]
+    worked: Worked | None = None
+    wanted: Sequence[str] = ()
+    asked: Collection[str] = field(default=(), repr=False)
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        return self.worked.rows if self.worked else [row for each in self.fetches for row in each.rows]
+
+    @cached_property
+    def fields(self) -> list[str]:
+        """The most telling first."""
+        if self.worked and not self.wanted and all(len(row) <= SAMPLE_FIELDS for row in self.rows):
+            return list(dict.fromkeys(name for row in self.rows for name in row))
+        varied = [key for key in self.fetches[0].tags if len({str(each.tags.get(key)) for each in self.fetches}) > 1]
+        own = [name for name in best_fields(self.rows[:200], self.asked) if not name.startswith(REQUEST)]
+        return list(dict.fromkeys([*varied, *self.wanted, *own]))
+
+    def told(self, most: int) -> str:
+        """For the model, with at most this many rows."""
+        if self.worked:
+            head = [f"{self.worked.how}: {self.worked.count} rows", *(f.summary for f in self.fetches if f.falls_short)]
+        else:
+            head = [each.summary for each in self.fetches]
+        is_record = len(self.rows) == 1 and most > 3
+        fields = self.fields[: max(len(self.wanted) + 2, RECORD_FIELDS if is_record else SAMPLE_FIELDS)]
+        rows = self.rows[: max(most, 1) * (3 if self.worked else 1)]
+        table = [_line(fields), *(_line([row.get(name) for name in fields]) for row in rows)] if rows else []
+        rest = [f"({len(self.rows) - len(rows)} more rows: use calculate)"] * (len(self.rows) > len(rows))
+        others = [name for name in self.fields[len(fields) :] if not name.endswith("url")][:LISTED_FIELDS]
+        return "\n".join([*head, *table, *rest, *[f"other fields: {' '.join(others)}"] * bool(others and most)])
+
+    @property
+    def evidence(self) -> list[dict[str, Any]]:
+        if not self.worked:
+            return [each.evidence for each in self.fetches]
+        if not self.worked.exact:
+            return []
+        # The rows say what was filtered, so that a count of some is not taken for a count of all.
+        shared = {key: value for key, value in self.fetches[0].tags.items() if self._is_shared(key, value)}
+        rows = [{**shared, **self.worked.filters, **row} for row in self.worked.exact]
+        data = [{name.removeprefix(REQUEST).replace(":", "_"): value for name, value in row.items()} for row in rows]
+        return [{"request": "calculation", "data": data, "complete": self.worked.is_whole}]
+
+    def _is_shared(self, key: str, value: Any) -> bool:
+        return all(each.tags.get(key) == value for each in self.fetches)
+
+
+def _line(values: Sequence[Any]) -> str:
+    def short(value: Any) -> Any:
+        if isinstance(value, list):
+            return [*map(short, value[:10]), *["…"] * (len(value) > 10)]
+        return f"{value[:VALUE_CHARS]}…" if isinstance(value, str) and len(value) > VALUE_CHARS else value
+
+    return json.dumps([short(value) for value in values], ensure_ascii=False, separators=(",", ":"))

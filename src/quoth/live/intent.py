@@ -1,0 +1,116 @@
+"""Whose question is it: the docs', or the live API's?"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal
+
+from quoth.apis import Operation
+from quoth.config import Settings
+from quoth.gate.intent import read_intent
+from quoth.gate.lookup import Lookup, conversation
+from quoth.gate.verdict import Action
+from quoth.index.index import Index
+from quoth.live.catalog import Catalog, Route
+from quoth.live.question import read_question
+from quoth.strings import Strings
+from quoth.turn import Turn
+
+CANDIDATES = 40
+PLAUSIBLE = 0.25
+"""The chance of being about data that is enough for a question which names a particular thing, or the reader's own."""
+COVERAGE = 0.65
+"""The share of a question's terms that a written page must have to compete with the API."""
+_ABOUT_THE_API = re.compile(r"\b(?:end ?points?|api (?:call|route|method|operation)s?|(?:which|what|an) api)\b", re.I)
+
+
+@dataclass(frozen=True)
+class Asked:
+    kind: Literal["data", "change", "no_match"]
+    route: Route
+    earlier: str = ""
+    """The questions that a follow-up leans on."""
+    is_sure: bool = True
+    """If false, it goes to the docs unless an operation turns out to fit."""
+
+
+class Intent:
+    def __init__(self, catalog: Catalog, index: Index, settings: Settings, strings: Strings) -> None:
+        self._catalog, self._index, self._settings, self._strings = catalog, index, settings, strings
+
+    def in_scope(self, scope: Sequence[str]) -> frozenset[Operation]:
+        """Operations have no language or version, so only places narrow them."""
+        if not (places := [entry for entry in scope if not entry.startswith(("lang:", "version:"))]):
+            return frozenset(self._catalog.operations)
+        inside = {page[0] for page, kept in zip(self._index.pages, self._index.pages_in(places), strict=True) if kept}
+        return frozenset(each for each in self._catalog.operations if self._catalog.section(each).page in inside)
+
+    def read(self, turn: Turn) -> Asked | None:
+        """None for the docs."""
+        if turn.selection or not (offered := self.in_scope(turn.scope)):
+            return None
+        earlier = self._earlier(turn)
+        text = f"{earlier} {turn.question}".strip()
+        chances = self._catalog.purpose(turn.question)
+        purpose = max(chances, key=chances.__getitem__)
+        if purpose != "change" and earlier:
+            purpose = "data" if chances["docs"] < 1 - PLAUSIBLE / 2 and self._wants_data(earlier) else "docs"
+        elif purpose == "docs" and self._wants_data(text):
+            purpose = "data"
+        if purpose == "docs":
+            return self._unmatched(turn, offered) if not earlier and _ABOUT_THE_API.search(text) else None
+        if purpose == "data":
+            offered = frozenset(filter(self._catalog.can_call, offered))
+        route = within(self._catalog.route(text, CANDIDATES, purpose=purpose), offered)
+        # "Write me a script" is an order too, but not to the API.
+        if not route.operations or (
+            not route.matched and read_intent(text, has_history=False).kind == "generative" and purpose == "change"
+        ):
+            return None
+        covered, quotable = self._docs_say(turn)
+        read = read_question(text, lambda _: True)
+        is_particular = bool(read.ids or read.names)
+        if (quotable or (covered and not route.matched)) and not (is_particular and route.matched):
+            return None
+        return Asked(purpose, route, earlier, is_sure=not covered)
+
+    def _wants_data(self, text: str) -> bool:
+        chances, read = self._catalog.purpose(text), read_question(text, lambda _: True)
+        is_anchored = bool(read.ids or read.is_personal) and chances["data"] >= PLAUSIBLE
+        return is_anchored or chances["data"] == max(chances.values())
+
+    def _earlier(self, turn: Turn) -> str:
+        leans = turn.history and read_intent(turn.question, has_history=True).kind == "dependent"
+        return conversation(turn) if leans else ""
+
+    def _unmatched(self, turn: Turn, offered: frozenset[Operation]) -> Asked | None:
+        route = within(self._catalog.route(turn.question, CANDIDATES, purpose="docs"), offered)
+        return None if route.matched or self._docs_say(turn)[0] else Asked("no_match", route)
+
+    def _docs_say(self, turn: Turn) -> tuple[bool, bool]:
+        """Whether the written pages probably cover the question, and whether they could be quoted for it."""
+        if not self._written:
+            return False, False
+        judged = self._lookup.judge(replace(turn, scope=self._written, notices=[]))
+        if not judged.found.hits:
+            return False, False
+        evidence = judged.verdict.evidence
+        is_covered = evidence.covered >= 0.5 and evidence.signals["page_coverage"] >= COVERAGE
+        return is_covered, is_covered and judged.verdict.action is Action.QUOTE
+
+    @cached_property
+    def _written(self) -> list[str]:
+        operations = {self._catalog.section(each).page for each in self._catalog.operations}
+        return [page[0] for page in self._index.pages if page[0] not in operations]
+
+    @cached_property
+    def _lookup(self) -> Lookup:
+        return Lookup(self._index, self._settings, self._strings, lexical=True)
+
+
+def within(route: Route, offered: frozenset[Operation]) -> Route:
+    kept = [(each, score) for each, score in zip(route.operations, route.scores, strict=True) if each in offered]
+    is_same = bool(kept) and kept[0][0] == route.operations[0]
+    operations, scores = tuple(each for each, _ in kept), tuple(score for _, score in kept)
+    return replace(route, operations=operations, scores=scores, matched=route.matched and is_same)
