@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from support.needs import shared
 
 from quoth.checks.figures import check_figures
+from quoth.errors import UsageError
 
 SHOPS = [[{"shop": "Alder", "revenue": 1200, "orders": 30}, {"shop": "Birch", "revenue": 800, "orders": 45}]]
 
@@ -31,7 +32,7 @@ def assert_accuracy(cases, floor):
         assert len(wrong) <= len(answers) * (1 - floor), wrong
 
 
-@pytest.mark.parametrize(("name", "floor"), [("cases.toml", 0.98), ("more_cases.toml", 0.9)])
+@pytest.mark.parametrize(("name", "floor"), [("cases.toml", 0.98), ("more_cases.toml", 0.95), ("other_apis.toml", 0.9)])
 def test_labelled_answers_are_told_apart(name, floor):
     assert_accuracy(own_cases(name), floor)
 
@@ -83,6 +84,16 @@ def test_no_evidence_supports_no_figure():
     assert check_figures("", []).supported
 
 
+@pytest.mark.parametrize("evidence", [{"stars": 3}, '[{"stars": 3}]', None])
+def test_evidence_that_is_no_list_is_refused(evidence):
+    with pytest.raises(UsageError, match="pass a list"):
+        check_figures("It has 3 stars.", evidence)
+
+
+def test_a_response_given_twice_counts_once():
+    assert check_figures("The shops had 75 orders in total.", SHOPS * 2).supported
+
+
 def test_a_byte_order_mark_and_crlf_change_nothing():
     table = "| Shop | Orders |\n|--|--|\n| Alder | 30 |\n| Birch | 30 |\n"
     assert check_figures("\ufeff" + table.replace("\n", "\r\n"), SHOPS) == check_figures(table, SHOPS)
@@ -95,12 +106,22 @@ def nested(depth):
     return value
 
 
-@pytest.mark.parametrize(
-    ("answer", "evidence"),
-    [("Fine. " * 10_000, SHOPS), ("1, " * 1000, SHOPS), ("It is 1.", [nested(5000)]), ("1.", [[[1] * 600_000]])],
-    ids=["answer", "sentence", "depth", "values"],
-)
-def test_input_past_a_limit_is_unsupported_and_says_so(answer, evidence):
+OVERSIZED = {
+    "answer": lambda: ("Fine. " * 10_000, SHOPS),
+    "sentence": lambda: ("1, " * 1000, SHOPS),
+    "depth": lambda: ("It is 1.", [nested(5000), nested(5000)]),
+    "values": lambda: ("1.", [[[1] * 600_000]]),
+    "responses": lambda: ("1.", [{"n": n} for n in range(1001)]),
+    "fields": lambda: ("1.", [[{f"key{n}": n} for n in range(6000)]]),
+    "key": lambda: ("1.", [{"a_" * 1000: 1}]),
+    "figures": lambda: (("1 of 2 and " * 170 + "\n\n") * 25, SHOPS),
+    "superlatives": lambda: ("s7 has the most stock. " * 2000, [[{"name": f"s{n}", "stock": n} for n in range(3000)]]),
+}
+
+
+@pytest.mark.parametrize("case", OVERSIZED)
+def test_input_past_a_limit_is_unsupported_and_says_so(case):
+    answer, evidence = OVERSIZED[case]()
     (figure,) = check_figures(answer, evidence).figures
     assert not figure.supported
     assert figure.why.startswith("too large to check")

@@ -6,12 +6,13 @@ from functools import cache
 
 from quoth.checks.figures.claims import read_claims, surroundings
 from quoth.checks.figures.flatten import TooLarge
-from quoth.checks.figures.match import Figure, check_claims
+from quoth.checks.figures.match import Figure, judge_claims
 from quoth.checks.figures.mentions import Passage, read_passage
 from quoth.checks.figures.statements import read_statements
 from quoth.checks.figures.tables import read_facts
 from quoth.checks.figures.wording import check_wording
 from quoth.checks.figures.words import WHY
+from quoth.errors import UsageError
 
 __all__ = ["Figure", "FigureReport", "check_figures"]
 
@@ -41,7 +42,8 @@ def _figures(answer: str, evidence: Sequence[object], question: str) -> Iterator
         if len(statement.text) > MAX_SENTENCE:
             raise TooLarge(f"a sentence may have {MAX_SENTENCE:,} characters")
         passage, around = read(statement.text, False), surroundings(statement, question, read)
-        found = list(check_claims(list(read_claims(statement, passage, around)), facts))
+        facts.spend(len(passage.numbers) ** 2 * (len(passage.words) + 10) // 10)
+        found = list(judge_claims(list(read_claims(statement, passage, around)), facts))
         for word, ruling in check_wording(passage, around, facts):
             why = WHY["holds" if ruling.holds else "contradicted"].format(how=ruling.how)
             found.append((word.start, Figure(word.text, ruling.holds, why)))
@@ -53,6 +55,8 @@ def check_figures(answer: str, evidence: Sequence[object], *, question: str = ""
 
     Trend and comparison words are reported too, where the data settles them. Input past a limit is unsupported.
     """
+    if isinstance(evidence, str | bytes) or not isinstance(evidence, Sequence):
+        raise UsageError("evidence is not a list: pass a list of parsed JSON responses, even if there is only one.")
     try:
         return FigureReport(tuple(_figures(answer, evidence, question)))
     except TooLarge as limit:

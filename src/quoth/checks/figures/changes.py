@@ -52,17 +52,12 @@ def comparisons(claim: Claim, scope: Scope, column: Column) -> Iterator[tuple[fl
         a, b = total(first, rows), total(second, rows)
         if a is not None and b is not None:
             yield a, b, f"{describe(first, scope)} against {second.name}"
-    found_ = column.cells(rows)
-    if (
-        len(found_) > 1
-        and not column.counts
-        and (
-            claim.says("span") or (claim.says("most", within=Near.EARLIER) and claim.says("least", within=Near.EARLIER))
-        )
-    ):
-        yield max(found_), min(found_), f"the range of {column.name}"
-    if found_ and not column.counts and has(claim.trail + tuple(claim.said(Near.LATER)), "mean") and scope.picks:
-        yield fmean(found_), fmean(column.cells(scope.table.rows)), f"{describe(column, scope)} against the mean"
+    cells = [] if column.counts else column.cells(rows)
+    extremes = claim.says("most", within=Near.EARLIER) and claim.says("least", within=Near.EARLIER)
+    if len(cells) > 1 and (extremes or claim.says("span")):
+        yield max(cells), min(cells), f"the range of {column.name}"
+    if cells and has(claim.trail + tuple(claim.said(Near.LATER)), "mean") and scope.picks:
+        yield fmean(cells), fmean(column.cells(scope.table.rows)), f"{describe(column, scope)} against the mean"
 
 
 def changes(claim: Claim, scope: Scope, column: Column, direction: int) -> Iterator[Value]:

@@ -12,7 +12,7 @@ from quoth.checks.figures.fields import score, weights
 from quoth.checks.figures.numbers import MONEY, PERCENT, POINTS, TIMES
 from quoth.checks.figures.scope import Scope
 from quoth.checks.figures.tables import Column, Table
-from quoth.checks.figures.words import has, key_words
+from quoth.checks.figures.words import SYNONYMS, has, key_words
 
 
 def _partners(claim: Claim, table: Table, column: Column) -> list[Column]:
@@ -50,7 +50,8 @@ def remainders(claim: Claim, scope: Scope, column: Column) -> Iterator[Value]:
     """A profit, or what is left, where no column states it."""
     rows, table = scope.rows, scope.table
     own = total(column, rows)
-    said = {word.stem for near, word in claim.words if near <= Near.SEGMENT and has([word.lower], "remainder")}
+    found = (word.stem for near, word in claim.words if near <= Near.SEGMENT and has([word.lower], "remainder"))
+    said = {other for term in found for other in SYNONYMS.get(term, (term,))}
     if own is None or column.counts or not said or any(said & other.terms for other in table.columns):
         return
     sign = -1 if claim.says("loss") or "lost" in claim.said() else 1
@@ -112,7 +113,8 @@ def values_of(claim: Claim, scope: Scope, column: Column, *, named: bool) -> Ite
         if claim.number.signed and claim.number.value > 0:
             return
         yield from (replace(value, amount=value.amount * 100) for value in shares(claim, scope, column))
-        if column.counts or (column.terms and not stored_change and (column.unit or not named)):
+        summed = len(scope.rows) > 1 and not claim.says("mean", "most", "least")
+        if column.counts or summed or (column.terms and not stored_change and (column.unit or not named)):
             return
     yield from _as_written(claim, scope, column, named=named, stored_change=stored_change)
 

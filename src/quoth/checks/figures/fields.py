@@ -18,7 +18,7 @@ _QUALIFIERS = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Field:
     table: Table
     column: Column
@@ -61,8 +61,9 @@ def score(claim: Claim, column: Column, said: dict[str, float]) -> float:
 
 def _suits(claim: Claim, table: Table, column: Column) -> bool:
     unit = claim.number.unit
-    if has(column.words, "paging") and set(column.words) <= _PAGING and column.words[-1] != "size":
-        named = has((*claim.lead[:3], *claim.trail[:2]), "paging")
+    paging = has(column.words, "paging") and set(column.words) <= _PAGING and column.words[-1] != "size"
+    if paging and table.kind != "list":
+        named = has((*claim.lead[:3], *claim.trail[:2]), "paging") or column.words[-1] in claim.said(Near.CLAUSE)
         return not unit and (named or claim.whole)
     if column.owner and column.terms & table.about:  # An issue's milestone has its own count of issues.
         owner = column.owner
@@ -137,12 +138,19 @@ class _Naming:
             return False
         if unit and stored and unit != MONEY and self.claim.trail[:1] == ("per",):
             return True
+        if unit and stored and unit != MONEY and not self.claim.relative and self._by_unit_alone():
+            return True
         if field in self.best or (self.claim.whole and has(field.column.words[-2:], "ceiling")):
             return True
         unnamed = self.top < NAMED and (bool(self.unknown) or not self.best)
         free = not self.counting and (unnamed or (Near.NOUN in self.unknown and not self.by_noun))
         barred = field.column.terms & _QUALIFIERS or _other_measure(self.claim, field.column, self.said)
+        barred = barred or (not unit and self.top >= WEIGHT[Near.CLAUSE] * 0.6 and field.column.terms & MEASURES)
         return free and field.score == 0 and not barred
+
+    def _by_unit_alone(self) -> bool:
+        """In "964K objects but only 752 MB", the nearest field that is named has no size."""
+        return not any(field.column.unit for field in self.best) and self.top < NAMED
 
     def _admits_count(self, table: Table) -> bool:
         claim = self.claim
@@ -156,6 +164,10 @@ class _Naming:
         table, own = field.table, [m for near, m in self.claim.mentions if near <= Near.SEGMENT]
         if self.top < NAMED:
             return True
+        # In "418 overdue loans" the last word is what a page's total counts, whatever "overdue" also names.
+        head = self.claim.noun[-1:] if table.kind == "record" and not self.claim.number.unit else []
+        if head and Near.NOUN in self.unknown and not any(head[0].stem in f.column.terms for f in self.best):
+            return any(word.lower.endswith("s") for word in head) and self.by_noun
         if table.kind == "map" and any(knows(d, m) for d in table.dimensions if d.name == KEY for m in own):
             return any(m.period or set(m.key) & f.column.terms for m in own for f in self.best)
         return field in self.best or self.about(table) >= NAMED or _asked_for(table, self.best)
@@ -163,8 +175,9 @@ class _Naming:
 
 def _admit(claim: Claim, fields: list[Field], facts: Facts, said: dict[str, float]) -> list[Field]:
     best = _best([field for field in fields if not field.column.counts])
-    by_noun = any(claim.nouns & field.column.terms for field in best)
-    counting = not claim.number.unit and any(claim.nouns & f.table.about for f in fields if f.column.counts)
+    nouns = claim.nouns
+    by_noun = any(nouns & field.column.terms for field in best)
+    counting = not claim.number.unit and any(nouns & f.table.about for f in fields if f.column.counts)
     naming = _Naming(claim, said, best, by_noun, counting, _unknown(claim, facts))
     return sorted(filter(naming.admits, fields), key=lambda field: -field.score)
 
@@ -209,14 +222,25 @@ def _is_about_another(claim: Claim, table: Table) -> bool:
     return bool(claim.stranger and names and not any(knows(d, m) for d in names for _, m in claim.mentions))
 
 
+def _is_another_code(claim: Claim, column: Column, facts: Facts) -> bool:
+    """Whether the column is a code, such as EUR, and the text gives one that the data lacks."""
+    code = column.name.rpartition(".")[2]
+    if not code.isupper() or code.lower() in claim.said(Near.CONTEXT):
+        return False
+    codes = (word for near, word in claim.words if near <= Near.SEGMENT and word.text.isupper())
+    return any(len(word.text) == len(code) and (word.stem,) not in facts.names for word in codes)
+
+
 def fields_of(claim: Claim, facts: Facts) -> list[Field]:
+    width = sum(len(table.columns) + len(table.dimensions) for table in facts.tables)
+    facts.spend(len(claim.words) * 10 + width * (10 + len(claim.mentions)))
     said = weights(claim)
     fields = [
         Field(table, column, score(claim, column, said))
         for table in facts.tables
         if not _is_about_another(claim, table)
         for column in table.columns
-        if _suits(claim, table, column)
+        if _suits(claim, table, column) and not _is_another_code(claim, column, facts)
     ]
     if claim.relative:
         ratios = [field for field in fields if field.column.ratio]

@@ -14,8 +14,10 @@ from quoth.checks.figures.words import ABSENT, CUES, OPPOSITES, Unit, has, key_w
 
 MAX_VALUES = 500_000
 MAX_DEPTH = 40
+MAX_KEY = 1_000
 KEY, REQUEST = "key", "request"
 _SCALAR = (str, int, float)
+_ERROR_CODES = frozenset(form for code in range(400, 600) for form in (code, str(code)))
 _TOTAL = re.compile(r"(x )?total( (count|results|items|records|entries|elements|hits|rows|size))?|count")
 _MORE = re.compile(r"(has )?(more|next)( (page|cursor|url|link|token|offset|page token))?|(is )?truncated|incomplete.*")
 
@@ -58,7 +60,7 @@ def _flag(key: str, value: bool) -> str:
 
 def _failed(value: Mapping[str, Any]) -> bool:
     codes = [value.get(key) for key in ("status", "status_code", "statusCode", "code")]
-    if any(str(code).isdigit() and len(str(code)) == 3 and str(code) >= "400" for code in codes):
+    if any(code in _ERROR_CODES for code in codes if isinstance(code, int | str)):
         return True
     error = value.get("error") or value.get("errors")
     return (isinstance(error, str | Mapping | list) and not value.get("data")) or value.get("status") == "error"
@@ -94,7 +96,7 @@ def _paging(value: Mapping[str, Any], depth: int = 0) -> dict[str, Any]:
         if isinstance(item, Mapping) and depth < 2 and re.search("meta|pag|link|header|info|cursor", name):
             found |= _paging(item, depth + 1)
         else:
-            found[name] = item
+            found[name] = item.get("value") if name == "total" and isinstance(item, Mapping) else item
     return found
 
 
@@ -141,12 +143,19 @@ class Walker:
             if batch.kind == "list" and len(batch.path) <= 1:
                 batch.more, batch.whole = batch.more or complete is False, complete is True and batch.total is None
 
+    def _count(self, values: int, depth: int = 0) -> None:
+        self._values += values
+        if self._values > MAX_VALUES or depth > MAX_DEPTH:
+            raise TooLarge(f"the data may hold {MAX_VALUES:,} values, nested {MAX_DEPTH} deep")
+
     def _record(self, value: Mapping[str, Any], shared: dict[str, str]) -> None:
         self.batches.append(Batch((), "record", shared, [self._row(value, (), shared, top=True)]))
 
     def _list(
         self, items: Sequence[Any], path: tuple[str, ...], shared: dict[str, str], envelope: Mapping[str, Any]
     ) -> None:
+        # Each row copies the labels over it, which costs about a tenth of reading them.
+        self._count(len(envelope) + len(shared) * len(items) // 10)
         names = _header(envelope, items)
         rows = []
         for n, item in enumerate(items):
@@ -155,7 +164,9 @@ class Walker:
             elif not isinstance(item, Mapping):
                 item = {"value": item} | ({KEY: names[n]} if len(names) == len(items) else {})
             rows.append(self._row(item, path, shared))
-        self.batches.append(Batch(path, "list", shared, rows, *_extent(envelope)))
+        more, total = _extent(envelope)
+        if rows or not total:  # An empty page of a longer list is not zero.
+            self.batches.append(Batch(path, "list", shared, rows, more, total))
 
     def _row(self, value: Mapping[str, Any], path: tuple[str, ...], shared: dict[str, str], top: bool = False) -> Row:
         row = Row(dict(shared))
@@ -172,6 +183,7 @@ class Walker:
                 rows = [{f"{KEY}{len(below)}": str(name), **(inner or {})} for name, inner in item.items()]
                 self._list(rows, below, handed, {})
             else:
+                self._count(len(handed) * len(item) // 10)
                 rows_ = [
                     Row({**handed, KEY: str(name)}, {"value": row.numbers.get(f"{key}.{name}".lstrip("."))})
                     for name in item
@@ -181,15 +193,14 @@ class Walker:
         return row
 
     def _fill(self, row: Row, value: Mapping[str, Any], prefix: str, nested: list[Any], depth: int, top: bool) -> None:
-        self._values += len(value) + 1
-        if self._values > MAX_VALUES or depth > MAX_DEPTH:
-            raise TooLarge(f"the data may hold {MAX_VALUES:,} values, nested {MAX_DEPTH} deep")
+        self._count(len(value) + 1, depth)
         if (top or prefix) and _keyed(value) and (top or any(period_of(str(key)) for key in value)):
             nested.append((prefix.rstrip("."), value, {}))
             return
         before = len(row.numbers)
         for key, item in value.items():
-            name = f"{prefix}{key}"
+            if len(name := f"{prefix}{key}") > MAX_KEY:
+                raise TooLarge(f"a key, with those over it, may have {MAX_KEY:,} characters")
             if item is None or isinstance(item, _SCALAR):
                 self._scalar(row, name, item)
             elif isinstance(item, Mapping):

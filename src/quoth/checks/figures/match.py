@@ -1,5 +1,6 @@
 """Matching each figure of a statement with a value that the evidence gives it."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -8,9 +9,12 @@ from quoth.checks.figures.aggregates import Value, factors
 from quoth.checks.figures.claims import Claim, Near
 from quoth.checks.figures.derive import between_figures, values_of
 from quoth.checks.figures.fields import NAMED, fields_of
+from quoth.checks.figures.numbers import PERCENT
 from quoth.checks.figures.scope import Pick, Scope, scopes
 from quoth.checks.figures.tables import Dimension, Facts, Table
 from quoth.checks.figures.words import WHY
+
+_APPOSITION = re.compile(r"(?: \w+){0,2}(?:, | \()(?:or )?(?:about |roughly )?")
 
 
 @dataclass(frozen=True)
@@ -43,7 +47,7 @@ def _values(claim: Claim, facts: Facts, conditions: Sequence[Claim] = ()) -> Ite
                 picks = list(_conditions(condition, table, facts))
                 readings[table] = [scope.moved(pick) for scope in readings[table] for pick in picks]
         for scope in readings[table]:
-            facts.spend(len(scope.rows))
+            facts.spend(len(scope.rows) + len(claim.words) * 10)
             yield from values_of(claim, scope.reading(field.column), field.column, named=field.score >= NAMED)
 
 
@@ -104,6 +108,8 @@ def _check(claim: Claim, others: Sequence[Claim], facts: Facts) -> tuple[Figure 
     if not (judged and judged.supported):
         if (share := _judge(claim, between_figures(claim, others))) and share.supported:
             return share, ()
+        if (share := _judge(claim, _restated(claim, others, facts))) and share.supported:
+            return share, ()
         if _is_id(claim, facts) or (
             claim.whole and claim.number.value in (5, 10, 100) and claim.says("scored", within=Near.LATER)
         ):
@@ -112,6 +118,14 @@ def _check(claim: Claim, others: Sequence[Claim], facts: Facts) -> tuple[Figure 
         return None, ()
     failed = any(table.kind == "failed" for table in facts.tables)
     return judged or Figure(claim.number.text, False, WHY["failed" if failed else "absent"]), ()
+
+
+def _restated(claim: Claim, others: Sequence[Claim], facts: Facts) -> Iterator[Value]:
+    """In "5,508 votes, 45% of those cast", the share is of the figure in front of it."""
+    for other in others if claim.number.unit == PERCENT and claim.direction is None else ():
+        beside = _APPOSITION.fullmatch(claim.passage.text, other.number.end, claim.number.start)
+        if beside and not other.relative and claim.trail[:1] == ("of",) and not claim.nouns & other.nouns:
+            yield from _values(replace(other, number=claim.number), facts)
 
 
 def _is_id(claim: Claim, facts: Facts) -> bool:
@@ -131,7 +145,7 @@ def _parted(claim: Claim, test: Claim) -> bool:
     return not between or any(mark in between for mark in (",", ";", " and ", "("))
 
 
-def check_claims(claims: Sequence[Claim], facts: Facts) -> Iterator[tuple[int, Figure]]:
+def judge_claims(claims: Sequence[Claim], facts: Facts) -> Iterator[tuple[int, Figure]]:
     """Each figure with its place in the statement."""
     checked = [_check(claim, [other for other in claims if other is not claim], facts) for claim in claims]
     conditions = {test.number.start for _, tests in checked for test in tests}

@@ -50,6 +50,7 @@ _HEDGE = re.compile(
     r"|(?P<about_>[~≈] ?)|(?P<over_>> ?)|(?P<under_>< ?))$",
     re.IGNORECASE,
 )
+_REACHING = re.compile(r"\b(?:add\w*|sum\w*|went|gone|goes|moved|climbed) up to $")  # No limit, but the value.
 _ACROSS = re.compile(r"\d (?:\w+ )?over $")  # "70 sales over 2 days" is not "more than 2".
 _NOT_FIGURES = re.compile(
     r"""https?://\S+ | \[\^?\d[\d, –-]{0,40}\] | \#\d+ | (?<!\w)/\w\S* | \bv\d[\w.]* | \bversion\ \d[\w.]*
@@ -134,10 +135,10 @@ def _unit(match: re.Match[str]) -> Unit | None:
 def _number(match: re.Match[str]) -> Number:
     start, end = match.start() + bool(match["open"]), match.end() - bool(match["close"])
     found = _HEDGE.search(match.string[max(0, start - 20) : start])
-    hedge = (found.lastgroup or "").rstrip("_") if found else ""
-    if re.match(r"\+| or more", match.string[end : end + 8]):
-        hedge = "least"
-    elif not match["currency"] and _ACROSS.search(match.string[max(0, start - 40) : start]):
+    reached = _REACHING.search(match.string[max(0, start - 20) : start])
+    hedge = (found.lastgroup or "").rstrip("_") if found and not reached else ""
+    across = not match["currency"] and _ACROSS.search(match.string[max(0, start - 40) : start])
+    if across or re.match(r"\+| or more", match.string[end : end + 8]):
         hedge = "least"
     text = match.string[start:end]
     if match["phrase"]:
@@ -173,6 +174,8 @@ def find_numbers(text: str) -> Iterator[Number]:
 def _compound(first: Number, second: Number, text: str) -> Number | None:
     """Two parts of one duration, such as "2 hours 15 minutes"."""
     a, b = first.unit, second.unit
+    if a == UNITS["m"] or b == UNITS["m"]:  # In "2m 11s" and "1h 5m", these are not metres.
+        a, b = (UNITS["min"] if unit == UNITS["m"] else unit for unit in (a, b))
     if not (a and b and a.family == b.family == "time" and a.size > b.size):
         return None
     if text[first.end : second.start] not in (" ", " and "):

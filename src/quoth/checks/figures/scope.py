@@ -163,7 +163,7 @@ def _choices(claim: Claim, table: Table, dimension: Dimension, found: list[tuple
     """The ways to read one dimension. None leaves it open."""
     near = found[0][0]
     picks = _named(claim, table, dimension, found)
-    if near > Near.SEGMENT and dimension.periods and (claim.baseline or claim.says("recent")):
+    if near > Near.SEGMENT and dimension.periods and not picks[0].members and (claim.baseline or claim.says("recent")):
         shifted = [step for pick in picks for step in earlier(pick)]
         picks = shifted if shifted and claim.baseline and near != Near.LATER else picks + shifted
     if claim.says("rest"):

@@ -11,6 +11,9 @@ from quoth.checks.figures.numbers import PERCENT, SCALES
 from quoth.checks.figures.periods import Period, find_periods, period_of
 from quoth.checks.figures.words import CUE_WORDS, CUES, UNITS, Unit, has, key_words, stem, stems
 
+MAX_RESPONSES = 1_000
+MAX_FIELDS = 5_000
+MAX_CELLS = 10_000_000
 MAX_EFFORT = 5_000_000
 Key = tuple[str, ...]
 Rows = frozenset[int]
@@ -96,7 +99,7 @@ class Facts:
     _effort: list[int] = field(default_factory=lambda: [0], init=False)
 
     def spend(self, rows: int) -> None:
-        """Counts one pass over some rows, so that many figures over much data can't run for minutes."""
+        """Counts one pass over some rows, or work of that size, so that no check runs for minutes."""
         self._effort[0] += rows + 100
         if self._effort[0] > MAX_EFFORT:
             raise TooLarge("there are too many figures for this much data; give fewer")
@@ -252,13 +255,30 @@ def _group(batches: list[Batch]) -> list[list[Batch]]:
     return list(groups.values())
 
 
+def _check_size(groups: list[list[Batch]]) -> None:
+    fields = cells = 0
+    for group in groups:
+        rows = [row for batch in group for row in batch.rows]
+        width = len({name for row in rows for name in (*row.numbers, *row.labels)})
+        fields, cells = fields + width + 1, cells + width * len(rows)
+    if fields > MAX_FIELDS or cells > MAX_CELLS:
+        raise TooLarge(f"the data may have {MAX_FIELDS:,} different fields, and {MAX_CELLS:,} rows times fields")
+
+
 def read_facts(evidence: Sequence[object]) -> Facts:
+    if len(evidence) > MAX_RESPONSES:
+        raise TooLarge(f"the data may hold {MAX_RESPONSES:,} responses")
     walker = Walker()
     for n, response in enumerate(evidence):
-        if response not in evidence[:n]:
-            walker.response(response)
+        # Walking comes first, since it refuses what is too deep to compare.
+        before = len(walker.batches)
+        walker.response(response)
+        if response in evidence[:n]:
+            del walker.batches[before:]
     _join(walker.batches)
-    tables = [_table(group, walker.units) for group in _group(walker.batches)]
+    groups = _group(walker.batches)
+    _check_size(groups)
+    tables = [_table(group, walker.units) for group in groups]
     # An envelope's total counts the rows of its list.
     listed = frozenset[str]().union(*(table.about for table in tables if table.kind == "list"))
     tables = [replace(table, about=table.about | listed) if table.kind == "record" else table for table in tables]

@@ -181,12 +181,11 @@ def check_wording(passage: Passage, around: list[tuple[Near, Passage]], facts: F
         claim = claim_at(Number(word.text, word.start, word.end, ((0, 1),)), passage, span, around)
         # In "revenue grew" the field is revenue, even where there is one called growth.
         subject = replace(claim, words=[item for item in claim.words if not has([item[1].lower], "up", "down")])
-        rulings = [
-            ruling
-            for field in _fields(subject, facts)
-            if word.lower not in field.column.words
-            for scope in scopes(claim, field.table)
-            for ruling in rule(claim, scope.reading(field.column), field.column, word.lower)
-        ]
+        rulings: list[Ruling] = []
+        for field in (field for field in _fields(subject, facts) if word.lower not in field.column.words):
+            for scope in scopes(claim, field.table):
+                movers = min(len(field.table.rows), _MAX_MOVERS) if rule is _top_mover else 1
+                facts.spend(len(field.table.rows) * 5 + len(claim.words) * 10 * movers)
+                rulings += rule(claim, scope.reading(field.column), field.column, word.lower)
         if rulings:
             yield word, max(rulings, key=lambda ruling: ruling.holds)

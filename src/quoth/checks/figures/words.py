@@ -10,6 +10,7 @@ from typing import NamedTuple
 import Stemmer
 
 _DATA = tomllib.loads(files("quoth").joinpath("data/figures.toml").read_text(encoding="utf-8"))
+_FORMS = {form: line.split()[0] for line in _DATA["forms"] for form in line.split()}
 _WORD = re.compile(r"[^\W_]+(?:\+\+|#(?!\w))?")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[a-z]{3})(?=\d{4})")
 
@@ -29,6 +30,7 @@ class Unit(NamedTuple):
 
 @lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
+    word = _FORMS.get(word, word)
     if re.fullmatch(r"[^aeiouys\d]{2,4}s", word):  # PRs, VMs
         return word[:-1]
     # A stemmer keeps state, so threads can't share one.
