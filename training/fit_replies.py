@@ -25,9 +25,10 @@ from training.linear import fit
 HERE = Path(__file__).parent / "replies"
 OUT = HERE.parent.parent / "src/quoth/data/replies.json"
 MARKS = {"!": "hostile", "^": "playful_evasive", "*": "symbolic", "~": "partial"}
-BENEFITS = {"words": 1.5, "vectors": 1.5}
+BENEFITS = {"words": 1.7, "vectors": 2.0}
 FOLDS = 5
-MISMATCHES = {"closed": 1.0, "open": 0.25}
+TROUBLE_QUESTIONS = ("What is going wrong?", "What do you need help with?", "What isn't working?")
+MISMATCHES = {"closed": 1.5, "open": 0.1}
 """Unrelated replies for each real one. Nearly anything can answer an open question, so it gets fewer."""
 
 
@@ -71,6 +72,11 @@ def examples() -> list[Example]:
     real = {name: list(answers(name)) for name in MISMATCHES}
     rows = [*real["closed"], *real["open"]]
     anywhere = list(rows)
+    # The intent model's diagnoses are just what readers answer when they are asked what is wrong.
+    troubles = [row for row in real["open"] if row.question in TROUBLE_QUESTIONS]
+    for line, _ in lines("../intents/diagnostic"):
+        if "?" not in line and features.asks_for(line) == "tell" and not line.lower().startswith(("tell", "help")):
+            rows.append(replace(draw.choice(troubles), reply=line.replace("\\n", "\n"), tone="", source="diagnosis"))
     for name in ("any_closed", "unclear", "explain", "boundary", "evasive", "tangent", "request"):
         for line, tone in lines(name):
             for asked in draw.sample(real["closed"] if name == "any_closed" else anywhere, 2):
@@ -78,7 +84,7 @@ def examples() -> list[Example]:
                 kind = "answer" if name == "any_closed" else name
                 rows.append(Example(asked.question, asked.topic, line.replace("{word}", word), kind, tone, name))
     for name, share in MISMATCHES.items():
-        for asked in draw.sample(real[name], round(share * len(real[name]))):
+        for asked in draw.choices(real[name], k=round(share * len(real[name]))):
             # Only a reply that names something of its own is sure to be no answer here.
             others = [row for row in real["closed"] if row.topic != asked.topic and not row.tone]
             other = draw.choice([row for row in others if len(set(words(row.reply)) - STOPWORDS) >= 2])

@@ -20,10 +20,11 @@ SIZE = 128
 LEVELS = 3
 """Each number is rounded to a whole one within this far of 0, which compresses to under 3 bits."""
 FAMILIES = 200
-COMPUTING = """admin app authenticate backend backup billing bug cache checkout config cpu crash dashboard debug deploy
-docker endpoint firefox firewall github inbox install invoice iphone javascript json kubernetes laptop linux login logout
-macos malware oauth offline onboarding outage password plugin postgres proxy reboot refund restart runtime screenshot sdk
-signup smartphone spreadsheet sql ssl sync timeout ubuntu uninstall upload url username vpn webhook wifi workflow"""
+COMPUTING = """admin app authenticate backend backup billing bug cache checkout config cpu crash dashboard debug
+deploy docker endpoint firefox firewall github inbox install invoice iphone javascript json kubernetes laptop linux
+login logout macos malware oauth offline onboarding outage password plugin postgres proxy reboot refund restart runtime
+screenshot sdk signup smartphone spreadsheet sql ssl sync timeout ubuntu uninstall upload url username vpn webhook
+wifi workflow"""
 
 
 def vocabulary(name: str) -> list[str]:

@@ -222,10 +222,15 @@ class Assistant:
         """Hands a reply to the step that asked for it."""
         if pending.kind == "page":
             return await asyncio.to_thread(answer_pages, turn, pending, reply, self.lookup.searcher, self.strings)
+        if not self.settings.apis:
+            return self._no_api()
         return await self._live.resume(turn, pending, reply or "")
 
     async def _call(self, turn: Turn, operation: str, arguments: Mapping[str, str]) -> Answer:
-        return await self._live.run(turn, operation, arguments)
+        return await self._live.run(turn, operation, arguments) if self.settings.apis else self._no_api()
+
+    def _no_api(self) -> Answer:
+        return templates.said(Outcome.DECLINED, self.strings("guide.no_api"), "no_operation")
 
 
 async def screened(

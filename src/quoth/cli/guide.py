@@ -15,7 +15,7 @@ from quoth.compose.templates import said
 from quoth.config import Settings, load_settings
 from quoth.guides.conversation import COMMAND, Conversations
 from quoth.guides.faults import faults, warnings
-from quoth.guides.library import locate, parse_guide
+from quoth.guides.library import load_guides, locate, parse_guide
 from quoth.guides.services import Services
 from quoth.index.location import is_address
 from quoth.llm import connect
@@ -44,6 +44,7 @@ def run_guide(
         raise Exit(1 if found else 0)
     else:
         settings = load_settings(config, index=index, guides=[str(path.absolute())])
+        load_guides(settings)  # A fault of the guide's is told before a missing index is.
         indexed = index or is_address(settings.index) or Path(settings.index).exists()
         needs_index = any(ending.search or ending.operation for ending in guide.endings)
         assistant = Assistant.from_settings(settings) if indexed or needs_index else _WithoutDocs(settings)

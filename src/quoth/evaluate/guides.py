@@ -34,8 +34,9 @@ def _of_call(ending: Ending, project: Project) -> Iterator[str]:
     from quoth.live.arguments import settable
     from quoth.live.catalog import Catalog
 
-    where, catalog = f'The ending "{ending.id}"', Catalog(project.settings)
-    if not (operation := catalog.find(ending.operation)):
+    where = f'The ending "{ending.id}"'
+    catalog = Catalog(project.settings) if project.settings.apis else None
+    if not (catalog and (operation := catalog.find(ending.operation))):
         yield f"{where} calls {ending.operation}, which no API has. Write it as GET /path, or give its id."
     elif not catalog.can_call(operation):
         yield f"{where} calls {ending.operation}, which Quoth may not. Name an allowed read of an API with a base_url."

@@ -45,10 +45,12 @@ class Conversations:
         return Conversation(self, turn, state)
 
     def _stands(self, pending: Pending) -> bool:
+        """The owner may have changed the guides since."""
         if pending.kind != "guide":
             return True
-        run = Run.resume(pending, self.guides) if "step" in pending.data else None
-        return bool(run) or ("step" not in pending.data and pending.data["guide"] in self.guides)
+        if "step" in pending.data:
+            return Run.resume(pending, self.guides) is not None
+        return pending.data["guide"] in self.guides
 
 
 class Conversation:
@@ -84,13 +86,16 @@ class Conversation:
         """For a diagnosis. A guide that is under way is not displaced."""
         if self._after.offers or not (name := matching(self._guides, self._turn.question)):
             return answer
+        self._say_closed(self._after.held)
         self._after = State(held=Pending("guide", "", data={"guide": name, "diagnosis": self._turn.question}), offers=1)
         return around(answer, [], [escape(self._strings("guide.offer"))])
 
     async def close(self, answer: Answer) -> Answer:
         """The answer, with the state that the next message needs."""
-        after = self._after if self._after.offers else replace(self._after, held=None)
-        choices = answer.choices
+        after, choices = self._after, answer.choices
+        if after.held and not after.offers:
+            after = replace(after, held=None)
+            self._say_closed(self._after.held)
         if after.held and not after.asked:
             after, choices = replace(after, offers=after.offers - 1), [self._offer(after.held)]
         if not (after.asked or after.held):
@@ -100,7 +105,9 @@ class Conversation:
             return replace(answer, choices=choices, state=token)
         if after.asked and after.asked.kind == "guide" and (run := Run.resume(after.asked, self._guides)):
             self._turn.notices.append(self._strings("guide.ended_early"))
-            return await self._advance(replace(run, at=Ending()))
+            while not isinstance(run.at, Ending):
+                run = run.skipped(for_good=False)
+            return await self._advance(run)
         self._turn.notices.append(self._strings("reply.too_much"))
         return replace(answer, choices=[])
 
@@ -164,8 +171,7 @@ class Conversation:
     def _again(self, asked: Pending, heard: Heard) -> Answer:
         tries = self._before.tries + 1
         ways_out = ["skip", "cancel"] if tries >= TRIES else []
-        # The gate can be wrong, and must not have the last word on what the reader meant.
-        last = self._turn.question if ways_out and asked.expects == "text" and not asked.choices else ""
+        last = self._turn.question if heard.keepable else ""
         self._after = replace(self._after, asked=asked, tries=tries, last=last)
         text = "\n\n".join(map(escape, [heard.say, *[self._strings("reply.may_skip")] * bool(ways_out)]))
         choices = [*asked.choices, *(self._strings(f"reply.{name}") for name in ["keep"] * bool(last) + ways_out)]
@@ -175,6 +181,10 @@ class Conversation:
         held = self._after.held
         if not (held and self._after.offers and held.kind == "guide"):
             self._after = State(held=asked, offers=OFFERS[asked.kind])
+
+    def _say_closed(self, held: Pending | None) -> None:
+        if held and held.kind == "guide" and "step" in held.data:
+            self._turn.notices.append(self._strings("guide.closed", title=self._guides[held.data["guide"]].title))
 
     def _offer(self, held: Pending) -> str:
         if held.kind != "guide":

@@ -28,7 +28,7 @@ class Step(Table):
     clarify: Line = ""
     type: Expected = "text"
     choices: tuple[Short, ...] = Field((), max_length=20)
-    branches: dict[Short, Name] = {}
+    branches: dict[Short, Name] = Field({})
     next: Name | None = None
     from_diagnosis: bool = False
 
@@ -43,7 +43,7 @@ class Ending(Table):
     say: Line = ""
     search: Line = ""
     operation: Line = ""
-    arguments: dict[str, Line] = {}
+    arguments: dict[str, Line] = Field({})
     link: Line = ""
     link_text: Line = ""
 

@@ -23,6 +23,7 @@ _CONTRACTIONS = {"can't": "can not", "cannot": "can not", "won't": "will not", "
 _CONTRACTIONS |= {"'m": " am", "'re": " are", "'ll": " will", "'ve": " have", "let's": "let us", "'s": " is"}
 _CONTRACTED = re.compile(rf"(?:{'|'.join(_CONTRACTIONS)})\b")
 _BARE_NOT = re.compile(r"\b(do|does|did|is|are|was|ca|wo|would|could|should|have|has)nt\b")
+_MASHED = re.compile(r"[b-df-hj-np-tv-xz]{6}|([a-z])\1{3}|qwer|asdf|sdfg|dfgh|hjkl|zxcv|fdsa")
 _ASKING = ("what", "which", "when", "where", "who", "why", "how", "tell", "describe")
 _AUXILIARIES = "am is are was were do does did have has had can could will would shall should may might"
 
@@ -69,7 +70,7 @@ def asks_for(question: str) -> str:
 
 
 def _form(question: str, reply: str, classes: Mapping[str, str]) -> set[str]:
-    """N-grams of the reply's words and of their classes. Q is a word of the question's, W any other that has none."""
+    """N-grams of the reply's words and of their classes. Q is a word of the question's, W another, X an unknown one."""
     said = tokens(reply)
     asks = "?" in said
     while said and said[-1] in (".", "!"):
@@ -86,6 +87,9 @@ def _form(question: str, reply: str, classes: Mapping[str, str]) -> set[str]:
     names.update(f"content<{bound}" for bound in (1, 2, 3, 5) if content < bound)
     names.update(f"content<{bound}?" for bound in (1, 2, 3) if asks and tags.count("W") < bound)
     names.update(f"length<{bound}" for bound in (2, 3, 5, 8, 12) if len(said) < bound)
+    # "Not really" answers a question that takes a yes or a no, and hardly any other.
+    mood = _mood(question)
+    names |= {mood, *(f"{mood} {name}" for name in names if name in present or name.startswith("content<"))}
     # A question after a statement is an aside, and leaves the statement standing.
     first_stop = next((at for at, word in enumerate(said) if word in (".", "!", "?")), len(said))
     if asks and said[first_stop : first_stop + 1] != ["?"]:
@@ -115,6 +119,8 @@ def _mask(word: str, echoed: set[str]) -> str:
         return word
     if any(map(str.isdigit, word)):
         return "N"
+    if _MASHED.search(word):
+        return "MASHED"
     return "Q" if stem(word) in echoed else "X" if family(stem(word)) is None else "W"
 
 

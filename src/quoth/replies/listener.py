@@ -25,6 +25,8 @@ class Heard:
     say: str = ""
     """Quoth's response to a reply that was no answer."""
     reason: str | None = None
+    keepable: bool = False
+    """The reply was turned away, but the reader may insist on it: the gate can be wrong."""
 
 
 class Listener:
@@ -44,16 +46,16 @@ class Listener:
         responses = Responses(model, self._prompts, self._strings, self._settings.replies.locale)
         if verdict.status == "boundary_set":
             return Heard("skip", say=await responses.boundary(), reason=verdict.status)
-        # Few readers answer which page they meant. Most just ask again, often in bare keywords.
-        if verdict.new_request or (pending.kind == "page" and self.reader.topic_terms(reply)):
+        if self._is_new(reply, pending, verdict):
             return Heard("aside")
         if (value := self._value(reply, pending, verdict)) is not None:
             return Heard("answer", value, reply)
+        free = pending.expects == "text" and not pending.choices
         if verdict.status == "redirect_required":
-            return Heard("again", say=await responses.redirect(pending), reason=verdict.status)
+            return Heard("again", say=await responses.redirect(pending), reason=verdict.status, keepable=free)
         explain = verdict.status == "clarification_required" and verdict.quality == "good_faith"
         say = await responses.clarify(pending, reply, explain=explain)
-        return Heard("again", say=say, reason="clarification_required")
+        return Heard("again", say=say, reason="clarification_required", keepable=free and not explain)
 
     def _plain(self, reply: str, pending: Pending) -> Heard | None:
         """What needs no judging. An owner's choice called "Not sure" is a choice before it is a command."""
@@ -62,13 +64,19 @@ class Listener:
             if says(reply, "cancel") or social == "farewell":
                 return Heard("cancel")
             if says(reply, "unknown"):
-                return Heard("skip", say=self._strings("reply.unknown"), reason="unknown")
+                return Heard("skip", say=self._strings("reply.no_matter"), reason="unknown")
             if says(reply, "skip") or (pending.kind == "page" and says(reply, "neither")):
                 return Heard("skip", reason="skipped")
             if social and pending.expects != "yes_no":
                 return None if pending.kind == "guide" else Heard("aside")
         value = self.reader.is_only(reply, pending)
         return None if value is None else Heard("answer", value, value if pending.choices else reply)
+
+    def _is_new(self, reply: str, pending: Pending, verdict: ReplyVerdict) -> bool:
+        strays = verdict.judged_by == "local" and not verdict.on_topic
+        # Few readers say which page they meant. Most just ask again, often in bare keywords.
+        again = pending.kind == "page" and bool(self.reader.topic_terms(reply))
+        return verdict.new_request or (strays and reply.endswith("?")) or again
 
     def _value(self, reply: str, pending: Pending, verdict: ReplyVerdict) -> str | None:
         """To name a choice or give an address is surer evidence of an answer than the local classifier has against."""

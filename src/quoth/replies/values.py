@@ -75,7 +75,12 @@ class Reader:
             for at, (choice, ordinal) in enumerate(zip(choices, self._own["ordinals"].split("|"), strict=False), 1):
                 if said in ({str(at)}, set(terms(ordinal))):
                     return choice
-        if not said or _NEGATED.search(reply.lower()) or "?" in reply or words(reply)[0] in self._phrases("asking"):
+        if (
+            not said
+            or _NEGATED.search(reply.lower())
+            or "?" in reply
+            or key(reply).split()[0] in self._phrases("asking")
+        ):
             return None
         return _single([choice for choice in choices if said <= set(terms(choice))])
 
