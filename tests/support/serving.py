@@ -6,9 +6,14 @@
 Other keywords are settings, as quoth.toml would give them. The database is a new SQLite file unless one is named.
 """
 
+import os
+import re
+import subprocess
+import sys
 import tempfile
 import threading
 from contextlib import contextmanager
+from pathlib import Path
 
 from quoth.assistant import Assistant
 from quoth.config import load_settings
@@ -47,3 +52,21 @@ def serving(index, *, chat=None, **settings):
     """Yields the server's URL, with no slash at the end."""
     with running(index, chat=chat, **settings) as server:
         yield server.url
+
+
+@contextmanager
+def process(*arguments, **variables):
+    """Yields `quoth ARGUMENTS --port 0` as a process, with its `url` and its `output` file. `x=1` sets QUOTH_X."""
+    environment = os.environ | {f"QUOTH_{name.upper()}": str(value) for name, value in variables.items()}
+    command = [sys.executable, "-m", "quoth", *map(str, arguments), "--port", "0"]
+    with tempfile.NamedTemporaryFile() as file:
+        child = subprocess.Popen(command, env=environment, stdout=file, stderr=file)
+        child.output = Path(file.name)
+        try:
+            until(lambda: "Dashboard:" in child.output.read_text() or child.poll() is not None, 120)
+            assert child.poll() is None, child.output.read_text()
+            child.url = re.search(r"Serving on (\S+)", child.output.read_text())[1]
+            yield child
+        finally:
+            child.kill()
+            child.wait()

@@ -18,7 +18,7 @@ from quoth.cache.shelf import MemoryShelf, Shelf
 from quoth.config import Settings
 from quoth.llm.cap import MemoryCounter, TokenCounter
 from quoth.server.access import client_name, may_ask
-from quoth.server.entry import cleaned, log_entry, own_secrets
+from quoth.server.entry import cleaned, log_entry
 from quoth.server.metrics import Metrics
 from quoth.server.refusal import Refusal
 from quoth.store import tables
@@ -65,7 +65,6 @@ class Desk:
         self._open_assistant = open_assistant
         self._shelf: Shelf = MemoryShelf() if in_memory else DatabaseShelf(database)
         self._counter: TokenCounter = MemoryCounter() if in_memory else DatabaseCounter(database)
-        self._unlogged = own_secrets(settings)
         self._secret, self.lacks_secret = os.urandom(32), self.uses_database
         self._reopening = threading.Lock()
         self.reopen()
@@ -117,8 +116,7 @@ class Desk:
             answered = Answered(uuid.uuid4().hex, await assistant.respond(ask, credential, report))
             self.metrics.answered(answered.answer)
             if self.logs:
-                unlogged = [*self._unlogged, credential or ""]
-                await self.journal.add(log_entry(answered.id, channel, ask, answered.answer, assistant.index, unlogged))
+                await self.journal.add(log_entry(answered.id, channel, ask, answered.answer, assistant, credential))
             return answered
 
         return self.queue(turn)
@@ -158,7 +156,7 @@ class Desk:
             raise Refusal(404, "log_off", "This server keeps no log, so it takes no feedback.")
         if not TURN_ID.fullmatch(turn):
             raise Refusal(404, "not_found", "No answer has that id. Send the id that came with the answer.")
-        await self.journal.add(FeedbackRow(turn, tables.now(), helpful, cleaned(comment, self._unlogged)))
+        await self.journal.add(FeedbackRow(turn, tables.now(), helpful, cleaned(comment, self.settings)))
 
     def abandon(self) -> None:
         """Ends every open turn, and its reader is told to try again."""

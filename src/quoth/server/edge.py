@@ -66,7 +66,10 @@ class _Checked:
         app = self._app
         # A load balancer's probe comes under whatever name the balancer has for this machine.
         checked = scope["type"] == "http" and scope["path"] != "/healthz"
-        if checked and not is_own_host(Headers(scope=scope).get("host", ""), self._server):
+        headers = Headers(scope=scope) if checked else Headers()
+        if "x-forwarded-for" in headers and self._server.rate and not self._server.proxies:
+            _tell_owner("A request came through a proxy, whose readers share one rate limit. Set server.proxies.")
+        if checked and not is_own_host(headers.get("host", ""), self._server):
             message = "This server doesn't answer to that host name. Add the name to server.hosts."
             app = Refusal(400, "host_not_allowed", message).response()
         await app(scope, receive, marked)

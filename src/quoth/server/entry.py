@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from ipaddress import ip_address
 
 from quoth.answer import Answer, Outcome, Retrieved, Source
+from quoth.assistant import Assistant
 from quoth.config import Settings
 from quoth.gate.screen import redact
 from quoth.index.index import Index
@@ -24,10 +25,10 @@ _ADDRESS = re.compile(
 )
 
 
-def log_entry(turn: str, channel: str, ask: Ask, answer: Answer, index: Index, secrets: Iterable[str]) -> TurnRow:
-    # A reply to a question of ours, or a follow-up on live data, may repeat what the API said.
-    live = answer.outcome is Outcome.FETCHED
-    private = answer.outcome is Outcome.BLOCKED or bool(ask.state) or (live and bool(ask.history or ask.selection))
+def log_entry(
+    turn: str, channel: str, ask: Ask, answer: Answer, assistant: Assistant, credential: str | None
+) -> TurnRow:
+    index, private = assistant.index, _is_private(ask, answer, assistant.settings)
     closest: dict[str, Retrieved] = {}
     for hit in [] if private else answer.retrieved:
         closest.setdefault(hit.page, hit)
@@ -35,7 +36,7 @@ def log_entry(turn: str, channel: str, ask: Ask, answer: Answer, index: Index, s
         id=turn,
         at=tables.now(),
         channel=channel,
-        question=None if private else cleaned(ask.question, secrets),
+        question=None if private else cleaned(ask.question, assistant.settings, credential),
         context=[name for name in ("history", "selection", "scope") if getattr(ask, name)],
         outcome=answer.outcome.value,
         reason=answer.reason and str(answer.reason),
@@ -51,28 +52,34 @@ def log_entry(turn: str, channel: str, ask: Ask, answer: Answer, index: Index, s
     )
 
 
-def own_secrets(settings: Settings) -> list[str]:
-    """The screen knows a credential by its look. These are known for what they are."""
-    keys = (settings.model_key, settings.model_fallback_key, settings.server.admin_token, *settings.server.tokens)
+def _is_private(ask: Ask, answer: Answer, settings: Settings) -> bool:
+    """A reply to a question of ours may be anything about the reader, and a follow-up may repeat what the API said."""
+    for_docs = bool(answer.retrieved) and answer.outcome is not Outcome.FETCHED
+    is_reply = ask.state and (settings.apis or not for_docs)
+    follows_live_data = settings.apis and not for_docs and (ask.history or ask.selection)
+    return bool(answer.outcome is Outcome.BLOCKED or is_reply or follows_live_data)
+
+
+def cleaned(text: str, settings: Settings, credential: str | None = None) -> str:
+    """The screen knows a credential by its look. The server's own, and the reader's, are known for what they are."""
+    server = settings.server
+    keys = (settings.model_key, settings.model_fallback_key, settings.secret, server.admin_token, *server.tokens)
     lent = [os.environ.get(api.credential_env, "") for api in settings.apis]
-    return [*(key.get_secret_value() for key in keys if key), *lent]
-
-
-def cleaned(text: str, secrets: Iterable[str]) -> str:
-    # A credential may come with its scheme, as in `Bearer TOKEN`.
-    for secret in (secret.split()[-1] for secret in secrets if secret.strip()):
-        if len(secret) >= SHORTEST_SECRET:
-            text = text.replace(secret, "[credential]")
+    for secret in (*(key.get_secret_value() for key in keys if key), *lent, credential or ""):
+        bare = secret.strip().rpartition(" ")[2]  # It may come with its scheme, as in `Bearer TOKEN`.
+        if len(bare) >= SHORTEST_SECRET:
+            text = text.replace(bare, "[redacted]")
     return _ADDRESS.sub(_masked, redact(text.strip()))
 
 
 def _masked(match: re.Match[str]) -> str:
-    """127.0.0.1 and 0.0.0.0 are nobody's, and docs are full of them."""
+    """127.0.0.1 and 0.0.0.0 are nobody's, nor is an unassigned address, such as the `::2` of a slice."""
     try:
         address = ip_address(match[0])
     except ValueError:
         return match[0]
-    return match[0] if address.is_loopback or address.is_unspecified else "[address]"
+    address = getattr(address, "ipv4_mapped", None) or address
+    return match[0] if address.is_loopback or address.is_unspecified or address.is_reserved else "[address]"
 
 
 def _in_docs(source: Source, index: Index) -> Section | None:

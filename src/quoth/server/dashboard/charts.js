@@ -7,6 +7,9 @@ import { h } from "./dom.js";
 /** @param {HTMLElement} element @param {Chart} chart */
 export function draw(element, chart) {
   const { dates, series, format, lines } = chart;
+  if (!series.some(({ values }) => values.some((value) => (lines ? value !== null : value)))) {
+    return element.replaceChildren(h("p", { class: "nothing" }, "None in this period."));
+  }
   const heights = dates.map((_, at) => series.map(({ values }) => values[at] ?? 0));
   const top = chart.top ?? roundUp(Math.max(...heights.map((own) => (lines ? Math.max(...own) : own.reduce((a, b) => a + b, 0)))));
   const columns = dates.map((date, at) => {
@@ -16,7 +19,7 @@ export function draw(element, chart) {
     const tip = h("p", { class: "tip" }, h("b", {}, date), ...readings);
     return h("div", { class: 2 * at < dates.length ? "column" : "column late" }, ...bars, tip);
   });
-  const label = `${series.map(({ name }) => name).join(", ") || "Nothing"}, from ${dates[0]} to ${dates.at(-1)}`;
+  const label = `${series.map(({ name }) => name).join(", ")}, from ${dates[0]} to ${dates.at(-1)}`;
   element.replaceChildren(
     h("p", { class: "legend" }, ...series.map((own) => key(own, own.name))),
     h("p", { class: "scale", "aria-hidden": "true" }, ...[top, top / 2, 0].map((value) => h("span", {}, format(value)))),

@@ -1,5 +1,5 @@
 // A gap and a turn, as rows of a list.
-import { capital, counted, duration, h, moment, percent, whole } from "./dom.js";
+import { brief, capital, counted, duration, h, moment, percent, whole } from "./dom.js";
 import { labels } from "./labels.js";
 
 /**
@@ -22,7 +22,7 @@ export function gapRow(gap, most, board) {
   return h(
     "li",
     {},
-    h("p", { class: "count", "--share": `${(100 * gap.count) / most}%` }, `${whole(gap.count)}×`),
+    h("p", { class: "count", "--share": `${(100 * gap.count) / most}%` }, `${brief(gap.count)}×`),
     h(
       "div",
       {},

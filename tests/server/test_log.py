@@ -1,0 +1,122 @@
+import json
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from server.calls import OFF_TOPIC, ROTATE, WRITING, HeldReply, ask, http, log_of, refusal
+from support.scripted import Scripted
+from support.waiting import until
+
+from quoth.answer import Answer, Outcome, Source
+from quoth.config import Settings
+from quoth.server import upkeep
+from quoth.server.entry import cleaned
+from quoth.store import tables
+
+PASTED = "ghp_" + "16C7e42F292c6912E7710c838347Ae178B4a"
+
+
+def stored_bytes(server):
+    log_of(server)
+    file = Path(server.desk.settings.database)
+    return b"".join(path.read_bytes() for path in file.parent.glob(f"{file.name}*"))
+
+
+def test_a_turn_is_logged_with_its_figures(start):
+    reply = HeldReply()
+    reply.released.set()
+    server = start(**WRITING, pins=[], chat=Scripted(reply).chat())
+    answer = ask(server.url, scope=["account"]).json()
+    [row] = log_of(server)
+    same = ("id", "outcome", "reason", "confidence", "calibrated", "model_calls", "tokens", "ms")
+    assert {key: row[key] for key in same} == {key: answer[key] for key in same}
+    assert (row["question"], row["context"], row["model_calls"]) == (ROTATE, ["scope"], 1)
+    assert row["top_score"] == answer["retrieved"][0]["score"]
+    assert row["sources"] == [{key: answer["sources"][0][key] for key in ("page", "url", "title", "heading")}]
+
+
+def test_no_credential_address_or_conversation_is_stored(start, caplog):
+    server = start(server={"proxies": ["127.0.0.1"], "admin_token": "plainly-the-owner"})
+    headers = {"X-Quoth-Credential": "Bearer opensesame", "X-Forwarded-For": "198.51.100.7"}
+    assert ask(server.url, f"Is {PASTED} a good key?", headers).json()["outcome"] == "blocked"
+    said = [{"role": "user", "content": "earlier words"}]
+    question = "Why do opensesame and plainly-the-owner fail from 203.0.113.9?"
+    turn = ask(server.url, question, headers, history=said, selection="marked words").json()["id"]
+    ask(server.url, "thanks", state="opaque words")
+    http.post(f"{server.url}/v1/feedback", json={"id": turn, "helpful": False, "comment": f"{PASTED} at 2001:db8::7"})
+    stored = stored_bytes(server) + caplog.text.encode()
+    assert b"fail from [address]" in stored
+    for private in (PASTED, "opensesame", "plainly", "198.51", "203.0", "db8", " words", "127.0.0.1"):
+        assert private.encode() not in stored
+    assert Path(server.desk.settings.database).stat().st_mode & 0o077 == 0
+
+
+@pytest.mark.parametrize("outcome", [Outcome.FETCHED, Outcome.POINTED, Outcome.ASKED])
+def test_no_live_data_is_stored_and_the_credential_reaches_the_assistant(start, tmp_path, monkeypatch, outcome):
+    (tmp_path / "api.json").write_text(json.dumps({"openapi": "3.0.0", "info": {"title": "Larder"}, "paths": {}}))
+    server, credentials = start(apis=[{"path": tmp_path / "api.json"}]), []
+    request = "GET /kitchens/chez-marker"
+    sources = [Source(page, page, request, request, request) for page in ("index.md", request)]
+
+    async def respond(ask, credential, report):
+        credentials.append(credential)
+        return Answer(outcome, request, request, sources=sources, choices=[request], state=request, notices=[request])
+
+    monkeypatch.setattr(server.desk.assistant, "respond", respond)
+    ask(server.url, "List my kitchens", {"X-Quoth-Credential": "opensesame"})
+    ask(server.url, "chez-marker", state="q1.token")
+    ask(server.url, "And who runs chez-marker?", history=[{"role": "assistant", "content": request}])
+    assert credentials == ["opensesame", None, None]
+    assert [row["question"] for row in log_of(server) if row["question"]] == ["List my kitchens"]
+    assert b"marker" not in stored_bytes(server)
+
+
+NETWORKS = ("10.0.0.0/8", "128.0.0.0/2", "2000::/3", "fe80::/64", "::ffff:192.0.2.0/120")
+
+
+@given(st.one_of(st.ip_addresses(network=network) for network in NETWORKS), st.booleans())
+def test_any_address_is_masked(address, in_full):
+    written = address.exploded if in_full else str(address)
+    assert cleaned(f"from {written}, to ({written}).", Settings()) == "from [address], to ([address])."
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "bind 0.0.0.0 or 127.0.0.1:8000 or ::1",
+        "version 1.2.3 or v1.2.3.4",
+        "at 12:30:45",
+        "std::vector",
+        "a[::2]",
+        "a::b",
+    ],
+)
+def test_what_only_looks_like_somebodys_address_stays(text):
+    assert cleaned(text, Settings()) == text
+
+
+def test_with_the_log_off_nothing_is_created(start, tmp_path):
+    server = start(log={"enabled": False}, database=str(tmp_path / "quoth.db"))
+    turn = ask(server.url).json()["id"]
+    assert refusal(http.post(f"{server.url}/v1/feedback", json={"id": turn, "helpful": True})) == (404, "log_off")
+    assert http.get(f"{server.url}/v1/config").json()["feedback"] is False
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_old_turns_are_deleted(start, monkeypatch):
+    monkeypatch.setattr(upkeep, "PRUNE_SECONDS", 0.05)
+    server, now = start(log={"days": 2}), tables.now()
+    for day, question in enumerate([ROTATE, OFF_TOPIC, "hello"]):
+        monkeypatch.setattr(tables, "now", lambda day=day: now + int(1.5 * day * tables.DAY))
+        ask(server.url, question)
+    until(lambda: [row["question"] for row in log_of(server)] == ["hello", OFF_TOPIC])
+
+
+def test_a_log_that_cannot_be_opened_fails_no_answer_and_is_written_once_it_can(start, tmp_path, caplog):
+    (tmp_path / "data").write_text("A file where the folder should be.")
+    server = start(database=str(tmp_path / "data/quoth.db"))
+    answer = ask(server.url).json()
+    assert answer["outcome"] == "quoted" and "Answers go on without it" in caplog.text
+    (tmp_path / "data").unlink()
+    assert [row["id"] for row in log_of(server)] == [answer["id"]]

@@ -1,0 +1,118 @@
+import sqlite3
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from sqlalchemy import Column, Text, inspect, text
+from store.rows import turn
+from support.needs import free_port
+
+from quoth.errors import UsageError
+from quoth.store import migrations, tables
+from quoth.store.cases import labelled
+from quoth.store.database import Database, Unavailable
+from quoth.store.journal import write_rows
+from quoth.store.reports import Filter, logged_turns
+from quoth.store.shared import DatabaseCounter, DatabaseShelf, signing_secret
+
+everything = partial(logged_turns, wanted=Filter(), limit=100)
+
+
+def differences(connection):
+    found = compare_metadata(MigrationContext.configure(connection), tables.metadata)
+    return [change for change in found if getattr(change[1], "name", "") != "quoth_schema"]
+
+
+def test_the_migrations_give_todays_tables(database):
+    assert database.run(differences, 60) == []
+
+
+def test_replicas_that_start_together_migrate_once_and_agree_on_a_secret(location):
+    def start(_):
+        with closing(Database(location)) as database:
+            return database.run(signing_secret, 60)
+
+    with ThreadPoolExecutor(6) as threads:
+        [secret] = set(threads.map(start, range(6)))
+    assert len(secret) == 32
+
+
+def test_a_later_step_keeps_the_rows_and_a_failed_one_changes_nothing(database, location, monkeypatch):
+    def add_column(op):
+        op.add_column("quoth_turns", Column("later", Text))
+
+    def columns(connection):
+        return [column["name"] for column in inspect(connection).get_columns("quoth_turns")]
+
+    database.run(partial(write_rows, rows=[turn()]))
+    steps = migrations.STEPS
+    monkeypatch.setattr(migrations, "STEPS", (*steps, add_column, lambda op: op.execute("nonsense")))
+    with closing(Database(location)) as newer:
+        with pytest.raises(Unavailable):
+            newer.run(columns)
+        assert "later" not in database.run(columns)
+        monkeypatch.setattr(migrations, "STEPS", (*steps, add_column))
+        assert "later" in newer.run(columns) and len(newer.run(everything)) == 1
+    monkeypatch.setattr(migrations, "STEPS", steps)
+    with closing(Database(location)) as older, pytest.raises(Unavailable, match="Upgrade Quoth"):
+        older.run(everything)
+
+
+def test_a_database_of_format_1_always_opens(tmp_path):
+    """The fixture is never made again: it stands for the files that owners have."""
+    (tmp_path / "quoth.db").write_bytes(Path(__file__).with_name("format-1.db").read_bytes())
+    with closing(sqlite3.connect(tmp_path / "quoth.db")) as raw:
+        assert raw.execute("SELECT version FROM quoth_schema").fetchall() == [(1,)]
+    with closing(Database("quoth.db")) as database:
+        assert database.run(differences, 60) == []
+        assert [(row["question"], row["outcome"], row["comment"]) for row in database.run(everything)] == [
+            ("Есть ли приложение?", "declined", None),
+            ("How do I rotate an API key?", "quoted", "Thanks"),
+        ]
+        assert [(case["expect"], case["pages"]) for case in database.run(labelled)] == [("answer", ["account/keys.md"])]
+        assert database.run(signing_secret) == bytes(32)
+        assert database.run(lambda connection: connection.scalar(text("SELECT total FROM quoth_tokens"))) == 120
+        assert database.run(lambda connection: connection.scalar(text("SELECT answer FROM quoth_answers"))) == "{}"
+        database.run(partial(write_rows, rows=[turn()]))
+
+
+def test_work_past_its_deadline_is_rolled_back(database):
+    late, workers = threading.Event(), []
+
+    def slow(connection):
+        workers.append(threading.current_thread())
+        write_rows(connection, [turn()])
+        late.wait()
+
+    with pytest.raises(Unavailable, match="no answer"):
+        database.run(slow, 0.2)
+    late.set()
+    for worker in workers:
+        worker.join()
+    assert database.run(everything) == []
+
+
+def test_a_file_that_is_no_database_is_named_and_left_as_it_is(tmp_path):
+    (tmp_path / "notes.txt").write_text("Some notes. " * 100)
+    with closing(Database("notes.txt")) as database, pytest.raises(Unavailable, match=r"notes\.txt.*not a database"):
+        database.run(everything)
+    assert (tmp_path / "notes.txt").read_text() == "Some notes. " * 100
+
+
+def test_no_message_holds_the_password():
+    for wrong in ("mysql://me:hunter2@127.0.0.1/db", "postgresql://me:hunter2@127.0.0.1:port/db"):
+        with pytest.raises(UsageError) as caught:
+            Database(wrong)
+        assert "hunter2" not in str(caught.value)
+    with closing(Database(f"postgres://me:hunter2@127.0.0.1:{free_port()}/db")) as database:
+        with pytest.raises(Unavailable, match=r"127\.0\.0\.1/db") as caught:
+            database.run(everything)
+        assert "hunter2" not in str(caught.value)
+        assert DatabaseShelf(database).recent("key", 0, 1) == []
+        with pytest.raises(Unavailable, match="is out"):
+            DatabaseCounter(database).add("2030-01-01", 1)
