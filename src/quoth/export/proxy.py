@@ -16,10 +16,7 @@ EXAMPLE_PATH = "/quoth-model/"
 BYTES_A_TOKEN = 10
 """The most that a token of the estimate can take in JSON, where a run of spaces is the cheapest text."""
 _SAFE_IN_NGINX = re.compile(r"[\w.~/:%?&=\[\]-]+", re.ASCII)
-_WRITING_STRINGS = (
-    *("writing", "own_code", "no_model", "withdrawn", "history_trimmed", "citations_dropped", "links_dropped"),
-    *("uncited", "not_shown", "unlinked"),
-)
+_WRITING_STRINGS = "writing own_code no_model withdrawn history_trimmed citations_dropped links_dropped"
 
 
 def model_name(settings: Settings) -> str:
@@ -41,7 +38,7 @@ def writing_rules(settings: Settings) -> dict[str, Any]:
         "replyTokens": settings.model_reply_tokens,
         "passageTokens": writing.passage_tokens,
         "historyTokens": writing.history_tokens,
-        "strings": {key: strings.areas["writing"][key] for key in _WRITING_STRINGS},
+        "strings": {key: strings.areas["writing"][key] for key in _WRITING_STRINGS.split()},
     }
 
 

@@ -17,7 +17,7 @@ from quoth.index import passages
 from quoth.index.features import is_changelog
 from quoth.index.index import Index
 from quoth.section import Section
-from quoth.text.blocks import link_share, plain
+from quoth.text.blocks import plain
 
 PASSAGE_SHARD_CHARS = 2500
 TERM_SHARD_CHARS = 3000
@@ -59,7 +59,7 @@ def _term_shards(index: Index) -> list[dict[str, list[int]]]:
     chars = sum(len(term) + 3 * len(numbers) for term, numbers in postings.items())
     shards: list[dict[str, list[int]]] = [{} for _ in range(min(MOST_TERM_SHARDS, 1 + chars // TERM_SHARD_CHARS))]
     for term, numbers in postings.items():
-        shards[zlib.adler32(term.encode()) % len(shards)][term] = numbers
+        shards[zlib.crc32(term.encode()) % len(shards)][term] = numbers
     return shards
 
 
@@ -94,7 +94,7 @@ def _records(section: Section, spans: list[list[int]]) -> Iterator[list[Any]]:
             packed += [UNIT_KINDS.index(unit.kind), unit.start - reached, unit.end - unit.start]
             reached = unit.end
         header = plain(text[header_start:header_end])[: passages.HEADER_CHARS]
-        yield [text[cuts[at] : cuts[at + 1]], start, end, header, round(link_share(text[start:end]), 6), packed]
+        yield [text[cuts[at] : cuts[at + 1]], start, end, header, packed]
 
 
 def _words(index: Index) -> dict[str, str]:

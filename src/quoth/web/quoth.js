@@ -5,7 +5,7 @@
   if (customElements.get("quoth-chat")) return;
 
   /** What must be known before anything is fetched. `bundle()` fills it in. */
-  const BUILT_IN = /** @type {Options} */ ({});
+  const BUILT_IN = /** @type {Options & {exported?: boolean}} */ ({});
 
   const script = /** @type {HTMLScriptElement} */ (
     document.currentScript ?? document.querySelector('script[src$="quoth.js"], script[src*="quoth.js?"]')
@@ -123,6 +123,7 @@
   function site(element) {
     return {
       address: script.src,
+      exported: BUILT_IN.exported,
       options: () => options(element),
       marked,
       configured(config) {
@@ -156,6 +157,8 @@
       unreachable = false;
     } catch (error) {
       console.error("Quoth: the chat could not be loaded.", error);
+      // A cached copy of this script may name files that a deploy has replaced. The next page gets the new one.
+      fetch(script.src, { cache: "reload" }).catch(() => {});
       panel = undefined;
       failures += 1;
       unreachable = true;

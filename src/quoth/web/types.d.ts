@@ -79,6 +79,10 @@ interface Answer {
   outcome: "quoted" | "written" | "fetched" | "asked" | "pointed" | "declined" | "greeted" | "blocked";
   text: string;
   html: string;
+  reason?: string | null;
+  retrieved?: { page: string; url: string; title: string; heading: string; score: number }[];
+  confidence?: number;
+  calibrated?: boolean;
   sources?: Source[];
   suggestions?: string[];
   choices?: string[];
@@ -104,6 +108,8 @@ interface Turn {
 /** The loader, as the chat sees it. */
 interface Site {
   address: string;
+  /** Answers come from the files beside the script. */
+  exported?: boolean;
   options(): Options[];
   marked(): string;
   configured(config: Config): void;

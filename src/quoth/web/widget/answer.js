@@ -21,7 +21,7 @@ export function renderAnswer(answer, context, ask) {
   citeFrom(body, passages, context);
   const closing = outcome === "quoted" && frameQuotes(body);
 
-  const notes = [...(answer.partial ? [say("partial")] : []), ...notices];
+  const notes = [...(answer.partial && !spoken.includes(say("partial")) ? [say("partial")] : []), ...notices];
   const element = h(
     "div",
     { class: "answer", part: "answer", "data-outcome": outcome },

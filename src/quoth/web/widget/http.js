@@ -12,7 +12,10 @@ const KINDS = {
 };
 
 /** @param {string} kind @param {string} message */
-const failure = (kind, message) => Object.assign(new Error(message), { kind });
+export const failure = (kind, message) => Object.assign(new Error(message), { kind });
+
+/** @param {string | undefined} given */
+export const serverAddress = (given) => (given ? new URL(given.replace(/\/?$/, "/"), location.href) : undefined);
 
 /** @param {Secret | undefined} secret */
 const reveal = (secret) => (typeof secret === "function" ? secret() : secret);

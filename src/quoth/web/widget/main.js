@@ -2,7 +2,7 @@
 import { createChat } from "./chat.js";
 import { forgetConversation } from "./conversation.js";
 import { h } from "./dom.js";
-import { httpBackend } from "./http.js";
+import { httpBackend, serverAddress } from "./http.js";
 import { resolveLink } from "./links.js";
 import { createPanel } from "./panel.js";
 import { createScreen } from "./screen.js";
@@ -53,9 +53,14 @@ async function asset(name) {
 async function prepare(root, site, form) {
   /** @type {() => Options} */
   const own = () => Object.assign({}, ...site.options());
-  const { server, theme = "auto" } = own();
+  const { theme = "auto" } = own();
   if (!["auto", "light", "dark"].includes(theme)) console.warn(`Quoth: theme is auto, light or dark, not "${theme}".`);
-  const backend = httpBackend(server ? new URL(server.replace(/\/?$/, "/"), location.href) : site.address, own);
+  const [css, json, engine] = await Promise.all([asset("chat.css"), asset("data.json"), site.exported && import("./engine/backend.js")]);
+  const { strings, limits, screen: patterns } = JSON.parse(json);
+  const screen = createScreen(patterns);
+  const backend = engine
+    ? engine.exportBackend(site.address, own, { screen, limits }, (key) => say(key))
+    : httpBackend(serverAddress(own().server) ?? site.address, own);
 
   // The chat opens even if the backend is down or wants a sign-in, so that it can say so when asked.
   /** @type {Config} */
@@ -63,14 +68,14 @@ async function prepare(root, site, form) {
   const configure = async () => site.configured(Object.assign(config, await backend.config()));
   let configured = configure().then(() => true, () => false);
   const patience = new Promise((done) => setTimeout(done, CONFIG_WAIT_MS));
-  const [css, json] = await Promise.all([asset("chat.css"), asset("data.json"), Promise.race([configured, patience])]);
+  await Promise.race([configured, patience]);
+  const say = createStrings(strings, [config, ...site.options()].map((layer) => layer.strings));
 
   // A constructed sheet needs no `style-src` in a Content Security Policy.
   const sheet = new CSSStyleSheet();
   sheet.replaceSync(css);
   root.adoptedStyleSheets = [...root.adoptedStyleSheets, sheet];
 
-  const { strings, limits, screen } = JSON.parse(json);
   const options = () => ({ title: config.title, starters: config.starters, docsUrl: config.docs_url, ...own() });
   return {
     form,
@@ -87,8 +92,8 @@ async function prepare(root, site, form) {
         return answer;
       },
     },
-    say: createStrings(strings, [config, ...site.options()].map((layer) => layer.strings)),
-    screen: createScreen(screen),
+    say,
+    screen,
     resolve: (url) => resolveLink(url, options().docsUrl, form),
     announce() {},
   };

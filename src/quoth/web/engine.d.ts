@@ -1,0 +1,168 @@
+type Numbers = Record<string, number>;
+type Kind = "lookup" | "generative" | "diagnostic" | "vague" | "dependent";
+/** Each of the question's terms, with its weight times its rarity. */
+type Worth = Map<string, number>;
+/** For each term, how often each passage holds it. */
+type Postings = Map<string, Map<number, number>>;
+/** Start and end, in code points. */
+type Span = [number, number];
+type Guards = Pick<Context, "screen" | "limits">;
+type Store = Awaited<ReturnType<typeof import("./widget/engine/store.js").openStore>>;
+
+/** export.json, from export/build.py. */
+interface Pointer {
+  widget: string;
+  index: string;
+  root: string;
+  config: Config;
+  server: string;
+  writing: Writing | null;
+}
+
+/** From export/proxy.py. */
+interface Writing {
+  address: string;
+  model: string;
+  prompt: string;
+  seconds: number;
+  promptTokens: number;
+  replyTokens: number;
+  passageTokens: number;
+  historyTokens: number;
+  declineFirst: boolean;
+  strings: Record<string, string>;
+}
+
+/** From export/rules.py. */
+interface Rules {
+  terms: { stopwords: string[]; other_function_words: string[]; light_words: string[] };
+  intent: { classes: Record<string, string>; heads: Record<string, { bias: number; weights: Numbers }>; thresholds: Numbers };
+  ranking: { fuse: Numbers; rank: Numbers };
+  retrieval: { depth: number; page_weight: number; context_weight: number };
+  gate: { right: Numbers; covered: Numbers };
+  thresholds: { quote: number; decline: number; margin: number; coverage: number; thin: number; calibrated: boolean };
+  followUp: number;
+  synonyms: Record<string, string>;
+  pins: [string, number][];
+  strings: Record<string, string>;
+}
+
+/** From export/shards.py. */
+interface Layout {
+  lengths: number[];
+  passagesOfSections: number[];
+  sectionsOfPages: number[];
+  passagesOfShards: number[];
+  termShards: number;
+}
+
+/** What every step of a turn is given. */
+interface Engine extends ReturnType<typeof import("./widget/engine/terms.js").createLanguage> {
+  store: Store;
+  rules: Rules;
+  say: Say;
+  intent: ReturnType<typeof import("./widget/engine/intent.js").createIntent>;
+}
+
+interface Admitted extends Ask {
+  selection: string;
+  notices: string[];
+}
+
+interface Section {
+  number: number;
+  page: string;
+  url: string;
+  title: string;
+  heading: string;
+  trail: string[];
+  substance: number;
+  changelog: number;
+}
+
+interface Passage {
+  section: Section;
+  start: number;
+  end: number;
+  markdown: string;
+  /** The header of the table that the passage starts in. */
+  header: string;
+  /** Its share of the section's text and of its packed units. */
+  text: string;
+  units: number[];
+}
+
+interface Unit {
+  kind: string;
+  start: number;
+  end: number;
+}
+
+/** All of a section's text. */
+interface Whole {
+  units: Unit[];
+  length: number;
+  cut(start: number, end: number): string;
+}
+
+interface Query {
+  text: string;
+  context: string;
+  weights: Map<string, number>;
+  names: Set<string>;
+  english: boolean;
+}
+
+interface Hit {
+  passage: number;
+  /** Of the section. */
+  number: number;
+  page: number;
+  features: Numbers;
+  score: number;
+  share: number;
+}
+
+interface Found {
+  query: Query;
+  worth: Worth;
+  postings: Postings;
+  hits: Hit[];
+}
+
+interface Verdict {
+  action: "quote" | "escalate" | "decline";
+  reason: string | null;
+  confidence: number;
+}
+
+interface Judged {
+  found: Found;
+  verdict: Verdict;
+}
+
+interface Excerpt {
+  section: Section;
+  whole: Whole;
+  spans: Span[];
+}
+
+/** An excerpt as the model reads it. */
+interface Shown extends Excerpt {
+  text: string;
+  framed: string;
+}
+
+/** Parsed Markdown. A node with no tag is only its children. */
+interface Tree {
+  tag: string;
+  children: (Tree | string)[];
+  href?: string;
+  language?: string;
+  start?: number;
+  loose?: boolean;
+  /** A blank line stands before the block. */
+  apart?: boolean;
+  /** The link is a citation of this source. */
+  source?: number;
+}

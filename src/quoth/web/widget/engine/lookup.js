@@ -1,0 +1,49 @@
+// gate/lookup.py and gate/pins.py: the steps of a turn that need only the index.
+import { pagesIn } from "./scope.js";
+import { search } from "./search.js";
+import { stem, words } from "./terms.js";
+import { judge } from "./verdict.js";
+
+const EARLIER_QUESTIONS = 3;
+const LEANING = ["dependent", "vague"];
+
+/** @param {Engine} engine @param {Admitted} turn @returns {Promise<Judged>} */
+export async function lookUp(engine, turn) {
+  const { store, rules, say } = engine;
+  const pages = await pagesIn(store, turn.scope);
+  if (pages && !pages.includes(true)) turn.notices.push(say("empty_scope", { scope: turn.scope.join(", ") }));
+  const title = suggestedTitle(turn.question, rules.strings.suggestion);
+  const [kind, context] = read(engine, turn);
+  const found = await (title ? search(engine, title, "", pages) : search(engine, turn.question, context, pages));
+  const verdict = await judge(engine, found, kind, turn.history.length > 0);
+  const number = title ? await titledSection(store, found.hits, title) : new Map(rules.pins).get(words(turn.question).map(stem).join(" "));
+  if (number === undefined) return { found, verdict };
+  const passage = store.sectionStarts[number];
+  const first = { passage, number, page: store.pageOf[passage], features: {}, score: found.hits[0]?.score ?? 0, share: 1 };
+  if (pages && !pages[first.page]) return { found, verdict };
+  const others = found.hits.filter((hit) => hit.number !== number).map((hit) => ({ ...hit, share: 0 }));
+  return { found: { ...found, hits: [first, ...others] }, verdict: { ...verdict, action: "quote", reason: "pinned" } };
+}
+
+/** What kind of message it is, and the text to search with if it can't stand alone. @param {Engine} engine @param {Admitted} turn @returns {[Kind, string]} */
+function read({ intent }, { question, history, selection }) {
+  const { kind, dependent } = intent(question, Boolean(history.length || selection));
+  if (selection) return [kind === "lookup" ? "dependent" : kind, selection];
+  if (!LEANING.includes(kind) && dependent < 0.25) return [kind, ""];
+  const earlier = history.filter(({ role }) => role === "user").map(({ content }) => content).slice(-EARLIER_QUESTIONS);
+  const alone = earlier.findLastIndex((asked) => !LEANING.includes(intent(asked, true).kind));
+  return [kind, earlier.slice(Math.max(0, alone)).join(" ")];
+}
+
+/** The title in a question that was made from the template. @param {string} question @param {string} template */
+function suggestedTitle(question, template) {
+  const [before, after = ""] = template.split("{title}");
+  const fits = (before || after) && question.startsWith(before) && question.endsWith(after);
+  return fits ? question.slice(before.length, question.length - after.length) : "";
+}
+
+/** @param {Store} store @param {Hit[]} hits @param {string} title */
+async function titledSection(store, hits, title) {
+  const sections = await store.sections(hits);
+  return (sections.find((each) => (each.heading || each.title) === title) ?? sections.find((each) => each.title === title))?.number;
+}

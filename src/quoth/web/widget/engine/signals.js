@@ -1,0 +1,38 @@
+// gate/signals.py: the named measurements from which the gate judges the best match.
+import { coverage } from "./features.js";
+import { idf } from "./lexical.js";
+import { weighted } from "./search.js";
+
+const COUNTED_TERMS = 12;
+
+/** The chance that each page is the best, in the order of the hits. @param {Hit[]} hits */
+export function pageShares(hits) {
+  /** @type {Map<number, number>} */
+  const shares = new Map();
+  for (const { page, share } of hits) shares.set(page, (shares.get(page) ?? 0) + share);
+  return shares;
+}
+
+/** @param {Store} store @param {Found} found @returns {Promise<Numbers>} */
+export async function readSignals(store, { query, worth, postings, hits }) {
+  const [top] = hits;
+  const [leader, ...rivals] = pageShares(hits).values();
+  const terms = [...worth.keys()];
+  const held = (/** @type {(passage: number) => boolean} */ test) => terms.filter((term) => [...(postings.get(term)?.keys() ?? [])].some(test));
+  const [inSection, onPage] = [held((at) => store.sectionOf[at] === top.number), held((at) => store.pageOf[at] === top.page)];
+  /** The worth of the rarest term that is missing, where 1 is a term that the docs never use. @param {string[]} wanted @param {string[]} found */
+  function missing(wanted, found) {
+    return Math.max(0, ...wanted.map((term) => (found.includes(term) ? 0 : (worth.get(term) ?? 0)))) / idf(0, store.lengths.length);
+  }
+  return {
+    ...top.features,
+    match: weighted(store.rules.ranking.rank, top.features),
+    lead: Math.log((leader + 0.01) / (1.01 - leader)),
+    margin: leader - Math.max(0, ...rivals),
+    page_coverage: coverage(worth, onPage),
+    missing_from_page: missing(terms, onPage),
+    missing_name: missing(terms.filter((term) => query.names.has(term)), inSection),
+    terms: Math.log(1 + Math.min(terms.length, COUNTED_TERMS)),
+    substance: (await store.passage(top.passage)).section.substance,
+  };
+}
