@@ -15,6 +15,7 @@ from server import calls
 from server.calls import ROTATE, STREAM, WRITING, HeldReply, ask, events, http, load, log_of, logged, refusal
 from support.cli import quoth as command
 from support.mock_http import HANG, MockServer, Response, openai_reply, sse
+from support.nginx import nginx
 from support.scripted import Scripted
 from support.serving import process
 from support.waiting import accepts, until
@@ -116,6 +117,22 @@ def test_a_rebuilt_index_is_picked_up_under_load_and_a_damaged_one_is_not(start,
     assert {response.json()["outcome"] for response in responses} == {"quoted"}
     assert len(log_of(server)) == len(responses)
     assert len({row["index_version"] for row in log_of(server)}) == 3
+
+
+def test_a_published_index_is_followed_once_all_of_it_is_there(start, docs, tmp_path, monkeypatch, caplog):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    own, published, new = shutil.copytree(docs, tmp_path / "docs"), tmp_path / "www", tmp_path / "new"
+    quoth.build_index(own, out=published, vectors=False)
+    page = own / "account/keys.md"
+    page.write_text(page.read_text().replace("24 hours", "48 hours"))
+    quoth.build_index(own, out=new, vectors=False)
+    with nginx(f"root {published};") as address:
+        server = start(address, server={"watch": 0.05, "rate": 0})
+        shutil.copy(new / "manifest.json", published)
+        until(lambda: "could not be fetched whole" in caplog.text)
+        assert "24 hours" in ask(server.url).text
+        shutil.copytree(new, published, dirs_exist_ok=True)
+        until(lambda: "48 hours" in ask(server.url).text)
 
 
 def test_a_model_that_hangs_then_fails_then_comes_back(start):

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from server.calls import OFF_TOPIC, ROTATE, WRITING, HeldReply, ask, http, log_of, refusal
+from support.mock_http import MockServer, json_response
 from support.scripted import Scripted
 from support.waiting import until
 
@@ -70,6 +71,19 @@ def test_no_live_data_is_stored_and_the_credential_reaches_the_assistant(start, 
     assert credentials == ["opensesame", None, None]
     assert [row["question"] for row in log_of(server) if row["question"]] == ["List my kitchens"]
     assert b"marker" not in stored_bytes(server)
+
+
+def test_a_real_live_answer_leaves_only_its_question(start, tmp_path):
+    listing = {"get": {"summary": "List my kitchens", "responses": {"200": {"description": "The kitchens"}}}}
+    described = {"openapi": "3.0.0", "info": {"title": "Larder", "version": "1"}, "paths": {"/kitchens": listing}}
+    (tmp_path / "api.json").write_text(json.dumps(described))
+    with MockServer(then=json_response([{"id": 1, "name": "chez-marker"}])) as api:
+        server = start(apis=[{"path": tmp_path / "api.json", "base_url": api.url}])
+        answer = ask(server.url, "List my kitchens", {"X-Quoth-Credential": "opensesame"}).json()
+    assert answer["outcome"] == "fetched" and "marker" in answer["text"]
+    assert api.requests[0].headers["authorization"] == "Bearer opensesame"
+    stored = stored_bytes(server)
+    assert b"List my kitchens" in stored and b"marker" not in stored and b"opensesame" not in stored
 
 
 NETWORKS = ("10.0.0.0/8", "128.0.0.0/2", "2000::/3", "fe80::/64", "::ffff:192.0.2.0/120")

@@ -22,7 +22,7 @@ from quoth.server.entry import cleaned, log_entry
 from quoth.server.metrics import Metrics
 from quoth.server.refusal import Refusal
 from quoth.store import tables
-from quoth.store.database import Database
+from quoth.store.database import Database, Unavailable
 from quoth.store.journal import FeedbackRow, Journal
 from quoth.store.shared import DatabaseCounter, DatabaseShelf, RateLimit, signing_secret
 from quoth.strings import Strings
@@ -66,6 +66,12 @@ class Desk:
         self._shelf: Shelf = MemoryShelf() if in_memory else DatabaseShelf(database)
         self._counter: TokenCounter = MemoryCounter() if in_memory else DatabaseCounter(database)
         self._secret, self.lacks_secret = os.urandom(32), self.uses_database
+        if self.uses_database:
+            # This also migrates, which is better done now than under the first turn's short deadline.
+            try:
+                self._secret, self.lacks_secret = database.run(signing_secret, OPENING_SECONDS), False
+            except Unavailable as error:
+                log.warning("%s Answers go on without it.", error)
         self._reopening = threading.Lock()
         self.reopen()
         self.journal = journal = Journal(database)

@@ -22,8 +22,6 @@ LONGEST_PAUSE = 30
 async def upkeep(desk: Desk) -> AsyncIterator[None]:
     tasks = [asyncio.create_task(_follow_index(desk))]
     if desk.uses_database:
-        # This also migrates, which is better done now than under the first turn's short deadline.
-        await _meet_database(desk, logging.WARNING)
         tasks.append(asyncio.create_task(_keep_database(desk)))
     try:
         yield
@@ -39,8 +37,11 @@ async def _follow_index(desk: Desk) -> None:
     while usual:
         await asyncio.sleep(pause)
         try:
-            if await asyncio.to_thread(current_version, desk.settings.index) != desk.assistant.index.version:
+            served = desk.assistant.index.version
+            if await asyncio.to_thread(current_version, desk.settings.index) != served:
                 await asyncio.to_thread(desk.reopen)
+                if desk.assistant.index.version == served:  # A failed fetch opens the last good copy.
+                    raise QuothError("The new one could not be fetched whole.")
                 log.info("Now serving index %s.", desk.assistant.index.version)
             pause, complaint = usual, ""
         except Exception as error:  # noqa: BLE001 - whatever is wrong with the new index, the old one still serves
@@ -49,17 +50,11 @@ async def _follow_index(desk: Desk) -> None:
             pause, complaint = max(usual, min(2 * pause, LONGEST_PAUSE)), str(error)
 
 
-async def _meet_database(desk: Desk, level: int) -> None:
-    try:
-        await asyncio.to_thread(desk.adopt_secret)
-    except QuothError as error:
-        log.log(level, "%s Answers go on without it.", error)
-
-
 async def _keep_database(desk: Desk) -> None:
     while desk.lacks_secret:
         await asyncio.sleep(RETRY_SECONDS)
-        await _meet_database(desk, logging.DEBUG)
+        with suppress(QuothError):
+            await asyncio.to_thread(desk.adopt_secret)
     while True:
         with suppress(QuothError):
             while await desk.database.run_async(partial(prune, days=desk.settings.log.days)):

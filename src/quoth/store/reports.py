@@ -55,9 +55,9 @@ def overview(connection: Connection, since: int, step: int, steps: int) -> dict[
     slot, modelless = ((turns.c.at - since) // step).label("slot"), (turns.c.model_calls == 0).label("modelless")
     counted = select(slot, turns.c.outcome, modelless, turns.c.ms_band, func.count(), func.sum(turns.c.tokens))
     total, series = _Tally(), [_Tally() for _ in range(steps)]
-    for at, *row in connection.execute(counted.where(within).group_by("slot", "outcome", "modelless", "ms_band")):
-        total.add(*row)
-        series[int(at)].add(*row)
+    for row in connection.execute(counted.where(within).group_by("slot", "outcome", "modelless", "ms_band")):
+        total.add(*row[1:])
+        series[int(row[0])].add(*row[1:])
     voted = select(feedback.c.helpful, func.count()).join_from(feedback, turns, feedback.c.id == turns.c.id)
     votes = dict(connection.execute(voted.where(within).group_by(feedback.c.helpful)).all())
     last = connection.scalar(
