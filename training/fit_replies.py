@@ -25,7 +25,7 @@ from training.linear import fit
 HERE = Path(__file__).parent / "replies"
 OUT = HERE.parent.parent / "src/quoth/data/replies.json"
 MARKS = {"!": "hostile", "^": "playful_evasive", "*": "symbolic", "~": "partial"}
-BENEFITS = {"words": 1.7, "vectors": 2.0}
+BENEFITS = {"words": 1.7, "vectors": 1.5}
 FOLDS = 5
 TROUBLE_QUESTIONS = ("What is going wrong?", "What do you need help with?", "What isn't working?")
 MISMATCHES = {"closed": 1.5, "open": 0.1}
@@ -121,7 +121,8 @@ def report(rows: Sequence[Example], classes: Mapping[str, str], profile: str) ->
     """Each example's status by models that never saw it."""
     table: dict[str, Counter[str]] = {}
     for fold in range(FOLDS):
-        heads = fit_heads([row for row in rows if row.fold != fold], classes, profile)
+        seen = [row for row in rows if row.fold != fold]
+        heads = [fit_heads(seen, classes, each) for each in dict.fromkeys(["words", profile])]
         classifier = Classifier(classes, heads, BENEFITS[profile], EMBEDS[profile])
         for row in (row for row in rows if row.fold == fold):
             name = f"{KINDS[row.kind][0]:24}{row.source}"

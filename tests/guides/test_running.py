@@ -154,6 +154,11 @@ def test_an_ending_searches_the_docs(chatting):
     assert end.text.index("**Which?** rotate") < end.text.index("larder keys rotate")
 
 
+def test_a_search_that_is_cut_says_so(chatting):
+    end = chatting(one_step("", 'search = "{a} {a}"')).say(START, "Моя копия " * 300)
+    assert "first 4000 characters" in end.notices[0]
+
+
 def test_a_readers_words_stay_text(chatting):
     words = "# <img src=x> [a](https://example.org) **b** {summary} &x=1"
     reader = chatting(one_step("", 'say = "{a}"\nlink = "mailto:help@example.com?body={a}"'))

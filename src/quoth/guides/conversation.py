@@ -97,7 +97,8 @@ class Conversation:
             after = replace(after, held=None)
             self._say_closed(self._after.held)
         if after.held and not after.asked:
-            after, choices = replace(after, offers=after.offers - 1), [self._offer(after.held)]
+            choices = [self._offer(after.held)]
+            after = replace(after, offers=after.offers - 1)
         if not (after.asked or after.held):
             return answer
         seal, credential = self._shared.seal, self._turn.credential

@@ -29,7 +29,7 @@ async def finish(turn: Turn, run: Run, ending: Ending, lead: str, services: Serv
         address, whole = _address(ending.link, values)
         after.append(link(ending.link_text or strings("guide.link"), address))
         turn.notices.extend([] if whole else [strings("guide.link_cut")])
-    result = await _act(turn, ending, values, services)
+    result = await _act(turn, ending, values, services, strings)
     if not (result or after or any(before)):
         before = [escape(strings("guide.no_answers"))]
     return around(result or Answer(Outcome.GREETED, "", "", DONE), before, after)
@@ -42,13 +42,17 @@ def around(answer: Answer, before: list[str], after: list[str]) -> Answer:
     return replace(answer, text=text, html=f"{to_html(above)}{answer.html}{to_html(below)}")
 
 
-async def _act(turn: Turn, ending: Ending, values: Mapping[str, str], services: Services) -> Answer | None:
+async def _act(
+    turn: Turn, ending: Ending, values: Mapping[str, str], services: Services, strings: Strings
+) -> Answer | None:
     if ending.operation:
         known = {name: text for name, text in ending.arguments.items() if set(SLOT.findall(text)) <= set(values)}
         return await services.call(turn, ending.operation, {name: _fill(text, values) for name, text in known.items()})
     # Two harmless answers can make a credential when they are joined.
-    if question := redact(_fill(ending.search, values)).strip()[:QUESTION_CHARS]:
-        return await services.search(replace(turn, question=question, history=[], selection=""))
+    if question := redact(_fill(ending.search, values)).strip():
+        if len(question) > QUESTION_CHARS:
+            turn.notices.append(strings("guide.search_cut", limit=QUESTION_CHARS))
+        return await services.search(replace(turn, question=question[:QUESTION_CHARS], history=[], selection=""))
     return None
 
 

@@ -4,9 +4,10 @@ Linear models read what form the reply has and, if it is a statement, whether it
 `python -m training.fit_replies` writes data/replies.json.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
+from statistics import fmean
 from typing import Any, Self
 
 from quoth.config import Settings
@@ -37,16 +38,17 @@ DOUBT = 0.35
 @dataclass(frozen=True)
 class Classifier:
     classes: Mapping[str, str]
-    heads: Mapping[str, Linear]
+    heads: Sequence[Mapping[str, Linear]]
+    """Those that read words alone, then any that read embeddings too. Their mean judges a form better than either."""
     benefit: float
     """How many times an answer's chance counts: to turn a real answer away is the worse mistake."""
     embed: features.Embed | None
 
     @classmethod
     def from_dict(cls, stored: Mapping[str, Any], embed: features.Embed | None) -> Self:
-        profile = stored["vectors" if embed else "words"]
-        heads = {name: Linear.from_dict(head) for name, head in profile["heads"].items()}
-        return cls(word_classes(stored["classes"]), heads, profile["benefit"], embed)
+        profiles = [stored["words"], stored["vectors"]] if embed else [stored["words"]]
+        heads = [{name: Linear.from_dict(head) for name, head in each["heads"].items()} for each in profiles]
+        return cls(word_classes(stored["classes"]), heads, profiles[-1]["benefit"], embed)
 
     def judge(self, question: str, reply: str, topic: str) -> ReplyVerdict:
         question, reply, topic = map(features.ends, (question, reply, topic))
@@ -55,15 +57,18 @@ class Classifier:
         if any(map(str.isalpha, reply)) and not (is_english(reply) and is_english(question)):
             return _unread(reply)
         found = features.read(question, reply, topic, self.classes, self.embed)
-        chances = {name: self.heads[name].probability(found.form) for name in FORMS}
-        fits = self.heads["fits"].probability(found.fit)
+        chances = {name: self._chance(name, found) for name in FORMS}
+        fits = self.heads[-1]["fits"].probability(found.fit)
         statement = chances.pop("statement")
         kind = likeliest(chances | {"answer": statement * fits * self.benefit, "tangent": statement * (1 - fits)})
         status, quality, reason = KINDS[kind]
-        tone = max(TONES, key=lambda name: self.heads[name].probability(found.form))
-        if self.heads[tone].probability(found.form) >= 0.5 and (tone != "partial" or status == "answered"):
+        tone = max(TONES, key=lambda name: self._chance(name, found))
+        if self._chance(tone, found) >= 0.5 and (tone != "partial" or status == "answered"):
             quality = tone
         return ReplyVerdict(status, quality, kind not in ("tangent", "request"), reason, kind == "request")
+
+    def _chance(self, name: str, found: features.Features) -> float:
+        return fmean(heads[name].probability(found.form) for heads in self.heads)
 
 
 def likeliest(chances: Mapping[str, float]) -> str:

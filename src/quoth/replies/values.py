@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import date
 
 from quoth.strings import Strings, shipped
@@ -59,7 +59,12 @@ class Reader:
             return _named(reply, pending.choices)
         if pending.expects == "text":
             return reply
-        readers = {"number": self._numbers, "email": _EMAIL.findall, "date": _dates, "id": _ids}
+        readers: dict[str, Callable[[str], list[str]]] = {
+            "number": self._numbers,
+            "email": _EMAIL.findall,
+            "date": _dates,
+            "id": _ids,
+        }
         return _single(readers[pending.expects](reply))
 
     def _picked(self, reply: str, pending: Pending) -> str | None:
