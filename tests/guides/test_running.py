@@ -151,6 +151,7 @@ def test_no_guide_is_offered_unless_it_matches(chatting):
 def test_an_ending_searches_the_docs(chatting):
     end = chatting(one_step('choices = ["rotate"]', 'search = "How do I {a} an API key?"')).say(START, "rotate")
     assert (end.outcome, end.sources[0].heading, end.state) == ("quoted", "Rotate an API key", None)
+    assert end.retrieved == []
     assert end.text.index("**Which?** rotate") < end.text.index("larder keys rotate")
 
 
