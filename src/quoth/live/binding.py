@@ -56,6 +56,8 @@ class Binding:
     """The question's words that neither the request nor its reply accounts for."""
     unused_values: int
     """How many of those are names or ids."""
+    is_meant: bool
+    """False if all that the question is about is among `unused`."""
 
 
 def alike(word: str, names: Collection[str]) -> bool:
@@ -86,7 +88,14 @@ def read_arguments(
     unused = list(reader.unused())
     values = sum(token.is_marked for token in unused)
     words = list(dict.fromkeys(token.text for token in unused))
-    return Binding(operation, reader.found, missing_from(fields, reader.found), words, values)
+    return Binding(
+        operation,
+        reader.found,
+        missing_from(fields, reader.found),
+        words,
+        values,
+        len(unused) < reader.content or not unused,
+    )
 
 
 def read_reply(reply: str, operation: Operation, fields: Mapping[str, Field], name: str) -> dict[str, str]:
@@ -142,6 +151,11 @@ class _Reader:
             if field.schema.get("type") == "boolean":
                 self._flag(name)
         self._leftovers(asked)
+
+    @property
+    def content(self) -> int:
+        """How many words say what the question is about."""
+        return sum(token.is_marked or token.word not in STOPWORDS | _ASKING for token in self._tokens)
 
     def unused(self) -> Iterator[_Token]:
         replied = stems(" ".join(each.name for each in self._operation.response if each.name.count(".") <= 1))
@@ -217,7 +231,7 @@ class _Reader:
             nouns |= set(words) | (set() if "{" in before or is_first_of_two else stems(before))
         for at in range(len(self._tokens)):
             spelt = [stem(self._word(at + step)) for step in range(len(words))] == words
-            if at in self._used or not (spelt or alike(self._word(at), nouns)):
+            if at in self._used or self._word(at) in _NEGATIONS or not (spelt or alike(self._word(at), nouns)):
                 continue
             end = at + (len(words) if spelt else 1)
             after = end + (self._word(end) in ("is", "named", "called", "number", "id"))

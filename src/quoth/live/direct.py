@@ -15,7 +15,7 @@ from quoth.live.binding import Binding, alike, missing_from, naming, read_argume
 from quoth.live.caller import Caller
 from quoth.live.catalog import Catalog
 from quoth.live.chains import is_own
-from quoth.live.intent import Asked
+from quoth.live.intent import Asked, Docs
 from quoth.live.question import read_question
 from quoth.live.rows import rows_of, stems
 from quoth.live.showing import LEAD, Showing
@@ -70,9 +70,10 @@ class Direct:
         close = [binding for chance, binding in ranked if chance * LEAD >= ranked[0][0]][:CHOICES]
         best = close[0]
         is_exact = not (best.unused or best.missing) and len(close) == 1
-        if not (is_exact or (route.matched and asked.is_sure)):
-            return self._showing.closest("live.no_match", route.operations, "no_operation") if asked.is_sure else None
-        if len(close) == 1:
+        if not (is_exact or (route.matched and asked.docs < Docs.COVER and best.is_meant)):
+            return None if asked.docs else self._showing.closest("live.no_match", route.operations, "no_operation")
+        close = [binding for binding in close if binding.is_meant]
+        if len(close) <= 1:
             return await self._go_on(best.operation, best.arguments, text, best.unused)
         labels = [each.operation.title[:80] for each in close]
         labels = (
@@ -155,11 +156,10 @@ def _names_a_person(parameter: str) -> bool:
 
 def _fit(text: str, binding: Binding) -> float:
     operation, words = binding.operation, re.findall(r"[^\W\d_]+", text.lower())
-    nouns = [part for part in operation.path.split("/") if "{" not in part][-1:]
-    is_one_thing = (
-        operation.path.endswith("}") or is_own(operation) and operation.path.count("/") == 1
-    ) and not binding.missing
-    unnamed = [noun for noun in stems(" ".join(nouns)) - {"search"} if not any(alike(word, [noun]) for word in words)]
+    literals = [part for part in operation.path.split("/") if part and "{" not in part and part.lower() != "search"]
+    # A thing is named by its own name, as acme/site names a repository and "I" a user.
+    is_one_thing = len(literals) == 1 and (operation.path.endswith("}") or is_own(operation)) and not binding.missing
+    unnamed = [noun for noun in stems(" ".join(literals[-1:])) if not any(alike(word, [noun]) for word in words)]
     is_personal, fills_me = _is_personal(text), any(map(_names_a_person, binding.missing))
     counts = {
         "missing": len(binding.missing),

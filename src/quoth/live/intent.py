@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from enum import IntEnum
 from functools import cached_property
 from typing import Literal
 
@@ -25,14 +26,24 @@ COVERAGE = 0.65
 _ABOUT_THE_API = re.compile(r"\b(?:end ?points?|api (?:call|route|method|operation)s?|(?:which|what|an) api)\b", re.I)
 
 
+class Docs(IntEnum):
+    """What the written pages have on a question."""
+
+    FAR = 0
+    NEAR = 1
+    """They get it if no operation fits."""
+    COVER = 2
+    """They get it unless an operation accounts for every word."""
+    QUOTE = 3
+
+
 @dataclass(frozen=True)
 class Asked:
     kind: Literal["data", "change", "no_match"]
     route: Route
     earlier: str = ""
     """The questions that a follow-up leans on."""
-    is_sure: bool = True
-    """If false, it goes to the docs unless an operation turns out to fit."""
+    docs: Docs = Docs.FAR
 
 
 class Intent:
@@ -68,12 +79,13 @@ class Intent:
             not route.matched and read_intent(text, has_history=False).kind == "generative" and purpose == "change"
         ):
             return None
-        covered, quotable = self._docs_say(turn)
         read = read_question(text, lambda _: True)
-        is_particular = bool(read.ids or read.names)
-        if (quotable or (covered and not route.matched)) and not (is_particular and route.matched):
+        if route.matched and (read.ids or read.names):
+            return Asked(purpose, route, earlier)
+        docs = self._docs_say(turn)
+        if docs is Docs.QUOTE or (docs > Docs.FAR and purpose == "change" and not route.matched):
             return None
-        return Asked(purpose, route, earlier, is_sure=not covered)
+        return Asked(purpose, route, earlier, docs)
 
     def _wants_data(self, text: str) -> bool:
         chances, read = self._catalog.purpose(text), read_question(text, lambda _: True)
@@ -86,18 +98,18 @@ class Intent:
 
     def _unmatched(self, turn: Turn, offered: frozenset[Operation]) -> Asked | None:
         route = within(self._catalog.route(turn.question, CANDIDATES, purpose="docs"), offered)
-        return None if route.matched or self._docs_say(turn)[0] else Asked("no_match", route)
+        return None if route.matched or self._docs_say(turn) >= Docs.COVER else Asked("no_match", route)
 
-    def _docs_say(self, turn: Turn) -> tuple[bool, bool]:
-        """Whether the written pages probably cover the question, and whether they could be quoted for it."""
+    def _docs_say(self, turn: Turn) -> Docs:
         if not self._written:
-            return False, False
+            return Docs.FAR
         judged = self._lookup.judge(replace(turn, scope=self._written, notices=[]))
         if not judged.found.hits:
-            return False, False
+            return Docs.FAR
         evidence = judged.verdict.evidence
-        is_covered = evidence.covered >= 0.5 and evidence.signals["page_coverage"] >= COVERAGE
-        return is_covered, is_covered and judged.verdict.action is Action.QUOTE
+        if evidence.covered >= 0.5 and evidence.signals["page_coverage"] >= COVERAGE:
+            return Docs.QUOTE if judged.verdict.action is Action.QUOTE else Docs.COVER
+        return Docs.NEAR if evidence.covered >= 0.5 or evidence.signals["page_coverage"] >= COVERAGE / 2 else Docs.FAR
 
     @cached_property
     def _written(self) -> list[str]:
@@ -106,7 +118,7 @@ class Intent:
 
     @cached_property
     def _lookup(self) -> Lookup:
-        return Lookup(self._index, self._settings, self._strings, lexical=True)
+        return Lookup(self._index, self._settings, self._strings)
 
 
 def within(route: Route, offered: frozenset[Operation]) -> Route:

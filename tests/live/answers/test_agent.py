@@ -59,6 +59,20 @@ def test_a_faulty_draft_gets_one_rewrite(shop, draft, fault):
     assert not model.requests[-1].tools
 
 
+@pytest.mark.parametrize(
+    ("where", "qualified"),
+    [
+        ({"field": "amount", "test": ">", "value": "200"}, "There are 3 orders with a large amount."),
+        ({"field": "status", "test": "!=", "value": "refunded"}, "There are 3 orders that were not refunded."),
+        ({"field": "placed", "test": ">=", "value": "2024-01-10"}, "There are 3 orders in the last weeks."),
+    ],
+)
+def test_a_count_of_some_is_not_passed_off_as_a_count_of_all(shop, where, qualified):
+    model = Scripted(PLAN, FETCH, calls("calculate", results=[1], where=[where]), "There are 3 orders.", qualified)
+    answer = shop(model).ask(QUESTION)
+    assert answer.text.startswith(qualified), answer.checks
+
+
 def test_one_table_comes_from_one_operation(shop):
     both = Reply(tool_calls=[call("fetch", operation="GET /orders"), call("fetch", operation="GET /customers")])
     mixed = "| Name | Amount | Visits |\n| - | - | - |\n| north | 550 | unknown |\n| Piet | unknown | 58 |"

@@ -151,7 +151,7 @@ BY_NAME = {field.name: field for field in FIELDS}
         ("open and done notes", "state=all", ""),
         ("notes that aren't open", "", "not open"),
         ("notes that are not pinned", "pinned=false", ""),
-        ("pinned notes written by Ann Lee", "written_by=Ann Lee pinned=true", ""),
+        ("pinned notes written by Ann Lee", "pinned=true written_by=Ann Lee", ""),
         ("notes not written by ann", "", "not written ann"),
         ("notes since 2024-02-01", "since=2024-02-01T00:00:00Z", ""),
         ("notes of Zed", "", "Zed"),
@@ -159,7 +159,7 @@ BY_NAME = {field.name: field for field in FIELDS}
 )
 def test_binding(question, arguments, unused):
     bound = read_arguments(question, NOTES, BY_NAME)
-    assert " ".join(f"{name}={value}" for name, value in bound.arguments.items()) == arguments
+    assert " ".join(f"{name}={bound.arguments[name]}" for name in BY_NAME if name in bound.arguments) == arguments
     assert " ".join(bound.unused) == unused
 
 

@@ -88,7 +88,7 @@ def test_a_list_that_is_cut_short_says_so_and_supports_no_count_but_its_total(fo
     model = Scripted(PLAN, calls("fetch", operation=ISSUES, arguments=SITE), calls("calculate", results=[1]), *drafts)
     answer = forge(model, access={"max_pages": 2}).ask("How many open issues does acme/site have?")
     assert answer.partial
-    assert answer.text.startswith(drafts[1])
+    assert answer.text.startswith(drafts[1]), [check.findings for check in answer.checks]
     assert "This covers 10 of 12 rows" in answer.text
 
 
@@ -165,7 +165,9 @@ def test_a_briefing_has_a_section_for_each_part(forge, gitea, rows):
             "Show me a briefing on the issues of acme/site, and its costs", credential=gitea.token
         )
     assert re.findall("<h3>(.*)</h3>", answer.html) == [*parts, "Costs"]
-    assert (answer.reason, answer.partial, len(log)) == (None, True, 3), answer.checks
+    assert (answer.reason, answer.partial, len(log)) == (None, True, 3), [
+        c.findings for c in answer.checks if c.findings
+    ]
     truths = [f"has {OPEN['acme/site']} open", f"{BUGS} open issues have", *(f"| {m} | {n} |" for m, n in DUE.items())]
     truths += [f"from {DUE['2030-01']} in January 2030 to {BUGS - DUE['2030-01']} in", "No operation of the API gave"]
     assert [truth for truth in truths if truth not in answer.text] == []

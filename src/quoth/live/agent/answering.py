@@ -16,7 +16,7 @@ from quoth.live.agent.exchange import Exchange
 from quoth.live.agent.planning import Part, make_plan
 from quoth.live.agent.sheets import Fetch, Sheet
 from quoth.live.agent.vetting import Vetted, vet
-from quoth.live.intent import Asked
+from quoth.live.intent import Asked, Docs
 from quoth.live.showing import COLUMNS, Showing
 from quoth.llm import Message, ModelError, Reply, Request
 from quoth.text.html import escape
@@ -72,7 +72,9 @@ class Agent:
         if reason := next((section.reason for section in sections if section.reason), None):
             raise NoAnswer(reason)
         return (
-            self._showing.closest("live.unreachable", asked.route.operations, "unreachable") if asked.is_sure else None
+            None
+            if asked.docs >= Docs.COVER
+            else self._showing.closest("live.unreachable", asked.route.operations, "unreachable")
         )
 
     def _say(self, step: str, text: str) -> None:

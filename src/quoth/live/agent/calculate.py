@@ -1,5 +1,6 @@
 """The arithmetic that a model may ask for: filter, group, measure, compare and rank."""
 
+import calendar
 import math
 import operator
 import re
@@ -11,7 +12,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from quoth.live.agent.sheets import REQUEST, Fetch, Worked
-from quoth.live.rows import Row, field_names, written
+from quoth.live.rows import Row, field_names, stems, written
 
 _NUMERIC = re.compile(r"-?\d{1,30}(?:\.\d{1,30})?")
 _PERIODS: dict[str, Callable[[date], str]] = {
@@ -21,6 +22,7 @@ _PERIODS: dict[str, Callable[[date], str]] = {
     "quarter": lambda day: f"{day.year}-Q{(day.month + 2) // 3}",
     "year": lambda day: str(day.year),
 }
+_TIMES = f"today yesterday overdue {' '.join([*_PERIODS, *calendar.month_name])}"
 _ORDERS = {">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}
 _MEASURES: dict[str, Callable[[Sequence[float]], float]] = {
     "sum": math.fsum,
@@ -73,11 +75,20 @@ def calculate(asked: Calculation, fetches: Sequence[Fetch], noun: str) -> Worked
         found, exact = _measured(asked, fetches, keys, column)
         if asked.change_over:
             found = _changes(found, asked, column)
-            exact, column = found * is_whole, "change"
+            column = "change"
     ranked = _ranked(found, asked, column)
     filters = {each.field: written(each.value) for each in asked.where if each.test in ("=", "contains")}
     filters |= {f"{each.field}_is": f"not {written(each.value)}" for each in asked.where if each.test == "!="}
-    return Worked(ranked[: asked.limit or None], _how(asked), exact, filters, is_whole, len(found))
+    conditions = [_named_by(each) for each in asked.where]
+    return Worked(ranked[: asked.limit or None], _how(asked), exact, filters, conditions, is_whole, len(found))
+
+
+def _named_by(condition: Condition) -> set[str]:
+    value = _shown(condition.value)
+    if re.match(r"\d{4}-\d\d", value):
+        return stems(f"{value[:4]} {_TIMES}")
+    is_a_word = isinstance(condition.value, str) and _number(value) is None and value not in ("true", "false", "empty")
+    return (stems(value) if is_a_word else set()) or stems(f"{condition.field} {value} un{condition.field}")
 
 
 def _plain(name: str) -> str:

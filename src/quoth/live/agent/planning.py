@@ -1,5 +1,6 @@
 """The model's plan, with every operation in it tied to a real one."""
 
+import asyncio
 import re
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -79,10 +80,7 @@ async def make_plan(bench: Bench, asked: Asked) -> Plan:
 def _sections(bench: Bench, steps: list[Step]) -> list[Step]:
     """The four standard parts in their order, then the others. One that is left out is tried with the first's data."""
     given = {step.part: step for step in reversed(steps)}
-    standard = [
-        given.get(part) or Step(do="", operation=steps[0].operation).model_copy(update={"part": part})
-        for part in STANDARD
-    ]
+    standard = [given.get(part) or steps[0].model_copy(update={"part": part}) for part in STANDARD]
     sections = [*standard, *(step for step in steps if step.part not in STANDARD)]
     if len(sections) > MOST_PARTS:
         bench.turn.notices.append(bench.strings("live.parts_cut", count=MOST_PARTS))
@@ -96,6 +94,6 @@ async def _section(bench: Bench, step: Step, helpers: tuple[Operation, ...]) -> 
     bound = bench.find(step.operation)
     if step.operation and not bound:
         # The planner may not have seen every operation, so a name that it made up is looked for among them all.
-        route = bench.catalog.route(f"{step.do} {step.operation}", purpose="data")
+        route = await asyncio.to_thread(bench.catalog.route, f"{step.do} {step.operation}", purpose="data")
         bound = route.operations[0] if route.matched and route.operations[0] in bench.offered else None
     return replace(part, operations=(bound, *helpers), bound=bound) if bound else part

@@ -8,6 +8,7 @@ from typing import Any
 from urllib.parse import quote
 
 from quoth.apis import Operation
+from quoth.apis.suppliers import name_words
 from quoth.live.result import Result
 from quoth.live.rows import Row, best_fields, rows_of
 
@@ -48,16 +49,35 @@ class Fetch:
         return f"{result.request}: {extent}, {'complete' if result.complete else f'INCOMPLETE. {result.message}'}"
 
     @property
-    def evidence(self) -> dict[str, Any]:
+    def subject(self) -> Row:
+        """What all of its list is about: its arguments, and its rows' own words for its path, such as acme/site."""
+        path = f"{self.result.request.partition('?')[0]}/"
+        own = {name: text for row in self.rows[:1] for name, text in row.items() if isinstance(text, str)}
+        return self.tags | {name: text for name, text in own.items() if "/" in text and f"/{text}/" in path}
+
+    @property
+    def evidence(self) -> list[dict[str, Any]]:
         result = self.result
         # A request by id is known to the reader by the name of the row that had the id.
         joint = "&" if "?" in result.request else "?"
         request = result.request + f"{joint}name={quote(self.name)}" * bool(self.name)
         if not result.ok:
-            return {"request": request, "error": result.message}
-        is_counted = result.total is not None and not result.complete and isinstance(result.data, list)
-        total = {"total_count": result.total} if is_counted else {}
-        return {"request": request, "data": result.data, "complete": result.complete, **total}
+            return [{"request": request, "error": result.message}]
+        fetched = {"request": request, "data": result.data, "complete": result.complete}
+        if result.complete or result.total is None:
+            return [fetched]
+        return [fetched, _worked_out([self.subject | {f"{noun(result.operation)}_count": result.total}], False)]
+
+
+def noun(operation: Operation) -> str:
+    """What its rows are."""
+    parts = [part for part in operation.path.split("/") if part and "{" not in part and part.lower() != "search"]
+    return "_".join(name_words(parts[-1])) if parts else "row"
+
+
+def _worked_out(rows: Sequence[Row], is_whole: bool) -> dict[str, Any]:
+    data = [{name.removeprefix(REQUEST).replace(":", "_"): value for name, value in row.items()} for row in rows]
+    return {"request": "calculation", "data": data, "complete": is_whole}
 
 
 @dataclass(frozen=True)
@@ -67,6 +87,8 @@ class Worked:
     exact: list[Row]
     """The rows that no failed or cut request bears on, before any limit. Only these are evidence."""
     filters: Mapping[str, Any]
+    conditions: Sequence[set[str]]
+    """For each filter, the stems of which a statement needs one in order to have named it."""
     is_whole: bool
     count: int
     """How many rows there were before the limit."""
@@ -113,17 +135,15 @@ class Sheet:
     @property
     def evidence(self) -> list[dict[str, Any]]:
         if not self.worked:
-            return [each.evidence for each in self.fetches]
+            return [found for each in self.fetches for found in each.evidence]
         if not self.worked.exact:
             return []
         # The rows say what was filtered, so that a count of some is not taken for a count of all.
-        shared = {key: value for key, value in self.fetches[0].tags.items() if self._is_shared(key, value)}
-        rows = [{**shared, **self.worked.filters, **row} for row in self.worked.exact]
-        data = [{name.removeprefix(REQUEST).replace(":", "_"): value for name, value in row.items()} for row in rows]
-        return [{"request": "calculation", "data": data, "complete": self.worked.is_whole}]
-
-    def _is_shared(self, key: str, value: Any) -> bool:
-        return all(each.tags.get(key) == value for each in self.fetches)
+        subjects = [each.subject for each in self.fetches]
+        shared = {key: value for key, value in subjects[0].items() if all(each.get(key) == value for each in subjects)}
+        return [
+            _worked_out([{**shared, **self.worked.filters, **row} for row in self.worked.exact], self.worked.is_whole)
+        ]
 
 
 def _line(values: Sequence[Any]) -> str:

@@ -10,10 +10,9 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from quoth.answer import Status
 from quoth.apis import Operation
-from quoth.apis.suppliers import name_words
 from quoth.live.agent.bench import Bench
 from quoth.live.agent.calculate import Calculation, Misuse, calculate
-from quoth.live.agent.sheets import Fetch, Sheet
+from quoth.live.agent.sheets import Fetch, Sheet, noun
 from quoth.live.binding import read_arguments
 from quoth.live.direct import ask_for, fields_of
 from quoth.live.question import read_question
@@ -192,7 +191,7 @@ class Tools:
             if any(sheet.operation != operation for sheet in sheets):
                 raise Misuse("One table comes from one operation. Calculate each operation's results apart.")
             fetches = list({id(each.result): each for sheet in sheets for each in sheet.fetches}.values())
-            worked = calculate(asked, fetches, _noun(operation))
+            worked = calculate(asked, fetches, noun(operation))
         except Misuse as misuse:
             return self._refused(str(misuse))
         wanted = list(filter(None, [*asked.fields, asked.sort_by])) if asked.measure == "rows" else []
@@ -213,8 +212,3 @@ class Tools:
             simplest = sorted(suppliers, key=lambda each: each.path.count("{"))[:3]
             raise Misuse(f"Look it up first, with one of: {', '.join(map(bench.name, simplest))}")
         return ask_for(operation, asked.parameter, fields[asked.parameter], bench.strings, question=question)
-
-
-def _noun(operation: Operation) -> str:
-    parts = [part for part in operation.path.split("/") if part and "{" not in part and part.lower() != "search"]
-    return "_".join(name_words(parts[-1])) if parts else "row"

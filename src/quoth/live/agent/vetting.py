@@ -12,6 +12,7 @@ from quoth.checks.markdown import Rules, rebuild
 from quoth.checks.prose import lines
 from quoth.live.agent.causes import remove_causes
 from quoth.live.agent.sheets import Sheet
+from quoth.live.rows import stems
 from quoth.strings import Strings
 from quoth.text.blocks import sentences
 
@@ -41,7 +42,8 @@ def vet(draft: str, sheets: Sequence[Sheet], told: str, question: str, strings: 
     text = rebuild(text, Rules()) if causes else text
     report = _figures(text, sheets, question)
     wrong = [strings("live.wrong_figure", figure=f.text, why=f.why) for f in report.figures if not f.supported]
-    wrong += [strings("live.no_trend", sentence=sentence) for sentence in _untested_trends(text, report)]
+    wrong += [strings("live.filtered", figure=figure) for figure in _unqualified(text, sheets, question) if not wrong]
+    wrong += [strings("live.no_trend", sentence=sentence) for sentence in _untested_trends(text, report, told)]
     known = f"{told}\n{question}"
     missing = unfounded(text, [told, question], figures=False)
     missing += [mark for mark in _MARKED.findall(text) if not re.search(rf"(?<!\d){mark}(?!\d)", known)]
@@ -64,13 +66,30 @@ def _figures(text: str, sheets: Sequence[Sheet], question: str) -> FigureReport:
     return check_figures(text, evidence, question=question)
 
 
-def _untested_trends(text: str, report: FigureReport) -> Iterator[str]:
-    """A direction with no figure beside it, which the data could neither bear out nor contradict."""
+def _unqualified(text: str, sheets: Sequence[Sheet], question: str) -> Iterator[str]:
+    """Figures that only a filtered calculation bears out, where the words beside them leave the filter out."""
+    filtered = [sheet.worked.conditions for sheet in sheets if sheet.worked and sheet.worked.conditions]
+    if not filtered:
+        return
+    plain = [sheet for sheet in sheets if not (sheet.worked and sheet.worked.conditions)]
+    blocks, places = text.split("\n\n"), []
+    for before, block in zip(["", *blocks], blocks, strict=False):
+        places += [f"{before}\n{block}"] if re.match(r"[-*+|] |\d+[.)] ", block) else sentences(block)
+    for figure in _figures(text, plain, question).figures:
+        alone = re.compile(rf"(?<![\w.]){re.escape(figure.text)}(?!\w)")
+        said = [stems(place) for place in places if alone.search(place)] or [stems(text)]
+        if not (figure.supported or any(all(words & each for each in own) for words in said for own in filtered)):
+            yield figure.text
+
+
+def _untested_trends(text: str, report: FigureReport, told: str) -> Iterator[str]:
+    """A direction with no figure beside it, which the data could not test, or of something that it never mentions."""
     tested = {figure.text.lower() for figure in report.figures}
     for line in lines(text):
         for sentence in sentences(line.text) if line.place != "heading" else ():
             words = {word.lower() for word in _TREND.findall(sentence)}
-            if words - tested and not re.search(r"\d|\b(?:whether|if)\b", sentence):
+            is_tested = words <= tested and bool(stems(sentence) & stems(told))
+            if words and not is_tested and not re.search(r"\d|\b(?:whether|if)\b", sentence):
                 yield sentence
 
 
