@@ -35,7 +35,9 @@ class Exported:
     def each(self, function, given):
         """What a JavaScript function, which sees the names in PRELUDE, gives for each item."""
         command = [program("node"), "--input-type=module", "-e", PRELUDE % function]
-        return json.loads(subprocess.check_output(command, input=json.dumps([f"{self.folder.as_uri()}/", given]).encode()))
+        return json.loads(
+            subprocess.check_output(command, input=json.dumps([f"{self.folder.as_uri()}/", given]).encode())
+        )
 
     def ask(self, asks):
         return self.each("(ask) => respond(engine, guards, { history: [], scope: [], ...ask })", asks)

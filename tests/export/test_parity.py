@@ -33,7 +33,8 @@ SCOPES = [
 LONG_PAGE = "\n\n".join(
     [
         "# Ovens 🔥\n\n## Models 😀\n\nEach oven 😀 has a row:",
-        "| Oven | Trays |\n| --- | --- |\n" + "\n".join(f"| 😀 kiln{n} with a door | {n} trays of bread |" for n in range(90)),
+        "| Oven | Trays |\n| --- | --- |\n"
+        + "\n".join(f"| 😀 kiln{n} with a door | {n} trays of bread |" for n in range(90)),
         "## Cleaning",
         " ".join(f"Wipe 😀 the shelf{n} with a **damp** cloth." for n in range(70)),
         "\n".join(f"1. Rinse rack{n}:\n\n   ```sh\n   rinse --rack {n}\n   ```\n" for n in range(40)),
@@ -99,7 +100,10 @@ def own_questions(index):
             "gate": {"quote": 0, "decline": 0.05, "margin": 0.3, "follow_up": 0},
             "retrieval": {"depth": 4, "page_weight": 2, "context_weight": 0.3},
             "synonyms": {"Snapshots": "backups", "c++": "install"},
-            "pins": [{"question": "What does it cost?", "section": "account/plans.md"}, {"question": "x", "section": "y"}],
+            "pins": [
+                {"question": "What does it cost?", "section": "account/plans.md"},
+                {"question": "x", "section": "y"},
+            ],
             "strings": {"answer": {"quote_from": "Aus {link}:"}},
         },
     ],
@@ -130,7 +134,9 @@ def test_on_real_docs_and_questions(name, tmp_path):
 def test_terms_language_and_intent(exported):
     paths = sorted((ROOT / "training/intents").glob("*.txt"))
     texts = ODD + [line for path in paths for line in path.read_text("utf-8").splitlines()]
-    found = exported.each("(text) => [engine.terms(text), engine.isEnglish(text), engine.intent(text, true).kind]", texts)
+    found = exported.each(
+        "(text) => [engine.terms(text), engine.isEnglish(text), engine.intent(text, true).kind]", texts
+    )
     expected = [[terms(text), is_english(text), read_intent(text, True).kind] for text in texts]
     assert [(text, js, py) for text, js, py in zip(texts, found, expected, strict=True) if js != py] == []
 
@@ -138,8 +144,8 @@ def test_terms_language_and_intent(exported):
 def test_stems(exported):
     prose = " ".join(path.read_text("utf-8") for path in sorted((ROOT / "training/cases").glob("*.jsonl")))
     roots = sorted(set(re.findall("[a-z0-9]+", prose.lower())))
-    roots += "sky ski news dy vy proc exc even out inn past univers emerg organ inter add egg off ay yy".split()
-    endings = "s es ies ied ed eed eedly ing ingly y ly e ll ational ative ogist ogy ness ement ion ize ful".split()
+    roots += ["sky", "ski", "news", "dy", "vy", "proc", "exc", "even", "out", "inn", "past", "univers", "emerg", "organ", "inter", "add", "egg", "off", "ay", "yy"]
+    endings = ["s", "es", "ies", "ied", "ed", "eed", "eedly", "ing", "ingly", "y", "ly", "e", "ll", "ational", "ative", "ogist", "ogy", "ness", "ement", "ion", "ize", "ful"]
     rng = random.Random(0)
     words = [root + ending for root in roots[-21:] for ending in endings]
     words += roots + [root + "".join(rng.sample(endings, rng.randint(1, 2))) for root in roots for _ in range(4)]
@@ -162,6 +168,8 @@ MARKDOWN = [
 def test_markdown_is_rendered_alike_and_odd_input_is_quick(exported):
     found = exported.each("async (text) => (await use('engine/html')).toHtml(text)", MARKDOWN)
     assert list(map(markup, found)) == [markup(to_html(text)) for text in MARKDOWN]
-    heaps = [piece * (20_000 // len(piece)) for piece in ("> ", "- ", "[", "*a ", "[a](", "`a``", "*_", "[![", "1. x\n")]
+    heaps = [
+        piece * (20_000 // len(piece)) for piece in ("> ", "- ", "[", "*a ", "[a](", "`a``", "*_", "[![", "1. x\n")
+    ]
     heaps += ["[" * 3000 + "a" + "](b)" * 3000, "*a _b " * 1500 + "c_ d* " * 1500]
     assert all(exported.each("async (text) => (await use('engine/html')).toHtml(text).length", heaps))

@@ -17,7 +17,9 @@ def write_folder(files: Mapping[str, bytes], out: Path) -> None:
     if out.is_file():
         raise UsageError(f"{out} is a file. Name a folder for the export.")
     if not (out / "quoth.js").exists() and (taken := [name for name in _ENTRIES if (out / name).exists()]):
-        raise UsageError(f"{out / taken[0]} isn't Quoth's. Give the export a folder of its own, such as {out / 'quoth'}.")
+        raise UsageError(
+            f"{out / taken[0]} isn't Quoth's. Give the export a folder of its own, such as {out / 'quoth'}."
+        )
     for name in sorted(files, key=lambda name: (name in _ENTRIES, name != "quoth.js")):
         path = out / name
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -15,6 +15,9 @@ from quoth.index.index import Index
 from quoth.ingest import read_docs
 from quoth.section import Page
 
+_ROOT = "/quoth-site-root/"
+"""Reading needs a base path. This one tells the site's relative links from those that start with a slash."""
+
 
 @dataclass(frozen=True)
 class Exported:
@@ -39,14 +42,18 @@ def export_site(site: Path, out: Path, settings: Settings, names: Mapping[str, s
     site, out = site.resolve(), out.resolve()
     inside = out.is_relative_to(site)
     own = (f"/{out.relative_to(site).as_posix()}/index.html",) if inside else ()
-    source = DocsSource(path=site, base_url="./", generator="html", exclude=(*own, *settings.export.exclude))
+    source = DocsSource(path=site, base_url=_ROOT, generator="html", exclude=(*own, *settings.export.exclude))
     corpus = read_docs([source])
-    pages = sorted((_renamed(page, names.get(page.name, page.name)) for page in corpus.pages), key=lambda p: p.name)
+    pages = sorted((_placed(page, names.get(page.name, page.name)) for page in corpus.pages), key=lambda p: p.name)
     write_index(lambda _: pages, Path(settings.index), settings.model_copy(update={"vectors": False}), lambda *_: None)
     root = Path(os.path.relpath(site, out)).as_posix() + "/" if inside else "../"
     exported = export_index(Index(Path(settings.index)), settings, out, root)
     return replace(exported, skipped=[f"{skip.page}: {skip.why}" for skip in corpus.skipped])
 
 
-def _renamed(page: Page, name: str) -> Page:
-    return Page(name, tuple(replace(section, page=name) for section in page.sections))
+def _placed(page: Page, name: str) -> Page:
+    sections = (
+        replace(section, page=name, url=section.url.replace(_ROOT, "./"), text=section.text.replace(_ROOT, "./"))
+        for section in page.sections
+    )
+    return Page(name, tuple(sections))

@@ -3,7 +3,6 @@
 import logging
 from pathlib import Path
 
-from mkdocs.config.base import Config
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.plugins import BasePlugin, event_priority
 from mkdocs.structure.pages import Page
@@ -15,7 +14,7 @@ log = logging.getLogger("mkdocs.plugins.quoth")
 FOLDER = "assets/quoth"
 
 
-class QuothPlugin(BasePlugin[Config]):  # type: ignore[no-untyped-call]
+class QuothPlugin(BasePlugin):  # type: ignore[no-untyped-call,type-arg]
     def __init__(self) -> None:
         self._names: dict[str, str] = {}
 

@@ -34,4 +34,6 @@ def _export(app: Sphinx, error: Exception | None) -> None:
         names[pattern.format(document)] = Path(app.env.doc2path(document, base=False)).as_posix()
     site = Path(app.outdir)
     # Never a warning, which -W would make a failure.
-    log.info("%s", export_guarded(site, site / "_static/quoth", Path(app.confdir), Path(app.doctreedir, "quoth"), names))
+    log.info(
+        "%s", export_guarded(site, site / "_static/quoth", Path(app.confdir), Path(app.doctreedir, "quoth"), names)
+    )

@@ -1,0 +1,107 @@
+"""A reader on a static site."""
+
+import json
+import shutil
+
+from export.engine import shared_corpus
+from export.hosting import SURE, UNSURE, hosting, publish, watched
+from playwright.sync_api import expect
+from support.browser import axe
+from support.needs import free_port
+from support.serving import serving
+from web.stage import Reader, Stage, answer
+
+import quoth
+from benchmarks.static_size import measure
+
+
+def test_it_quotes_and_declines_and_fetches_only_what_it_needs(lexical_index, tmp_path, page):
+    publish(lexical_index, tmp_path)
+    reader, fetched = watched(page)
+    with hosting(tmp_path) as site:
+        page.goto(f"{site}guides/install.md")
+        expect(reader.launcher).to_be_visible()
+        assert [url for url in fetched if "quoth" in url] == [f"{site}quoth/quoth.js"]
+        reader.launcher.click()
+        turn = reader.ask("How do I restore a backup?")
+        expect(turn.locator("pre")).to_contain_text("larder restore")
+        expect(turn.get_by_role("link").first).to_have_attribute("href", f"{site}guides/backups.md#restore-a-backup")
+        expect(reader.button("Helpful")).to_have_count(0)
+        assert not [url for url in fetched if url.endswith(("writer.js", "vetting.js", "pages.json"))]
+
+        reader.ask("Xylophone zeppelin?").get_by_role("group", name="Maybe try").get_by_role("button").first.click()
+        expect(reader.turns.nth(2)).to_contain_text("Quoted from the docs")
+        reader.button("New conversation").click()
+        page.get_by_role("combobox").select_option("This page")
+        expect(reader.ask("Which plans are there? Bistro?")).not_to_contain_text("Plans and billing")
+        assert reader.ask("x" * 10).locator("[data-outcome=declined]").is_visible()
+        assert axe(page) == []
+
+
+def test_two_pages_are_offered_and_the_choice_is_quoted(tmp_path, page):
+    for name in ("Ovens", "Fridges"):
+        (tmp_path / f"{name}.md").write_text(f"# {name}\n\n## Cleaning\n\nClean the door seal of {name} every week.")
+    quoth.build_index(tmp_path, out=tmp_path / "index", vectors=False)
+    publish(tmp_path / "index", tmp_path, gate=SURE | {"margin": 0.9})
+    with hosting(tmp_path) as site:
+        reader = Reader(page).open(site)
+        reader.ask("How do I clean the door seal?")
+        page.reload()
+        reader.button("Ovens › Cleaning").click()
+        expect(reader.turns.nth(1).locator("blockquote")).to_have_text("Clean the door seal of Ovens every week.")
+
+
+def test_an_open_tab_moves_to_a_new_deploy(docs, lexical_index, tmp_path, page, tabs):
+    tabs.allow("status of 404|has been updated")
+    publish(lexical_index, tmp_path)
+    shutil.copytree(docs, tmp_path / "docs")
+    (tmp_path / "docs/ovens.md").write_text("# Ovens\n\nPreheat the oven to 180 degrees before you bake anything.")
+    quoth.build_index(tmp_path / "docs", out=tmp_path / "index", vectors=False)
+    with hosting(tmp_path) as site:
+        reader = Reader(page).open(site)
+        reader.ask("hello")
+        publish(tmp_path / "index", tmp_path, gate=SURE)
+        expect(reader.ask("How do I preheat the oven?")).to_contain_text("180 degrees")
+
+        pointer = tmp_path / "quoth/export.json"
+        pointer.write_text(json.dumps(json.loads(pointer.read_bytes()) | {"widget": "widget-of-a-newer-version"}))
+        page.reload()
+        expect(reader.field).to_be_visible()
+        expect(reader.ask("Anything?")).to_contain_text("Reload the page")
+
+
+def test_only_what_cannot_be_quoted_goes_to_a_real_server(lexical_index, tmp_path, page):
+    reader, fetched = watched(page)
+    with hosting(tmp_path) as site, serving(lexical_index, server={"origins": [site[:-4]]}, gate=SURE) as server:
+        publish(lexical_index, tmp_path, gate=UNSURE, export={"server": server})
+        expect(reader.open(site).ask("How do I restore a backup?")).to_contain_text("Quoted from the docs")
+        assert not [url for url in fetched if url.startswith(server)]
+        expect(reader.ask("How do I install Larder?")).to_contain_text("Quoted from the docs")
+        reader.button("Helpful").click()
+        expect(reader.last).to_contain_text("Thanks for your feedback")
+
+
+def test_a_reply_to_the_servers_question_goes_back_to_it(lexical_index, tmp_path, page):
+    with Stage() as stage, hosting(tmp_path, f"location /ask/ {{ proxy_pass {stage.url}; }}") as site:
+        publish(lexical_index, tmp_path, gate=UNSURE, export={"server": "/ask"})
+        stage.answers.append(answer("asked", "Which?", choices=["How do I restore a backup?"], state="signed"))
+        reader = Reader(page).open(site)
+        reader.ask("My backup is broken").get_by_role("button").click()
+        expect(reader.last).to_contain_text("Like so.")
+        assert [request.json.get("state") for request in stage.sent("ask")] == [None, "signed"]
+
+
+def test_when_the_server_is_down_the_browser_still_points(lexical_index, tmp_path, page, tabs):
+    tabs.allow("ERR_CONNECTION_REFUSED|Failed to fetch")
+    publish(lexical_index, tmp_path, gate=UNSURE, export={"server": f"http://127.0.0.1:{free_port()}"})
+    with hosting(tmp_path) as site:
+        turn = Reader(page).open(site).ask("How do I install Larder?")
+        expect(turn).to_contain_text("can't be reached")
+        expect(turn.locator("[data-outcome=pointed]")).to_contain_text("Installing Larder")
+
+
+def test_the_first_answer_is_within_its_byte_budget(tmp_path, chromium):
+    index, cases = shared_corpus("fastapi", tmp_path)
+    publish(index, tmp_path)
+    questions = [case["question"] for case in cases[:: len(cases) // 3]]
+    assert all(50_000 < size <= 120_000 for size, _ in measure(chromium, tmp_path / "quoth", questions))
