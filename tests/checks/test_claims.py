@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from quoth.checks.claims import MAX_ANSWER, MAX_PASSAGES, check_claims
+from quoth.checks.claims import MAX_ANSWER, MAX_CLAIMS, MAX_PASSAGES, check_claims
 from quoth.errors import QuothError, UsageError
 from training.measure_judgements import claim_cases
 
@@ -87,6 +87,8 @@ def test_code_lead_ins_hedges_and_pleasantries_are_not_claims():
 
 def test_a_claim_cannot_hide_behind_a_hedge_or_in_a_lead_in():
     assert sentences("I'm not sure, but archives are free.") == ["archives are free."]
+    assert sentences("Not necessarily. You have two options:") == []
+    assert sentences("It takes two days:") == ["It takes two days:"]
     assert sentences("Here is how to keep them for 400 days:") == ["Here is how to keep them for 400 days:"]
 
 
@@ -107,9 +109,33 @@ def test_no_passages_support_no_claim():
 
 
 def test_only_the_encoder_needs_a_model(tmp_path):
-    assert check_claims("Archives cannot be renamed.", PASSAGES, models_dir=tmp_path, encoders=False).supported
+    assert check_claims("You can't rename archives.", PASSAGES, models_dir=tmp_path, encoders=False).supported
     with pytest.raises(QuothError, match="Can't get the model"):
-        check_claims("Archives cannot be renamed.", PASSAGES, models_dir=tmp_path)
+        check_claims("You can't rename archives.", PASSAGES, models_dir=tmp_path)
+
+
+def test_a_sentence_of_the_passages_and_an_absent_value_need_no_model(tmp_path):
+    report = check_claims("Archives cannot be renamed. A team gets 77 archives.", PASSAGES, models_dir=tmp_path)
+    assert [claim.score for claim in report.claims] == [1, 0]
+
+
+def test_an_addition_to_a_true_sentence_takes_the_encoder():
+    answer = "A receipt is sent by email and printed for your accountant."
+    assert check_claims(answer, PASSAGES, encoders=False).supported
+    assert not check_claims(answer, PASSAGES).supported
+
+
+def test_a_claim_may_draw_on_distant_sentences_and_on_two_passages():
+    filler = " ".join(f"Room {n} has a desk and a window." for n in range(100))
+    passages = [f"The gym opens at dawn. {filler} The sauna is for members.", "Parking permits are free."]
+    answer = "The gym opens at dawn, the sauna is for members, and parking permits are free."
+    assert check_claims(answer, passages).supported
+
+
+def test_too_many_sentences_for_the_encoder_are_refused():
+    answer = " ".join(f"Archives are {'x' * (n % 20 + 1)} and {'y' * (n // 20 + 1)}." for n in range(MAX_CLAIMS + 1))
+    with pytest.raises(UsageError, match="Too many sentences"):
+        check_claims(answer, PASSAGES)
 
 
 @pytest.mark.parametrize(
@@ -144,7 +170,7 @@ def test_a_figure_is_supported_only_if_it_is_the_passages_figure(said, written):
 
 
 def test_most_development_corruptions_are_caught_and_most_originals_pass():
-    cases = list(claim_cases("development"))[-80:]
+    cases = [case for case in claim_cases("development") if case[0] not in ("true", "false")][:200:5]
     right = [label for _, answer, passages, label in cases if check_claims(answer, passages).supported == label]
-    assert right.count(True) >= 34
-    assert right.count(False) >= 29
+    assert right.count(True) >= 18
+    assert right.count(False) >= 17

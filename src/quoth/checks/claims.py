@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from quoth.checks.conflicts import find_conflict, find_negation, find_swaps
+from quoth.checks.conflicts import find_absent_value, find_conflict, find_name, find_negation
 from quoth.checks.evidence import Evidence
 from quoth.checks.statements import Statement, claims_in, content, evidence_in
 from quoth.errors import UsageError
@@ -12,15 +12,19 @@ from quoth.errors import UsageError
 MAX_ANSWER = 20_000
 MAX_PASSAGES = 500_000
 """Both in characters."""
+MAX_CLAIMS = 200
+"""The most that the entailment model is given to read in one call."""
+MAX_DOUBT = 0.6
+"""A claim fails if it is likelier than this to be unsupported. Over a half, since one failure costs a whole answer."""
 MIN_OVERLAP = 0.35
-"""The share of its words that the passages must have, for a claim that is neither entailed nor in conflict."""
+"""The share of a claim's words that the passages must have, where no model reads it."""
 LONG_CLAUSE = 5
 """A clause with this many content words needs that share by itself."""
-MAX_ALTERED = 0.4
-"""A claim fails if it is likelier than this to alter what the passages say."""
-SURE = 0.9
-"""The entailment that excuses a name that the passages lack, or a long clause that shares no word with them."""
+CONTRADICTED = "the passages contradict this"
 NOT_SAID = "the passages do not say this"
+
+Verdict = tuple[float, str]
+"""A score, and the reason to give if that is too low."""
 
 
 @dataclass(frozen=True)
@@ -65,35 +69,57 @@ def check_claims(
             "of passages. Check it in parts."
         )
     evidence = Evidence(evidence_in(passages), question)
-    return ClaimReport(tuple(_check(claim, evidence, models_dir, encoders) for claim in claims_in(answer)))
+    claims = claims_in(answer)
+    verdicts = {claim: _plain_verdict(claim, evidence) for claim in claims}
+    left = [claim for claim, verdict in verdicts.items() if verdict is None]
+    weighed = _by_model(left, evidence, models_dir) if encoders and left else [_by_rules(one, evidence) for one in left]
+    found = dict(zip(left, weighed, strict=True))
+    return ClaimReport(tuple(_claim(claim, verdicts[claim] or found[claim], evidence) for claim in claims))
 
 
-def _check(claim: Statement, evidence: Evidence, models_dir: Path | None, encoders: bool) -> Claim:
-    closest = evidence.closest(claim.keys, 1)
-    if not closest:
-        return Claim(claim.prose, False, 0.0, NOT_SAID, None)
-    swaps = find_swaps(claim, evidence)
-    if conflict := find_conflict(claim, swaps, evidence):
-        score, why = 0.0, conflict
-    elif encoders:
-        from quoth.checks.inference import infer
-
-        reading = infer(claim, swaps, evidence, models_dir)
-        # The model finds many a fair summary neutral, so shared words may stand in for entailment.
-        said, why = _overlap(claim, evidence)
-        faithful = _centred(1 - reading.signs.altered, 1 - MAX_ALTERED)
-        score, why = min((max(said, _centred(reading.entailment, 0.5 if said else SURE)), why), (faithful, reading.why))
-    elif negation := find_negation(claim, evidence):
-        score, why = 0.0, negation
-    else:
-        score, why = _overlap(claim, evidence)
-    return Claim(claim.prose, score >= 0.5, score, "" if score >= 0.5 else why, evidence.sentences[closest[0]].passage)
+def _claim(claim: Statement, verdict: Verdict, evidence: Evidence) -> Claim:
+    score, why = verdict
+    passage = next((evidence.sentences[place].passage for place in evidence.closest(claim.keys, 1)), None)
+    return Claim(claim.prose, score >= 0.5, score, "" if score >= 0.5 else why, passage)
 
 
-def _overlap(claim: Statement, evidence: Evidence) -> tuple[float, str]:
-    for word in claim.words:
-        if word.kind == "name" and not evidence.has(word):
-            return 0.0, f'"{word.text}" is not in the passages'
+def _plain_verdict(claim: Statement, evidence: Evidence) -> Verdict | None:
+    """What needs no weighing: a sentence of the passages, or a value that they lack."""
+    if not evidence.sentences:
+        return 0.0, NOT_SAID
+    if claim.wording in evidence.wordings:
+        return 1.0, ""
+    return (0.0, why) if (why := find_absent_value(claim, evidence)) else None
+
+
+def _fault(claim: Statement, evidence: Evidence) -> str | None:
+    return find_conflict(claim, evidence) or find_negation(claim, evidence) or find_name(claim, evidence)
+
+
+def _by_model(claims: Sequence[Statement], evidence: Evidence, models_dir: Path | None) -> list[Verdict]:
+    from quoth.checks.inference import NARROW, infer
+
+    if len(claims) > MAX_CLAIMS:
+        raise UsageError(f"Too many sentences to check: the limit is {MAX_CLAIMS}. Check the answer in parts.")
+    read = dict(zip(claims, infer(claims, evidence, models_dir), strict=True))
+    # A long premise can hide the sentence that matters, so a claim that fails is read once more against a short one.
+    failed = [claim for claim, signs in read.items() if signs.unsupported > MAX_DOUBT]
+    for claim, signs in zip(failed, infer(failed, evidence, models_dir, NARROW), strict=True):
+        read[claim] = signs if signs.unsupported <= MAX_DOUBT else read[claim]
+    return [
+        (
+            _centred(1 - signs.unsupported, 1 - MAX_DOUBT),
+            _fault(claim, evidence) or (CONTRADICTED if signs.contradicted else NOT_SAID),
+        )
+        for claim, signs in read.items()
+    ]
+
+
+def _by_rules(claim: Statement, evidence: Evidence) -> Verdict:
+    if not evidence.closest(claim.keys, 1):
+        return 0.0, NOT_SAID
+    if why := _fault(claim, evidence):
+        return 0.0, why
     parts = [claim.keys, *(keys for clause in claim.clauses if len(keys := content(clause)) >= LONG_CLAUSE)]
     share = min(len(keys & evidence.known) / len(keys) for keys in parts)
     return _centred(share, MIN_OVERLAP), NOT_SAID

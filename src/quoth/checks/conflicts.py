@@ -62,11 +62,6 @@ def _slots(words: Sequence[Word], keys: frozenset[str]) -> dict[Word, set[tuple[
     return {word: slot for word, slot in slots.items() if word.key in keys or word.key in sides()}
 
 
-def find_swaps(claim: Statement, evidence: Evidence) -> list[Swap]:
-    found = (swap for clause in claim.clauses for swap in _swaps(clause, claim, evidence))
-    return list(islice(found, MAX_SWAPS))
-
-
 def _swaps(clause: Sequence[Word], claim: Statement, evidence: Evidence) -> Iterator[Swap]:
     """Leaves out each word in turn, so that a wrong word can't lead the search to a sentence that has it."""
     keys = content(clause)
@@ -92,17 +87,22 @@ def _swaps(clause: Sequence[Word], claim: Statement, evidence: Evidence) -> Iter
                     yield Swap(word, other, clause, part, in_place)
 
 
-def find_conflict(claim: Statement, swaps: Sequence[Swap], evidence: Evidence) -> str | None:
-    """The first wrong value or opposite, in words that a model can act on when it rewrites."""
-    wrong = (swap.why for swap in swaps if _are_rivals(swap, evidence) or _are_opposites(swap))
-    return _absent_value(claim, evidence) or next(wrong, None)
+def find_conflict(claim: Statement, evidence: Evidence) -> str | None:
+    """The first misplaced value or opposite, in words that a model can act on when it rewrites."""
+    swaps = islice((swap for clause in claim.clauses for swap in _swaps(clause, claim, evidence)), MAX_SWAPS)
+    return next((swap.why for swap in swaps if _are_rivals(swap, evidence) or _are_opposites(swap)), None)
+
+
+def find_name(claim: Statement, evidence: Evidence) -> str | None:
+    absent = (word for word in claim.words if word.kind == "name" and not evidence.has(word))
+    return next((f'"{word.text}" is not in the passages' for word in absent), None)
 
 
 def find_negation(claim: Statement, evidence: Evidence) -> str | None:
     return next(filter(None, (_negation(clause, claim, evidence) for clause in claim.clauses)), None)
 
 
-def _absent_value(claim: Statement, evidence: Evidence) -> str | None:
+def find_absent_value(claim: Statement, evidence: Evidence) -> str | None:
     for number, unit in quantities(claim.words):
         if unit and amount(number, unit) in evidence.amounts:
             continue
@@ -162,22 +162,6 @@ def _is_negative(words: Sequence[Word], other: frozenset[str]) -> bool:
         or (word.key not in other and (word.key in _soft_negators() or _NEGATIVE.fullmatch(word.text)))
         for word in words
     )
-
-
-def opposite_polarity(claim: Statement, evidence: Evidence) -> Iterator[tuple[Sequence[Word], Sequence[Word]]]:
-    """Each clause's source, and the clause, where just one of the two holds a negation."""
-    for clause in claim.clauses:
-        keys = content(clause)
-        near = (evidence.sentences[place] for place in evidence.closest(keys, CANDIDATES))
-        fits = [(evidence.fit(keys, content(part), one.topic), part) for one in near for part in one.clauses]
-        best = max((fit for fit, _ in fits), default=0.0)
-        if best >= MIN_SOURCE * evidence.weight(keys & evidence.known):
-            sources = [part for fit, part in fits if fit >= 0.9 * best]
-            yield from ((part, clause) for part in sources[:2] if _has_negator(part) != _has_negator(clause))
-
-
-def _has_negator(words: Sequence[Word]) -> bool:
-    return any(word.kind == "negator" for word in words)
 
 
 def _negation(clause: Sequence[Word], claim: Statement, evidence: Evidence) -> str | None:

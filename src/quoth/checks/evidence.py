@@ -3,10 +3,16 @@
 import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
+from itertools import accumulate
 from math import log
 
 from quoth.checks.statements import Statement
 from quoth.text.wording import Word, units
+
+_SUPPLIERS = 4
+_REACH = 20
+_ELSEWHERE = 3
+"""How much farther a neighbour counts in a passage that is not the claim's source."""
 
 
 def quantities(words: Sequence[Word]) -> Iterator[tuple[Word, Word | None]]:
@@ -35,6 +41,7 @@ class Evidence:
                 self.places.setdefault(key, []).append(place)
         said = [*sentences, self.asked]
         self.known = {word.key for sentence in said for word in sentence.words}
+        self.wordings = {sentence.wording for sentence in sentences}
         self.spelling = " ".join(sentence.prose.lower() for sentence in said)
         given = [found for sentence in said for found in quantities(sentence.words)]
         self.amounts = {amount(number, unit) for number, unit in given if unit}
@@ -50,8 +57,46 @@ class Evidence:
 
     def closest(self, keys: frozenset[str], count: int) -> list[int]:
         places = {place for key in keys for place in self.places.get(key, ())}
-        fits = {place: self.fit(keys, self.sentences[place].keys, self.sentences[place].topic) for place in places}
-        return sorted(places, key=lambda place: (-fits[place], place))[:count]
+        return sorted(places, key=lambda place: (-self._fit_at(keys, place), place))[:count]
+
+    def _fit_at(self, keys: frozenset[str], place: int) -> float:
+        return self.fit(keys, self.sentences[place].keys, self.sentences[place].topic)
+
+    def source(self, keys: frozenset[str]) -> int:
+        """The closest sentence, or the first if none shares a word."""
+        return next(iter(self.closest(keys, 1)), 0)
+
+    def context(self, keys: frozenset[str], longest: int) -> str:
+        """The sentences that a claim draws on, with their headings and as many of their neighbours as fit."""
+        seeds, passages = self._seeds(keys), [sentence.passage for sentence in self.sentences]
+        around = sorted(
+            (abs(place - seed) * (1 if passages[seed] == passages[seeds[0]] else _ELSEWHERE), rank, place)
+            for rank, seed in enumerate(seeds)
+            for place in range(max(0, seed - _REACH), min(len(passages), seed + _REACH + 1))
+            if passages[place] == passages[seed]
+        )
+        places = list(dict.fromkeys(place for *_, place in around))
+        sizes = accumulate(len(self.sentences[place].prose) + 1 for place in places)
+        chosen = sorted(place for place, size in zip(places, sizes, strict=True) if size <= longest) or seeds[:1]
+        texts = (one.prose for place in chosen for one in (self.sentences[place].topic, self.sentences[place]) if one)
+        return " ".join(text if text.endswith((".", "?", "!", ":")) else f"{text}." for text in dict.fromkeys(texts))
+
+    def _seeds(self, keys: frozenset[str]) -> list[int]:
+        """The closest sentences, and those that supply the other words. One word is too little in another passage."""
+        source = self.source(keys)
+        home, close = self.sentences[source].passage, 0.8 * self._fit_at(keys, source)
+        rivals = self.closest(keys, 3)[1:]
+        seeds = [
+            source,
+            *(at for at in rivals if self.sentences[at].passage == home or self._fit_at(keys, at) >= close),
+        ]
+        missing = keys - self.sentences[source].keys
+        for _ in range(_SUPPLIERS):
+            for place in self.closest(missing, 1):
+                if self.sentences[place].passage == home or len(missing & self.sentences[place].keys) > 1:
+                    seeds.append(place)
+                missing -= self.sentences[place].keys
+        return seeds
 
     def has(self, word: Word) -> bool:
         return word.key in self.known or (word.kind != "word" and self._spells(word))

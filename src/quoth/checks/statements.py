@@ -8,7 +8,7 @@ from functools import cache, cached_property
 from quoth.resources import load_json
 from quoth.text.blocks import blocks, plain, sentences
 from quoth.text.terms import words
-from quoth.text.wording import Phrases, Word, expand_contractions, key_set, keys_of, read, substitute
+from quoth.text.wording import Phrases, Word, expand_contractions, key_set, keys_of, read, substitute, units
 
 _DATA = load_json("claims.json")
 _ASIDE = re.compile("|".join(_DATA["asides"]))
@@ -20,6 +20,7 @@ _CODE = re.compile(r"(`[^`\n]+`)")
 _TURN = re.compile(r"[,;] (?:but|however|though|although|and)\b,?|; ")
 _CLAUSE_WORDS = frozenset({"and", "but", "while", "whereas", "so", "because"})
 _TITLE = re.compile(r"#+ .*|\w[^|`]*[\w)]")
+_COUNTS = frozenset({"two", "three", "four", "five"})
 _ANNOUNCING = re.compile(r"\b(?:here|following|follows?|below)\b", re.IGNORECASE)
 LONGEST_TITLE = 100
 LONGEST_SENTENCE = 600
@@ -57,6 +58,10 @@ class Statement:
     @cached_property
     def keys(self) -> frozenset[str]:
         return content(self.words)
+
+    @property
+    def wording(self) -> str:
+        return self.prose.rstrip(".")
 
     @cached_property
     def clauses(self) -> list[list[Word]]:
@@ -147,6 +152,9 @@ def _without_asides(sentence: str) -> str:
 
 def _leads_in(claim: Statement) -> bool:
     """A question to the reader, or the words before a list or code, with no value or negation in them."""
-    bare = not any(word.kind in ("number", "identifier", "negator") for word in claim.words)
+    # In "You have two options:" the number counts what follows.
+    counting = claim.text.endswith(":") and not any(word.key in units() for word in claim.words)
+    values = (word for word in claim.words if not (counting and word.text.lower() in _COUNTS))
+    bare = not any(word.kind in ("number", "identifier", "negator") for word in values)
     announces = claim.text.endswith(":") and (len(claim.keys) <= 4 or bool(_ANNOUNCING.search(claim.text)))
     return bare and (announces or claim.text.endswith("?"))

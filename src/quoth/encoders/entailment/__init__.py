@@ -1,4 +1,4 @@
-"""Whether one text follows from another, by a small natural-language-inference model."""
+"""Whether one text follows from another, by a natural-language-inference model."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from quoth.encoders.models import cross_encoder
+from quoth.encoders.entailment.model import classifier
 
-JUDGE = "cross-encoder/nli-MiniLM2-L6-H768"
+JUDGE = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,6 @@ class Inference:
 
 def judge(pairs: Sequence[tuple[str, str]], models_dir: Path | None) -> list[Inference]:
     """Each pair is a premise and what may follow from it."""
-    model = cross_encoder(JUDGE, models_dir)
-    odds = np.exp(model.score(pairs))
+    model = classifier(JUDGE, models_dir)
+    odds = map(np.exp, model.score(pairs))
     return [Inference(**dict(zip(model.labels, (row / row.sum()).tolist(), strict=True))) for row in odds]

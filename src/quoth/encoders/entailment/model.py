@@ -1,0 +1,109 @@
+"""Converts a DeBERTa-v3 classifier once, and runs it."""
+
+import hashlib
+import json
+import shutil
+import tempfile
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from quoth.encoders.files import FILES, ModelUnavailable, _download, _in_folder
+from quoth.encoders.models import Floats, _on_all_cores
+from quoth.resources import cache_folder
+
+CONVERSION = 1
+"""Raised when a conversion would give other numbers, so that older copies are not used."""
+
+
+def _converted(name: str, models_dir: Path | None) -> Path:
+    source = _in_folder(name, models_dir) if models_dir else None
+    origin = [(str(source / file), (source / file).stat().st_mtime_ns) for file in FILES] if source else name
+    key = hashlib.sha256(repr((CONVERSION, origin)).encode()).hexdigest()[:12]
+    target = cache_folder() / f"{name.rpartition('/')[2]}-{key}"
+    if not target.is_dir():
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
+            made = Path(scratch) / "model"
+            _convert(name, source or _download(name), made)
+            try:
+                made.rename(target)
+            except OSError:
+                if not target.is_dir():  # Otherwise another process has just done the same.
+                    raise
+    return target
+
+
+def _convert(name: str, source: Path, target: Path) -> None:
+    from safetensors import SafetensorError
+    from safetensors.numpy import load_file
+
+    from quoth.encoders.entailment.graph import build_graph
+
+    try:
+        config = json.loads((source / "config.json").read_bytes())
+        stored = load_file(source / "model.safetensors")
+        words = stored.pop("deberta.embeddings.word_embeddings.weight")
+    except (ValueError, KeyError, SafetensorError) as error:
+        raise ModelUnavailable(name, f"its files in {source} are damaged, or are another model's") from error
+    weights = {key.removeprefix("deberta."): np.asarray(value, np.float32) for key, value in stored.items()}
+    target.mkdir()
+    (target / "model.onnx").write_bytes(build_graph(weights, config))
+    np.save(target / "words.npy", np.asarray(words, np.float16))
+    for file in ("config.json", "tokenizer.json"):
+        shutil.copyfile(source / file, target / file)
+
+
+def distance_rows(tokens: int, buckets: int, longest: int) -> NDArray[np.int32]:
+    """Each pair's row in the distance table. Near distances have a row each; far ones share on a log scale."""
+    apart = np.subtract.outer(np.arange(tokens), np.arange(tokens))
+    exact = buckets // 2
+    far = np.ceil(np.log(np.maximum(abs(apart), 1) / exact) / np.log((longest - 1) / exact) * (exact - 1)) + exact
+    return (np.where(abs(apart) <= exact, apart, np.sign(apart) * far) + buckets).astype(np.int32)
+
+
+class Classifier:
+    def __init__(self, name: str, models_dir: Path | None) -> None:
+        import onnxruntime
+        from tokenizers import Tokenizer
+
+        folder = _converted(name, models_dir)
+        self._config = json.loads((folder / "config.json").read_bytes())
+        self.labels: list[str] = list(self._config["id2label"].values())
+        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
+        self._words = np.load(folder / "words.npy", mmap_mode="r")
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        options.enable_mem_pattern = False
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+        self._session = onnxruntime.InferenceSession(folder / "model.onnx", options, ["CPUExecutionProvider"])
+
+    def score(self, pairs: Sequence[tuple[str, str]]) -> list[Floats]:
+        """Logits for each pair, one for each of `labels`."""
+        return list(_on_all_cores(self._run, pairs))
+
+    def _run(self, pair: tuple[str, str]) -> Floats:
+        from tokenizers import Truncation
+
+        longest = self._config["max_position_embeddings"]
+        tokens = self._tokenizer.encode(pair, padding=None, truncation=Truncation(longest), encode_special_tokens=True)
+        ids = np.asarray(tokens.ids)
+        rows = distance_rows(len(ids), self._config["position_buckets"], longest)
+        by_head = np.tile(rows - rows.min(), (self._config["num_attention_heads"], 1, 1))
+        inputs = {
+            "embeddings": np.asarray(self._words[ids], np.float32)[None],
+            "used": np.arange(rows.min(), rows.max() + 1, dtype=np.int32),
+            "from_query": by_head,
+            "from_key": np.ascontiguousarray(by_head.transpose(0, 2, 1)),
+        }
+        logits: Floats = self._session.run(None, inputs)[0].ravel()
+        return logits
+
+
+@cache
+def classifier(name: str, models_dir: Path | None, /) -> Classifier:
+    """Loaded once a process."""
+    return Classifier(name, models_dir)
