@@ -32,7 +32,10 @@ def assert_accuracy(cases, floor):
         assert len(wrong) <= len(answers) * (1 - floor), wrong
 
 
-@pytest.mark.parametrize(("name", "floor"), [("cases.toml", 0.98), ("more_cases.toml", 0.95), ("other_apis.toml", 0.9)])
+@pytest.mark.parametrize(
+    ("name", "floor"),
+    [("cases.toml", 0.98), ("more_cases.toml", 0.95), ("other_apis.toml", 0.9), ("nested_apis.toml", 0.85)],
+)
 def test_labelled_answers_are_told_apart(name, floor):
     assert_accuracy(own_cases(name), floor)
 
@@ -66,6 +69,17 @@ def test_the_reason_says_when_data_is_missing(call, why):
     (figure,) = check_figures("There are 2 tasks.", [{"request": "GET /tasks", **call}]).figures
     assert not figure.supported
     assert why in figure.why
+
+
+def test_lists_inside_a_page_are_whole_for_their_own_row_only():
+    orders = [
+        {"customer": "Ames", "lines": [{"sku": "a", "quantity": 2}, {"sku": "b", "quantity": 5}]},
+        {"customer": "Bolt", "lines": [{"sku": "a", "quantity": 4}]},
+    ]
+    page, whole = ([{"orders": orders, "has_more": more}] for more in (True, False))
+    assert check_figures("Ames ordered a total quantity of 7.", page).supported
+    assert check_figures("The total quantity is 11.", whole).supported
+    assert not check_figures("The total quantity is 11.", page).supported
 
 
 def test_the_question_can_name_the_entity_and_field():

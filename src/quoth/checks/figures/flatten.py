@@ -184,12 +184,13 @@ class Walker:
                 self._list(rows, below, handed, {})
             else:
                 self._count(len(handed) * len(item) // 10)
-                rows_ = [
+                entries = [
                     Row({**handed, KEY: str(name)}, {"value": row.numbers.get(f"{key}.{name}".lstrip("."))})
                     for name in item
                     if not has(key_words(str(name)), "total", "mean")
                 ]
-                self.batches.append(Batch(below, "map", handed, rows_))
+                if len(entries) > 1:
+                    self.batches.append(Batch(below, "map", handed, entries))
         return row
 
     def _fill(self, row: Row, value: Mapping[str, Any], prefix: str, nested: list[Any], depth: int, top: bool) -> None:

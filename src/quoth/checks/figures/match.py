@@ -48,7 +48,10 @@ def _values(claim: Claim, facts: Facts, conditions: Sequence[Claim] = ()) -> Ite
                 readings[table] = [scope.moved(pick) for scope in readings[table] for pick in picks]
         for scope in readings[table]:
             facts.spend(len(scope.rows) + len(claim.words) * 10)
-            yield from values_of(claim, scope.reading(field.column), field.column, named=field.score >= NAMED)
+            found = values_of(claim, scope.reading(field.column), field.column, named=field.score >= NAMED)
+            # One order's lines are all there on a page of orders, but the lines of all orders are not.
+            cut = table.under_partial and not scope.picks
+            yield from (replace(value, partial=True) if cut else value for value in found)
 
 
 def _judge(claim: Claim, values: Iterator[Value]) -> Figure | None:

@@ -58,7 +58,7 @@ _NOT_FIGURES = re.compile(
     | \b\d\d?:\d\d(?::\d\d)?(?:\ ?[ap]m\b)? | \b\d\d?\ ?[ap]\.?m\b | \b\d\d?/\d\d?/\d{2,4} | \b\d{1,9}(?:-\d{1,9}){2,5}
     | \b(?:last|past|previous|next|trailing|prior)\ \w{1,9}\ (?:minute|hour|day|week|month|quarter|year)s\b
     | \b\w{1,6}-(?:hour|day|week|month|year|star)\b
-    | \b(?:per|top|bottom)\ (?:\d[\d,]{0,12}|two|three|four|five|ten)\b | \b[0-9a-f]{8}-[0-9a-f-]{27}
+    | \b(?:per|top|bottom|first)\ (?:\d[\d,]{0,12}|two|three|four|five|ten)\b | \b[0-9a-f]{8}-[0-9a-f-]{27}
     | \b(?:no|one)\ (?:of\ the|longer|more|one|other|data|change|way|information|further)\b | \bno[,.]
     | \b(?:the|this|that|which|each|any)\ (?:[\w\0]{1,20}\ )?one\b""",
     re.IGNORECASE | re.VERBOSE,

@@ -88,6 +88,7 @@ class Table:
     columns: list[Column]
     dimensions: list[Dimension]
     nested: bool  # Its rows are inside the rows of another table.
+    under_partial: bool = False  # That other table was not fetched to its end.
 
 
 @dataclass(frozen=True)
@@ -181,9 +182,9 @@ def _partial(batches: list[Batch]) -> Rows:
 
 def _about(batch: Batch) -> list[str]:
     """What the rows are: the key over them, or else what the request ends with."""
-    named = [word for word in key_words(batch.path[-1]) if word not in CUES["wrapper"]] if batch.path else []
-    if named:
-        return named
+    for key in reversed(batch.path[-1].split(".")) if batch.path else ():
+        if named := [word for word in key_words(key) if word not in CUES["wrapper"]]:
+            return named
     asked = [text for name, text in batch.shared.items() if re.fullmatch(rf"{REQUEST}\.\d+", name)]
     return list(key_words(asked[-1]) if asked else ())
 
@@ -202,6 +203,9 @@ def _table(batches: list[Batch], units: dict[str, Unit]) -> Table:
             numbers[name][n] = value
     stated = [next(iter(found)) for name, found in labels.items() if len(found) == 1 and re.search("units?$", name)]
     kind, about = batches[0].kind, [word for batch in batches for word in _about(batch)]
+    # Rows that only wrap an object, as {"track": {...}} does, are rows of that object.
+    if not about and len(wrapped := {name.rpartition(".")[0].partition(".")[0] for name in numbers}) == 1:
+        about = [word for word in key_words(*wrapped) if word not in CUES["wrapper"] and kind == "list"]
     prefix = f"{batches[0].path[-1]}." if batches[0].path and list(numbers) == ["value"] else ""
     columns = [
         _column(prefix + name, values, units.get(name), key_words(" ".join(stated).replace("%", "percent")))
@@ -279,6 +283,12 @@ def read_facts(evidence: Sequence[object]) -> Facts:
     groups = _group(walker.batches)
     _check_size(groups)
     tables = [_table(group, walker.units) for group in groups]
+    paths = [group[0].path for group in groups]
+    cut = {path for path, table in zip(paths, tables, strict=True) if table.partial}
+    tables = [
+        replace(table, under_partial=table.nested and any(path[:n] in cut for n in range(len(path))))
+        for path, table in zip(paths, tables, strict=True)
+    ]
     # An envelope's total counts the rows of its list.
     listed = frozenset[str]().union(*(table.about for table in tables if table.kind == "list"))
     tables = [replace(table, about=table.about | listed) if table.kind == "record" else table for table in tables]
