@@ -1,12 +1,12 @@
 """Refits the shipped ranking and gate: `python -m training.fit_gate`.
 
-It needs Debian's apt-get and dpkg-deb to fetch the corpora, and about 20 minutes on two cores the first time.
-It prints what each corpus scores under a gate and thresholds that were fitted on the others.
+It needs Debian's apt-get and dpkg-deb to fetch the corpora, and about 15 minutes on two cores the first time.
+It prints what each corpus scores under a gate that was fitted on the others.
 """
 
 import json
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -14,35 +14,65 @@ import numpy as np
 from quoth.config import Settings
 from quoth.gate.lookup import Lookup
 from quoth.gate.verdict import Action, Evidence, Thresholds, chance, decide
-from quoth.index.search import Hit, Profile
+from quoth.index.search import Profile
 from quoth.resources import DATA
 from quoth.strings import Strings
 from training.corpora import CORPORA, index_of
-from training.fitting import Choice, fit_chance, fit_choice
+from training.fitting import Choice, fit_chance, fit_choice, fit_probe
 from training.memo import remembering
 from training.rows import Row, judge_all, under_scopes
 
-_FUSE = ["bm25_relative", "page_relative"]
+_FUSE = {"bm25_relative": 3, "page_relative": 1.5}
 _RANK = ["bm25", "page_bm25", "coverage", "heading_coverage", "phrases", "title_fit", "changelog", "length", "opening"]
-_COVERED = ["match", "terms", "missing_name"]
-FEATURES: dict[Profile, dict[str, list[str]]] = {
-    "lexical": {"fuse": _FUSE, "rank": _RANK, "right": [*_COVERED, "lead"], "covered": _COVERED},
+STAGES: dict[Profile, dict[str, dict[str, float]]] = {
+    "lexical": {"fuse": _FUSE, "rank": dict.fromkeys(_RANK, 1)},
     "vectors": {
-        "fuse": [*_FUSE, "cosine"],
-        "rank": [*_RANK, "cosine", "rerank"],
-        "right": [*_COVERED, "lead"],
-        "covered": _COVERED,
+        "fuse": _FUSE | {"cosine": 12},
+        "rank": dict.fromkeys(_RANK, 1) | {"cosine": 12},
+        "rerank": {"ranked": 0.5, "rerank": 0.25},
     },
 }
-PRECISION: dict[Profile, float] = {"vectors": 0.92, "lexical": 0.90}
-WRONGLY_DECLINED = 0.025
+"""The features of each stage of the ranking, with the weights that the fit starts from."""
+_COVERED = ["match", "terms", "missing_name"]
+SIGNALS: dict[Profile, dict[str, list[str]]] = {
+    "lexical": {"right": [*_COVERED, "lead"], "covered": _COVERED},
+    "vectors": {
+        "right": [*_COVERED, "rerank", "rerank_excess", "lead"],
+        "covered": [*_COVERED, "rerank", "rerank_excess"],
+    },
+}
+PRECISION: dict[Profile, float] = {"vectors": 0.95, "lexical": 0.94}
+"""Above what Quoth promises, since thresholds lose some precision on docs of another kind."""
+WRONGLY_DECLINED = 0.02
 
 
-def choices(rows: Sequence[Row], lookups: Mapping[str, Lookup], stage: str) -> list[Choice]:
+@dataclass(frozen=True)
+class Fitted:
+    weights: dict[str, dict[str, float]]
+    probes: dict[str, list[float]]
+
+    def rescored(self, row: Row) -> Evidence:
+        evidence = row.judged.verdict.evidence
+        if not _teaches(row):
+            return evidence
+        probed = {name: bias + np.dot(_state(row), weights) for name, (bias, *weights) in self.probes.items()}
+        confidence, covered = (chance(self.weights[model], evidence.signals | probed) for model in ("right", "covered"))
+        return replace(evidence, confidence=confidence, covered=covered)
+
+
+def _teaches(row: Row) -> bool:
+    return bool(row.judged.found.hits) and row.judged.found.query.english
+
+
+def _state(row: Row) -> np.ndarray:
+    return row.judged.found.hits[0].reading.state
+
+
+def choices(rows: Sequence[Row], lookups: Mapping[str, Lookup], names: Sequence[str]) -> list[Choice]:
     """Each answerable case twice: once to choose a right page, and once a passage that holds its evidence."""
     found = []
     for row in rows:
-        hits: list[Hit] = [hit for hit in row.judged.found.hits if stage == "fuse" or "coverage" in hit.features]
+        hits = [hit for hit in row.judged.found.hits if hit.features.keys() >= set(names)]
         on_page = [hit.section.page in row.case["pages"] for hit in hits]
         bodies = (lookups[row.corpus].searcher.index.body(hit.passage) for hit in hits)
         holding = [any(span in body for span in row.case.get("evidence", ())) for body in bodies]
@@ -52,21 +82,24 @@ def choices(rows: Sequence[Row], lookups: Mapping[str, Lookup], stage: str) -> l
     return found
 
 
-def fit_gate(rows: Sequence[Row], profile: Profile) -> dict[str, dict[str, float]]:
-    usable = [row for row in rows if row.case["expect"] != "escalate" and row.judged.found.hits]
+def fit_gate(rows: Sequence[Row], profile: Profile) -> Fitted:
+    usable = [row for row in rows if row.case["expect"] != "escalate" and _teaches(row)]
     signals = [row.judged.verdict.evidence.signals for row in usable]
     labels = {"right": [row.right for row in usable], "covered": [row.case["expect"] == "answer" for row in usable]}
-    return {model: fit_chance(signals, labels[model], FEATURES[profile][model]) for model in labels}
-
-
-def rescored(row: Row, gate: Mapping[str, Mapping[str, float]]) -> Evidence:
-    evidence = row.judged.verdict.evidence
-    confidence, covered = (chance(gate[model], evidence.signals) for model in ("right", "covered"))
-    return replace(evidence, confidence=confidence, covered=covered)
+    fitted = Fitted({}, {})
+    for model, names in SIGNALS[profile].items():
+        if profile == "lexical":
+            fitted.weights[model] = fit_chance(signals, labels[model], names)
+        else:
+            states = np.array([_state(row) for row in usable], float)
+            weights, fitted.probes[f"probe_{model}"] = fit_probe(signals, states, labels[model], names)
+            fitted.weights[model] = weights | {f"probe_{model}": 1}
+    return fitted
 
 
 def figures(rows: Sequence[Row], evidence: Sequence[Evidence], bar: Thresholds) -> dict[str, float]:
-    actions = np.array([decide(item, bar, Settings().gate.follow_up).action for item in evidence])
+    follow_up = Settings().gate.follow_up
+    actions = np.array([decide(item, bar, follow_up).action for item in evidence])
     quoted, declined = actions == Action.QUOTE, actions == Action.DECLINE
     expect, right = np.array([row.case["expect"] for row in rows]), np.array([row.right for row in rows])
     return {
@@ -89,38 +122,46 @@ def fit_thresholds(rows: Sequence[Row], evidence: Sequence[Evidence], profile: P
     return replace(base, quote=quote, decline=decline)
 
 
-def fit_profile(lookups: Mapping[str, Lookup], profile: Profile) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The ranking's weights, and the gate's. Each stage is fitted on what the newly fitted one before it gives."""
-    ranking: dict[str, Any] = {"fuse": {"bm25_relative": 3, "page_relative": 1.5}, "rank": {}}
-    ranking["fuse"] |= {"cosine": 12} if profile == "vectors" else {}
+def fit_ranking(lookups: Mapping[str, Lookup], profile: Profile) -> dict[str, dict[str, float]]:
+    """Each stage is fitted on what the newly fitted one before it gives."""
+    ranking = dict(STAGES[profile])
     for lookup in lookups.values():
         lookup.searcher.ranking = {**lookup.searcher.ranking, profile: ranking}
-    for stage in ("fuse", "rank"):
-        ranking[stage] = fit_choice(choices(judge_all(lookups), lookups, stage), FEATURES[profile][stage])
+    for stage, start in STAGES[profile].items():
+        rows = judge_all(lookups, answerable_only=True)
+        ranking[stage] = fit_choice(choices(rows, lookups, list(start)), list(start))
+    return ranking
+
+
+def fit_verdict(lookups: Mapping[str, Lookup], profile: Profile) -> tuple[Fitted, Thresholds]:
     rows = judge_all(lookups)
     taught = [*rows, *under_scopes(rows, lookups)]
     gates = {name: fit_gate([row for row in taught if row.corpus != name], profile) for name in lookups}
-    held_out = [rescored(row, gates[row.corpus]) for row in rows]
+    held_out = [gates[row.corpus].rescored(row) for row in rows]
     bar = fit_thresholds(rows, held_out, profile)
     for name in [*lookups, "all"]:
         kept = [at for at, row in enumerate(rows) if name in (row.corpus, "all")]
         got = figures([rows[at] for at in kept], [held_out[at] for at in kept], bar)
         print(f"{profile:8}{name:11}", *(f"{key} {value:.3f}" for key, value in got.items()), sep="  ", flush=True)
-    return ranking, fit_gate(taught, profile) | {"thresholds": {"quote": bar.quote, "decline": bar.decline}}
+    return fit_gate(taught, profile), bar
 
 
 def main() -> None:
     indexes = {name: index_of(name) for name in CORPORA}
-    fitted = {}
-    for profile in FEATURES:
+    reranker = next(iter(indexes.values())).manifest.models["reranker"].digest
+    files: dict[str, dict[str, Any]] = {"ranking": {}, "gate": {}, "probes": {reranker: {}}}
+    for profile in STAGES:
         lookups = {
             name: Lookup(index, Settings(), Strings(), lexical=profile == "lexical") for name, index in indexes.items()
         }
         with remembering():
-            fitted[profile] = fit_profile(lookups, profile)
-    for at, name in enumerate(("ranking.json", "gate.json")):
-        weights = {profile: both[at] for profile, both in fitted.items()}
-        (DATA / name).write_text(json.dumps(weights, indent=1) + "\n", encoding="utf-8")
+            files["ranking"][profile] = fit_ranking(lookups, profile)
+            fitted, bar = fit_verdict(lookups, profile)
+        files["gate"][profile] = fitted.weights | {"thresholds": {"quote": bar.quote, "decline": bar.decline}}
+        files["probes"][reranker] |= fitted.probes
+    for name, content in files.items():
+        text = json.dumps(content, indent=None if name == "probes" else 1)
+        (DATA / f"{name}.json").write_text(text + "\n", encoding="utf-8")
 
 
 if __name__ == "__main__":

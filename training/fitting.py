@@ -1,4 +1,4 @@
-"""Two linear fits over named numbers: which of several is best, and how likely is a yes."""
+"""Linear fits over named numbers: which of several is best, and how likely is a yes."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -8,6 +8,10 @@ from scipy.optimize import minimize
 from sklearn.linear_model import LogisticRegression
 
 Features = Mapping[str, float]
+
+DIRECTIONS = 32
+DIRECTION_SCALE = 0.3
+"""Small inputs need large weights, so the penalty holds a probe back more than a named signal."""
 
 
 @dataclass(frozen=True)
@@ -41,9 +45,28 @@ def fit_choice(choices: Sequence[Choice], names: Sequence[str], penalty: float =
     return _named(names, minimize(loss, np.zeros(len(names)), jac=True, method="L-BFGS-B").x / spread)
 
 
+def _logistic(matrix: np.ndarray, labels: Sequence[bool]) -> LogisticRegression:
+    return LogisticRegression(C=0.1, max_iter=1000).fit(matrix, labels)
+
+
 def fit_chance(rows: Sequence[Features], labels: Sequence[bool], names: Sequence[str]) -> dict[str, float]:
     matrix = _matrix(rows, names)
     mean, spread = matrix.mean(axis=0), matrix.std(axis=0) + 1e-9
-    model = LogisticRegression(C=0.1, max_iter=1000).fit((matrix - mean) / spread, labels)
+    model = _logistic((matrix - mean) / spread, labels)
     weights = model.coef_[0] / spread
     return _named(["bias", *names], np.array([model.intercept_[0] - weights @ mean, *weights]))
+
+
+def fit_probe(
+    rows: Sequence[Features], states: np.ndarray, labels: Sequence[bool], names: Sequence[str]
+) -> tuple[dict[str, float], list[float]]:
+    """As `fit_chance`, together with a bias and weights for `states`, kept to their main directions."""
+    centre = states.mean(axis=0)
+    _, sizes, directions = np.linalg.svd(states - centre, full_matrices=False)
+    basis = directions[:DIRECTIONS].T / sizes[:DIRECTIONS] * np.sqrt(len(states)) * DIRECTION_SCALE
+    matrix = _matrix(rows, names)
+    mean, spread = matrix.mean(axis=0), matrix.std(axis=0) + 1e-9
+    model = _logistic(np.hstack([(matrix - mean) / spread, (states - centre) @ basis]), labels)
+    weights, probe = model.coef_[0, : len(names)] / spread, basis @ model.coef_[0, len(names) :]
+    named = _named(["bias", *names], np.array([model.intercept_[0] - weights @ mean, *weights]))
+    return named, np.round([-probe @ centre, *probe], 4).tolist()

@@ -29,11 +29,12 @@ class Row:
         return bool(hits) and hits[0].section.page in self.case["pages"]
 
 
-def judge_all(lookups: Mapping[str, Lookup]) -> list[Row]:
+def judge_all(lookups: Mapping[str, Lookup], answerable_only: bool = False) -> list[Row]:
     return [
         Row(name, case, lookup.judge(admit(Ask.model_validate(case), Strings())))
         for name, lookup in lookups.items()
         for case in cases_of(name)
+        if case["expect"] == "answer" or not answerable_only
     ]
 
 

@@ -17,7 +17,8 @@ class Encoders(Table):
 class Retrieval(Table):
     """What `quoth tune` sweeps. A key that is set here wins over the tuned value."""
 
-    depth: int = Field(10, ge=1, le=100, description="The most passages that are reranked.")
+    depth: int = Field(10, ge=1, le=100, description="The most passages that are ranked by their text.")
+    rerank: int = Field(4, ge=1, le=100, description="The most of those that the reranker reads.")
     vector_weight: float = Field(1.0, ge=0, le=10, description="Scales the say that vectors have in the ranking.")
     page_weight: float = Field(1.0, ge=0, le=10, description="Scales the say that a passage's whole page has.")
     context_weight: float = Field(0.6, ge=0, le=1, description="The say of the conversation in a follow-up.")

@@ -76,7 +76,7 @@ def _head(weights: Weights) -> tuple[str, str] | None:
 
 
 def build_graph(weights: Weights, config: Mapping[str, Any]) -> bytes:
-    """A model that gives a classifier's logits, or else the mean of the token vectors."""
+    """A model that gives a classifier's logits and then its first token's vector, or else the mean token vector."""
     graph, head = _Graph(weights, config), _head(weights)
     x = graph.node("LayerNormalization", "embeddings", *graph.pair("embeddings.LayerNorm"), epsilon=graph.epsilon)
     last = config["num_hidden_layers"] - 1
@@ -85,7 +85,8 @@ def build_graph(weights: Weights, config: Mapping[str, Any]) -> bytes:
         asking = graph.first_token(x) if head and number == last else x
         x = graph.layer(asking, x, f"encoder.layer.{number}")
     if head:
-        x = graph.exact_linear(graph.node("Tanh", graph.exact_linear(x, head[0])), head[1])
+        logits = graph.exact_linear(graph.node("Tanh", graph.exact_linear(x, head[0])), head[1])
+        x = graph.node("Concat", logits, x, axis=-1)
     else:
         x = graph.node("ReduceMean", x, axes=[1])
     inputs = [helper.make_tensor_value_info("embeddings", TensorProto.FLOAT, [1, "tokens", config["hidden_size"]])]

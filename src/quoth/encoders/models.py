@@ -49,6 +49,10 @@ class _Encoder:
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
         self._session = onnxruntime.InferenceSession(folder / "model.onnx", options, ["CPUExecutionProvider"])
 
+    @property
+    def size(self) -> int:
+        return int(self._words.shape[1])
+
     def _run(self, text: str | tuple[str, str], max_tokens: int) -> Floats:
         from tokenizers import Truncation
 
@@ -62,10 +66,6 @@ class _Encoder:
 
 
 class Embedder(_Encoder):
-    @property
-    def size(self) -> int:
-        return int(self._words.shape[1])
-
     def knows(self, word: str) -> bool:
         """Whether the word is common enough to be one token."""
         return len(self._tokenizer.encode(word, add_special_tokens=False, padding=None).ids) == 1
@@ -81,8 +81,12 @@ class Embedder(_Encoder):
 class CrossEncoder(_Encoder):
     def score(self, pairs: Sequence[tuple[str, str]], max_tokens: int = 256) -> Floats:
         """A row of logits for each pair, with a column for each of `labels`."""
+        return self.read(pairs, max_tokens)[:, : -self.size]
+
+    def read(self, pairs: Sequence[tuple[str, str]], max_tokens: int) -> Floats:
+        """A row for each pair: its logits, and then the vector that they were read from."""
         rows = list(_on_all_cores(lambda pair: self._run(pair, max_tokens), pairs))
-        return np.array(rows, np.float32).reshape(len(pairs), len(self.labels) or 1)
+        return np.array(rows, np.float32).reshape(len(pairs), (len(self.labels) or 1) + self.size)
 
 
 @cache

@@ -15,13 +15,14 @@ from quoth.gate.admit import admit, why_blocked
 from quoth.gate.lookup import Lookup
 from quoth.index.build import Progress
 from quoth.index.index import Index
-from quoth.index.meaning import Meaning
+from quoth.index.meaning import Meaning, Reading
 from quoth.index.query import Query
 from quoth.strings import Strings
 
 FEWEST = 40
 SWEEP: Mapping[str, Sequence[float]] = {
     "depth": (5, 10, 20),
+    "rerank": (4, 10),
     "vector_weight": (0.5, 1.0, 2.0),
     "page_weight": (0.0, 0.5, 1.0, 2.0),
     "context_weight": (0.3, 0.6, 0.9),
@@ -48,9 +49,9 @@ class Tuning:
 class _Remembering(Meaning):
     """Reranking is nearly all of a search's time, and most settings rerank the same passages."""
 
-    scores: dict[tuple[str, str], float] = field(default_factory=dict)
+    scores: dict[tuple[str, str], Reading] = field(default_factory=dict)
 
-    def rerank(self, query: Query, texts: Sequence[str]) -> list[float]:
+    def rerank(self, query: Query, texts: Sequence[str]) -> list[Reading]:
         if new := [text for text in texts if (query.whole, text) not in self.scores]:
             self.scores.update(zip(((query.whole, text) for text in new), super().rerank(query, new), strict=True))
         return [self.scores[query.whole, text] for text in texts]
@@ -75,7 +76,8 @@ def tune(index: Index, settings: Settings, cases: Sequence[Case], progress: Prog
             places.append(section_rank(case.sections, found) if case.sections else page_rank(case.pages, found))
         return [1 / place if place else 0.0 for place in places]
 
-    idle = {"vector_weight": not searcher.meaning, "context_weight": not any(c.history or c.selection for c in usable)}
+    idle = dict.fromkeys(("rerank", "vector_weight"), not searcher.meaning)
+    idle["context_weight"] = not any(case.history or case.selection for case in usable)
     free = (key for key in SWEEP if key not in settings.retrieval.model_fields_set and not idle.get(key))
     current = {key: getattr(start, key) for key in free}
     best = fmean(ranks(choosing, {}, "As it is"))

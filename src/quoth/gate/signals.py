@@ -3,12 +3,16 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from quoth.index.features import coverage
 from quoth.index.index import Index
+from quoth.index.meaning import Reading
 from quoth.index.search import Found, Hit, Weights, weighted
+from quoth.resources import load_json
 
 Signals = dict[str, float]
 
@@ -50,3 +54,18 @@ def read_signals(found: Found, index: Index, ranking: Weights) -> Signals:
         "missing_name": max((worth[term] for term in names - in_section), default=0.0) / rarest,
         "terms": math.log(1 + min(len(worth), COUNTED_TERMS)),
     }
+
+
+def reading_signals(reading: Reading, reranker: str) -> Signals:
+    """The reranker was trained to tell topics apart. Probes of its last state tell better if the passage answers."""
+    probes = _probes(reranker)
+    return {"rerank_excess": max(0.0, reading.score)} | {
+        name: bias + float(np.dot(reading.state, weights)) for name, (bias, weights) in probes.items()
+    }
+
+
+@cache
+def _probes(reranker: str) -> dict[str, tuple[float, NDArray[np.float32]]]:
+    """They are fitted on one reranker's states, and have no say for another."""
+    fitted = load_json("probes.json").get(reranker, {})
+    return {name: (bias, np.array(weights, np.float32)) for name, (bias, *weights) in fitted.items()}

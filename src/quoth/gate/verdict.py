@@ -8,7 +8,7 @@ from enum import StrEnum
 from quoth.config.search import Gate as GateSettings
 from quoth.gate.calibration import find_calibration
 from quoth.gate.intent import Kind
-from quoth.gate.signals import Signals, read_signals
+from quoth.gate.signals import Signals, read_signals, reading_signals
 from quoth.index.search import Found, Profile, Searcher, weighted
 from quoth.resources import load_json
 from quoth.section import Section
@@ -132,6 +132,8 @@ class Gate:
         if found.hits:
             signals = read_signals(found, self._searcher.index, self._searcher.ranking[profile]["rank"])
             signals["substance"] = substance(found.hits[0].section)
+            if profile == "vectors" and (reading := found.hits[0].reading):
+                signals |= reading_signals(reading, self._searcher.index.manifest.models["reranker"].digest)
             confidence, covered = (chance(self._fitted[profile][model], signals) for model in ("right", "covered"))
         evidence = Evidence(confidence, covered, signals, kind, found.query.english, follow_up)
         return decide(evidence, self.thresholds[profile], self._settings.follow_up)

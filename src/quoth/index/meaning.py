@@ -1,7 +1,7 @@
 """The encoders that an index was built with, together with their vectors."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +18,14 @@ PAIR_TOKENS = 256
 
 
 @dataclass(frozen=True)
+class Reading:
+    """What the reranker made of one passage, given the question."""
+
+    score: float
+    state: NDArray[np.float32] = field(compare=False)
+
+
+@dataclass(frozen=True)
 class Meaning:
     embedder: Embedder
     reranker: CrossEncoder
@@ -30,8 +38,9 @@ class Meaning:
         mixed = (1 - context_weight) * alone + context_weight * whole
         return np.asarray(mixed / np.linalg.norm(mixed), np.float32)
 
-    def rerank(self, query: Query, texts: Sequence[str]) -> list[float]:
-        return [float(row[0]) for row in self.reranker.score([(query.whole, text) for text in texts], PAIR_TOKENS)]
+    def rerank(self, query: Query, texts: Sequence[str]) -> list[Reading]:
+        rows = self.reranker.read([(query.whole, text) for text in texts], PAIR_TOKENS)
+        return [Reading(float(row[0]), row[-self.reranker.size :]) for row in rows]
 
 
 def open_meaning(index: Index, prefix: str, models_dir: Path | None) -> Meaning | None:

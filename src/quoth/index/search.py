@@ -1,4 +1,4 @@
-"""Retrieval: BM25 and vectors are fused, then the best passages are read closely and ranked again."""
+"""Retrieval: BM25 and vectors are fused, the best passages are ranked by their text, and the contenders reranked."""
 
 import math
 from collections import Counter
@@ -13,7 +13,7 @@ from quoth.config import Settings
 from quoth.config.search import Retrieval
 from quoth.index.features import text_features
 from quoth.index.index import Index
-from quoth.index.meaning import Meaning, open_meaning
+from quoth.index.meaning import Meaning, Reading, open_meaning
 from quoth.index.passages import with_path
 from quoth.index.query import Query, make_query, with_synonyms
 from quoth.index.vectors import best
@@ -29,6 +29,8 @@ CHANNEL_DEPTH = 40
 POOL = 30
 PASSAGES_OF_A_SECTION = 2
 SECTIONS_SHOWN = 8
+CONTENDER_LAG = 2.0
+"""A passage this far behind the best is hardly ever moved to the top by the reranker."""
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,8 @@ class Hit:
     features: Mapping[str, float]
     score: float
     share: float = 0.0
-    """The chance that this passage is the best, among those that were read closely. 0 for the others."""
+    """The chance that this passage is the best, among those that were ranked by their text. 0 for the others."""
+    reading: Reading | None = None
 
 
 @dataclass(frozen=True)
@@ -65,6 +68,18 @@ def weighted(weights: Weights, features: Mapping[str, float]) -> float:
     return sum(weight * features.get(name, 0.0) for name, weight in weights.items())
 
 
+def _log_total(hits: Sequence[Hit]) -> float:
+    return float(np.logaddexp.reduce([hit.score for hit in hits]))
+
+
+def with_shares(hits: Sequence[Hit]) -> list[Hit]:
+    """Best first, each with the softmax of its score."""
+    top = max((hit.score for hit in hits), default=0.0)
+    odds = [math.exp(hit.score - top) for hit in hits]
+    shared = (replace(hit, share=own / sum(odds)) for hit, own in zip(hits, odds, strict=True))
+    return sorted(shared, key=lambda hit: -hit.score)
+
+
 class Searcher:
     def __init__(self, index: Index, settings: Settings, *, lexical: bool = False) -> None:
         self.index = index
@@ -72,7 +87,7 @@ class Searcher:
             index.manifest.tuning | settings.retrieval.model_dump(exclude_unset=True)
         )
         self.ranking: Mapping[str, Mapping[str, Weights]] = load_json("ranking.json")
-        """By profile, then by stage: `fuse` or `rank`."""
+        """By profile, then by stage: `fuse`, `rank` or `rerank`."""
         self.meaning = None if lexical else open_meaning(index, "", settings.models_dir)
         self._settings, self._lexical = settings, lexical
 
@@ -88,8 +103,10 @@ class Searcher:
         meaning, profile = self._meaning_for(query)
         worth = {term: weight * self.index.lexicon.idf(term) for term, weight in query.weights.items()}
         pool = self.fuse(query, meaning, profile, None if pages is None else pages[self.index.page_of])
-        close = self.read_closely(query, worth, pool, meaning if profile == "vectors" else None)
-        return Found(query, worth, profile, [*self._rank(close, profile), *pool[len(close) :]])
+        ranked = self._rank(pool[: self.settings.depth], worth, profile)
+        if ranked and meaning and profile == "vectors":
+            ranked = self._rerank(ranked, query, meaning)
+        return Found(query, worth, profile, [*ranked, *pool[len(ranked) :]])
 
     def _meaning_for(self, query: Query) -> tuple[Meaning | None, Profile]:
         """English models can still find the English names in another language's question, but not judge a match."""
@@ -125,26 +142,29 @@ class Searcher:
                 pool.append(Hit(int(places[at]), number, self.index.section(number), features, float(fused[at])))
         return pool
 
-    def read_closely(self, query: Query, worth: Weights, pool: Sequence[Hit], meaning: Meaning | None) -> list[Hit]:
-        """The head of the pool, with the features that need the passage's text."""
-        hits = pool[: self.settings.depth]
-        bodies = [self.index.body(hit.passage) for hit in hits]
-        close = []
-        for hit, body in zip(hits, bodies, strict=True):
-            opening = float(self.index.spans[hit.passage, 1] == 0)
-            close.append({**hit.features, **text_features(hit.section, body, worth), "opening": opening})
-        if meaning:
-            texts = [with_path(hit.section, body) for hit, body in zip(hits, bodies, strict=True)]
-            for features, score in zip(close, meaning.rerank(query, texts), strict=True):
-                features["rerank"] = score
-        return [replace(hit, features=features) for hit, features in zip(hits, close, strict=True)]
+    def _rank(self, hits: Sequence[Hit], worth: Weights, profile: Profile) -> list[Hit]:
+        """Adds the features that need the passage's text, and ranks by them all."""
+        weights, scored = self._weights(profile, "rank"), []
+        for hit in hits:
+            features = {**hit.features, **text_features(hit.section, self.index.body(hit.passage), worth)}
+            features["opening"] = float(self.index.spans[hit.passage, 1] == 0)
+            scored.append(replace(hit, features=features, score=weighted(weights, features)))
+        return with_shares(scored)
 
-    def _rank(self, hits: Sequence[Hit], profile: Profile) -> list[Hit]:
-        weights = self._weights(profile, "rank")
-        scores = [weighted(weights, hit.features) for hit in hits]
-        odds = [math.exp(score - max(scores)) for score in scores]
-        ranked = (replace(hit, score=s, share=o / sum(odds)) for hit, s, o in zip(hits, scores, odds, strict=True))
-        return sorted(ranked, key=lambda hit: -hit.score)
+    def _rerank(self, hits: Sequence[Hit], query: Query, meaning: Meaning) -> list[Hit]:
+        """The reranker reads only the contenders, and deals out again the chance that they hold between them."""
+        most = self.settings.rerank
+        close = sum(hit.score >= hits[0].score - CONTENDER_LAG for hit in hits)
+        # The words of another language say little about which passages contend.
+        head = hits[: min(most, max(2, close))] if query.english else hits
+        texts = [with_path(hit.section, self.index.body(hit.passage)) for hit in head]
+        read = []
+        for hit, reading in zip(head, meaning.rerank(query, texts), strict=True):
+            features = {**hit.features, "ranked": hit.score, "rerank": reading.score}
+            score = weighted(self._weights("vectors", "rerank"), features)
+            read.append(replace(hit, features=features, score=score, reading=reading))
+        shift = _log_total(head) - _log_total(read)
+        return with_shares([*(replace(hit, score=hit.score + shift) for hit in read), *hits[len(head) :]])
 
     def _weights(self, profile: Profile, stage: str) -> dict[str, float]:
         page = self.settings.page_weight
