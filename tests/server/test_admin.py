@@ -81,11 +81,12 @@ def test_labels_become_cases_that_eval_reads(server, lexical_index, tmp_path, mo
     label(server.url, rotate, "answer", "index.md"), label(server.url, off, "off-topic")
     label(server.url, vague, "escalate"), label(server.url, vague, None)
     file, own = tmp_path / "quoth.cases.jsonl", '{"question":  "Où?", "expect": "decline"}'
-    file.write_bytes(f"\ufeff{own}\r\n\r\n{own}".encode())
+    other = own.replace("Où", "Quand")
+    file.write_bytes(f"\ufeff{own}\r\n\r\n{other}".encode())
     assert "2 added, 0 changed" in quoth("cases").err
     label(server.url, rotate, "answer", "account/keys.md")
     assert "0 added, 1 changed" in quoth("cases").err
-    assert file.read_text(encoding="utf-8") == f"{own}\n\n{own}\n{send(server.url, 'cases.jsonl').text}"
+    assert file.read_text(encoding="utf-8") == f"{own}\n\n{other}\n{send(server.url, 'cases.jsonl').text}"
     assert json.loads(file.read_text(encoding="utf-8").splitlines()[3])["pages"] == ["account/keys.md"]
     for command in (["lint"], ["eval", "--json"]):
         run = quoth(*command, "--index", lexical_index)

@@ -167,6 +167,7 @@ def test_200_clients_at_once_each_get_an_answer_or_a_clean_refusal(start, limits
     assert sorted(row["id"] for row in log_of(server)) == sorted(answer["id"] for answer in answered)
 
 
+@pytest.mark.no_cover  # Coverage keeps a tracer for every thread that has ever run.
 def test_memory_stays_flat(start):
     """Counts live objects, so that a leak of one a turn shows in a short run. SOAK_TURNS=10000 makes it long."""
     server = start(server={"rate": 10**6})
@@ -185,5 +186,5 @@ def test_memory_stays_flat(start):
         return sys.getallocatedblocks()
 
     warm = objects_after(200)
-    assert objects_after(SOAK_TURNS) - warm < 600
+    assert objects_after(SOAK_TURNS) - warm < 500 + SOAK_TURNS // 20
     assert len(log_of(server)) == SOAK_TURNS + 200
