@@ -10,7 +10,7 @@ from typing import NamedTuple
 import Stemmer
 
 _DATA = tomllib.loads(files("quoth").joinpath("data/figures.toml").read_text(encoding="utf-8"))
-_FORMS = {form: line.split()[0] for line in _DATA["forms"] for form in line.split()}
+_FORMS: dict[str, str] = {form: line.split()[0] for line in _DATA["forms"] for form in line.split()}
 _WORD = re.compile(r"[^\W_]+(?:\+\+|#(?!\w))?")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[a-z]{3})(?=\d{4})")
 
