@@ -30,6 +30,9 @@ _ASKING = _words(
 )
 _NEGATIONS = _words("not non no without except excluding never")
 _BEFORE_A_NAME = _words("of in for from on at by about does do did has is named called")
+_LISTED = re.compile(
+    r"\b(?:values(?: are)?|one of|either):? ((?:[\w-]+, )*[\w-]+(?:,| or| and|, or|, and) [\w-]+)(?=[.;)]|$)", re.I
+)
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _NUMBER = re.compile(r"#?\d{1,30}")
 
@@ -58,6 +61,8 @@ class Binding:
     """How many of those are names or ids."""
     is_meant: bool
     """False if all that the question is about is among `unused`."""
+    columns: Sequence[str]
+    """Words that only name a field of the reply. The reader may have meant them as a filter."""
 
 
 def alike(word: str, names: Collection[str]) -> bool:
@@ -88,13 +93,9 @@ def read_arguments(
     unused = list(reader.unused())
     values = sum(token.is_marked for token in unused)
     words = list(dict.fromkeys(token.text for token in unused))
+    is_meant = len(unused) < reader.content or not unused
     return Binding(
-        operation,
-        reader.found,
-        missing_from(fields, reader.found),
-        words,
-        values,
-        len(unused) < reader.content or not unused,
+        operation, reader.found, missing_from(fields, reader.found), words, values, is_meant, reader.columns()
     )
 
 
@@ -123,8 +124,12 @@ def _tokens(text: str, own: Collection[str]) -> list[_Token]:
     return tokens
 
 
-def _choices(field: Field) -> list[str]:
-    return [str(each) for each in field.schema.get("enum") or field.schema.get("items", {}).get("enum") or ()]
+def choices_of(field: Field) -> list[str]:
+    """Those of its schema, or else those that its description lists, as in "One of open, closed or all"."""
+    if declared := field.schema.get("enum") or field.schema.get("items", {}).get("enum"):
+        return [str(each) for each in declared]
+    listed = _LISTED.search(re.sub("[`'\"]", "", field.description[:500]))
+    return [word for word in re.findall(r"[\w-]+", listed[1]) if word not in ("and", "or")] if listed else []
 
 
 class _Reader:
@@ -134,14 +139,14 @@ class _Reader:
         self._fields = {name: field for name, field in fields.items() if name not in paging}
         self._own = naming(operation) | stems(" ".join(self._fields))
         self._topic = self._own | set(topic)
-        self._tokens = _tokens(text, self._own | stems(" ".join(c for f in fields.values() for c in _choices(f))))
+        self._tokens = _tokens(text, self._own | stems(" ".join(c for f in fields.values() for c in choices_of(f))))
         self._used: set[int] = set()
         self.found: dict[str, str] = {}
 
     def read(self, asked: str = "") -> None:
         self._pairs()
         for name, field in self._open():
-            if _choices(field):
+            if choices_of(field):
                 self._choice(name, field)
         for marked_only in (True, False):
             for name, field in self._open():
@@ -166,6 +171,11 @@ class _Reader:
             if at not in self._used and (token.is_marked or token.word in _NEGATIONS or is_negated or not is_idle):
                 yield token
 
+    def columns(self) -> list[str]:
+        unused, own = list(self.unused()), naming(self._operation) | stems(" ".join(self._operation.tags))
+        free = (token for at, token in enumerate(self._tokens) if at not in self._used and token not in unused)
+        return [token.text for token in free if token.word not in STOPWORDS | _ASKING and not alike(token.word, own)]
+
     def _open(self) -> list[tuple[str, Field]]:
         return [(name, field) for name, field in self._fields.items() if name not in self.found]
 
@@ -189,7 +199,7 @@ class _Reader:
                 self._take(name, value, at)
 
     def _choice(self, name: str, field: Field) -> None:
-        choices = {stem(choice.lower()): choice for choice in _choices(field)}
+        choices = {stem(choice.lower()): choice for choice in choices_of(field)}
         said = {
             at: choices[stem(token.word)]
             for at, token in enumerate(self._tokens)
@@ -216,7 +226,7 @@ class _Reader:
         token = self._tokens[at]
         if field.schema.get("type") in ("integer", "number"):
             return bool(_NUMBER.fullmatch(token.text))
-        if _choices(field) or (field.location == "path" and "/" in token.text and "path" not in field.name.lower()):
+        if choices_of(field) or (field.location == "path" and "/" in token.text and "path" not in field.name.lower()):
             return False
         is_idle = token.word in STOPWORDS or token.word in _ASKING or token.word in _NEGATIONS
         return token.is_marked or not (is_idle or alike(token.word, self._topic))

@@ -11,7 +11,7 @@ from quoth.apis import Field, Operation
 from quoth.apis.suppliers import name_words
 from quoth.compose.templates import said
 from quoth.live.arguments import settable
-from quoth.live.binding import Binding, alike, missing_from, naming, read_arguments, read_reply
+from quoth.live.binding import Binding, alike, choices_of, missing_from, naming, read_arguments, read_reply
 from quoth.live.caller import Caller
 from quoth.live.catalog import Catalog
 from quoth.live.chains import is_own
@@ -129,8 +129,10 @@ class Direct:
         if _is_personal(question) and not (is_own(operation) or arguments):
             unused = [*unused, self._strings("live.whose")]
         # A filter that is left out may still filter, as when only open tickets are listed.
-        unset = [name for name, f in fields.items() if name not in arguments and "all" in f.schema.get("enum", ())]
+        unset = [name for name, f in fields.items() if name not in arguments and "all" in choices_of(f)]
         notes = [self._strings("live.unused", words=", ".join(unused))] * bool(unused)
+        columns = [w for w in read_arguments(question, operation, fields).columns if w not in arguments.values()]
+        notes += [self._strings("live.unfiltered", words=", ".join(columns))] * bool(columns and result.rows)
         notes += [self._strings("live.defaults", names=", ".join(unset))] * bool(unset)
         answer = self._showing.answer(result, stems(question), notes)
         return replace(answer, partial=answer.partial or (result.ok and bool(unused)))

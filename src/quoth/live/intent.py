@@ -16,6 +16,7 @@ from quoth.index.index import Index
 from quoth.live.catalog import Catalog, Route
 from quoth.live.question import read_question
 from quoth.strings import Strings
+from quoth.text.terms import is_english
 from quoth.turn import Turn
 
 CANDIDATES = 40
@@ -23,7 +24,10 @@ PLAUSIBLE = 0.25
 """The chance of being about data that is enough for a question which names a particular thing, or the reader's own."""
 COVERAGE = 0.65
 """The share of a question's terms that a written page must have to compete with the API."""
-_ABOUT_THE_API = re.compile(r"\b(?:end ?points?|api (?:call|route|method|operation)s?|(?:which|what|an) api)\b", re.I)
+_WHICH_OPERATION = re.compile(
+    r"\b(?:which|what|is there an?y?) (?:api |rest )?(?:end ?point|call|route|operation|api)s?\b", re.IGNORECASE
+)
+_THING = re.compile(r"\w/\w|#\d")
 
 
 class Docs(IntEnum):
@@ -61,6 +65,8 @@ class Intent:
         """None for the docs."""
         if turn.selection or not (offered := self.in_scope(turn.scope)):
             return None
+        if not is_english(turn.question):
+            return self._foreign(turn, offered)
         earlier = self._earlier(turn)
         text = f"{earlier} {turn.question}".strip()
         chances = self._catalog.purpose(turn.question)
@@ -70,7 +76,7 @@ class Intent:
         elif purpose == "docs" and self._wants_data(text):
             purpose = "data"
         if purpose == "docs":
-            return self._unmatched(turn, offered) if not earlier and _ABOUT_THE_API.search(text) else None
+            return self._unmatched(turn, offered) if not earlier and _WHICH_OPERATION.search(text) else None
         if purpose == "data":
             offered = frozenset(filter(self._catalog.can_call, offered))
         route = within(self._catalog.route(text, CANDIDATES, purpose=purpose), offered)
@@ -87,6 +93,14 @@ class Intent:
             return None
         return Asked(purpose, route, earlier, docs)
 
+    def _foreign(self, turn: Turn, offered: frozenset[Operation]) -> Asked | None:
+        """Purpose is read from English alone. A model may tell it, where the docs are not the likelier place."""
+        if not (turn.chat and self._settings.live.use_model and (_THING.search(turn.question) or not self._written)):
+            return None
+        route = self._catalog.route(turn.question, CANDIDATES, purpose="data")
+        route = within(route, frozenset(filter(self._catalog.can_call, offered)))
+        return Asked("data", route, docs=Docs.COVER) if route.operations else None
+
     def _wants_data(self, text: str) -> bool:
         chances, read = self._catalog.purpose(text), read_question(text, lambda _: True)
         is_anchored = bool(read.ids or read.is_personal) and chances["data"] >= PLAUSIBLE
@@ -98,7 +112,7 @@ class Intent:
 
     def _unmatched(self, turn: Turn, offered: frozenset[Operation]) -> Asked | None:
         route = within(self._catalog.route(turn.question, CANDIDATES, purpose="docs"), offered)
-        return None if route.matched or self._docs_say(turn) >= Docs.COVER else Asked("no_match", route)
+        return None if route.matched or self._docs_say(turn) else Asked("no_match", route)
 
     def _docs_say(self, turn: Turn) -> Docs:
         if not self._written:

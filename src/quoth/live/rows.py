@@ -92,6 +92,8 @@ def best_fields(rows: Sequence[Row], asked: Collection[str]) -> list[str]:
         is_deep = "." in name and not _is_its_name(name)
         is_same = len(values[name]) == 1 and (len(rows) > 1 or values[name] <= {"true", "false"})
         is_repeat = any(values[name] == values[other] for other in label) or name in (*KEYS, *NAMES)
+        parent, _, own = name.rpartition(".")
+        is_repeat |= own in NAMES and any(f"{parent}.{other}" in filled for other in NAMES[: NAMES.index(own)])
         return is_address(name), is_repeat, is_same, is_deep, not stems(name.rpartition(".")[2]) & _TELLING
 
     named = [name for name in asked_fields(filled, asked) if not is_address(name) or stems(name) <= set(asked)]

@@ -10,7 +10,7 @@ from quoth.compose.templates import make_answer, said, source
 from quoth.ingest.commonmark import code, pipe_table
 from quoth.live.catalog import Catalog, Route
 from quoth.live.result import Result
-from quoth.live.rows import Row, best_fields, field_names, rows_of, written
+from quoth.live.rows import Row, best_fields, field_names, flat, rows_of, written
 from quoth.strings import Strings
 from quoth.text.html import escape, link, to_html
 
@@ -48,7 +48,7 @@ class Showing:
         if not result.ok:
             return [escape(self._strings("live.failed", why=result.message))]
         if result.rows is not None:
-            return [escape(self._extent(result)), self.table(rows_of(result), asked)]
+            return [escape(self._extent(result)), self.table(list(map(flat, result.rows[: self.most_rows])), asked)]
         if result.data in (None, "", {}):
             return [escape(self._strings("live.no_content", status=result.status))]
         if not isinstance(result.data, dict):

@@ -106,6 +106,25 @@ def test_ids_are_chained_and_rows_keep_the_names_that_they_came_from(shop):
     assert shop(model).ask("How many tickets do my customers have?").text.startswith(drafts[1])
 
 
+def test_a_cell_with_a_bad_argument_is_unknown(shop, rows):
+    regions = calls("fetch", operation="GET /orders", for_each={"region": ["north", {"a": [1]}]})
+    model = Scripted(PLAN, regions, calls("calculate", results=[1], group_by=["request.region"]), TRUE)
+    assert shop(model).ask(QUESTION).partial
+    assert [row["orders_count"] for row in rows(model.requests[-1])] == [2, None]
+
+
+def test_a_name_is_looked_up_before_the_reader_is_asked_for_its_id(shop):
+    ask = calls("ask", operation="GET /customers/{customer_id}/tickets", parameter="customer_id")
+    model = Scripted(PLAN, ask, calls("fetch", operation="GET /customers"), ask)
+    assert shop(model).ask("List the tickets of the customer Zed").text == "Which customer id?"
+    assert "Look it up first, with one of: GET /customers" in model.prompts[2]
+
+
+def test_a_model_may_take_a_question_in_another_language_that_names_a_thing(shop):
+    model = Scripted(PLAN, calls("fetch", operation="GET /customers"), "Orla hat 31 visits.")
+    assert shop(model).ask("Wie viele Besuche hat der Kunde #7 und ist das viel?").outcome == "fetched"
+
+
 def test_independent_calls_run_at_once(shop, server):
     together = threading.Barrier(2, timeout=8)
     server.queue(*[lambda _: json_response([{"id": together.wait()}])] * 2)

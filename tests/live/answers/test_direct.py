@@ -18,10 +18,18 @@ def desk(assistant):
 
 @pytest.mark.parametrize(
     "question",
-    ["How do I rotate an API key?", "What are the limits of my plan?", "Which endpoint lists orders?", "backups"],
+    [
+        "How do I rotate an API key?",
+        "What are the limits of my plan?",
+        "Which endpoint lists orders?",
+        "backups",
+        "Wie lösche ich einen Kunden und die Daten?",
+        "How do I hide an endpoint for backups?",
+    ],
 )
 def test_a_question_for_the_docs_sends_no_request(shop, server, question):
-    assert shop().ask(question).retrieved
+    answer = shop().ask(question)
+    assert answer.retrieved or answer.reason == "not_covered"
     assert not server.requests
 
 

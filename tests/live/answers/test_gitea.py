@@ -39,6 +39,8 @@ def test_a_lookup_with_no_model_is_a_table_under_its_request(plain, gitea):
         ("How many closed issues does acme/site have?", "state=closed", f"{CLOSED['acme/site']} results"),
         ("List the open issues in acme/site with the label bug", "labels=bug", f"{BUGS} results"),
         ("Show the repos of the organization acme", "/orgs/acme/repos", "acme/api"),
+        ("List the closed milestones of acme/api", "/milestones?state=closed", "The API lists none."),
+        ("List the locked issues in acme/api", "/repos/acme/api/issues", "The rows are not filtered by: locked."),
         ("List the milestones of acme/api", "/repos/acme/api/milestones", "The API lists none."),
         ("List the issues in acme/api", "/repos/acme/api/issues", "Left to the API's default: state."),
         ("List the labels of my repo dotfiles", "/repos/ada/dotfiles/labels", "The API lists none."),

@@ -142,7 +142,7 @@ class Agent:
         return _Section(strip_links(text), sheets, checks, reason=reason, notices=[notice])
 
     def _table(self, sheet: Sheet) -> str:
-        if not sheet.worked:
+        if not (sheet.worked and any(each.rows for each in sheet.fetches)):
             return "\n\n".join(self._showing.result(each.result, sheet.asked) for each in sheet.fetches)
         lead = escape(self._strings("live.computed", how=sheet.worked.how))
         if not sheet.rows:

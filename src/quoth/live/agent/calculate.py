@@ -40,7 +40,7 @@ class Misuse(Exception):
 class Condition(BaseModel):
     field: str
     test: Literal["=", "!=", ">", ">=", "<", "<=", "contains"] = "="
-    value: str | float | bool | None = None
+    value: str | int | float | bool | None = None
 
 
 class Calculation(BaseModel):

@@ -10,7 +10,7 @@ from urllib.parse import quote
 from quoth.apis import Operation
 from quoth.apis.suppliers import name_words
 from quoth.live.result import Result
-from quoth.live.rows import Row, best_fields, rows_of
+from quoth.live.rows import Row, best_fields, rows_of, written
 
 REQUEST = "request."
 """Each row also has the arguments of its request, under this prefix."""
@@ -30,7 +30,8 @@ class Fetch:
     @property
     def tags(self) -> Row:
         named = {"for": self.name} if self.name else {}
-        return {f"{REQUEST}{key}": value for key, value in {**self.arguments, **named}.items()}
+        given = {**self.arguments, **named}.items()
+        return {f"{REQUEST}{key}": written(value) if isinstance(value, list | dict) else value for key, value in given}
 
     @cached_property
     def rows(self) -> list[Row]:
@@ -116,7 +117,8 @@ class Sheet:
             return list(dict.fromkeys(name for row in self.rows for name in row))
         varied = [key for key in self.fetches[0].tags if len({str(each.tags.get(key)) for each in self.fetches}) > 1]
         own = [name for name in best_fields(self.rows[:200], self.asked) if not name.startswith(REQUEST)]
-        return list(dict.fromkeys([*varied, *self.wanted, *own]))
+        real = [name for name in self.wanted if any(name in row for row in self.rows)]
+        return list(dict.fromkeys([*varied, *real, *own]))
 
     def told(self, most: int) -> str:
         """For the model, with at most this many rows."""
