@@ -29,6 +29,7 @@ CHANNEL_DEPTH = 40
 POOL = 30
 PASSAGES_OF_A_SECTION = 2
 SECTIONS_SHOWN = 8
+PAGES_SHOWN = 5
 CONTENDER_LAG = 2.0
 """A passage this far behind the best is hardly ever moved to the top by the reranker."""
 
@@ -57,11 +58,15 @@ class Found:
 
     @property
     def sections(self) -> list[Hit]:
-        """The best passage of each of the best sections."""
-        distinct: dict[tuple[str, str, str], Hit] = {}
-        for hit in self.hits:
-            distinct.setdefault((hit.section.page, hit.section.url, hit.section.heading), hit)
-        return list(distinct.values())[:SECTIONS_SHOWN]
+        """The best passage of each of the best sections, from several pages where several match."""
+        numbers = [hit.number for hit in self.hits]
+        firsts = [hit for at, hit in enumerate(self.hits) if hit.number not in numbers[:at]]
+        pages = [hit.section.page for hit in firsts]
+        crowding = [at for at, page in enumerate(pages) if page in pages[:at]][SECTIONS_SHOWN - PAGES_SHOWN :]
+        distinct: dict[tuple[str, str, str], int] = {}
+        for at in sorted(range(len(firsts)), key=lambda at: at in crowding):
+            distinct.setdefault((pages[at], firsts[at].section.url, firsts[at].section.heading), at)
+        return [firsts[at] for at in sorted(list(distinct.values())[:SECTIONS_SHOWN])]
 
 
 def weighted(weights: Weights, features: Mapping[str, float]) -> float:

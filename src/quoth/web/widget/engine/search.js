@@ -8,6 +8,7 @@ const CHANNEL_DEPTH = 40;
 const POOL = 30;
 const PASSAGES_OF_A_SECTION = 2;
 const SECTIONS_SHOWN = 8;
+const PAGES_SHOWN = 5;
 
 /** @param {Numbers} weights @param {Numbers} features */
 export const weighted = (weights, features) => sum(Object.entries(weights).map(([name, weight]) => weight * (features[name] ?? 0)));
@@ -52,17 +53,20 @@ function fuse({ store, rules }, { passages, pages }, allowed) {
   return hits.filter((hit, at) => earlier(hit, at).length < PASSAGES_OF_A_SECTION).slice(0, POOL);
 }
 
-/** The best distinct sections. No more of them are fetched than are needed. @param {Store} store @param {Hit[]} hits */
+/** The best distinct sections, from several pages where several match. No more of them are fetched than are needed. @param {Store} store @param {Hit[]} hits */
 export async function bestSections(store, hits) {
   const firsts = hits.filter((hit, at) => hits.findIndex((other) => other.number === hit.number) === at);
+  const repeats = firsts.filter((hit, at) => firsts.findIndex((other) => other.page === hit.page) < at);
+  const crowding = repeats.slice(SECTIONS_SHOWN - PAGES_SHOWN);
+  const waiting = [...firsts.filter((hit) => !crowding.includes(hit)), ...crowding];
   /** @type {Map<string, Section & {score: number}>} */
   const found = new Map();
-  while (firsts.length && found.size < SECTIONS_SHOWN) {
-    const next = firsts.splice(0, SECTIONS_SHOWN - found.size);
+  while (waiting.length && found.size < SECTIONS_SHOWN) {
+    const next = waiting.splice(0, SECTIONS_SHOWN - found.size);
     for (const [at, section] of (await store.sections(next)).entries()) {
       const key = JSON.stringify([section.page, section.url, section.heading]);
       if (!found.has(key)) found.set(key, { ...section, score: next[at].score });
     }
   }
-  return [...found.values()];
+  return firsts.flatMap((hit) => [...found.values()].filter((section) => section.number === hit.number));
 }
