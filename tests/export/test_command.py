@@ -34,11 +34,11 @@ def test_the_same_docs_give_the_same_bytes_in_another_place_and_process(docs, le
 
 def test_a_new_export_replaces_the_old_and_leaves_other_files(lexical_index):
     quoth("export", "--index", lexical_index, "--out", "out")
-    before = set(os.listdir("out"))
+    before = {path.name for path in Path("out").iterdir()}
     Path("out/CNAME").write_text("mine")
     Path("quoth.toml").write_text("[gate]\nquote = 0.99")
     quoth("export", "--index", lexical_index, "--out", "out")
-    after = set(os.listdir("out"))
+    after = {path.name for path in Path("out").iterdir()}
     assert [name[:6] for name in before - after] == ["index-"]
     assert sorted(name[:6] for name in after - before) == ["CNAME", "index-"]
 

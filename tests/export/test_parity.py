@@ -144,10 +144,11 @@ def test_terms_language_and_intent(exported):
 def test_stems(exported):
     prose = " ".join(path.read_text("utf-8") for path in sorted((ROOT / "training/cases").glob("*.jsonl")))
     roots = sorted(set(re.findall("[a-z0-9]+", prose.lower())))
-    roots += ["sky", "ski", "news", "dy", "vy", "proc", "exc", "even", "out", "inn", "past", "univers", "emerg", "organ", "inter", "add", "egg", "off", "ay", "yy"]
-    endings = ["s", "es", "ies", "ied", "ed", "eed", "eedly", "ing", "ingly", "y", "ly", "e", "ll", "ational", "ative", "ogist", "ogy", "ness", "ement", "ion", "ize", "ful"]
+    special = "sky ski news dy vy proc exc even out inn past univers emerg organ inter add egg off ay yy"
+    listed = "s es ies ied ed eed eedly ing ingly y ly e ll ational ative ogist ogy ness ement ion ize ful"
+    endings = listed.split()
     rng = random.Random(0)
-    words = [root + ending for root in roots[-21:] for ending in endings]
+    words = [root + ending for root in special.split() for ending in endings]
     words += roots + [root + "".join(rng.sample(endings, rng.randint(1, 2))) for root in roots for _ in range(4)]
     [found] = exported.each("async (words) => words.map((await use('engine/terms')).stem)", [words])
     assert [(word, js) for word, js in zip(words, found, strict=True) if js != stem(word)] == []
@@ -159,7 +160,8 @@ MARKDOWN = [
     "*a* **b** ***c*** _d_ snake_case_word 2 * 3 * 4 **a *b* c** *a**b**c* ~~gone~~ **`code`** \\*not\\* [*a](b)*",
     "`` a`b `` `unclosed\n\nhard  \nbreak\\\nhere\n   soft",
     "- a\n  - b\n\n    c\n- d\nlazy\n\n3) x\n4) y\n\n* * *\n\n-\n  empty start\n+ other",
-    "1. Run:\n\n   ```sh title=x\n   a <b>\n\n     c\n   ```\n2. Done\n\n~~~~\n```\n~~~~\n\n    indented\n\n    code\n\n```\nopen\n",
+    "1. Run:\n\n   ```sh title=x\n   a <b>\n\n     c\n   ```\n2. Done",
+    "~~~~\n```\n~~~~\n\n    indented\n\n    code\n\n```\nopen\n",
     "> quote\nlazy\n> > deep\n>\n> - item\n\n# Head #\nSetext\n---\ntext\n2. not a list",
     "Above\n| a | b |\n| :-- | --: |\n| `x\\|y` | 1 | extra |\n| short |\n\na | b\n--- | ---",
 ]

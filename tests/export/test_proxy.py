@@ -158,7 +158,8 @@ PIECES = [
 ]
 VET = """async (draft) => {
     const shown = await Promise.all([0, 1].map(async (number) => {
-        const [[section], whole] = [await engine.store.sections([{ passage: number }]), await engine.store.whole(number)];
+        const [section] = await engine.store.sections([{ passage: number }]);
+        const whole = await engine.store.whole(number);
         return { section, whole, spans: [[0, whole.length]], text: whole.cut(0, whole.length) };
     }));
     return (await (await use("engine/vetting")).vet(engine.store, draft, shown, (key) => key)) ?? null;

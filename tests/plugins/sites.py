@@ -61,3 +61,6 @@ def assert_a_quote_lands(page, site, start=""):
         expect(page.locator("h2", has_text="Restore a backup")).to_be_in_viewport()
         expect(reader.last.locator("blockquote").first).to_be_visible()
         expect(page.locator("quoth-launcher")).to_have_count(1)
+        reader.button("New conversation").click()
+        page.get_by_role("combobox", name="Search in").select_option("This page")
+        expect(reader.ask("Which shelf do kitchens have?").get_by_role("link").first).to_contain_text("Backups")

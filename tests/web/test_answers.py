@@ -107,6 +107,11 @@ def test_a_choice_is_sent_with_the_state_and_old_choices_go_away(stage, reader):
     assert sent == [("Old Town", "signed"), ("Resume", "later"), ("And then?", None)]
 
 
+def test_a_partial_answer_that_says_so_itself_is_not_told_twice(stage, reader):
+    caveat = "This answers only part of your question."
+    assert shown(stage, reader, answer(text=f"Yes.\n\n*{caveat}*", partial=True)).text_content().count(caveat) == 1
+
+
 def test_markup_shows_as_text_everywhere(stage, reader):
     stage.config |= {"title": MARKUP, "starters": [MARKUP], "prompts": {MARKUP: MARKUP}, "strings": {"intro": MARKUP}}
     text = MARKUP.replace("&", "&amp;")

@@ -62,7 +62,8 @@ def test_an_answer_is_announced_once(stage, reader):
     status = reader.open(stage.url).page.get_by_role("status")
     status.evaluate("""voice => {
         window.heard = [];
-        new MutationObserver(() => heard.push(voice.textContent.trim())).observe(voice, {childList: true, subtree: true});
+        const listener = new MutationObserver(() => heard.push(voice.textContent.trim()));
+        listener.observe(voice, {childList: true, subtree: true});
     }""")
     reader.ask()
     assert reader.page.evaluate("heard") == ["Written by AI from the docs. Like so."]

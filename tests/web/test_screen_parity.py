@@ -12,7 +12,8 @@ SCRIPT = """
 import { readFileSync } from "node:fs";
 const [module, data, texts] = JSON.parse(readFileSync(0, "utf8"));
 const screen = (await import(module)).createScreen(data);
-console.log(JSON.stringify(texts.map((text) => [screen.holdsCredential(text), screen.redact(text), screen.socialKind(text)])));
+const judged = (text) => [screen.holdsCredential(text), screen.redact(text), screen.socialKind(text)];
+console.log(JSON.stringify(texts.map(judged)));
 """
 NOISE = [
     *" \n\t\r\"'=:.,;?)}-_/<İßé中😀👋\u00a0\u2028\u0301\u0085\x1f",

@@ -16,11 +16,11 @@ def write_folder(files: Mapping[str, bytes], out: Path) -> None:
     """The entries go last and the old folders after them, so a site that is served meanwhile keeps working."""
     if out.is_file():
         raise UsageError(f"{out} is a file. Name a folder for the export.")
-    if not (out / "quoth.js").exists() and (taken := [name for name in _ENTRIES if (out / name).exists()]):
+    if not _is_an_export(out) and (taken := [name for name in _ENTRIES if (out / name).exists()]):
         raise UsageError(
             f"{out / taken[0]} isn't Quoth's. Give the export a folder of its own, such as {out / 'quoth'}."
         )
-    for name in sorted(files, key=lambda name: (name in _ENTRIES, name != "quoth.js")):
+    for name in sorted(files, key=_ENTRIES.__contains__):
         path = out / name
         path.parent.mkdir(parents=True, exist_ok=True)
         draft = path.with_name(f"{path.name}.part")
@@ -32,6 +32,12 @@ def write_folder(files: Mapping[str, bytes], out: Path) -> None:
             shutil.rmtree(path)
         elif path.name not in kept and path.name in _ENTRIES:
             path.unlink()
+
+
+def _is_an_export(out: Path) -> bool:
+    script = out / "quoth.js"
+    hashed = any(_HASHED.fullmatch(path.name) for path in out.glob("*-*"))
+    return hashed or (script.is_file() and script.read_bytes() == LEFT_OUT)
 
 
 def leave_out(out: Path) -> None:
