@@ -5,6 +5,7 @@ import json
 import re
 import shutil
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -26,18 +27,25 @@ class ModelUnavailable(QuothError):
         )
 
 
-def converted(name: str, models_dir: Path | None) -> Path:
-    """The folder of the ready-to-run model. Once that exists, no network is used."""
+def cached_copy(name: str, models_dir: Path | None) -> Path:
+    """Where the converted model is, or will be."""
     source = _in_folder(name, models_dir) if models_dir else None
     origin = [(str(source / file), (source / file).stat().st_mtime_ns) for file in FILES] if source else name
     key = hashlib.sha256(repr((CONVERSION, origin)).encode()).hexdigest()[:12]
-    cache = cache_folder()
-    target = cache / f"{name.rpartition('/')[2]}-{key}"
+    return cache_folder() / f"{name.rpartition('/')[2]}-{key}"
+
+
+def converted(name: str, models_dir: Path | None, convert: Callable[[str, Path, Path], None] | None = None) -> Path:
+    """The folder of the ready-to-run model. Once that exists, no network is used.
+
+    `convert` is for a model outside the BERT family.
+    """
+    target = cached_copy(name, models_dir)
     if not target.is_dir():
-        cache.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=cache) as scratch:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
             made = Path(scratch) / "model"
-            _convert(name, source or _download(name), made)
+            (convert or _convert)(name, _in_folder(name, models_dir) if models_dir else _download(name), made)
             try:
                 made.rename(target)
             except OSError:

@@ -19,7 +19,7 @@ WEIGHT_LIMIT = 63
 RUNTIME = "com.microsoft"
 
 
-class _Graph:
+class Graph:
     def __init__(self, weights: Weights, config: Mapping[str, Any]) -> None:
         self.weights = weights
         self.heads: int = config["num_attention_heads"]
@@ -77,7 +77,7 @@ def _head(weights: Weights) -> tuple[str, str] | None:
 
 def build_graph(weights: Weights, config: Mapping[str, Any]) -> bytes:
     """A model that gives a classifier's logits and then its first token's vector, or else the mean token vector."""
-    graph, head = _Graph(weights, config), _head(weights)
+    graph, head = Graph(weights, config), _head(weights)
     x = graph.node("LayerNormalization", "embeddings", *graph.pair("embeddings.LayerNorm"), epsilon=graph.epsilon)
     last = config["num_hidden_layers"] - 1
     for number in range(last + 1):

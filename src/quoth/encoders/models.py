@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,13 +24,22 @@ def _workers(_process: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(cores, thread_name_prefix="encoder")
 
 
-def _on_all_cores(work: Callable[[Item], Floats], items: Sequence[Item]) -> Iterable[Floats]:
+def on_all_cores(work: Callable[[Item], Floats], items: Sequence[Item]) -> Iterable[Floats]:
     return map(work, items) if len(items) == 1 else _workers(os.getpid()).map(work, items)
+
+
+def open_session(folder: Path) -> Any:
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.enable_mem_pattern = False
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    return onnxruntime.InferenceSession(folder / "model.onnx", options, ["CPUExecutionProvider"])
 
 
 class _Encoder:
     def __init__(self, name: str, models_dir: Path | None) -> None:
-        import onnxruntime
         from tokenizers import Tokenizer
 
         folder = converted(name, models_dir)
@@ -43,11 +52,7 @@ class _Encoder:
         self._words, self._positions, self._types = (
             np.asarray(np.load(folder / f"{table}.npy", mmap_mode="r")) for table in ("words", "positions", "types")
         )
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.enable_mem_pattern = False
-        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-        self._session = onnxruntime.InferenceSession(folder / "model.onnx", options, ["CPUExecutionProvider"])
+        self._session = open_session(folder)
 
     @property
     def size(self) -> int:
@@ -72,7 +77,7 @@ class Embedder(_Encoder):
 
     def embed(self, texts: Sequence[str], max_tokens: int = 256) -> Floats:
         """A unit vector for each text."""
-        rows = list(_on_all_cores(lambda text: self._run(text, max_tokens), texts))
+        rows = list(on_all_cores(lambda text: self._run(text, max_tokens), texts))
         vectors = np.array(rows, np.float32).reshape(len(texts), self.size)
         vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
         return vectors
@@ -85,7 +90,7 @@ class CrossEncoder(_Encoder):
 
     def read(self, pairs: Sequence[tuple[str, str]], max_tokens: int) -> Floats:
         """A row for each pair: its logits, and then the vector that they were read from."""
-        rows = list(_on_all_cores(lambda pair: self._run(pair, max_tokens), pairs))
+        rows = list(on_all_cores(lambda pair: self._run(pair, max_tokens), pairs))
         return np.array(rows, np.float32).reshape(len(pairs), (len(self.labels) or 1) + self.size)
 
 

@@ -1,6 +1,5 @@
 """What texts mean: by a table of word vectors that ships with Quoth, or by the embedder if it is at hand."""
 
-import hashlib
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -10,9 +9,9 @@ from numpy.typing import NDArray
 
 from quoth.config.search import Encoders
 from quoth.encoders import Embedder, embedder
-from quoth.encoders.files import CONVERSION, ModelUnavailable
+from quoth.encoders.files import ModelUnavailable, cached_copy
 from quoth.index.query import LIGHT_TERMS, LIGHT_WEIGHT
-from quoth.resources import DATA, cache_folder
+from quoth.resources import DATA
 from quoth.text.terms import terms
 
 EMBEDDER = Encoders().embedder
@@ -44,8 +43,7 @@ def _table() -> _Table:
 
 def embedder_at_hand(models_dir: Path | None) -> Embedder | None:
     """Nothing is downloaded for the sake of a reply."""
-    key = hashlib.sha256(repr((CONVERSION, EMBEDDER)).encode()).hexdigest()[:12]
-    if not (models_dir or (cache_folder() / f"{EMBEDDER.rpartition('/')[2]}-{key}").is_dir()):
+    if not (models_dir or cached_copy(EMBEDDER, None).is_dir()):
         return None
     try:
         return embedder(EMBEDDER, models_dir)

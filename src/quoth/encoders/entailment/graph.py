@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 from onnx import TensorProto, helper
 
-from quoth.encoders.graph import RUNTIME, Weights, _Graph
+from quoth.encoders.graph import RUNTIME, Graph, Weights
 
 BLOCK = 128
 """Activations are scaled in blocks of this size. With one scale for all, DeBERTa's outliers flip its verdicts."""
 
 
-class _Deberta(_Graph):
+class _Deberta(Graph):
     def __init__(self, weights: Weights, config: Mapping[str, Any]) -> None:
         super().__init__(weights, config)
         self.width: int = config["hidden_size"]

@@ -1,9 +1,7 @@
 """Converts a DeBERTa-v3 classifier once, and runs it."""
 
-import hashlib
 import json
 import shutil
-import tempfile
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -11,30 +9,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from quoth.encoders.files import FILES, ModelUnavailable, _download, _in_folder
-from quoth.encoders.models import Floats, _on_all_cores
-from quoth.resources import cache_folder
-
-CONVERSION = 1
-"""Raised when a conversion would give other numbers, so that older copies are not used."""
-
-
-def _converted(name: str, models_dir: Path | None) -> Path:
-    source = _in_folder(name, models_dir) if models_dir else None
-    origin = [(str(source / file), (source / file).stat().st_mtime_ns) for file in FILES] if source else name
-    key = hashlib.sha256(repr((CONVERSION, origin)).encode()).hexdigest()[:12]
-    target = cache_folder() / f"{name.rpartition('/')[2]}-{key}"
-    if not target.is_dir():
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
-            made = Path(scratch) / "model"
-            _convert(name, source or _download(name), made)
-            try:
-                made.rename(target)
-            except OSError:
-                if not target.is_dir():  # Otherwise another process has just done the same.
-                    raise
-    return target
+from quoth.encoders.files import ModelUnavailable, converted
+from quoth.encoders.models import Floats, on_all_cores, open_session
 
 
 def _convert(name: str, source: Path, target: Path) -> None:
@@ -67,23 +43,18 @@ def distance_rows(tokens: int, buckets: int, longest: int) -> NDArray[np.int32]:
 
 class Classifier:
     def __init__(self, name: str, models_dir: Path | None) -> None:
-        import onnxruntime
         from tokenizers import Tokenizer
 
-        folder = _converted(name, models_dir)
+        folder = converted(name, models_dir, _convert)
         self._config = json.loads((folder / "config.json").read_bytes())
         self.labels: list[str] = list(self._config["id2label"].values())
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
         self._words = np.load(folder / "words.npy", mmap_mode="r")
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.enable_mem_pattern = False
-        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-        self._session = onnxruntime.InferenceSession(folder / "model.onnx", options, ["CPUExecutionProvider"])
+        self._session = open_session(folder)
 
     def score(self, pairs: Sequence[tuple[str, str]]) -> list[Floats]:
         """Logits for each pair, one for each of `labels`."""
-        return list(_on_all_cores(self._run, pairs))
+        return list(on_all_cores(self._run, pairs))
 
     def _run(self, pair: tuple[str, str]) -> Floats:
         from tokenizers import Truncation
