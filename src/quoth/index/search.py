@@ -29,7 +29,7 @@ CHANNEL_DEPTH = 40
 POOL = 30
 PASSAGES_OF_A_SECTION = 2
 SECTIONS_SHOWN = 8
-PAGES_SHOWN = 5
+PAGES_SHOWN = 4
 CONTENDER_LAG = 2.0
 """A passage this far behind the best is hardly ever moved to the top by the reranker."""
 

@@ -8,7 +8,7 @@ const CHANNEL_DEPTH = 40;
 const POOL = 30;
 const PASSAGES_OF_A_SECTION = 2;
 const SECTIONS_SHOWN = 8;
-const PAGES_SHOWN = 5;
+const PAGES_SHOWN = 4;
 
 /** @param {Numbers} weights @param {Numbers} features */
 export const weighted = (weights, features) => sum(Object.entries(weights).map(([name, weight]) => weight * (features[name] ?? 0)));
