@@ -96,11 +96,7 @@ def compare(corpus: Corpus, pythons: dict[str, Path]) -> Run:
     warm = corpus.ask(questions), run(*stack, "ask", theirs, stdin="\n".join(questions))
     show(name, "warm turn, median ms", *map(median_ms, warm))
     cold = [(corpus.ask_one(each), run(*stack, "ask", theirs, stdin=each)) for each in questions[:COLD_STARTS]]
-    show(
-        name,
-        "cold ask, median s",
-        *(statistics.median(each.seconds for each in runs) for runs in zip(*cold, strict=True)),
-    )
+    show(name, "cold ask, median s", *(statistics.median(pair[side].seconds for pair in cold) for side in (0, 1)))
     with corpus.pages[len(corpus.pages) // 2].open("a", encoding="utf-8") as page:
         page.write(f"\nThis page was edited at {time.time()}.\n")
     show(name, "rebuild after one edit, % of a full build", 100 * corpus.rebuild().seconds / built.seconds)
