@@ -16,6 +16,8 @@ from quoth.resources import load_json
 
 Signals = dict[str, float]
 
+UNRELATED = -5.0
+"""Below this score from the reranker, a passage is seldom even on the topic."""
 COUNTED_TERMS = 12
 """The same share of a longer question is more evidence, up to this length."""
 
@@ -59,9 +61,8 @@ def read_signals(found: Found, index: Index, ranking: Weights) -> Signals:
 def reading_signals(reading: Reading, reranker: str) -> Signals:
     """The reranker was trained to tell topics apart. Probes of its last state tell better if the passage answers."""
     probes = _probes(reranker)
-    return {"rerank_excess": max(0.0, reading.score)} | {
-        name: bias + float(np.dot(reading.state, weights)) for name, (bias, weights) in probes.items()
-    }
+    signals = {"rerank_excess": max(0.0, reading.score), "rerank_deficit": max(0.0, UNRELATED - reading.score)}
+    return signals | {name: bias + float(np.dot(reading.state, weights)) for name, (bias, weights) in probes.items()}
 
 
 @cache

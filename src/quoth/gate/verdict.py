@@ -14,6 +14,8 @@ from quoth.resources import load_json
 from quoth.section import Section
 from quoth.text.blocks import link_share, plain
 
+OPENING_CHARS = 1500
+
 
 class Action(StrEnum):
     QUOTE = "quote"
@@ -81,8 +83,9 @@ def chance(weights: Mapping[str, float], signals: Signals) -> float:
 
 
 def substance(section: Section) -> float:
-    """The characters of a section that are neither markup nor links."""
-    return len(plain(section.text)) * (1 - link_share(section.text))
+    """The characters of a section's opening that are neither markup nor links."""
+    opening = section.text[:OPENING_CHARS]
+    return len(plain(opening)) * (1 - link_share(opening))
 
 
 def decide(evidence: Evidence, thresholds: Thresholds, follow_up: float) -> Verdict:

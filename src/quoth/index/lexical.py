@@ -6,6 +6,7 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import count
 
 import numpy as np
@@ -70,8 +71,9 @@ class Lexicon:
         page_lengths = np.bincount(page_of, self.lengths, page_count)
         self._relative = self.lengths / (self.lengths.mean() or 1)
         self._page_relative = page_lengths / (page_lengths.mean() or 1)
+        self.postings = lru_cache(maxsize=1024)(self._find)
 
-    def postings(self, term: str) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
+    def _find(self, term: str) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
         """The passages that hold `term`, in order, and how often each does."""
         at = bisect_left(self.terms, term)
         known = at < len(self.terms) and self.terms[at] == term

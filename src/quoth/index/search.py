@@ -129,7 +129,8 @@ class Searcher:
         columns: dict[str, NDArray[np.floating]] = {}
         if meaning:
             vector = meaning.vector(query, self.settings.context_weight)
-            places = np.union1d(places, meaning.vectors.nearest(vector, CHANNEL_DEPTH, allowed))
+            nearest = meaning.vectors.nearest(vector, CHANNEL_DEPTH, allowed)
+            places = np.array(sorted({*places.tolist(), *nearest.tolist()}), np.intp)
             cosines = meaning.vectors.cosines(vector, places).astype(float)
             columns = {"cosine": cosines, "cosine_lag": cosines.max(initial=-1) - cosines}
         passages, pages = scores.passages[places], scores.pages[self.index.page_of[places]]
