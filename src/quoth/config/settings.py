@@ -1,12 +1,15 @@
 """All the settings in one object, and the reading of them."""
 
+import json
 import os
+import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from pydantic import ConfigDict, Field, SecretStr, ValidationError
+from pydantic.fields import FieldInfo
 from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict, SettingsError
 
 from quoth.config.api import Api
@@ -30,7 +33,7 @@ class Settings(ModelSettings):
     model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
 
     home: Path = Path()
-    """The folder of quoth.toml. Calibration, tuning and relative paths are found from here."""
+    """The folder of quoth.toml. Calibration, tuning and relative paths are found from here. No owner sets it."""
     index: str = ".quoth/index"
     models_dir: Path | None = None
     sources: tuple[DocsSource, ...] = ()
@@ -39,9 +42,9 @@ class Settings(ModelSettings):
     encoders: Encoders = Encoders()
     retrieval: Retrieval = Retrieval()
     gate: Gate = Gate()
-    synonyms: dict[str, str] = {}
+    synonyms: dict[str, str] = Field({})
     pins: tuple[Pin, ...] = ()
-    strings: dict[str, dict[str, str]] = {}
+    strings: dict[str, dict[str, str]] = Field({})
     writing: Writing = Writing()
     cache: Cache = Cache()
     database: str = ".quoth/quoth.db"
@@ -74,7 +77,11 @@ def load_settings(config: str | os.PathLike[str] | None = None, **arguments: Any
 
 
 def _explain(fault: Mapping[str, Any]) -> str:
-    return "no such setting" if fault["type"] == "extra_forbidden" else str(fault["msg"]).removeprefix("Value error, ")
+    if fault["type"] != "extra_forbidden":
+        return str(fault["msg"]).removeprefix("Value error, ")
+    # In TOML, a line that is added at the end of the file lands in the last table.
+    misplaced = len(fault["loc"]) > 1 and fault["loc"][-1] in Settings.model_fields
+    return f"no such setting here; {fault['loc'][-1]} goes above the first [table]" if misplaced else "no such setting"
 
 
 def _read(path: Path) -> dict[str, Any]:
@@ -84,6 +91,8 @@ def _read(path: Path) -> dict[str, Any]:
         raise UsageError(f"Can't read {path}: {error.strerror}. Check the path.") from None
     except (ValueError, RecursionError) as error:
         raise UsageError(f"{path} isn't TOML in UTF-8: {error}. Correct it and try again.") from None
+    if "home" in stored:
+        raise UsageError(f"Wrong setting home: no such setting. Take it out of {path}.")
     return stored
 
 
@@ -103,11 +112,22 @@ class _Environment(BaseSettings, Settings):
     )
 
 
+class _Variables(EnvSettingsSource):
+    def decode_complex_value(self, field_name: str, field: FieldInfo, value: Any) -> Any:
+        """A list of texts may be written with commas."""
+        if field and field.annotation == tuple[str, ...] and not value.lstrip().startswith("["):
+            return [item.strip() for item in value.split(",") if item.strip()]
+        return json.loads(value)
+
+
 def _environment() -> dict[str, Any]:
     try:
-        return EnvSettingsSource(_Environment)()
+        found = _Variables(_Environment)()
     except SettingsError as error:
-        raise UsageError(f"A QUOTH_* variable is wrong: {error}. Write a list or a table as JSON.") from None
+        name = "".join(re.findall(r'field "(\w+)"', str(error))).upper()
+        raise UsageError(f"A QUOTH_{name}* variable is wrong. Write a list or a table as JSON.") from None
+    # Deployments commonly set NAME_HOME to where a program is installed.
+    return {key: value for key, value in found.items() if key != "home"}
 
 
 def _merge(*layers: Mapping[str, Any]) -> dict[str, Any]:
