@@ -74,6 +74,20 @@ def test_cases_calibrate_the_index_just_as_a_rebuild_would(project, write, cases
     assert quoth("index").status == 0 and MANIFEST.read_bytes() == inlined
 
 
+def test_the_docs_alone_do_not_replace_a_calibration_from_cases(project, write, cases):
+    calibrate(write(cases, "elsewhere.jsonl"))
+    before = FILE.read_bytes()
+    assert "rests on cases" in quoth("calibrate").err and FILE.read_bytes() == before
+    FILE.unlink()
+    assert calibrate()["method"] == json.loads(FILE.read_text())["lexical"]["method"] == "headings"
+
+
+def test_cases_that_use_up_the_wrong_declines_are_named(project, write, cases):
+    unmatched = [cases[0] | {"id": word, "question": word} for word in ("xylophone", "zeppelin", "quagga")]
+    result = calibrate(write([*cases, *unmatched]))
+    assert result["decline"] == 0 and any("zeppelin" in note and "--wrong-declines" in note for note in result["notes"])
+
+
 def test_a_case_has_no_say_in_the_thresholds_that_judge_it(project, write, cases):
     examiner = Examiner(load_settings())
     trials = examiner.run(read_cases(Path(write(cases))))
@@ -109,7 +123,8 @@ def test_too_few_cases_are_reported_on_but_not_fitted_to(project, write, cases):
 def test_no_more_is_claimed_than_the_bounds_show(right, quotes, said):
     thresholds = Thresholds(1, 0, 0, 0, 0, calibrated=True)
     result = Calibrated("cases", Goal(0.92, 0.03), thresholds, {}, {"quote_precision": Share(right, quotes)}, [])
-    first, last = result.conclusions()
+    first, last, *advice = result.conclusions()
+    assert bool(advice) is ("misses" in said)
     assert "No threshold" in first and said in last and result.shown is ("meets" in said)
 
 
@@ -132,6 +147,7 @@ def test_an_index_that_cannot_be_changed_leaves_one_next_step(project, monkeypat
     settings, index = load_settings(), Examiner(load_settings()).index
     hosted = settings.model_copy(update={"index": "http://127.0.0.1/index"})
     assert "publish" in saving.save(hosted, index, "tuning", {"depth": 5}) and "depth" not in MANIFEST.read_text()
+    saving.file_of(settings, "tuning").unlink()
 
     def refuse(_):
         raise QuothError("read-only")

@@ -47,6 +47,9 @@ def test_a_file_that_cannot_be_used_is_refused_with_the_cause(monkeypatch):
     Path("cases").write_text(json.dumps(GOOD), encoding="utf-16")
     with pytest.raises(QuothError, match="isn't UTF-8"):
         read_cases(Path("cases"))
+    Path("cases").write_text(json.dumps([GOOD], indent=1))
+    with pytest.raises(QuothError, match="is a JSON array"):
+        read_cases(Path("cases"))
     monkeypatch.setattr(module, "MOST_BYTES", 10)
     with pytest.raises(QuothError, match="Split it"):
         read_cases(Path("cases"))

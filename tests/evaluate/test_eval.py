@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import sync_playwright
 from support.cli import quoth
-from support.mock_http import MockServer, openai_reply
+from support.mock_http import MockServer, json_response, openai_reply
 from support.needs import program, shared
 
 from quoth.config import load_settings
@@ -91,6 +91,24 @@ def test_static_measures_what_an_index_without_vectors_would_answer(index, lexic
     assert static["misses"] and (static["misses"], static["intervals"]) == (lexical["misses"], lexical["intervals"])
 
 
+def test_static_calls_no_api_since_the_browser_would_not(project, write):
+    orders = {"get": {"summary": "List orders", "operationId": "listOrders", "responses": {}}}
+    Path("api.json").write_text(json.dumps({"openapi": "3.0.0", "info": {"title": "T"}, "paths": {"/orders": orders}}))
+    write([{"question": "List my orders", "expect": "escalate"}])
+    with MockServer(then=lambda _: json_response([])) as server:
+        project(f'[[apis]]\npath = "api.json"\nbase_url = "{server.url}"')
+        assert figures("--static") and not server.requests
+        assert figures() and server.requests
+
+
+def test_a_question_back_is_replayed_and_explained(project):
+    project("[gate]\nquote = 0\ndecline = 0\nmargin = 1\ncoverage = 0")
+    examiner = Examiner(load_settings())
+    trial = examiner.put(Case(**ROTATE | {"question": "How do I restore a stock count?"}))
+    assert trial.outcome == examiner.replay(trial, examiner.thresholds).outcome == "asked"
+    assert trial.answer.choices[1] in misses([trial])[0].why
+
+
 @pytest.mark.parametrize(("quote", "decline"), [(0, 0), (0.6, 0.4), (0.95, 0.9)])
 def test_a_replay_ends_as_a_real_turn_under_those_thresholds(project, write, cases, quote, decline):
     labelled = read_cases(Path(write([*cases[::3], *ODD])))
@@ -143,6 +161,7 @@ def test_bench_finds_no_difference_between_twins_and_a_clear_one_between_gates(p
     project(STRICT, "strict.toml")
     lines = quoth("bench", "--against-config", "strict.toml").out.splitlines()
     assert next(line for line in lines if line.startswith("Quote rate")).endswith("worse")
+    assert next(line for line in lines if line.startswith("Tokens")).endswith("the same")
     assert "quoted to pointed" in lines[-1]
 
 

@@ -31,7 +31,7 @@ def run_init(
     sources = listed or ([DocsSource(path=docs)] if docs else [])
     pages = read_docs(sources).pages if sources else []
     probes = heading_probes((section for page in pages for section in page.sections), STARTER_HEADINGS)
-    asked = [{"question": p.question, "expect": "answer", "pages": [p.page], "kind": "lookup"} for p in probes]
+    asked = [{"question": p.heading, "expect": "answer", "pages": [p.page], "kind": "heading"} for p in probes]
     starters = [case | {"labelled_by": cases.STARTER} for case in (*asked, *wording()["starters"])]
     path = json.dumps(docs.as_posix() if docs else USUAL_FOLDERS[0], ensure_ascii=False)
     _write(config, Template(template(FILE_NAME)).substitute(path=path))

@@ -21,7 +21,7 @@ from quoth.evaluate.figures import FIGURES, PRECISION, RATE, Figure, by_kind, su
 from quoth.evaluate.findings import some
 from quoth.evaluate.misses import misses
 from quoth.evaluate.report import render
-from quoth.evaluate.saving import save, stored
+from quoth.evaluate.saving import file_of, save, stored
 from quoth.evaluate.trials import Examiner, Trial
 from quoth.evaluate.tune import Tuning, tune
 from quoth.index.index import Index
@@ -57,7 +57,10 @@ def run_calibrate(
     with progress_bars() as progress:
         result = calibrate(examiner, labelled, Goal(precision, wrong_declines), progress)
     entry, was = result.entry(examiner), examiner.thresholds
-    saved = DRY if dry_run else save(settings, examiner.index, "calibration", kept | {examiner.profile: entry})
+    if result.method == "headings" and _rests_on_cases(examiner) and examiner.profile in kept:
+        saved = f"{DRY} The calibration in use rests on cases. Name them, or delete {file_of(settings, 'calibration')}."
+    else:
+        saved = DRY if dry_run else save(settings, examiner.index, "calibration", kept | {examiner.profile: entry})
     for key in ("quote", "decline"):
         if getattr(settings.gate, key) is not None:
             notice(f"gate.{key} is set, and wins over the calibrated value. Unset it to use that.")
@@ -73,6 +76,11 @@ def run_calibrate(
         "\n".join(conclusions),
     )
     notice(saved)
+
+
+def _rests_on_cases(examiner: Examiner) -> bool:
+    calibrations = examiner.index.manifest.calibration
+    return examiner.thresholds.calibrated and calibrations[examiner.profile].get("method") == "cases"
 
 
 def run_eval(
@@ -96,10 +104,7 @@ def run_eval(
     labelled = _needed(settings, cases, split)
     examiner = Examiner(settings, static=static, with_model=not no_model)
     notes = list(_doubts(examiner.index, labelled))
-    if (
-        examiner.thresholds.calibrated
-        and examiner.index.manifest.calibration[examiner.profile].get("method") == "cases"
-    ):
+    if _rests_on_cases(examiner):
         notes.append("The thresholds were fitted to cases. On those same cases, these figures flatter.")
     _warn(notes)
     with progress_bars() as progress:

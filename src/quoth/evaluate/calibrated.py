@@ -6,10 +6,11 @@ from typing import Any, Literal
 
 from quoth.evaluate.calibrate import FOLDS, Goal, from_cases, from_probes, gate_shares, probe, shortfall
 from quoth.evaluate.cases import Case, fit_for_fitting
-from quoth.evaluate.figures import FIGURES
+from quoth.evaluate.figures import FIGURES, wrongly_declined
+from quoth.evaluate.findings import some
 from quoth.evaluate.statistics import Share, flawless_needed
 from quoth.evaluate.tables import Rows, percent, share_cells
-from quoth.evaluate.trials import Examiner
+from quoth.evaluate.trials import Examiner, Trial
 from quoth.gate.calibration import Calibration, basis_of
 from quoth.gate.verdict import Thresholds
 from quoth.index.build import Progress
@@ -52,12 +53,18 @@ class Calibrated:
         elif self.shown:
             yield f"On questions like these, precision is at least {low:.1%}, which meets {goal}."
         elif high < self.goal.precision:
-            yield f"On questions like these, precision is at most {high:.1%}, which misses {goal}. See `quoth eval`."
+            yield f"On questions like these, precision is at most {high:.1%}, which misses {goal}."
         else:
             yield (
                 f"These cases are too few to prove {goal} precision: it may be as low as {low:.1%}. Proof takes "
                 f"{flawless_needed(self.goal.precision)} quotes if none is wrong, and many more if some are."
             )
+        if quotes.value is not None and quotes.value < self.goal.precision:
+            yield "Read the wrong quotes in `quoth eval --report FILE`: a right page that a case omits counts as wrong."
+
+
+def _always_declined(examiner: Examiner, trials: Sequence[Trial]) -> list[str]:
+    return [trial.case.name for trial in trials if wrongly_declined(examiner.replay(trial, examiner.at(0, 0)))]
 
 
 def calibrate(examiner: Examiner, cases: Sequence[Case], goal: Goal, progress: Progress) -> Calibrated:
@@ -75,6 +82,11 @@ def calibrate(examiner: Examiner, cases: Sequence[Case], goal: Goal, progress: P
             f"Fitted to {len(trials):,} cases. For the figures, each of {FOLDS} parts was judged by thresholds "
             "fitted to the others."
         )
+        if not thresholds.decline and (lost := _always_declined(examiner, trials)):
+            account.append(
+                f"Answerable cases that are declined at any threshold, since nothing matches them: {some(lost)}. They "
+                "use up the allowance, so no question is declined on its score. A higher --wrong-declines changes that."
+            )
         return Calibrated("cases", goal, thresholds, before, gate_shares(left_out), account)
     whole, masked = probe(examiner, progress)
     thresholds = from_probes(examiner, whole, masked, goal)

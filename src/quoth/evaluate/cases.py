@@ -76,7 +76,9 @@ def read_cases(path: Path, split: str | None = None) -> list[Case]:
 def parse_cases(path: Path) -> tuple[list[Case], list[str]]:
     """The good lines, and what is wrong with each of the others."""
     cases, faults = [], []
-    for number, line in enumerate(_text(path).split("\n"), 1):
+    if (text := _text(path)).lstrip().startswith("["):
+        raise QuothError(f"{path} is a JSON array. Write one case a line with no commas between, like {EXAMPLE}.")
+    for number, line in enumerate(text.split("\n"), 1):
         try:
             if line.strip():
                 cases.append(_case(json.loads(line), number))

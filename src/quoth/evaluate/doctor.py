@@ -10,9 +10,9 @@ from quoth.evaluate.findings import Check, Finding, Level, Project, run_checks, 
 from quoth.evaluate.links import BuiltSite, links_in
 from quoth.evaluate.saving import Name, file_of, stored
 from quoth.gate.calibration import find_calibration
-from quoth.index.build import StoredPages
 from quoth.index.meaning import open_meaning
 from quoth.index.query import make_query
+from quoth.index.reuse import StoredPages
 from quoth.index.search import Profile, Searcher
 from quoth.ingest import read_docs
 from quoth.llm import Chat, Message, ModelError, Request, connect

@@ -20,8 +20,12 @@ _NUMBERING = re.compile(r"^(?:\w+ )?\d[\d.]*[.:)] +|^\d+(?:\.\d+)+ +")
 
 @dataclass(frozen=True)
 class Probe:
-    question: str
+    heading: str
     page: str
+
+    @property
+    def question(self) -> str:
+        return as_question(self.heading)
 
 
 def as_question(heading: str) -> str:
@@ -37,7 +41,7 @@ def heading_probes(sections: Iterable[Section], most: int) -> list[Probe]:
         topic = frozenset(terms(heading))
         uses[topic] += 1
         if len(topic) in TERMS and not is_changelog(section) and substance(section) >= SUBSTANCE:
-            fit[topic] = Probe(as_question(heading), section.page)
+            fit[topic] = Probe(heading, section.page)
     unique = (probe for topic, probe in fit.items() if uses[topic] == 1)
     taken: Counter[str] = Counter()
     turns: dict[Probe, int] = {}

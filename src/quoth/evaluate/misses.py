@@ -42,9 +42,14 @@ def _labels(trial: Trial) -> str:
         return "The quote isn't the docs' own words within the size limit, which is a fault in Quoth."
     if figures.holds_evidence(trial) is False:
         return "The page is right, but the quote holds none of the evidence."
+    if trial.outcome is Outcome.ASKED:
+        return f"It asked the reader to choose: {' or '.join(trial.answer.choices)}."
     if trial.outcome is not Outcome.QUOTED:
         return f"It ended as {trial.outcome}."
-    labelled = {"answer": "which the case doesn't list", "decline": "but the case says that the docs don't answer it"}
+    labelled = {
+        "answer": "which the case doesn't list. If that page answers it too, add it to the case's pages",
+        "decline": "but the case says that the docs don't answer it",
+    }
     return f"It quoted {trial.page}, {labelled.get(trial.case.expect, 'but the case says that no quote will do')}."
 
 

@@ -58,7 +58,8 @@ def _table(rows: Rows) -> str:
         return f"<tr>{''.join(f'<{tag}>{escape(cell)}</{tag}>' for cell in row)}</tr>"
 
     body = "".join(line(row, "td") for row in rows[1:])
-    return f'<div class="wide"><table><thead>{line(rows[0], "th")}</thead><tbody>{body}</tbody></table></div>'
+    table = f"<table><thead>{line(rows[0], 'th')}</thead><tbody>{body}</tbody></table>"
+    return f'<div class="wide" tabindex="0">{table}</div>'
 
 
 def _chart(points: Sequence[Point], now: Point | None) -> str:

@@ -56,7 +56,8 @@ def comparison_rows(comparison: Comparison) -> Rows:
         verdict = "better" if (found.change > 0) == figure.more_is_better else "worse"
         numbers = [f"{found.before:{form}}", f"{found.after:{form}}", f"{found.change:+{form}}"]
         interval = f"{found.low:+{form}} to {found.high:+{form}}"
-        rows.append([figure.label, *numbers, interval, verdict if found.clear else "not clear"])
+        doubt = "not clear" if found.low or found.high else "the same"
+        rows.append([figure.label, *numbers, interval, verdict if found.clear else doubt])
     for name, label in (("median_ms", "Median ms"), ("p95_ms", "95th percentile ms")):
         first, second = (side[name] for side in comparison.costs)
         rows.append([label, f"{first:,.1f}", f"{second:,.1f}", f"{second - first:+,.1f}", "-", "-"])

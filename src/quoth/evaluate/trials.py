@@ -49,8 +49,9 @@ class Examiner:
     def __init__(self, settings: Settings, *, static: bool = False, with_model: bool = False) -> None:
         self.settings, self.index = settings, open_index(settings.index)
         chat = connect(settings) if with_model and not static else None
-        uncached = settings.model_copy(update={"cache": Cache(seconds=0)})
-        self._assistant = Assistant(self.index, uncached, chat=chat, lexical=static)
+        absent = {"apis": (), "guides": ()} if static else {}  # The static build calls no API and runs no guide.
+        measured = settings.model_copy(update={"cache": Cache(seconds=0), **absent})
+        self._assistant = Assistant(self.index, measured, chat=chat, lexical=static)
         self.lookup = _Watched(self.index, settings, self._assistant.strings, lexical=static)
         self.lookup.seen = []
         self._assistant.lookup = self.lookup
@@ -84,10 +85,12 @@ class Examiner:
         """How the turn would have ended under these thresholds, with no chat model."""
         if not (trial.adjustable and trial.verdict):
             return trial
-        action = decide(trial.verdict.evidence, thresholds, self.settings.gate.follow_up).action
-        if action is Action.DECLINE:
+        verdict = decide(trial.verdict.evidence, thresholds, self.settings.gate.follow_up)
+        if verdict.action is Action.DECLINE:
             return replace(trial, outcome=Outcome.DECLINED)
-        return replace(trial, outcome=Outcome.QUOTED if action is Action.QUOTE and trial.page else Outcome.POINTED)
+        if verdict.action is Action.QUOTE and trial.page:
+            return replace(trial, outcome=Outcome.QUOTED)
+        return replace(trial, outcome=Outcome.ASKED if verdict.reason is Reason.AMBIGUOUS else Outcome.POINTED)
 
 
 def counted(cases: Sequence[Case], progress: Progress, stage: str) -> Iterator[Case]:
