@@ -7,7 +7,7 @@ import mmap
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, overload
 
@@ -165,7 +165,10 @@ class Writer:
 
     def commit_bytes(self, manifest: bytes) -> None:
         self._write([manifest])
+        # After a power cut, the manifest must neither precede its files nor lag behind the sweep.
+        _sync(self.folder)
         self._draft.replace(self.folder / MANIFEST)
+        _sync(self.folder)
 
     def copy(self, stored: Stored, chunks: Iterable[bytes], origin: str) -> None:
         if self._write(chunks) != stored.sha256:
@@ -188,6 +191,15 @@ class Writer:
         return digest.hexdigest()
 
 
+def _sync(folder: Path) -> None:
+    with suppress(OSError):  # Windows and some network file systems can't sync a folder.
+        handle = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(handle)
+        finally:
+            os.close(handle)
+
+
 @contextmanager
 def writing(folder: Path) -> Iterator[Writer]:
     """Builds take turns. However one ends, the files that the manifest then lists are the ones that stay."""
@@ -197,6 +209,7 @@ def writing(folder: Path) -> Iterator[Writer]:
         folder.mkdir(parents=True, exist_ok=True)
         with FileLock(folder / LOCK):
             _refuse_foreign(folder)
+            _sweep(folder)  # What a killed build left may be what fills the disk.
             try:
                 yield Writer(folder)
             finally:
@@ -219,7 +232,9 @@ def _refuse_foreign(folder: Path) -> None:
 def _sweep(folder: Path) -> None:
     try:
         kept = {stored.name for stored in parse_manifest((folder / MANIFEST).read_bytes(), folder).files.values()}
-    except (QuothError, FileNotFoundError):
+    except FileNotFoundError:
+        kept = set()
+    except QuothError:
         return
     for path in folder.iterdir():
         if OWN_FILE.fullmatch(path.name) and path.name not in kept:
