@@ -4,7 +4,7 @@ from textwrap import dedent
 import pytest
 
 from quoth.config.docs import DocsSource
-from quoth.ingest import read_docs
+from quoth.ingest import pool, read_docs
 
 
 class Project:
@@ -36,5 +36,7 @@ class Project:
 
 
 @pytest.fixture
-def project(tmp_path):
+def project(tmp_path, monkeypatch):
+    """Its pages are read in this process, which is quicker, and which coverage sees."""
+    monkeypatch.setattr(pool, "_python", lambda: "")
     return Project(tmp_path / "project")

@@ -50,6 +50,7 @@ def cut(text: str) -> Iterator[tuple[int, int, int, int]]:
 
 
 def body(section: Section, start: int, end: int, header_start: int, header_end: int) -> str:
+    header_end = min(header_end, header_start + 25 * HEADER_CHARS)  # It is read again for each passage of its table.
     header = plain(section.text[header_start:header_end])[:HEADER_CHARS] if header_end else ""
     return f"{header} {plain(section.text[start:end])}".strip()
 

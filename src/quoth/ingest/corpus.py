@@ -48,8 +48,8 @@ def read_docs(
     results: dict[str, Page | str] = {}
     notices: list[str] = []
     for source, each in zip(sources, plans, strict=True):
-        known = (job for job in each.jobs if job.name in previous)
-        results |= {job.name: previous[job.name] for job in known if is_current(each.batch, job, previous[job.name])}
+        known = ((job, previous.get(job.name)) for job in each.jobs)
+        results |= {job.name: page for job, page in known if page and is_current(each.batch, job, page)}
         stale = [job for job in each.jobs if job.name not in results]
         if progress:
             progress(len(results), total)

@@ -14,7 +14,7 @@ from pathspec import GitIgnoreSpec
 
 from quoth.config.docs import DocsSource
 from quoth.errors import QuothError, UsageError
-from quoth.ingest.files import Unreadable, nearby, project_of, walk
+from quoth.ingest.files import TOO_DEEP, Unreadable, nearby, project_of, walk
 from quoth.ingest.generators import CONFIGURED, GENERATORS, Built, Plain
 from quoth.ingest.reading import Batch, Job
 from quoth.ingest.site import NOT_A_PAGE, Overrides, Site
@@ -69,13 +69,13 @@ def _sites(top: Path, generator: str, overrides: Overrides, notices: list[str]) 
         for kind in CONFIGURED:
             try:
                 site = kind.load(folder, overrides) if generator in ("", kind.name) else None
-            except (Unreadable, OSError) as error:
-                why = error.strerror if isinstance(error, OSError) else error
+            except (Unreadable, OSError, ValueError, RecursionError) as error:
+                why = TOO_DEEP if isinstance(error, RecursionError) else getattr(error, "strerror", error)
                 notices.append(
                     f"{kind.config} can't be read: {why}. Fix it, or give the links with --base-url and --url-style."
                 )
                 continue
-            if not site or not site.root.is_dir():
+            if not site or not os.path.isdir(site.root):  # noqa: PTH112 - Path.is_dir raises for a long name.
                 continue
             if top == site.home and not site.root.is_relative_to(project_of(top)):
                 notices.append(f"{kind.config} keeps its pages outside the project. Pass the folder that holds both.")
@@ -117,7 +117,7 @@ def _plan(
         left_alone = f"Only {above} is read, as {site.config} publishes only that. --generator plain reads all."
         notices = [*notices, left_alone]
     nav = [prefix + name for name in map(name_of, site.nav) if name and wants(name)]
-    settings = f"{_reader()}{site!r}{source.lang!r}{source.version!r}{os.path.relpath(site.root, project)}"
+    settings = f"{_reader()}{site!r}{source.lang!r}{source.version!r}"
     batch = Batch(site, project, source.lang, source.version, hashlib.sha256(ascii(settings).encode()).hexdigest())
     return Plan(batch, jobs, dict(left_out), nav, [*notices, *site.notices])
 

@@ -1,37 +1,41 @@
-"""Reading many pages on all cores.
+"""Reading pages on all cores, in child processes whose time and memory the kernel limits.
 
-The workers are plain child processes. Forking is unsafe beside threads, and multiprocessing's other
+No check of a page's text can foresee every input that makes a parser slow or large, and a parser written in C can't
+be interrupted. The workers are plain child processes. Forking is unsafe beside threads, and multiprocessing's other
 methods import the caller's script again, which runs it twice unless it is guarded.
 """
 
 import os
 import pickle
+import signal
 import subprocess
 import sys
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from queue import SimpleQueue
+from threading import Lock
+from typing import Any
 
-from quoth.ingest.reading import Batch, Job, read_page
+from quoth.ingest.reading import MAX_MEMORY, Batch, Job, read_page
 from quoth.section import Page
 
 PAGES_PER_WORKER = 100
+MAX_SECONDS = 30
+"""Of CPU time for one page, so that a busy machine changes nothing."""
+CRASHED = "its parser crashed; leave it out with --exclude, and report this"
 _CHUNK = 16
+_GONE = (OSError, EOFError, pickle.UnpicklingError)
 
 
 def read_pages(batch: Batch, jobs: Sequence[Job]) -> Iterator[Page | str]:
     """In the order of the jobs."""
-    count = min(_cores(), len(jobs) // PAGES_PER_WORKER)
-    if count < 2:
-        yield from (read_page(batch, job) for job in jobs)
-        return
-    workers = [_Worker(batch) for _ in range(count)]
+    workers = [_Worker(batch) for _ in range(max(1, min(_cores(), len(jobs) // PAGES_PER_WORKER)))]
     idle: SimpleQueue[_Worker] = SimpleQueue()
     for worker in workers:
         idle.put(worker)
 
-    def read(chunk: Sequence[Job]) -> list[Page | str] | None:
+    def read(chunk: Sequence[Job]) -> list[Page | str]:
         worker = idle.get()
         try:
             return worker.read(chunk)
@@ -39,11 +43,14 @@ def read_pages(batch: Batch, jobs: Sequence[Job]) -> Iterator[Page | str]:
             idle.put(worker)
 
     chunks = [jobs[start : start + _CHUNK] for start in range(0, len(jobs), _CHUNK)]
-    threads = ThreadPoolExecutor(count)
+    threads = ThreadPoolExecutor(len(workers))
     try:
         for chunk, pages in zip(chunks, threads.map(read, chunks), strict=True):
-            yield from pages or (read_page(batch, job) for job in chunk)
+            yield from pages
+            yield from (read_page(batch, job) for job in chunk[len(pages) :])
     finally:
+        for worker in workers:
+            worker.retire()
         threads.shutdown(cancel_futures=True)
         for worker in workers:
             worker.stop()
@@ -53,44 +60,101 @@ def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def _python() -> str:
+    """Empty in an embedded or frozen interpreter, whose executable is another program."""
+    name = (sys.executable or "").lower().rpartition(os.sep)[2]
+    return sys.executable if "python" in name else ""
+
+
 class _Worker:
     def __init__(self, batch: Batch) -> None:
-        self._first: Batch | None = batch
+        self._batch = batch
         self._process: subprocess.Popen[bytes] | None = None
-        # An embedded or frozen interpreter's executable is another program.
-        if "python" in (sys.executable or "").lower().rpartition(os.sep)[2]:
-            with suppress(OSError):
+        self._lock = Lock()
+        self._usable = bool(_python())
+
+    def read(self, jobs: Sequence[Job]) -> list[Page | str]:
+        """Stops short if no process can be started, and the caller reads the rest itself."""
+        pages: list[Page | str] = []
+        retried = None
+        while len(pages) < len(jobs) and (self._process or self._start()):
+            try:
+                self._send(jobs[len(pages) :])
+                while len(pages) < len(jobs):
+                    pages.append(self._receive())
+            except _GONE:
+                if sys.platform != "win32" and self.stop() == -signal.SIGPROF:
+                    pages.append(f"it takes over {MAX_SECONDS} s to read; split it, or leave it out with --exclude")
+                elif retried == len(pages):
+                    pages.append(CRASHED)
+                else:
+                    retried = len(pages)  # Something else may have killed the process.
+                self.stop()
+        return pages
+
+    def _start(self) -> bool:
+        try:
+            with self._lock:
+                if not self._usable:
+                    return False
                 self._process = subprocess.Popen(
-                    [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
+                    [_python(), "-P", "-c", f"from {__name__} import serve; serve()"],
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
                     stderr=subprocess.DEVNULL,
                     env={**os.environ, "PYTHONPATH": os.pathsep.join(map(str, sys.path))},
                 )
-
-    def read(self, jobs: Sequence[Job]) -> list[Page | str] | None:
-        """None if the process is gone, so that the caller reads the pages itself."""
-        if self._process and self._process.stdin and self._process.stdout:
-            with suppress(OSError, EOFError, pickle.UnpicklingError):
-                pickle.dump((self._first, jobs), self._process.stdin)
-                self._process.stdin.flush()
-                self._first = None
-                return list(pickle.load(self._process.stdout))
+            self._send((self._batch, MAX_SECONDS))
+            self._receive()
+        except _GONE:
+            self._usable = False
             self.stop()
-        return None
+        return self._usable
 
-    def stop(self) -> None:
-        if self._process:
-            with suppress(OSError), self._process:
-                self._process.kill()
-            self._process = None
+    def _send(self, message: object) -> None:
+        if self._process and self._process.stdin:
+            pickle.dump(message, self._process.stdin)
+            self._process.stdin.flush()
+
+    def _receive(self) -> Any:
+        return self._process and self._process.stdout and pickle.load(self._process.stdout)
+
+    def retire(self) -> None:
+        """From any thread, so that an interrupted build doesn't wait for a slow page."""
+        with self._lock:
+            self._usable = False
+            if process := self._process:
+                process.kill()
+
+    def stop(self) -> int | None:
+        """The process's exit status."""
+        process, self._process = self._process, None
+        if process:
+            with suppress(OSError), process:
+                process.kill()
+        return process.returncode if process else None
 
 
 def serve() -> None:
     results, sys.stdout = sys.stdout.buffer, sys.stderr
-    batch, jobs = pickle.load(sys.stdin.buffer)
+
+    def send(result: object) -> None:
+        results.write(pickle.dumps(result))
+        results.flush()
+
+    batch, seconds = pickle.load(sys.stdin.buffer)
+    send("ready")
     with suppress(EOFError):
         while True:
-            pickle.dump([read_page(batch, job) for job in jobs], results)
-            results.flush()
-            _, jobs = pickle.load(sys.stdin.buffer)
+            for job in pickle.load(sys.stdin.buffer):
+                _limit(seconds)
+                send(read_page(batch, job))
+
+
+def _limit(seconds: float) -> None:
+    if sys.platform != "win32":
+        import resource
+
+        signal.setitimer(signal.ITIMER_PROF, seconds)  # Nothing handles the signal, so it ends the process.
+        with suppress(ValueError, OSError):  # The limit is lower already, or the system has none.
+            resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY, MAX_MEMORY))

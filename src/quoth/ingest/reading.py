@@ -10,13 +10,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import unquote, urljoin
 
-from quoth.ingest.files import MAX_BYTES, TOO_DEEP, Unreadable, decode, read_inside
+from quoth.ingest.files import EXPANDS, MAX_BYTES, TOO_DEEP, Unreadable, decode, read_inside
 from quoth.ingest.outline import cut
 from quoth.ingest.site import Site
-from quoth.section import Page
+from quoth.section import Page, Section
 
 MAX_INCLUDES = 2000
 MAX_INCLUDE_DEPTH = 20
+MAX_MEMORY = 1 << 30
+TOO_HUNGRY = f"it takes more than {MAX_MEMORY >> 30} GB of memory to read; split it, or leave it out with --exclude"
 BAD_INCLUDE = "Includes that were left out"
 GENERATED = "Content that only a build makes was left out; index the built HTML to get it"
 
@@ -120,17 +122,30 @@ def read_page(batch: Batch, job: Job) -> Page | str:
     try:
         page = Reading(batch, job.path)
         document = batch.site.read(page)
+        lang, version = batch.site.edition(job.path)
+        sections = cut(document, job.name, page.url, batch.lang or document.lang or lang, batch.version or version)
+        _refuse_swollen(sections)
     except Unreadable as error:
         return str(error)
     except RecursionError:
         return TOO_DEEP
+    except MemoryError:
+        return TOO_HUNGRY
     except Exception as error:  # noqa: BLE001 - A parser's fault on one page must not stop the build.
         return f"its parser failed ({type(error).__name__}); leave it out with --exclude, and report this"
-    lang, version = batch.site.edition(job.path)
-    sections = cut(document, job.name, page.url, batch.lang or document.lang or lang, batch.version or version)
-    included = sorted(set(page.included) - {""})
+    included = sorted(set(page.included))
     stamp = [_digest(batch, job, page.data, included), included, page.notices]
     return Page(job.name, sections, json.dumps(stamp, separators=(",", ":")))
+
+
+def _refuse_swollen(sections: Iterable[Section]) -> None:
+    size = 0
+    for section in sections:
+        above = "".join([*section.path, section.url, section.lang, section.version])
+        # The index repeats a section's headings in each of its passages.
+        size += len(section.text.encode()) + len(above.encode()) * (1 + len(section.text) // 1000)
+        if size > 3 * MAX_BYTES:
+            raise Unreadable(EXPANDS)
 
 
 def is_current(batch: Batch, job: Job, page: Page) -> bool:
@@ -148,6 +163,7 @@ def notices_of(page: Page) -> list[tuple[str, str]]:
 def _digest(batch: Batch, job: Job, data: bytes, included: Iterable[str]) -> str:
     digest = hashlib.sha256(f"{batch.fingerprint}{job}".encode() + data)
     for name in included:
+        digest.update(os.fsencode(os.path.relpath(batch.site.root, batch.project)))  # The names are relative to it.
         try:
             digest.update(hashlib.sha256(read_inside(batch.project / name, batch.project)).digest())
         except Unreadable as error:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from quoth.ingest.files import MAX_DEPTH, TOO_DEEP, Unreadable
+from quoth.ingest.files import MAX_BYTES, MAX_DEPTH, TOO_DEEP, Unreadable
 
 MAX_VALUES = 200_000
 MAX_YAML = 1_000_000
@@ -56,7 +56,7 @@ def _brackets(text: str) -> int:
 
 class _Values:
     def __init__(self) -> None:
-        self.count = 0
+        self.count = self.characters = 0
 
     def of(self, node: Any, depth: int) -> Any:
         self.count += 1
@@ -68,7 +68,7 @@ class _Values:
             return None
         tag = str(node.tag)
         if node.id == "mapping":
-            values = {str(key.value): self.of(value, depth + 1) for key, value in node.value if key.id == "scalar"}
+            values = {self._text(key): self.of(value, depth + 1) for key, value in node.value if key.id == "scalar"}
             values = {**table(values.pop("<<", None)), **values}
             return {**values, "!": tag.rpartition(":")[2]} if "python/" in tag else values
         if node.id == "sequence":
@@ -78,7 +78,14 @@ class _Values:
             return tag.rpartition(":")[2]
         if tag.startswith("!"):
             return UNKNOWN
-        return None if not node.style and node.value in ("", "~", "null") else node.value
+        return None if not node.style and node.value in ("", "~", "null") else self._text(node)
+
+    def _text(self, node: Any) -> str:
+        self.characters += len(node.value)
+        if self.characters > MAX_BYTES:
+            raise Unreadable("its YAML aliases expand to more than 10 MB; write them out")
+        # Tools that write JSON's escapes give an emoji as two halves.
+        return str(node.value).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def front_matter(text: str) -> tuple[dict[str, Any], str]:

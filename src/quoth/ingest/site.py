@@ -11,6 +11,7 @@ from urllib.parse import quote, urlsplit
 
 from pathspec import GitIgnoreSpec
 
+from quoth.errors import QuothError
 from quoth.ingest.outline import Document
 
 if TYPE_CHECKING:
@@ -122,7 +123,12 @@ def matches(lines: tuple[str, ...], path: str) -> bool:
 
 @lru_cache(64)
 def _spec(lines: tuple[str, ...]) -> GitIgnoreSpec:
-    return GitIgnoreSpec.from_lines(line for line in lines if line.strip() != "!" and not line.endswith("\\"))
+    try:
+        return GitIgnoreSpec.from_lines(line for line in lines if line.strip() != "!" and not line.endswith("\\"))
+    except (ValueError, re.error) as error:
+        raise QuothError(
+            f"The site's config has a bad glob ({error}). Fix it, or pass --generator plain."
+        ) from error
 
 
 def unreadable(config: str, setting: str, option: str) -> str:

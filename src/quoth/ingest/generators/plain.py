@@ -14,7 +14,10 @@ from quoth.ingest.outline import Document, Heading, Item
 from quoth.ingest.reading import Reading
 from quoth.ingest.site import HTML, MARKDOWN, NOT_A_PAGE, Overrides, Site
 
-_FOR_MACHINES = re.compile(r"(robots|llms|cmakelists|(.*[-_])?(requirements|constraints)([-_.].*)?)\.txt")
+_FOR_MACHINES = re.compile(
+    r"(robots|llms|cmakelists|(.*[-_])?(requirements|constraints)([-_.].*)?"
+    r"|[a-z_]+-[0-9a-f]{16})\.txt"  # The files of an index that is kept among its docs.
+)
 _SOURCE_LINE = re.compile(r"(?:source|url): *<?(https?://[^\s<>]+)>?(?:\n|$)", re.I)
 
 

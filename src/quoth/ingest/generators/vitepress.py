@@ -19,7 +19,7 @@ from quoth.ingest.reading import BAD_INCLUDE, Reading
 from quoth.ingest.settings import UNKNOWN, flag, front_matter, string, strings, table
 from quoth.ingest.site import EXCLUDED, NOT_A_PAGE, Overrides, Site, anchored, matches, unreadable
 
-_INCLUDE = re.compile(r"`[^`\n]*`|<!-- *@include: *([^#{}<>\n]+?)(?:#([\w-]+))?(?:\{(\d{0,9}),(\d{0,9})\})? ?-->")
+_INCLUDE = re.compile(r"`[^`\n]*`|<!-- *@include: *+([^#{}<>\n]+?)(?:#([\w-]+))?(?:\{(\d{0,9}),(\d{0,9})\})? ?-->")
 _CODE = re.compile(r"^([ \t]*)<<< *([^#{\[\n]+)(?:#([\w-]+))? *(?:\{([^}\n]*)\})? *(?:\[(.*)\])?.*$", re.M)
 _REGION = re.compile(r"\W*+#?(end)?region\b *([\w-]*)", re.I)
 _SEPARATORS = re.compile(r"""[\s~`!@#$%^&*()\-_+=\[\]{}|\\;:"'“”‘’<>,.?/]+""")

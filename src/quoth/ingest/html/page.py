@@ -31,7 +31,8 @@ _NAVIGATION = """
 """
 _PERMALINK = re.compile(r"headerlink|permalink|hash-link|header-anchor|anchor-?link|anchorjs|^anchor$|id_link")
 _NESTING = re.compile(
-    rb"<(/?)(?:div|span|section|blockquote|ul|ol|dl|table|b|i|em|strong|font|center|article|details)\b", re.I
+    rb"<(/?)(?:div|span|section|blockquote|ul|ol|dl|table|b|i|em|strong|font|center|article|details|[a-z]++-\w++)\b",
+    re.I,
 )
 
 

@@ -11,11 +11,12 @@ from docutils import nodes
 from docutils.core import publish_parts
 from docutils.parsers.rst import Directive, Parser, directives, roles
 from docutils.parsers.rst.directives.tables import CSVTable
+from docutils.parsers.rst.states import Inliner
 from docutils.statemachine import StringList, string2lines
 from docutils.utils import unescape
 from docutils.writers.html5_polyglot import Writer
 
-from quoth.ingest.files import Unreadable, decode
+from quoth.ingest.files import EXPANDS, Unreadable, decode
 from quoth.ingest.html.page import read_fragment
 from quoth.ingest.outline import Document, Item
 from quoth.ingest.reading import MAX_INCLUDE_DEPTH, Reading
@@ -33,6 +34,8 @@ _OWN_DIRECTIVES = {
 }  # fmt: skip
 _OWN_ROLES = frozenset(["emphasis", "strong", "literal", "title-reference"])
 _LONGEST_LINE = 10_000
+_LONGEST_PARAGRAPH = 50_000
+_MOST_SUBSTITUTED = 1_000_000
 _LOCK = threading.RLock()
 
 
@@ -54,7 +57,7 @@ def parse_rst(text: str, references: References, meaning: Directives) -> list[It
 
 class _Parser(Parser):
     def __init__(self, references: References) -> None:
-        super().__init__()
+        super().__init__(inliner=_inliner())
         self._references = references
 
     def parse(self, inputstring: str, document: nodes.document) -> None:
@@ -66,6 +69,42 @@ class _Parser(Parser):
             name = reference["refname"]
             if name not in document.substitution_defs and (value := self._references.substitutions.get(name)):
                 reference.parent.replace(reference, nodes.Text(value))
+        _refuse_swelling(document)
+
+
+def _inliner() -> Inliner:
+    """docutils takes quadratic time in a paragraph's length. Its patterns don't survive subclassing."""
+    inliner: Any = Inliner()
+    parse = inliner.parse
+
+    def checked(text: str, *rest: Any) -> Any:
+        if len(text) > _LONGEST_PARAGRAPH:
+            raise Unreadable(f"it has a paragraph of more than {_LONGEST_PARAGRAPH:,} characters; split it")
+        return parse(text, *rest)
+
+    inliner.parse = checked
+    return inliner  # type: ignore[no-any-return]
+
+
+def _refuse_swelling(document: nodes.document) -> None:
+    """Works out what the substitutions would come to, before docutils writes them out."""
+    sizes: dict[str, int | None] = {}
+
+    def size(reference: nodes.substitution_reference) -> int:
+        name = reference["refname"]
+        name = name if name in document.substitution_defs else document.substitution_names.get(name.lower(), "")
+        if name and name not in sizes:
+            sizes[name], definition = None, document.substitution_defs[name]
+            sizes[name] = len(definition.astext()) + total(definition)
+        if (found := sizes.get(name, 0)) is None:
+            raise Unreadable(f"its substitutions form a loop at |{name}|; break it")
+        return found
+
+    def total(node: nodes.Element) -> int:
+        return sum(map(size, node.findall(nodes.substitution_reference)))
+
+    if total(document) > _MOST_SUBSTITUTED:
+        raise Unreadable(EXPANDS)
 
 
 class _Writer(Writer):
