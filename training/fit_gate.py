@@ -20,7 +20,7 @@ from quoth.strings import Strings
 from training.corpora import CORPORA, index_of
 from training.fitting import Choice, fit_chance, fit_choice, fit_probe
 from training.memo import remembering
-from training.rows import Row, judge_all, under_scopes
+from training.rows import Row, judge_all, misdirected, under_scopes
 
 _FUSE = {"bm25_relative": 3, "page_relative": 1.5}
 _RANK = ["bm25", "page_bm25", "coverage", "heading_coverage", "phrases", "title_fit", "changelog", "length", "opening"]
@@ -33,13 +33,10 @@ STAGES: dict[Profile, dict[str, dict[str, float]]] = {
     },
 }
 """The features of each stage of the ranking, with the weights that the fit starts from."""
-_COVERED = ["match", "terms", "missing_name"]
+_WORDS = ["match", "matched", "unmatched", "missing_name"]
 SIGNALS: dict[Profile, dict[str, list[str]]] = {
-    "lexical": {"right": [*_COVERED, "lead"], "covered": _COVERED},
-    "vectors": {
-        "right": [*_COVERED, "rerank", "rerank_excess", "lead"],
-        "covered": [*_COVERED, "rerank", "rerank_excess"],
-    },
+    "lexical": {"right": [*_WORDS, "lead"], "covered": ["match", "terms", "missing_name"]},
+    "vectors": {"right": [*_WORDS, "rerank_excess", "lead"], "covered": [*_WORDS, "rerank_excess"]},
 }
 PRECISION: dict[Profile, float] = {"vectors": 0.95, "lexical": 0.94}
 """Above what Quoth promises, since thresholds lose some precision on docs of another kind."""
@@ -135,7 +132,7 @@ def fit_ranking(lookups: Mapping[str, Lookup], profile: Profile) -> dict[str, di
 
 def fit_verdict(lookups: Mapping[str, Lookup], profile: Profile) -> tuple[Fitted, Thresholds]:
     rows = judge_all(lookups)
-    taught = [*rows, *under_scopes(rows, lookups)]
+    taught = [*rows, *under_scopes(rows, lookups), *misdirected(lookups)]
     gates = {name: fit_gate([row for row in taught if row.corpus != name], profile) for name in lookups}
     held_out = [gates[row.corpus].rescored(row) for row in rows]
     bar = fit_thresholds(rows, held_out, profile)

@@ -15,6 +15,8 @@ from training.corpora import cases_of
 
 Case = Mapping[str, Any]
 
+MISDIRECTED = 40
+
 
 @dataclass(frozen=True)
 class Row:
@@ -56,3 +58,11 @@ def under_scopes(rows: list[Row], lookups: Mapping[str, Lookup]) -> Iterator[Row
         found = lookup.searcher.search(case["question"], "", pages)
         verdict = lookup.gate.judge(found, row.judged.verdict.evidence.kind, follow_up=False)
         yield Row(row.corpus, case, Judged(found, verdict), scoped=True)
+
+
+def misdirected(lookups: Mapping[str, Lookup]) -> Iterator[Row]:
+    """The off-topic questions that were written for each corpus, put to some of the others."""
+    for name, lookup in lookups.items():
+        theirs = [case for other in lookups if other != name for case in cases_of(other) if case["kind"] == "off-topic"]
+        for case in random.Random(name).sample(theirs, MISDIRECTED):
+            yield Row(name, case, lookup.judge(admit(Ask.model_validate(case), Strings())), scoped=True)

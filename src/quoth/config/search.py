@@ -30,7 +30,7 @@ class Gate(Table):
     quote: float | None = Field(None, ge=0, le=1, description="The confidence that a quote needs.")
     decline: float | None = Field(None, ge=0, le=1, description="Below this chance of being covered, decline.")
     follow_up: float = Field(0.2, ge=0, le=1, description="How much of the way from `quote` to 1 a later turn needs.")
-    margin: float = Field(0.15, ge=0, le=1, description="How far the best page must lead its best rival.")
+    margin: float = Field(0.4, ge=0, le=1, description="How far the best page must lead its best rival.")
     coverage: float = Field(0.2, ge=0, le=1, description="The share of the question that the page must mention.")
     thin: int = Field(25, ge=0, description="The fewest characters, outside links, that make an answer.")
 

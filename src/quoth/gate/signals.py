@@ -16,10 +16,10 @@ from quoth.resources import load_json
 
 Signals = dict[str, float]
 
-UNRELATED = -5.0
-"""Below this score from the reranker, a passage is seldom even on the topic."""
+# The same share of a longer question is more evidence, up to the lengths that the gate was fitted on.
 COUNTED_TERMS = 12
-"""The same share of a longer question is more evidence, up to this length."""
+MOST_MATCHED = 4.0
+MOST_UNMATCHED = 3.0
 
 
 def page_shares(hits: Sequence[Hit]) -> dict[str, float]:
@@ -54,6 +54,8 @@ def read_signals(found: Found, index: Index, ranking: Weights) -> Signals:
         "page_coverage": coverage(worth, on_page),
         "missing_from_page": max((worth[term] for term in worth if term not in on_page), default=0.0) / rarest,
         "missing_name": max((worth[term] for term in names - in_section), default=0.0) / rarest,
+        "matched": min(MOST_MATCHED, sum(worth[term] for term in worth if term in in_section) / rarest),
+        "unmatched": min(MOST_UNMATCHED, sum(worth[term] for term in worth if term not in in_section) / rarest),
         "terms": math.log(1 + min(len(worth), COUNTED_TERMS)),
     }
 
@@ -61,8 +63,8 @@ def read_signals(found: Found, index: Index, ranking: Weights) -> Signals:
 def reading_signals(reading: Reading, reranker: str) -> Signals:
     """The reranker was trained to tell topics apart. Probes of its last state tell better if the passage answers."""
     probes = _probes(reranker)
-    signals = {"rerank_excess": max(0.0, reading.score), "rerank_deficit": max(0.0, UNRELATED - reading.score)}
-    return signals | {name: bias + float(np.dot(reading.state, weights)) for name, (bias, weights) in probes.items()}
+    signals = {name: bias + float(np.dot(reading.state, weights)) for name, (bias, weights) in probes.items()}
+    return signals | {"rerank_excess": max(0.0, reading.score)}
 
 
 @cache

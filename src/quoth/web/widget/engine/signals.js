@@ -2,8 +2,11 @@
 import { coverage } from "./features.js";
 import { idf } from "./lexical.js";
 import { weighted } from "./search.js";
+import { sum } from "./text.js";
 
 const COUNTED_TERMS = 12;
+const MOST_MATCHED = 4;
+const MOST_UNMATCHED = 3;
 
 /** The chance that each page is the best, in the order of the hits. @param {Hit[]} hits */
 export function pageShares(hits) {
@@ -24,6 +27,7 @@ export async function readSignals(store, { query, worth, postings, hits }) {
   function missing(wanted, found) {
     return Math.max(0, ...wanted.map((term) => (found.includes(term) ? 0 : (worth.get(term) ?? 0)))) / idf(0, store.lengths.length);
   }
+  const total = (/** @type {string[]} */ some) => sum(some.map((term) => worth.get(term) ?? 0)) / idf(0, store.lengths.length);
   return {
     ...top.features,
     match: weighted(store.rules.ranking.rank, top.features),
@@ -32,6 +36,8 @@ export async function readSignals(store, { query, worth, postings, hits }) {
     page_coverage: coverage(worth, onPage),
     missing_from_page: missing(terms, onPage),
     missing_name: missing(terms.filter((term) => query.names.has(term)), inSection),
+    matched: Math.min(MOST_MATCHED, total(inSection)),
+    unmatched: Math.min(MOST_UNMATCHED, total(terms.filter((term) => !inSection.includes(term)))),
     terms: Math.log(1 + Math.min(terms.length, COUNTED_TERMS)),
     substance: (await store.passage(top.passage)).section.substance,
   };
