@@ -33,5 +33,9 @@ def test_a_label_stays_text(label, url):
     assert anchor.text() == " ".join(label.split())
 
 
+def test_a_link_with_no_address_is_its_label():
+    assert link("List <items>", "") == escape("List <items>")
+
+
 def test_identifiers_stay_readable_when_escaped():
     assert escape("max_size of <b>") == "max_size of \\<b\\>"

@@ -90,7 +90,7 @@ class Showing:
 
     def named(self, operation: Operation) -> str:
         section = self._catalog.section(operation)
-        title = link(section.title, section.url) if section.url else escape(section.title)
+        title = link(section.title, section.url)
         return title if section.title == section.heading else f"{title} ({code(section.heading)})"
 
     def closest(self, lead: str, operations: Sequence[Operation], reason: str) -> Answer:

@@ -45,4 +45,5 @@ def escape(text: str) -> str:
 
 
 def link(label: str, url: str) -> str:
-    return f"[{escape(label)}]({quote(url, safe='%/:?#@!$&+,;=~')})"
+    """With no address, the label alone."""
+    return f"[{escape(label)}]({quote(url, safe='%/:?#@!$&+,;=~')})" if url else escape(label)
