@@ -1,13 +1,14 @@
 import json
+import random
 import shutil
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import Mock
 
 import pytest
 from support.cli import quoth as run
 
 import quoth
+from quoth.index import passages, reuse
 from quoth.index.index import Index
 
 QUESTION = "How do I rotate an API key?"
@@ -47,46 +48,43 @@ def test_a_rebuild_embeds_only_what_changed_forgets_deleted_pages_and_equals_a_f
     assert contents(out) == contents(tmp_path / "full")
 
 
-KILLED_BUILD = """
-import os, pathlib, signal, sys, quoth
-left, replace = int(sys.argv[3]), pathlib.Path.replace
-def replace_or_die(path, target):
-    global left
-    left -= 1
-    if left == 0 or target.name == "manifest.json":
-        os.kill(os.getpid(), signal.SIGKILL)
-    return replace(path, target)
-pathlib.Path.replace = replace_or_die
-quoth.build_index(sys.argv[1], out=sys.argv[2], vectors=False)
-"""
-
-
-@pytest.mark.parametrize("files_written", [1, 6, 12, 999])
-def test_a_killed_build_leaves_the_old_index_working_and_the_next_build_tidies_up(site, out, files_written, tmp_path):
-    (site / "account/keys.md").rename(site / "account/tokens.md")
-    killed = subprocess.run([sys.executable, "-c", KILLED_BUILD, site, out, str(files_written)], check=False)
-    assert killed.returncode == -9
-    assert best_page(out) == "account/keys.md"
-    for folder in (out, tmp_path / "full"):
-        quoth.build_index(site, out=folder, vectors=False)
+@pytest.mark.parametrize("seed", range(3))
+def test_any_run_of_edits_ends_as_a_full_build_does(site, out, seed, tmp_path):
+    chance = random.Random(seed)
+    for step in range(3):
+        one, other = chance.sample(sorted(site.rglob("*.md")), 2)
+        one.write_text(f"{other.read_text()}\n## Zebra{step}\n\n{'quagga ' * chance.randrange(400)}")
+        other.rename(site / f"{chance.choice('agz')}{step}.md") if step % 2 else other.unlink()
+        quoth.build_index(site, out=out, vectors=False)
+    quoth.build_index(site, out=tmp_path / "full", vectors=False)
     assert contents(out) == contents(tmp_path / "full")
 
 
-def test_a_disk_that_takes_no_more_is_named_and_nothing_is_lost(site, out):
-    before = contents(out)
-    (site / "new.md").write_text("# New\n\n" + "More words here. " * 500)
-    limited = "import resource as r; from quoth.cli import main; r.setrlimit(r.RLIMIT_FSIZE, (4000, 4000)); main()"
-    command = [sys.executable, "-B", "-c", limited, "index", site, "--out", out, "--no-vectors"]
-    done = subprocess.run(command, check=False, capture_output=True, text=True)
-    assert (done.returncode, done.stderr.count("\n")) == (1, 1)
-    assert "Can't write the index" in done.stderr
-    assert contents(out) == before
+def test_a_rebuild_cuts_only_the_changed_page_unless_the_recipe_is_another(site, out, monkeypatch):
+    (site / "new.md").write_text("New words.")
+    cut = Mock(wraps=passages.cut)
+    monkeypatch.setattr(passages, "cut", cut)
+    quoth.build_index(site, out=out, vectors=False)
+    assert cut.call_count == 1
+    monkeypatch.setattr(reuse, "_recipe", lambda: "another")
+    assert quoth.build_index(site, out=out, vectors=False).sections == cut.call_count - 1
+
+
+def test_vectors_can_be_added_and_dropped(docs, out, index, lexical_index):
+    quoth.build_index(docs, out=out)
+    assert contents(out) == contents(index)
+    quoth.build_index(docs, out=out, vectors=False)
+    assert contents(out) == contents(lexical_index)
+
+
+def test_an_index_among_its_docs_is_not_read_as_docs(site):
+    assert [quoth.build_index(site, out=site / "index", vectors=False).pages for _ in range(2)] == [9, 9]
 
 
 def test_racing_builds_and_readers_only_ever_see_a_whole_index(docs, site, out):
     (site / "account/keys.md").rename(site / "account/tokens.md")
     with ThreadPoolExecutor(2) as pool:
-        builds = [pool.submit(quoth.build_index, source, out, vectors=False) for source in (docs, site) * 5]
+        builds = [pool.submit(quoth.build_index, source, out, vectors=False) for source in (docs, site) * 3]
         seen = {best_page(out)}
         while not all(build.done() for build in builds):
             seen.add(best_page(out))

@@ -8,9 +8,7 @@ MAX_BYTES = 10_000_000
 MAX_DEPTH = 100
 TOO_DEEP = f"it is nested more than {MAX_DEPTH} levels deep; flatten it, or leave it out with --exclude"
 TOO_LARGE = f"it is larger than {MAX_BYTES // 1_000_000} MB; split it, or leave it out with --exclude"
-EXPANDS = (
-    "its repeated headings, links or substitutions make it far larger than its file; leave it out with --exclude"
-)
+EXPANDS = "its repeated headings, links or substitutions make it far larger than its file; leave it out with --exclude"
 
 _PROJECT_MARKS = (".git", ".hg", "pyproject.toml", "setup.py", "package.json", "Cargo.toml", "go.mod")
 _TOOL_FOLDERS = frozenset({"node_modules", "__pycache__", "site-packages"})

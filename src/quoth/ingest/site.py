@@ -126,9 +126,7 @@ def _spec(lines: tuple[str, ...]) -> GitIgnoreSpec:
     try:
         return GitIgnoreSpec.from_lines(line for line in lines if line.strip() != "!" and not line.endswith("\\"))
     except (ValueError, re.error) as error:
-        raise QuothError(
-            f"The site's config has a bad glob ({error}). Fix it, or pass --generator plain."
-        ) from error
+        raise QuothError(f"The site's config has a bad glob ({error}). Fix it, or pass --generator plain.") from error
 
 
 def unreadable(config: str, setting: str, option: str) -> str:

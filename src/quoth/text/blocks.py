@@ -6,12 +6,12 @@ from typing import Literal, NamedTuple
 
 Kind = Literal["prose", "code", "header", "row"]
 
-_FENCE = re.compile(r"[ >]*(?:(?:[-*+]|\d{1,9}[.)]) +)?(`{3,}(?!.*`)|~{3,})")
+_FENCE = re.compile(r"[ >]*(?:(?:[-*+]|\d{1,9}[.)]) +)?(`{3,}(?=[^`]*$)|~{3,})")
 _ITEM = re.compile(r" *(?:[-*+]|\d{1,9}[.)]) ")
 _RULE_ROW = re.compile(r"(?=.*\|)(?=.*-)[ |:-]+$")
 _SENTENCE_END = re.compile(r"`[^`\n]*`|\[[^\[\]]*\]\([^()\s]*\)|([.!?][\"'”’)*_]{0,3}\s+(?![a-z\s])|[。！？]\s*)")
 _ABBREVIATION = re.compile(r"(?:\b(?:e\\?\.g|i\\?\.e|vs|cf|etc|Mr|Mrs|Ms|Dr|No|St|[A-Z])|^\s*\d{1,3})\\?$")
-_LINK = re.compile(r"!?\[((?:[^\[\]\\]|\\.)*)\]\((?:[^()\s]|\([^()\s]*\))*(?: \"[^\"\n]*\")?\)")
+_LINK = re.compile(r"!?\[((?:[^\[\]\\]|\\.){0,999})\]\((?:[^()\s]|\([^()\s]*\))*(?: \"[^\"\n]*\")?\)")
 _MARKUP = re.compile(r"`+([^`\n]*)`+|\\([!-/:-@\[-`{-~])|\*+(?=\S)|(?<=\S)\*+")
 _MARKUP_LINE = re.compile(r"^[ >]*(?:```|~~~).*|^[ |:-]{3,}$|^ *(?:>[ >]*|[-*+] )", re.MULTILINE)
 
