@@ -38,7 +38,7 @@ SIGNALS: dict[Profile, dict[str, list[str]]] = {
     "lexical": {"right": [*_WORDS, "lead"], "covered": ["match", "terms", "missing_name"]},
     "vectors": {"right": [*_WORDS, "rerank_excess", "lead"], "covered": [*_WORDS, "rerank_excess"]},
 }
-PRECISION: dict[Profile, float] = {"vectors": 0.95, "lexical": 0.94}
+PRECISION: dict[Profile, float] = {"vectors": 0.955, "lexical": 0.94}
 """Above what Quoth promises, since thresholds lose some precision on docs of another kind."""
 WRONGLY_DECLINED = 0.02
 

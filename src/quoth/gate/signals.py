@@ -42,7 +42,6 @@ def read_signals(found: Found, index: Index, ranking: Weights) -> Signals:
     holders = {term: index.lexicon.postings(term)[0] for term in worth}
     in_section = {term for term in worth if (index.spans[holders[term], 0] == top.number).any()}
     on_page = {term for term in worth if np.any(index.page_of[holders[term]] == index.page_of[top.passage])}
-    names = found.query.names & set(worth)
     # The worth of a term that the docs never use: the unit that makes small and large docs comparable.
     rarest = index.lexicon.idf("")
     share = page_shares(found.hits)[top.section.page]
@@ -53,7 +52,7 @@ def read_signals(found: Found, index: Index, ranking: Weights) -> Signals:
         "margin": page_margin(found.hits),
         "page_coverage": coverage(worth, on_page),
         "missing_from_page": max((worth[term] for term in worth if term not in on_page), default=0.0) / rarest,
-        "missing_name": max((worth[term] for term in names - in_section), default=0.0) / rarest,
+        "missing_name": coverage(worth, found.query.names - on_page),
         "matched": min(MOST_MATCHED, sum(worth[term] for term in worth if term in in_section) / rarest),
         "unmatched": min(MOST_UNMATCHED, sum(worth[term] for term in worth if term not in in_section) / rarest),
         "terms": math.log(1 + min(len(worth), COUNTED_TERMS)),

@@ -23,10 +23,7 @@ export async function readSignals(store, { query, worth, postings, hits }) {
   const terms = [...worth.keys()];
   const held = (/** @type {(passage: number) => boolean} */ test) => terms.filter((term) => [...(postings.get(term)?.keys() ?? [])].some(test));
   const [inSection, onPage] = [held((at) => store.sectionOf[at] === top.number), held((at) => store.pageOf[at] === top.page)];
-  /** The worth of the rarest term that is missing, where 1 is a term that the docs never use. @param {string[]} wanted @param {string[]} found */
-  function missing(wanted, found) {
-    return Math.max(0, ...wanted.map((term) => (found.includes(term) ? 0 : (worth.get(term) ?? 0)))) / idf(0, store.lengths.length);
-  }
+  /** What some terms are worth, where 1 is a term that the docs never use. */
   const total = (/** @type {string[]} */ some) => sum(some.map((term) => worth.get(term) ?? 0)) / idf(0, store.lengths.length);
   return {
     ...top.features,
@@ -34,8 +31,8 @@ export async function readSignals(store, { query, worth, postings, hits }) {
     lead: Math.log((leader + 0.01) / (1.01 - leader)),
     margin: leader - Math.max(0, ...rivals),
     page_coverage: coverage(worth, onPage),
-    missing_from_page: missing(terms, onPage),
-    missing_name: missing(terms.filter((term) => query.names.has(term)), inSection),
+    missing_from_page: Math.max(0, ...terms.map((term) => (onPage.includes(term) ? 0 : total([term])))),
+    missing_name: coverage(worth, terms.filter((term) => query.names.has(term) && !onPage.includes(term))),
     matched: Math.min(MOST_MATCHED, total(inSection)),
     unmatched: Math.min(MOST_UNMATCHED, total(terms.filter((term) => !inSection.includes(term)))),
     terms: Math.log(1 + Math.min(terms.length, COUNTED_TERMS)),
