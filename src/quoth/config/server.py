@@ -1,23 +1,14 @@
 """Settings for the server and its log."""
 
-import json
 import re
 from ipaddress import ip_network
 from typing import Annotated, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, model_validator
-from pydantic_settings import NoDecode
+from pydantic import AfterValidator, Field, SecretStr, model_validator
 
 from quoth.config.table import Table
 
 SHORTEST_TOKEN = 12
-
-
-def _listed(value: object) -> object:
-    """A variable holds a list as JSON, or with commas."""
-    if not isinstance(value, str):
-        return value
-    return json.loads(value) if value.startswith('["') or value == "[]" else value.replace(",", " ").split()
 
 
 def _origin(value: str) -> str:
@@ -45,19 +36,18 @@ def _token(value: SecretStr) -> SecretStr:
 
 
 Token = Annotated[SecretStr, AfterValidator(_token)]
-Listed = BeforeValidator(_listed)
 
 
 class Server(Table):
     host: str = "127.0.0.1"
     port: int = Field(8000, ge=0, le=65535)
-    hosts: Annotated[tuple[Annotated[str, AfterValidator(_host)], ...], NoDecode, Listed] = ()
+    hosts: tuple[Annotated[str, AfterValidator(_host)], ...] = ()
     """The names that the server answers to, besides localhost and IP addresses."""
-    origins: Annotated[tuple[Annotated[str, AfterValidator(_origin)], ...], NoDecode, Listed] = ()
+    origins: tuple[Annotated[str, AfterValidator(_origin)], ...] = ()
     """The other sites whose pages may call it."""
-    proxies: Annotated[tuple[Annotated[str, AfterValidator(_network)], ...], NoDecode, Listed] = ()
+    proxies: tuple[Annotated[str, AfterValidator(_network)], ...] = ()
     """The addresses whose X-Forwarded-For is believed."""
-    tokens: Annotated[tuple[Token, ...], NoDecode, Listed] = ()
+    tokens: tuple[Token, ...] = ()
     """With any, asking takes one of them as a bearer token."""
     public: bool = False
     """Says that anyone may ask, even where answers use the owner's API credential."""

@@ -6,7 +6,7 @@ import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, get_origin
 
 from pydantic import ConfigDict, Field, SecretStr, ValidationError
 from pydantic.fields import FieldInfo
@@ -115,7 +115,7 @@ class _Environment(BaseSettings, Settings):
 class _Variables(EnvSettingsSource):
     def decode_complex_value(self, field_name: str, field: FieldInfo, value: Any) -> Any:
         """A list of texts may be written with commas."""
-        if field and field.annotation == tuple[str, ...] and not value.lstrip().startswith("["):
+        if field and get_origin(field.annotation) is tuple and not value.lstrip().startswith("["):
             return [item.strip() for item in value.split(",") if item.strip()]
         return json.loads(value)
 
