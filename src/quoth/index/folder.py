@@ -57,7 +57,7 @@ class DamagedIndex(QuothError):
 
 class MissingIndex(QuothError):
     def __init__(self, folder: Path) -> None:
-        super().__init__(f"There is no index in {folder}. Run `quoth index DOCS` first, or pass --index or --docs.")
+        super().__init__(f"There is no index in {folder}. Run `quoth index DOCS` first, or name an index with --index.")
 
 
 def manifest_bytes(folder: Path) -> bytes:
