@@ -130,3 +130,19 @@ def test_changes_to_real_apis_are_told_from_reads(real):
     for api, purpose, message in (line.split(" | ") for line in lines):
         counts[purpose == "change", real(api, False).route(message).refused] += 1
     assert counts[True, True] >= 4 * counts[True, False] and counts[False, True] <= 1
+
+
+@pytest.mark.parametrize(
+    ("message", "purpose"),
+    [
+        ("get issue 2 in acme/api", "data"),
+        ("get user bob", "data"),
+        ("Get issue 2 closed", "change"),
+        ("issues in acme/api that are not closed", "data"),
+        ("I want the issues closed last week", "data"),
+        ("I want acme/api made private", "change"),
+        ("Can repos be made private?", "docs"),
+    ],
+)
+def test_wanting_a_thing_is_told_from_wanting_it_changed(real, message, purpose):
+    assert real("gitea", False).route(message).purpose == purpose

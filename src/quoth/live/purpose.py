@@ -22,6 +22,9 @@ _TOKEN = re.compile(r'"[^"\n]{1,80}"|`[^`\n]{1,80}`|[\w#@/]+(?:[./:-]+\w+)*|[?.!
 _BREAKS = {"?", ".", "!", ",", ";", ":", "AND"}
 _LEAD_IN = {"PLEASE", "CAN", "YOU", "I", "WANT", "TO", "OK", "MIND"}
 _OBJECTS = {"THE", "A", "MY", "IT", "ALL", "SOME", "NAME", "ID"}
+_BEFORE_NOUN = {"ME", "THE", "A", "MY", "ALL", "SOME"}
+_AWAY = {"off", "out", "back"}
+_PAST = {"last", "ago", "yesterday", "since", "recently", "before", "after", "between"}
 _ANCHORS = ("NAME", "ID", "MY", "NOW")
 
 
@@ -111,7 +114,34 @@ def _clauses(words: Sequence[str], tags: Sequence[str]) -> Iterator[str]:
             # A word that takes an object is a verb, and the verbs that only read are few and known.
             if opening[0] in ("CHANGE", "W") and opening[1] in _OBJECTS and mood in ("first", "later"):
                 yield f"{mood}>verb"
-            # "Give me" reads, and "give Ana" or "get it out" doesn't.
-            if words[at] in ("give", "get") and opening[1] not in ("ME", "THE", "A", "MY", "ALL", "SOME"):
-                yield f"{words[at]}>other"
+            # "Give me" and "give details of" read, and "give Ana" doesn't.
+            if words[at] == "give" and opening[1] not in _BEFORE_NOUN and words[at + 2 : at + 3] != ["of"]:
+                yield "give>other"
+            if not asks:
+                end = next((end for end in range(at, len(tags)) if tags[end] in _BREAKS), len(tags))
+                yield from _wish(words[start:end], tags[start:end], at - start)
         asks = asks or "HOW" in tags[start : at + 1]
+
+
+def _wish(words: Sequence[str], tags: Sequence[str], at: int) -> Iterator[str]:
+    """What follows a thing that is wanted: "get order 5" and "I want the orders placed by Ana" ask for the thing,
+    and "get order 5 cancelled" for a new state of it. The clause opens at `at`."""
+    if words[at] in ("get", "have") and "WANT" not in tags[:at] and tags[at + 1 : at + 2] != ["I"]:
+        at += 1
+    elif "WANT" not in tags[:at] or "TO" in tags[:at]:
+        if "NOT ED" in " ".join(tags) and "WANT" not in tags:
+            yield f"not done+{'ID' in tags}"
+        return
+    # Before its noun, a participle is an adjective.
+    noun = next((at for at in range(at, len(tags)) if tags[at] not in {*_BEFORE_NOUN, "ED"}), len(tags))
+    for here in range(noun + 1, len(tags)):
+        if tags[here] in ("WHAT", "WHO", "NOT", "BE", "WAS") and tags[here - 1] != "TO":
+            break
+        # "Set" and "put" are their own participles.
+        is_done = tags[here] == "ED" or (tags[here] == "CHANGE" and tags[here + 1 : here + 2] == ["TO"])
+        if words[here] in _AWAY or (is_done and tags[here - 1] not in {*_BEFORE_NOUN, "OF", "I"}):
+            rest = words[here + 1 :]
+            selects = rest[:1] in (["by"], ["in"], ["on"], ["at"]) or _PAST.intersection(rest)
+            yield "wish>which" if selects else "wish>state"
+            return
+    yield "wish>thing"
