@@ -111,6 +111,13 @@ def test_a_server_that_lends_the_owners_credential_must_be_told_who_may_ask(tmp_
         assert "quoth index" in quoth(*command).err
 
 
+def test_a_rule_that_names_no_operation_stops_the_start(tmp_path, lexical_index):
+    (tmp_path / "api.json").write_text('{"openapi": "3.0.3", "paths": {"/jars": {"get": {}}}}')
+    (tmp_path / "quoth.toml").write_text('[[apis]]\npath = "api.json"\nallow = ["GET /jams"]')
+    run = quoth("serve", "--index", str(lexical_index), "--port", "0")
+    assert (run.status, run.err.count("\n")) == (2, 1) and "'GET /jams' in allow or deny" in run.err
+
+
 @pytest.mark.parametrize(
     "wrong",
     [

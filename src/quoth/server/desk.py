@@ -16,6 +16,7 @@ from quoth.answer import Answer, Status
 from quoth.assistant import Assistant
 from quoth.cache.shelf import MemoryShelf, Shelf
 from quoth.config import Settings
+from quoth.live.catalog import Catalog
 from quoth.llm.cap import MemoryCounter, TokenCounter
 from quoth.server.access import client_name, may_ask
 from quoth.server.entry import cleaned, log_entry
@@ -89,6 +90,8 @@ class Desk:
         """Turns under way keep the index that they began with. A new one is searched once before any reader has it."""
         with self._reopening:
             opened = self._open_assistant(self.settings, shelf=self._shelf, counter=self._counter, secret=self._secret)
+            if self.settings.apis:
+                Catalog(self.settings)  # A wrong description or rule is told to the owner now, and to no reader later.
             opened.lookup.judge(Turn("How do I get started?"))
             self.assistant = opened
 
