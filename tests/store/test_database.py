@@ -63,6 +63,22 @@ def test_a_later_step_keeps_the_rows_and_a_failed_one_changes_nothing(database, 
         older.run(everything)
 
 
+def test_a_query_stops_at_its_deadline(database, monkeypatch):
+    monkeypatch.setattr("quoth.store.database.PATIENT_SECONDS", 0.1)
+    ended = threading.Event()
+    endless = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT count(*) FROM n"
+
+    def report(connection):
+        try:
+            connection.scalar(text(endless))
+        finally:
+            ended.set()
+
+    with pytest.raises(Unavailable):
+        database.run(report, 1)
+    assert ended.wait(20)
+
+
 def test_a_database_of_format_1_always_opens(tmp_path):
     """The fixture is never made again: it stands for the files that owners have."""
     (tmp_path / "quoth.db").write_bytes(Path(__file__).with_name("format-1.db").read_bytes())

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import sqlite3
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -26,6 +27,7 @@ BRIEF_SECONDS = 0.5
 """The longest that a turn waits for the database."""
 PATIENT_SECONDS = 5
 PROBE_SECONDS = 1.0
+STEPS_BETWEEN_CHECKS = 1_000_000
 
 
 class Unavailable(QuothError):
@@ -56,13 +58,13 @@ class Database:
         return self._file is None or self._file.exists()
 
     def run(self, work: Work[T], seconds: float = PATIENT_SECONDS) -> T:
-        """One transaction. Past the deadline it is left behind, and rolled back if it ever ends."""
-        result = self._start(work)
+        """One transaction. Past the deadline it is stopped or left behind, and rolled back."""
+        result = self._start(work, seconds)
         with self._deadline(result, seconds):
             return result.result(seconds)
 
     async def run_async(self, work: Work[T], seconds: float = PATIENT_SECONDS) -> T:
-        result = self._start(work)
+        result = self._start(work, seconds)
         with self._deadline(result, seconds):
             return await asyncio.wait_for(asyncio.wrap_future(result), seconds)
 
@@ -101,16 +103,17 @@ class Database:
                 self._engine.dispose()  # Connections to a machine that has vanished would fill the pool for good.
             raise Unavailable(f"The database {self.name} gave no answer in {seconds:g} s. Check it.") from None
 
-    def _start(self, work: Work[T]) -> Future[T]:
+    def _start(self, work: Work[T], seconds: float) -> Future[T]:
         result: Future[T] = Future()
         # Not an executor: the interpreter waits for an executor's threads, however long they hang.
-        threading.Thread(target=self._transact, args=(work, result), daemon=True).start()
+        threading.Thread(target=self._transact, args=(work, result, seconds), daemon=True).start()
         return result
 
-    def _transact(self, work: Work[T], result: Future[T]) -> None:
+    def _transact(self, work: Work[T], result: Future[T], seconds: float) -> None:
         try:
             self._open()
             with self._engine.connect() as connection:
+                _stop_when_late(connection, result, seconds)
                 value = work(connection)
                 if not result.set_running_or_notify_cancel():
                     return
@@ -141,6 +144,14 @@ class Database:
         if isinstance(error, SQLAlchemyError | OSError):
             return Unavailable(f"The database {self.name} failed: {cause}. Check it, and the `database` setting.")
         return Unavailable(str(error)) if isinstance(error, QuothError) else error
+
+
+def _stop_when_late(connection: Connection, result: Future[T], seconds: float) -> None:
+    """Else reports that nobody waits for any more would pile up, and hold the connections that the log needs."""
+    if isinstance(driver := connection.connection.driver_connection, sqlite3.Connection):
+        driver.set_progress_handler(result.cancelled, STEPS_BETWEEN_CHECKS)
+    elif seconds > PATIENT_SECONDS:  # Shorter work is by key, and is spared the round trip.
+        connection.exec_driver_sql(f"SET LOCAL statement_timeout = {round(seconds * 1000)}")
 
 
 def _sqlite(path: str) -> Engine:
