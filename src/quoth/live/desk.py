@@ -9,9 +9,12 @@ import threading
 from collections.abc import Mapping
 from dataclasses import replace
 
-from quoth.answer import Answer, Outcome, Status
-from quoth.compose.templates import said
+from quoth.answer import Answer, Outcome, Retrieved, Status
+from quoth.apis import Operation
+from quoth.compose.excerpt import choose_excerpts
+from quoth.compose.templates import quoted, said
 from quoth.config import Settings
+from quoth.gate.pins import put_first
 from quoth.index.index import Index
 from quoth.live.agent import Agent, Bench, NoAnswer
 from quoth.live.caller import Caller
@@ -46,6 +49,8 @@ class Live:
             return None
         if asked.kind == "data":
             return await self._data(turn, asked)
+        if asked.kind == "titled":
+            return await asyncio.to_thread(self._quote, turn, asked.route.operations[0])
         showing = self._showing(turn, catalog)
         if asked.kind == "change":
             return showing.change(asked.route)
@@ -74,6 +79,25 @@ class Live:
         async with Caller(catalog, turn.credential, self._strings) as caller:
             result = await caller.call(found, arguments)
         return await asyncio.to_thread(self._showing(turn, catalog).answer, result)
+
+    def _quote(self, turn: Turn, operation: Operation) -> Answer | None:
+        """None if the index was built without the operation, or from a description that had it otherwise."""
+        catalog, intent = self._load()
+        section = catalog.section(operation)
+        number = self._index.find(section.page)
+        if number is None or self._index.section(number).title != section.title:
+            return None
+        judged = intent.lookup.judge(turn)
+        found = put_first(judged.found, self._index, number)
+        if not (excerpts := choose_excerpts(found, self._index)):
+            return None
+        hits = ((hit.section, round(hit.score, 3)) for hit in found.sections)
+        return replace(
+            quoted(excerpts, turn, self._strings, "operation_title"),
+            retrieved=[Retrieved(each.page, each.url, each.title, each.heading, score) for each, score in hits],
+            confidence=judged.verdict.evidence.confidence,
+            calibrated=judged.verdict.thresholds.calibrated,
+        )
 
     def _showing(self, turn: Turn, catalog: Catalog) -> Showing:
         return Showing(catalog, self._strings, self._settings.live.rows, turn.notices)

@@ -11,12 +11,13 @@ from quoth.apis import Operation
 from quoth.config import Settings
 from quoth.gate.intent import read_intent
 from quoth.gate.lookup import Lookup, conversation
+from quoth.gate.pins import pin_key
 from quoth.gate.verdict import Action
 from quoth.index.index import Index
 from quoth.live.catalog import Catalog, Route
 from quoth.live.question import read_question
 from quoth.strings import Strings
-from quoth.text.terms import is_english
+from quoth.text.terms import is_english, words
 from quoth.turn import Turn
 
 CANDIDATES = 40
@@ -26,6 +27,10 @@ COVERAGE = 0.65
 """The share of a question's terms that a written page must have to compete with the API."""
 _WHICH_OPERATION = re.compile(
     r"\b(?:which|what|is there an?y?) (?:api |rest )?(?:end ?point|call|route|operation|api)s?\b", re.IGNORECASE
+)
+_TASK = re.compile(
+    r"(?:how (?:to|(?:do|can) (?:i|we|you))|(?:which|what) (?:endpoint|operation)) (.+?)"
+    r"(?: (?:with|via|through|using|in) (?:the )?(?:rest )?api)?"
 )
 _THING = re.compile(r"\w/\w|#\d")
 
@@ -43,7 +48,7 @@ class Docs(IntEnum):
 
 @dataclass(frozen=True)
 class Asked:
-    kind: Literal["data", "change", "no_match"]
+    kind: Literal["data", "change", "no_match", "titled"]
     route: Route
     earlier: str = ""
     """The questions that a follow-up leans on."""
@@ -76,7 +81,7 @@ class Intent:
         elif purpose == "docs" and self._wants_data(text):
             purpose = "data"
         if purpose == "docs":
-            return self._unmatched(turn, offered) if not earlier and _WHICH_OPERATION.search(text) else None
+            return None if earlier else self._titled(turn, offered) or self._unmatched(turn, offered)
         if purpose == "data":
             offered = frozenset(filter(self._catalog.can_call, offered))
         route = within(self._catalog.route(text, CANDIDATES, purpose=purpose), offered)
@@ -110,14 +115,25 @@ class Intent:
         leans = turn.history and read_intent(turn.question, has_history=True).kind == "dependent"
         return conversation(turn) if leans else ""
 
+    def _titled(self, turn: Turn, offered: frozenset[Operation]) -> Asked | None:
+        """Operations are so alike that the gate seldom picks one. With no model to ask, a title is proof enough."""
+        if turn.chat or not (task := _TASK.fullmatch(" ".join(words(turn.question)))):
+            return None
+        named = tuple(each for each in self._by_title.get(_title_key(task[1]), ()) if each in offered)
+        if len(named) != 1 or self._docs_say(turn) >= Docs.COVER:
+            return None
+        return Asked("titled", Route(named, (1.0,), 1.0, True, {"docs": 1.0}))
+
     def _unmatched(self, turn: Turn, offered: frozenset[Operation]) -> Asked | None:
+        if not _WHICH_OPERATION.search(turn.question):
+            return None
         route = within(self._catalog.route(turn.question, CANDIDATES, purpose="docs"), offered)
         return None if route.matched or self._docs_say(turn) else Asked("no_match", route)
 
     def _docs_say(self, turn: Turn) -> Docs:
         if not self._written:
             return Docs.FAR
-        judged = self._lookup.judge(replace(turn, scope=self._written, notices=[]))
+        judged = self.lookup.judge(replace(turn, scope=self._written, notices=[]))
         if not judged.found.hits:
             return Docs.FAR
         evidence = judged.verdict.evidence
@@ -131,8 +147,19 @@ class Intent:
         return [page[0] for page in self._index.pages if page[0] not in operations]
 
     @cached_property
-    def _lookup(self) -> Lookup:
+    def _by_title(self) -> dict[tuple[str, ...], list[Operation]]:
+        found: dict[tuple[str, ...], list[Operation]] = {}
+        for each in self._catalog.operations:
+            found.setdefault(_title_key(self._catalog.section(each).title), []).append(each)
+        return found
+
+    @cached_property
+    def lookup(self) -> Lookup:
         return Lookup(self._index, self._settings, self._strings)
+
+
+def _title_key(title: str) -> tuple[str, ...]:
+    return tuple(word for word in pin_key(title) if word not in ("a", "an", "the"))
 
 
 def within(route: Route, offered: frozenset[Operation]) -> Route:

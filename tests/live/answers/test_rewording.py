@@ -54,3 +54,15 @@ def test_an_optional_judge_grades_the_details_alone(shop, supported, outcome):
     answer = shop(model, gate=ESCALATE, live={"judge_details": True}).ask(QUESTION)
     assert (answer.outcome, answer.checks[-1].name, answer.checks[-1].score) == (outcome, "details", supported)
     assert QUESTION not in model.prompts[1]
+
+
+@pytest.mark.parametrize("question", [QUESTION, "how to create orders", "Which endpoint creates an order?"])
+def test_without_a_model_the_operation_of_that_title_is_quoted(shop, server, question):
+    answer = shop(gate=ESCALATE).ask(question)
+    assert (answer.outcome, answer.reason, server.requests) == ("quoted", "operation_title", [])
+    assert answer.sources[0].heading == answer.retrieved[0].heading == "POST /orders"
+
+
+@pytest.mark.parametrize("question", ["How do I create an order template?", "How do I not create an order?"])
+def test_a_title_within_a_longer_question_is_no_match(shop, question):
+    assert shop(gate=ESCALATE).ask(question).outcome != "quoted"
