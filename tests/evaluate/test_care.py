@@ -126,6 +126,13 @@ def test_an_address_is_found_however_hosts_serve_it():
     assert not site.holds("/v1/a%20b") and not site.holds("mailto:a@example.com")
 
 
+def test_relative_addresses_start_at_the_root_of_the_site():
+    Path("site/keys").mkdir(parents=True)
+    Path("site/keys/index.html").touch()
+    site = BuiltSite(Path("site"), ["./keys/"])
+    assert (site.root, site.holds("/keys/"), site.fault("./keys/")) == ("/", True, "")
+
+
 def test_init_leads_to_a_calibrated_index(docs, monkeypatch):
     monkeypatch.setenv("QUOTH_VECTORS", "false")
     shutil.copytree(docs, "docs")

@@ -13,7 +13,7 @@ from quoth.text.html import parser
 
 
 def _segments(url: str) -> list[str]:
-    return [part for part in unquote(urlsplit(url).path).split("/") if part]
+    return [part for part in unquote(urlsplit(url).path).split("/") if part not in ("", ".")]
 
 
 class BuiltSite:
