@@ -149,8 +149,8 @@ class Relevance:
             whole += weight
         shares /= whole
         asked = likeness.max(axis=0, initial=0)[self._word]
-        named = np.bincount(self._owner, self._naming * asked, self._count)
-        named = named / (np.bincount(self._owner, self._naming, self._count) + 1e-9)
+        in_name = np.bincount(self._owner, self._naming * asked, self._count)
+        named = in_name / (np.bincount(self._owner, self._naming, self._count) + 1e-9)
         unasked = np.zeros(self._count)
         np.maximum.at(unasked, self._owner, self._is_last * (1 - asked))
         score = WEIGHTS["covered"] * shares.sum(axis=0) + WEIGHTS["named"] * named

@@ -67,6 +67,7 @@ def calculate(asked: Calculation, fetches: Sequence[Fetch], noun: str) -> Worked
         if _plain(name) not in known:
             raise Misuse(f"No row has the field {name}. There are: {' '.join(known[:80])}")
     is_whole = all(each.result.complete for each in fetches)
+    exact: list[Row]
     if asked.measure == "rows":
         found = [row for row in rows if _passes(row, asked)]
         exact, column = [], ""  # The fetched rows are evidence already.

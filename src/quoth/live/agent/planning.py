@@ -79,7 +79,7 @@ async def make_plan(bench: Bench, asked: Asked) -> Plan:
 
 def _sections(bench: Bench, steps: list[Step]) -> list[Step]:
     """The four standard parts in their order, then the others. One that is left out is tried with the first's data."""
-    given = {step.part: step for step in reversed(steps)}
+    given: dict[str, Step] = {step.part: step for step in reversed(steps)}
     standard = [given.get(part) or steps[0].model_copy(update={"part": part}) for part in STANDARD]
     sections = [*standard, *(step for step in steps if step.part not in STANDARD)]
     if len(sections) > MOST_PARTS:
