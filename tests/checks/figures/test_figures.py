@@ -180,3 +180,38 @@ WORDS = "0 5 12% $3 (4) 2x no half of the total rose fell to by most more than m
 @settings(max_examples=150, derandomize=True, deadline=None)
 def test_any_json_and_any_wording_give_a_report(answer, evidence):
     assert all(figure.why and figure.text in answer for figure in check_figures(answer, evidence).figures)
+
+
+OPEN = [{"id": 1, "state": "open", "comments": 3}, {"id": 2, "state": "open", "comments": 4}]
+
+
+@pytest.mark.parametrize(
+    "envelope",
+    [
+        *({key: 57} for key in ("total_count", "totalItems", "numFound", "nbHits", "@odata.count", "total_issues")),
+        {"total_count": "57"},
+        {"headers": {"X-Total-Count": "57"}},
+    ],
+    ids=str,
+)
+def test_a_stated_total_is_the_count_under_any_usual_name(envelope):
+    evidence = [envelope | {"issues": OPEN}]
+    assert check_figures("There are 57 issues.", evidence).supported
+    assert not check_figures("There are 2 issues.", evidence).supported
+    assert not check_figures("There are 57 closed issues.", evidence).supported
+
+
+def test_a_total_that_sums_a_column_does_not_count_rows():
+    evidence = [{"total_sales": 70, "sales": [{"id": 1, "amount": 30}, {"id": 2, "amount": 40}]}]
+    assert check_figures("The mean amount is 35.", evidence).supported
+
+
+def test_a_state_that_no_row_is_in_counts_none_unless_it_was_filtered_out():
+    assert not check_figures("There are 2 closed issues.", [OPEN]).supported
+    assert check_figures("There are 0 closed issues.", [OPEN]).supported
+    filtered = {"request": "GET /issues?state=open", "data": OPEN, "complete": True}
+    assert not check_figures("There are 0 closed issues.", [filtered]).supported
+
+
+def test_a_total_too_large_for_a_float_is_passed_over():
+    assert not check_figures("There are 5 issues.", [{"total_issues": 10**400, "issues": OPEN}]).supported

@@ -10,7 +10,7 @@ from urllib.parse import parse_qsl, unquote
 
 from quoth.checks.figures.numbers import number_in
 from quoth.checks.figures.periods import period_of
-from quoth.checks.figures.words import ABSENT, CUES, OPPOSITES, Unit, has, key_words
+from quoth.checks.figures.words import ABSENT, CUES, OPPOSITES, Unit, has, key_words, stem, stems
 
 MAX_VALUES = 500_000
 MAX_DEPTH = 40
@@ -18,7 +18,8 @@ MAX_KEY = 1_000
 KEY, REQUEST = "key", "request"
 _SCALAR = (str, int, float)
 _ERROR_CODES = frozenset(form for code in range(400, 600) for form in (code, str(code)))
-_TOTAL = re.compile(r"(x )?total( (count|results|items|records|entries|elements|hits|rows|size))?|count")
+_COUNTING = frozenset(map(stem, ("total", "count", "num", "nb")))
+_ROWS = frozenset(stems("x odata of results items records entries elements hits rows size found matches"))
 _MORE = re.compile(r"(has )?(more|next)( (page|cursor|url|link|token|offset|page token))?|(is )?truncated|incomplete.*")
 
 
@@ -100,21 +101,37 @@ def _paging(value: Mapping[str, Any], depth: int = 0) -> dict[str, Any]:
     return found
 
 
-def _extent(envelope: Mapping[str, Any]) -> tuple[bool, float | None]:
+def _is_count(item: object) -> bool:
+    """Headers give theirs as text."""
+    return item.isdecimal() and len(item) < 16 if isinstance(item, str) else type(item) is int and abs(item) < 1e100
+
+
+def _is_total(name: str, value: int, listed: str, rows: Sequence[Row]) -> bool:
+    """Whether an entry beside a list counts its rows, as total_count, numFound or issue_count does."""
+    found = set(stems(name))
+    named = found - _COUNTING - _ROWS
+    if not found & _COUNTING or not named <= set(map(stem, key_words(listed))):
+        return False
+    # Beside a list of sales, total_sales may be their sum.
+    columns = rows[0].numbers if named and rows else ()
+    return not any(math.isclose(sum(row.numbers.get(key) or 0 for row in rows), value) for key in columns)
+
+
+def _extent(envelope: Mapping[str, Any], listed: str, rows: Sequence[Row]) -> tuple[bool, float | None]:
     """Whether more rows follow, and how many there are in all."""
     if not envelope:
         return False, None
     found = _paging(envelope)
-    counts = {name: item for name, item in found.items() if type(item) is int}
-    totals = [item for name, item in counts.items() if _TOTAL.fullmatch(name)]
+    counts = {name: int(item) for name, item in found.items() if _is_count(item)}
+    totals = {name: item for name, item in counts.items() if _is_total(name, item, listed, rows)}
     pages = max(counts.get(name, 1) for name in ("total pages", "pages", "page count", "last page"))
     more = any(item and _MORE.fullmatch(name) for name, item in found.items()) or found.get("complete") is False
     more = more or pages > counts.get("page", counts.get("current page", 1)) or 'rel="next"' in str(found.get("link"))
-    paged = more or pages > 1 or any(name != "total" and _TOTAL.fullmatch(name) for name in counts)
+    paged = more or pages > 1 or bool(totals.keys() - {"total"})
     # A bare "total" beside a list may be an invoice's.
     paged = paged or any(set(name.split()) <= CUES["paging"] for name in found)
     paged = paged or (len(found) == 2 and has(found, "wrapper"))
-    return more, max(totals) if totals and paged else None
+    return more, max(totals.values()) if totals and paged else None
 
 
 class Walker:
@@ -149,7 +166,12 @@ class Walker:
             raise TooLarge(f"the data may hold {MAX_VALUES:,} values, nested {MAX_DEPTH} deep")
 
     def _record(self, value: Mapping[str, Any], shared: dict[str, str]) -> None:
-        self.batches.append(Batch((), "record", shared, [self._row(value, (), shared, top=True)]))
+        first = len(self.batches)
+        row = self._row(value, (), shared, top=True)
+        # Under a name that fits any noun, so that "57 issues" finds a total that the API calls hits.
+        if len(totals := [batch.total for batch in self.batches[first:] if batch.total and len(batch.path) == 1]) == 1:
+            row.numbers.setdefault("total_count", *totals)
+        self.batches.append(Batch((), "record", shared, [row]))
 
     def _list(
         self, items: Sequence[Any], path: tuple[str, ...], shared: dict[str, str], envelope: Mapping[str, Any]
@@ -164,7 +186,7 @@ class Walker:
             elif not isinstance(item, Mapping):
                 item = {"value": item} | ({KEY: names[n]} if len(names) == len(items) else {})
             rows.append(self._row(item, path, shared))
-        more, total = _extent(envelope)
+        more, total = _extent(envelope, path[-1] if path else "", rows)
         if rows or not total:  # An empty page of a longer list is not zero.
             self.batches.append(Batch(path, "list", shared, rows, more, total))
 

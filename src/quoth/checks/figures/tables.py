@@ -9,7 +9,7 @@ from functools import cached_property
 from quoth.checks.figures.flatten import REQUEST, Batch, TooLarge, Walker
 from quoth.checks.figures.numbers import PERCENT, SCALES
 from quoth.checks.figures.periods import Period, find_periods, period_of
-from quoth.checks.figures.words import CUE_WORDS, CUES, UNITS, Unit, has, key_words, stem, stems
+from quoth.checks.figures.words import CUE_WORDS, CUES, OPPOSITES, UNITS, Unit, has, key_words, stem, stems
 
 MAX_RESPONSES = 1_000
 MAX_FIELDS = 5_000
@@ -160,6 +160,14 @@ def _add_parts(dimension: Dimension, taken: frozenset[str]) -> list[Key]:
     return list(parts)
 
 
+def _add_opposites(dimension: Dimension, batches: list[Batch]) -> None:
+    """Where every row is open, "closed" picks none, unless only the open ones were asked for."""
+    if len(dimension.labels) == 1 and (state := next(iter(dimension.labels)).lower()).isalpha():
+        others = [b if a == state else a for a, b in OPPOSITES if state in (a, b)]
+        if others and not any(state in key_words(text) for batch in batches for text in batch.shared.values()):
+            dimension.index.update({stems(other): [] for other in others})
+
+
 def _partial(batches: list[Batch]) -> Rows:
     """Pages of one list count together."""
     if not any(batch.more or batch.total for batch in batches):
@@ -216,6 +224,8 @@ def _table(batches: list[Batch], units: dict[str, Unit]) -> Table:
     if kind != "record" or entities:
         columns.append(Column("count", [1] * len(rows), counts=True))
     dimensions = [_dimension(name, dict(found)) for name, found in labels.items()]
+    for dimension in dimensions if kind == "list" else ():
+        _add_opposites(dimension, batches)
     owners = {d.name.rpartition(".")[0]: d for d in dimensions if has(d.name.split(".")[1:][-1:], "identity")}
     columns = [replace(column, owner=owners.get(column.name.rpartition(".")[0])) for column in columns]
     nested = kind == "list" and any("^" in name[1:] for name in labels)
