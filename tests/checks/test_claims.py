@@ -174,3 +174,8 @@ def test_most_development_corruptions_are_caught_and_most_originals_pass():
     right = [label for _, answer, passages, label in cases if check_claims(answer, passages).supported == label]
     assert right.count(True) >= 18
     assert right.count(False) >= 17
+
+
+def test_a_passage_that_is_not_text_is_refused():
+    with pytest.raises(UsageError, match="not a string"):
+        check_claims("Archives are kept.", [{"text": "Archives are kept."}])

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from quoth.checks.conflicts import find_absent_value, find_conflict, find_name, find_negation
+from quoth.checks.designations import respelled
 from quoth.checks.evidence import Evidence
 from quoth.checks.statements import Statement, claims_in, content, evidence_in
 from quoth.errors import UsageError
@@ -63,13 +64,15 @@ def check_claims(
     """
     if isinstance(passages, str):
         raise UsageError("passages is one string: pass a list of strings.")
+    if not all(isinstance(passage, str) for passage in passages):
+        raise UsageError("A passage is not a string: pass the text of each, or use check_figures for JSON.")
     if len(answer) > MAX_ANSWER or len(question) + sum(map(len, passages)) > MAX_PASSAGES:
         raise UsageError(
             f"Too much text to check: the limits are {MAX_ANSWER:,} characters of answer and {MAX_PASSAGES:,} "
             "of passages. Check it in parts."
         )
     evidence = Evidence(evidence_in(passages), question)
-    claims = claims_in(answer)
+    claims = claims_in(respelled(answer, [question, *passages]))
     verdicts = {claim: _plain_verdict(claim, evidence) for claim in claims}
     left = [claim for claim, verdict in verdicts.items() if verdict is None]
     weighed = _by_model(left, evidence, models_dir) if encoders and left else [_by_rules(one, evidence) for one in left]

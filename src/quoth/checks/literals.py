@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from textwrap import dedent
 
+from quoth.checks.designations import BRACKETED, respelled
 from quoth.checks.prose import Line, code_blocks, lines
 from quoth.text.terms import is_english
 from quoth.text.wording import read
@@ -36,7 +37,7 @@ def unfounded(markdown: str, evidence: Sequence[str], *, figures: bool = True) -
     numbers = {form for found in _figures(known, english=is_english(known)) for form in found[1]}
     numbers |= {word.key for word in read(known) if word.kind == "number" and not word.text[-1].isdigit()}
     numbers |= {number.lstrip("-") for number in numbers}
-    prose = list(lines(markdown))
+    prose = list(lines(respelled(markdown, evidence)))
     english = is_english(" ".join(line.text for line in prose))
     missing = []
     for line in prose:
@@ -65,6 +66,7 @@ def _stands(literal: str, text: str, ending: str = "") -> bool:
 
 
 def _identifiers(text: str) -> Iterator[str]:
+    yield from re.findall(rf"(?<![\w.]){BRACKETED}", text)
     for token in _TOKEN.findall(text):
         # "GitHub-based" holds a name; "eu-west-1" is one.
         parts = [token] if _WHOLE.search(token) else re.split("[-/:]", token)
