@@ -51,7 +51,8 @@ def parse_ask(fields: object) -> Ask:
         return Ask.model_validate(fields)
     except ValidationError as error:
         fault = error.errors()[0]
-        raise UsageError(f"{'.'.join(map(str, fault['loc'])) or 'the request'}: {fault['msg']}") from None
+        why = "Input should be an object" if fault["type"] == "model_type" else fault["msg"]
+        raise UsageError(f"{'.'.join(map(str, fault['loc'])) or 'the request'}: {why}") from None
 
 
 Expected = Literal["text", "yes_no", "number", "email", "date", "id"]
