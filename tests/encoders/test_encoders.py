@@ -19,7 +19,8 @@ EMBEDDER, RERANKER = Encoders().embedder, Encoders().reranker
 
 
 def snapshot(name):
-    return [Path(hf_hub_download(name, file)).parent for file in FILES][0]
+    (folder,) = {Path(hf_hub_download(name, file)).parent for file in FILES}
+    return folder
 
 
 def reference(name, text):

@@ -7,7 +7,10 @@ from hypothesis import strategies as st
 from quoth.index.passages import PASSAGE_CHARS, cut
 from quoth.text.blocks import blocks, link_share, plain, sentences
 
-PAGE = "Intro\nmore.\n\n- one\n- two\n\n  ````md\n  ```\n\n  x\n  ````\n\n| a | b |\n| - | - |\n| 1 | 2 |\n| 3 | 4 |\n\nEnd."
+PAGE = (
+    "Intro\nmore.\n\n- one\n- two\n\n  ````md\n  ```\n\n  x\n  ````\n\n"
+    "| a | b |\n| - | - |\n| 1 | 2 |\n| 3 | 4 |\n\nEnd."
+)
 markdown = st.lists(st.sampled_from([*PAGE.split("\n"), "word " * 300, "x" * 2000, "A thing. " * 90])).map("\n".join)
 
 
