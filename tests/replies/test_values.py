@@ -63,3 +63,17 @@ def test_a_value_is_read_only_where_there_is_no_doubt(expects, reply, value):
 def test_whatever_is_typed_a_pick_is_one_of_the_choices(reply, expects):
     pending = asking(expects)
     assert {READER.is_only(reply, pending), READER.within(reply, pending)} <= {None, *pending.choices}
+
+
+@pytest.mark.parametrize(
+    ("reply", "named"),
+    [
+        *((f"I {denial} use Java", None) for denial in ("don't", "dont", "can't", "cannot", "won’t", "didn't")),
+        ("I want Java for my account", "Java"),
+        ("My current font editor is in Java", "Java"),
+        ("I use Java and JavaScript", None),
+        ("I don't use Java, I use JavaScript", "JavaScript"),
+    ],
+)
+def test_a_choice_that_is_denied_or_one_of_two_is_not_picked(reply, named):
+    assert READER.within(reply, asking(["Java", "JavaScript"])) == named

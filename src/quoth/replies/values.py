@@ -10,7 +10,11 @@ from quoth.text.terms import STOPWORDS, terms, words
 from quoth.turn import Pending
 
 _CLAUSE = re.compile(r"[,;:!?\n]|\.(?!\w)| [-–—] | but ")
-_NEGATED = re.compile(r"\b(?:not|no|never|without|except|neither|nor)\b|n['’]t\b")
+_NEGATED = re.compile(
+    r"\b(?:not|no|never|without|except|neither|nor|cannot"
+    r"|(?:do|does|did|is|are|was|were|has|have|had|ca|wo|ai|[cw]ould|should|must|need)nt)\b"
+)
+"""For a `key`, which has no apostrophes."""
 _NUMBER = re.compile(r"(?<![\w.,-])-?(?:[0-9]{1,3}(?:,[0-9]{3})+|[0-9]+)(?:\.[0-9]+)?(?!\w|[.,-][0-9])")
 _EMAIL = re.compile(r"(?<![\w.+'%-])\w[\w.+'%-]{0,63}@(?:[\w-]{1,63}\.){1,8}[^\W\d_]{2,63}")
 _DATE = re.compile(r"(?<![0-9])([0-9]{4})[-/.]([0-9]{1,2})[-/.]([0-9]{1,2})(?![0-9])")
@@ -80,12 +84,7 @@ class Reader:
             for at, (choice, ordinal) in enumerate(zip(choices, self._own["ordinals"].split("|"), strict=False), 1):
                 if said in ({str(at)}, set(terms(ordinal))):
                     return choice
-        if (
-            not said
-            or _NEGATED.search(reply.lower())
-            or "?" in reply
-            or key(reply).split()[0] in self._phrases("asking")
-        ):
+        if not said or _NEGATED.search(key(reply)) or "?" in reply or key(reply).split()[0] in self._phrases("asking"):
             return None
         return _single([choice for choice in choices if said <= set(terms(choice))])
 
@@ -119,9 +118,12 @@ def _named(reply: str, choices: Sequence[str]) -> str | None:
     for clause in _CLAUSE.split(reply.lower()):
         for choice in choices:
             before, there, _ = f" {key(clause)} ".partition(f" {key(choice)} ")
-            if there and not re.search(r"\b(?:not|no|never|without|except|neither|nor|\w+[^eaiou]nt|arent)\b", before):
+            if there and not _NEGATED.search(before):
                 found.append(choice)
-    return _single([one for one in found if not any(one != other and key(one) in key(other) for other in found)])
+    spelled = {one: f" {key(one)} " for one in found}
+    return _single(
+        [one for one in found if not any(one != other and spelled[one] in spelled[other] for other in found)]
+    )
 
 
 def _dates(reply: str) -> list[str]:
