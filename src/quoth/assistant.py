@@ -20,7 +20,7 @@ from quoth.gate.lookup import Judged, Lookup
 from quoth.gate.screen import social_kind
 from quoth.gate.verdict import Action, Reason
 from quoth.guides.conversation import Conversation, Conversations
-from quoth.guides.pages import answer_pages, offer_pages, retrieved
+from quoth.guides.pages import answer_pages, offer_pages
 from quoth.guides.services import Services
 from quoth.index.index import Index
 from quoth.index.location import open_index
@@ -187,7 +187,7 @@ class Assistant:
             answer = conversation.offer_guide(answer)
         return replace(
             answer,
-            retrieved=retrieved(judged.found),
+            retrieved=templates.retrieved(judged.found),
             confidence=judged.verdict.evidence.confidence,
             calibrated=judged.verdict.thresholds.calibrated,
         )
@@ -215,7 +215,7 @@ class Assistant:
     async def _fall_back(self, turn: Turn, judged: Judged) -> Answer:
         if judged.verdict.action is not Action.DECLINE:
             return templates.pointed(judged.found, self.strings, judged.verdict.reason or "too_long_to_quote")
-        declined = templates.declined(judged.found, self.index, turn, self.strings, Reason.NOT_COVERED)
+        declined = templates.declined(judged.found, self.index, turn, self.strings)
         return await self._writer.word_decline(turn, judged.found, declined) if turn.chat else declined
 
     async def _resume(self, turn: Turn, pending: Pending, reply: str | None) -> Answer | Pending:

@@ -85,3 +85,11 @@ def test_the_code_that_a_sentence_introduces_comes_with_it(answer_from):
 def test_code_that_is_too_long_to_quote_is_pointed_at_and_never_cut(answer_from):
     answer = answer_from(["```\n" + "purge cache\n" * 400 + "```"], "How do I purge the cache?")
     assert (answer.outcome, answer.reason) == ("pointed", "too_long_to_quote")
+
+
+def test_a_question_in_another_language_that_finds_nothing_is_not_called_uncovered(lexical_index):
+    assistant = quoth.Assistant.open(lexical_index)
+    answer = assistant.ask("Как восстановить резервную копию?")
+    assert (answer.outcome, answer.reason) == ("declined", "other_language")
+    assert "another language" in answer.text
+    assert assistant.ask("Where do penguins huddle?").reason == "not_covered"

@@ -53,10 +53,16 @@ def test_no_credential_address_or_conversation_is_stored(start, caplog):
     assert Path(server.desk.settings.database).stat().st_mode & 0o077 == 0
 
 
+def larder(folder):
+    listing = {"get": {"summary": "List my kitchens", "responses": {"200": {"description": "The kitchens"}}}}
+    described = {"openapi": "3.0.0", "info": {"title": "Larder", "version": "1"}, "paths": {"/kitchens": listing}}
+    (folder / "api.json").write_text(json.dumps(described))
+    return folder / "api.json"
+
+
 @pytest.mark.parametrize("outcome", [Outcome.FETCHED, Outcome.POINTED, Outcome.ASKED])
 def test_no_live_data_is_stored_and_the_credential_reaches_the_assistant(start, tmp_path, monkeypatch, outcome):
-    (tmp_path / "api.json").write_text(json.dumps({"openapi": "3.0.0", "info": {"title": "Larder"}, "paths": {}}))
-    server, credentials = start(apis=[{"path": tmp_path / "api.json"}]), []
+    server, credentials = start(apis=[{"path": larder(tmp_path)}]), []
     request = "GET /kitchens/chez-marker"
     sources = [Source(page, page, request, request, request) for page in ("index.md", request)]
 
@@ -74,11 +80,8 @@ def test_no_live_data_is_stored_and_the_credential_reaches_the_assistant(start, 
 
 
 def test_a_real_live_answer_leaves_only_its_question(start, tmp_path):
-    listing = {"get": {"summary": "List my kitchens", "responses": {"200": {"description": "The kitchens"}}}}
-    described = {"openapi": "3.0.0", "info": {"title": "Larder", "version": "1"}, "paths": {"/kitchens": listing}}
-    (tmp_path / "api.json").write_text(json.dumps(described))
     with MockServer(then=json_response([{"id": 1, "name": "chez-marker"}])) as api:
-        server = start(apis=[{"path": tmp_path / "api.json", "base_url": api.url}])
+        server = start(apis=[{"path": larder(tmp_path), "base_url": api.url}])
         answer = ask(server.url, "List my kitchens", {"X-Quoth-Credential": "opensesame"}).json()
     assert answer["outcome"] == "fetched" and "marker" in answer["text"]
     assert api.requests[0].headers["authorization"] == "Bearer opensesame"

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import Any
 
-from quoth.answer import Answer, Outcome, Source
+from quoth.answer import Answer, Outcome, Retrieved, Source
 from quoth.compose.excerpt import Excerpt
-from quoth.gate.verdict import substance
+from quoth.gate.verdict import Reason, substance
 from quoth.index.features import is_changelog
 from quoth.index.index import Index
 from quoth.index.search import Found
@@ -60,8 +60,11 @@ def pointed(found: Found, strings: Strings, reason: str | None) -> Answer:
     return make_answer(Outcome.POINTED, text, reason, sources=[source(section) for section in sections])
 
 
-def declined(found: Found, index: Index, turn: Turn, strings: Strings, reason: str | None) -> Answer:
-    text = strings("answer.declined_in_scope" if turn.scope else "answer.declined")
+def declined(found: Found, index: Index, turn: Turn, strings: Strings) -> Answer:
+    reason, text = Reason.NOT_COVERED, strings("answer.declined_in_scope" if turn.scope else "answer.declined")
+    # That no word matches says nothing of what docs in another language cover.
+    if not (found.hits or found.query.english):
+        reason, text = Reason.OTHER_LANGUAGE, strings("answer.no_words_match")
     suggestions = [strings("answer.suggestion", title=title) for title in nearest_titles(found, index, turn.scope)]
     return make_answer(Outcome.DECLINED, text, reason, suggestions=suggestions)
 
@@ -81,3 +84,8 @@ def nearest_titles(found: Found, index: Index, scope: Sequence[str]) -> list[str
 def said(outcome: Outcome, text: str, reason: str | None = None) -> Answer:
     """An answer of plain words, such as a greeting."""
     return make_answer(outcome, escape(text), reason)
+
+
+def retrieved(found: Found) -> list[Retrieved]:
+    sections = ((hit.section, round(hit.score, 3)) for hit in found.sections)
+    return [Retrieved(section.page, section.url, section.title, section.heading, score) for section, score in sections]

@@ -74,7 +74,7 @@ class Writer:
             return self._pointed(found, "incomplete", failed)
         draft, partial = _PARTIAL.subn("", reply.text.strip())
         if _NOT_COVERED.match(reply.text.strip()) or (_NOT_COVERED.search(reply.text) and "[" not in draft):
-            return Written(templates.declined(found, self._searcher.index, turn, self._strings, Reason.NOT_COVERED))
+            return Written(templates.declined(found, self._searcher.index, turn, self._strings))
         turn.report(Status("check", self._strings("writing.checking")))
         vetted = await self._check(attempt, draft)
         rewritten = [Check("rewrite", not faults(vetted.checks), faults(failed))] if failed else []

@@ -6,9 +6,9 @@ import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, get_origin
+from typing import Any, get_args, get_origin
 
-from pydantic import ConfigDict, Field, SecretStr, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError
 from pydantic.fields import FieldInfo
 from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict, SettingsError
 
@@ -112,10 +112,17 @@ class _Environment(BaseSettings, Settings):
     )
 
 
+def _holds_texts(annotation: object) -> bool:
+    if get_origin(annotation) is not tuple:
+        return False
+    item = get_args(annotation)[0]
+    return not (isinstance(item, type) and issubclass(item, BaseModel))
+
+
 class _Variables(EnvSettingsSource):
     def decode_complex_value(self, field_name: str, field: FieldInfo, value: Any) -> Any:
         """A list of texts may be written with commas."""
-        if field and get_origin(field.annotation) is tuple and not value.lstrip().startswith("["):
+        if field and _holds_texts(field.annotation) and not value.lstrip().startswith("["):
             return [item.strip() for item in value.split(",") if item.strip()]
         return json.loads(value)
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from quoth.answer import Answer, Retrieved
+from quoth.answer import Answer
 from quoth.compose import templates
 from quoth.compose.excerpt import choose_excerpts
 from quoth.gate.signals import page_shares
@@ -39,7 +39,7 @@ def answer_pages(turn: Turn, pending: Pending, choice: str | None, searcher: Sea
     pages = searcher.index.pages_in([f"./{data['pages'][at]}" for at in picked])
     found = searcher.search(data["question"], data["context"], pages)
     if not found.hits:
-        return templates.declined(found, searcher.index, turn, strings, Reason.NOT_COVERED)
+        return templates.declined(found, searcher.index, turn, strings)
     found = replace(found, hits=sorted(found.hits, key=lambda hit: hit.section.url not in data["urls"]))
     if choice is None:
         answer = templates.pointed(found, strings, Reason.AMBIGUOUS)
@@ -47,9 +47,4 @@ def answer_pages(turn: Turn, pending: Pending, choice: str | None, searcher: Sea
         answer = templates.quoted(excerpts, turn, strings, "chosen")
     else:
         answer = templates.pointed(found, strings, "too_long_to_quote")
-    return replace(answer, retrieved=retrieved(found))
-
-
-def retrieved(found: Found) -> list[Retrieved]:
-    sections = ((hit.section, round(hit.score, 3)) for hit in found.sections)
-    return [Retrieved(section.page, section.url, section.title, section.heading, score) for section, score in sections]
+    return replace(answer, retrieved=templates.retrieved(found))

@@ -1,5 +1,6 @@
 """The operations of one or more APIs, and which of them a question needs."""
 
+import logging
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -164,4 +165,5 @@ class Catalog:
             return embedder(self._settings.encoders.embedder, self._settings.models_dir)
         except QuothError as error:
             self.notices.append(f"Operations are matched by their words alone. {error}")
+            logging.getLogger(__name__).warning(self.notices[-1])
             return None

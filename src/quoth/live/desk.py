@@ -9,10 +9,10 @@ import threading
 from collections.abc import Mapping
 from dataclasses import replace
 
-from quoth.answer import Answer, Outcome, Retrieved, Status
+from quoth.answer import Answer, Outcome, Status
 from quoth.apis import Operation
 from quoth.compose.excerpt import choose_excerpts
-from quoth.compose.templates import quoted, said
+from quoth.compose.templates import quoted, retrieved, said
 from quoth.config import Settings
 from quoth.gate.pins import put_first
 from quoth.index.index import Index
@@ -91,10 +91,9 @@ class Live:
         found = put_first(judged.found, self._index, number)
         if not (excerpts := choose_excerpts(found, self._index)):
             return None
-        hits = ((hit.section, round(hit.score, 3)) for hit in found.sections)
         return replace(
             quoted(excerpts, turn, self._strings, "operation_title"),
-            retrieved=[Retrieved(each.page, each.url, each.title, each.heading, score) for each, score in hits],
+            retrieved=retrieved(found),
             confidence=judged.verdict.evidence.confidence,
             calibrated=judged.verdict.thresholds.calibrated,
         )

@@ -54,6 +54,7 @@ export async function pointed({ store, say }, found, reason) {
 /** @param {Engine} engine @param {Found} found @param {Admitted} turn */
 export async function declined({ store, say }, found, { scope }) {
   const suggestions = (await nearestTitles(store, found.hits, scope)).map((title) => say("suggestion", { title }));
+  if (!found.hits.length && !found.query.english) return makeAnswer("declined", say("no_words_match"), "other_language", { suggestions });
   return makeAnswer("declined", say(scope.length ? "declined_in_scope" : "declined"), "not_covered", { suggestions });
 }
 
