@@ -12,6 +12,7 @@ import statistics
 import subprocess
 import tarfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import httpx2
@@ -23,6 +24,7 @@ from quoth.index.passages import with_path
 PEERS = Path(__file__).resolve().parent / "peers"
 EMBEDDED = 1000
 COLD_STARTS = 3
+CLIENTS = 8
 
 
 def show(corpus: str, measure: str, ours: float, theirs: float | None = None) -> None:
@@ -65,22 +67,31 @@ class Corpus:
         index = Index(self.index)
         return [with_path(index.section(int(span[0])), index.body(at)) for at, span in enumerate(index.spans)]
 
-    def serving_mb(self) -> float:
-        """The server's peak resident memory, once it has answered every question."""
+    def serve(self) -> dict[str, float]:
+        """Several clients ask every question, several times over, of a server that logs to SQLite."""
+        questions, database = [json.loads(line) for line in self.questions()] * CLIENTS, WORK / "log" / "quoth.db"
+        shutil.rmtree(database.parent, ignore_errors=True)
         with socket.create_server(("127.0.0.1", 0)) as free:
             port = free.getsockname()[1]
-        (WORK / "quoth.toml").write_text("[server]\nrate = 0\n", encoding="utf-8")
+        (WORK / "quoth.toml").write_text('database = "log/quoth.db"\n[server]\nrate = 0\n', encoding="utf-8")
         command = [*self._quoth, "serve", "--index", self.index, "--port", str(port)]
         with subprocess.Popen(command, cwd=WORK, stderr=subprocess.DEVNULL) as server:
             try:
                 patient = httpx2.HTTPTransport(retries=8)
                 with httpx2.Client(base_url=f"http://127.0.0.1:{port}", transport=patient) as client:
-                    for question in self.questions():
-                        client.post("/v1/ask", json=json.loads(question)).raise_for_status()
+                    client.get("/healthz")
+                    started = time.perf_counter()
+                    with ThreadPoolExecutor(CLIENTS) as clients:
+                        list(clients.map(lambda each: client.post("/v1/ask", json=each).raise_for_status(), questions))
+                    seconds = time.perf_counter() - started
                 status = Path(f"/proc/{server.pid}/status").read_text()
             finally:
                 server.terminate()
-        return int(status.split("VmHWM:")[1].split()[0]) / 1024
+        return {
+            "peak resident MB": int(status.split("VmHWM:")[1].split()[0]) / 1024,
+            "turns a second": len(questions) / seconds,
+            "log bytes a turn": database.stat().st_size / len(questions),
+        }
 
 
 def compare(corpus: Corpus, pythons: dict[str, Path]) -> Run:
@@ -100,7 +111,8 @@ def compare(corpus: Corpus, pythons: dict[str, Path]) -> Run:
     with corpus.pages[len(corpus.pages) // 2].open("a", encoding="utf-8") as page:
         page.write(f"\nThis page was edited at {time.time()}.\n")
     show(name, "rebuild after one edit, % of a full build", 100 * corpus.rebuild().seconds / built.seconds)
-    show(name, "serving, peak resident MB", corpus.serving_mb())
+    for measure, figure in corpus.serve().items():
+        show(name, f"serving, {measure}", figure)
     return built
 
 
