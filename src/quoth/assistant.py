@@ -77,6 +77,12 @@ class Assistant:
 
         return Live(self.index, self.settings, self.prompt, self.strings)
 
+    def warm_up(self) -> None:
+        """Loads what a first turn would, so that a wrong API description or rule is told now, and to no reader."""
+        if self.settings.apis:
+            self._live.load()
+        self.lookup.judge(Turn("How do I get started?"))
+
     @classmethod
     def open(cls, index: str | os.PathLike[str] | None = None, *, config: str | os.PathLike[str] | None = None) -> Self:
         return cls.from_settings(load_settings(config, index=index and os.fspath(index)))

@@ -35,7 +35,7 @@ class Live:
         self._loaded: tuple[Catalog, Intent] | None = None
         self._loading = threading.Lock()
 
-    def _load(self) -> tuple[Catalog, Intent]:
+    def load(self) -> tuple[Catalog, Intent]:
         with self._loading:
             if self._loaded is None:
                 catalog = Catalog(self._settings)
@@ -44,7 +44,7 @@ class Live:
 
     async def answer(self, turn: Turn) -> Answer | Pending | None:
         """None if it is a question for the docs."""
-        catalog, intent = await asyncio.to_thread(self._load)
+        catalog, intent = await asyncio.to_thread(self.load)
         if not (asked := await asyncio.to_thread(intent.read, turn)):
             return None
         if asked.kind == "data":
@@ -58,7 +58,7 @@ class Live:
 
     async def resume(self, turn: Turn, pending: Pending, reply: str) -> Answer | Pending:
         """Goes on once the reader has answered a `Pending` that `answer` gave."""
-        catalog, intent = await asyncio.to_thread(self._load)
+        catalog, intent = await asyncio.to_thread(self.load)
         if "arguments" in pending.data or "options" in pending.data:
             async with Caller(catalog, turn.credential, self._strings) as caller:
                 direct = Direct(turn, catalog, caller, self._showing(turn, catalog), self._strings)
@@ -72,7 +72,7 @@ class Live:
 
     async def run(self, turn: Turn, operation: str, arguments: Mapping[str, str]) -> Answer:
         """Calls one read, named as `GET /path` or by its id, and shows it as a table."""
-        catalog, _ = await asyncio.to_thread(self._load)
+        catalog, _ = await asyncio.to_thread(self.load)
         if not (found := catalog.find(operation)):
             return said(Outcome.DECLINED, self._strings("live.unknown_operation", name=operation), "no_operation")
         turn.report(Status("fetch", self._strings("live.fetching")))
@@ -82,7 +82,7 @@ class Live:
 
     def _quote(self, turn: Turn, operation: Operation) -> Answer | None:
         """None if the index was built without the operation, or from a description that had it otherwise."""
-        catalog, intent = self._load()
+        catalog, intent = self.load()
         section = catalog.section(operation)
         number = self._index.find(section.page)
         if number is None or self._index.section(number).title != section.title:
@@ -102,7 +102,7 @@ class Live:
         return Showing(catalog, self._strings, self._settings.live.rows, turn.notices)
 
     async def _data(self, turn: Turn, asked: Asked) -> Answer | Pending | None:
-        catalog, intent = self._load()
+        catalog, intent = self.load()
         showing, settings = self._showing(turn, catalog), self._settings.live
         async with Caller(catalog, turn.credential, self._strings) as caller:
             if turn.chat and settings.use_model:

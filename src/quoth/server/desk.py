@@ -16,7 +16,6 @@ from quoth.answer import Answer, Status
 from quoth.assistant import Assistant
 from quoth.cache.shelf import MemoryShelf, Shelf
 from quoth.config import Settings
-from quoth.live.catalog import Catalog
 from quoth.llm.cap import MemoryCounter, TokenCounter
 from quoth.server.access import client_name, may_ask
 from quoth.server.entry import cleaned, log_entry
@@ -27,7 +26,7 @@ from quoth.store.database import Database, Unavailable
 from quoth.store.journal import FeedbackRow, Journal
 from quoth.store.shared import DatabaseCounter, DatabaseShelf, RateLimit, signing_secret
 from quoth.strings import Strings
-from quoth.turn import Ask, Turn
+from quoth.turn import Ask
 
 log = logging.getLogger(__name__)
 
@@ -90,9 +89,7 @@ class Desk:
         """Turns under way keep the index that they began with. A new one is searched once before any reader has it."""
         with self._reopening:
             opened = self._open_assistant(self.settings, shelf=self._shelf, counter=self._counter, secret=self._secret)
-            if self.settings.apis:
-                Catalog(self.settings)  # A wrong description or rule is told to the owner now, and to no reader later.
-            opened.lookup.judge(Turn("How do I get started?"))
+            opened.warm_up()
             self.assistant = opened
 
     def adopt_secret(self) -> None:
