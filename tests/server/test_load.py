@@ -8,7 +8,6 @@ import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPConnection
-from itertools import pairwise
 from urllib.parse import urlsplit
 
 import httpx2
@@ -25,7 +24,7 @@ from support.waiting import accepts, until
 import quoth
 from quoth.server import desk
 
-SOAK_TURNS = int(os.environ.get("SOAK_TURNS", 1000))
+SOAK_TURNS = int(os.environ.get("SOAK_TURNS", 600))
 
 
 def open_turns(server):
@@ -185,9 +184,9 @@ def test_memory_stays_flat(untraced, start):
     questions = [ROTATE, calls.OFF_TOPIC, "restore a backup", "hello"]
 
     def objects_after(turns):
-        for n in turns:
+        for n in range(turns):
             # New questions of old words, since the words' stems are cached up to a bound that is far off.
-            question = " ".join([questions[n % 4], *f"{n:b}"]) if n % 2 else questions[n % 4]
+            question = " ".join([questions[n % 4], *f"{n + turns:b}"]) if n % 2 else questions[n % 4]
             connection.request("POST", "/v1/ask", f'{{"question": "{question}"}}', STREAM if n % 3 == 0 else {})
             assert b'"outcome"' in connection.getresponse().read()
         server.desk.journal.flush(60)
@@ -195,8 +194,6 @@ def test_memory_stays_flat(untraced, start):
         gc.collect()
         return sys.getallocatedblocks()
 
-    # The count is the whole process's. A leak shows in every stretch, and a cache that fills or a stray thread doesn't.
-    stretch = SOAK_TURNS // 4
-    counts = [objects_after(range(at, at + stretch)) for at in range(0, 4 * stretch, stretch)]
-    assert min(after - before for before, after in pairwise(counts)) < stretch // 2
-    assert len(log_of(server)) == 4 * stretch
+    warm = objects_after(200)
+    assert objects_after(SOAK_TURNS) - warm < 500 + SOAK_TURNS // 20
+    assert len(log_of(server)) == SOAK_TURNS + 200

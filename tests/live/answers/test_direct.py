@@ -29,7 +29,7 @@ def desk(assistant):
 )
 def test_a_question_for_the_docs_sends_no_request(shop, server, question):
     answer = shop().ask(question)
-    assert answer.retrieved or answer.reason in ("not_covered", "other_language")
+    assert answer.retrieved or answer.reason == ("not_covered" if question.isascii() else "other_language")
     assert not server.requests
 
 
