@@ -1,10 +1,11 @@
 """One turn, from a reader's message to an answer."""
 
 import asyncio
+import logging
 import os
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
@@ -14,7 +15,7 @@ from quoth.cache.shelf import MemoryShelf, Shelf
 from quoth.compose import templates
 from quoth.compose.excerpt import choose_excerpts
 from quoth.config import Settings, load_settings
-from quoth.errors import UsageError
+from quoth.errors import QuothError, UsageError
 from quoth.gate.admit import admit, why_blocked
 from quoth.gate.lookup import Judged, Lookup
 from quoth.gate.screen import social_kind
@@ -28,11 +29,14 @@ from quoth.llm import Chat, TokenCounter, connect
 from quoth.prompts import Prompts
 from quoth.strings import Strings
 from quoth.turn import QUESTION_CHARS, Ask, Pending, Turn, parse_ask
+from quoth.work import NoPlace, bounded
 
 if TYPE_CHECKING:
     from quoth.cache.recall import Recall
     from quoth.compose.writer import Writer
     from quoth.live.desk import Live
+
+log = logging.getLogger(__name__)
 
 
 class Assistant:
@@ -118,8 +122,19 @@ class Assistant:
     ) -> Answer:
         turn = self.ask_async(question, history, scope, selection=selection, state=state, credential=credential)
         # In a thread of its own, so that it also works where a loop is running, as in a notebook.
+        interrupted: Future[None] = Future()
+
+        async def until_interrupted() -> Answer:
+            task = asyncio.create_task(turn)
+            asyncio.wrap_future(interrupted).add_done_callback(lambda _: task.cancel())
+            return await task
+
         with ThreadPoolExecutor(1) as thread:
-            return thread.submit(asyncio.run, turn).result()
+            try:
+                return thread.submit(asyncio.run, until_interrupted()).result()
+            except KeyboardInterrupt:
+                interrupted.set_result(None)
+                raise
 
     async def ask_async(
         self,
@@ -256,9 +271,25 @@ async def screened(
     else:
         chat = chat and chat.for_turn()
         turn = replace(admit(ask, strings), credential=credential, chat=chat, report=report)
-        answer = await steps(turn)
-        answer = replace(answer, notices=[*turn.notices, *answer.notices])
+        answer = await _run_steps(steps, turn, strings)
         if chat:
             tokens = chat.meter.prompt_tokens + chat.meter.reply_tokens
             answer = replace(answer, model_calls=chat.meter.calls, tokens=tokens)
     return replace(answer, ms=round((time.perf_counter() - started) * 1000, 1))
+
+
+async def _run_steps(steps: Callable[[Turn], Awaitable[Answer]], turn: Turn, strings: Strings) -> Answer:
+    """Runs the steps, and ends their threads with them. If they fail once a model has spoken, they run without it."""
+    notices = list(turn.notices)
+    try:
+        with bounded():
+            answer = await steps(turn)
+    except (QuothError, NoPlace):
+        raise
+    except Exception:
+        if not (turn.chat and turn.chat.meter.calls):
+            raise
+        log.exception("A model's reply could not be handled, so the turn is answered without the model.")
+        alone = replace(turn, chat=None, notices=[*notices, strings("writing.no_model")])
+        return await _run_steps(steps, alone, strings)
+    return replace(answer, notices=[*turn.notices, *answer.notices])

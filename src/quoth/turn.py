@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
 
-from pydantic import BaseModel, BeforeValidator, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, ValidationError
 
 from quoth.answer import Status
 from quoth.errors import UsageError
@@ -27,7 +28,17 @@ def _listed(value: Any) -> Any:
     return [] if value is None else [value] if isinstance(value, str) else value
 
 
+def _scope_entry(entry: str) -> str:
+    if entry.startswith("url:"):
+        try:
+            urlsplit(entry.removeprefix("url:").removesuffix("*"))
+        except ValueError:
+            raise ValueError("what follows url: isn't an address. Write one such as url:/guides/*") from None
+    return entry
+
+
 Text = Annotated[str, BeforeValidator(_encodable)]
+ScopeEntry = Annotated[Text, AfterValidator(_scope_entry)]
 
 
 class Earlier(BaseModel):
@@ -40,7 +51,7 @@ class Ask(BaseModel):
 
     question: Text
     history: Annotated[list[Earlier], BeforeValidator(_listed)] = []
-    scope: Annotated[list[Text], BeforeValidator(_listed), Field(max_length=SCOPE_ENTRIES)] = []
+    scope: Annotated[list[ScopeEntry], BeforeValidator(_listed), Field(max_length=SCOPE_ENTRIES)] = []
     selection: Text | None = None
     state: Text | None = None
 
@@ -51,7 +62,9 @@ def parse_ask(fields: object) -> Ask:
         return Ask.model_validate(fields)
     except ValidationError as error:
         fault = error.errors()[0]
-        why = "Input should be an object" if fault["type"] == "model_type" else fault["msg"]
+        why = (
+            "Input should be an object" if fault["type"] == "model_type" else fault["msg"].removeprefix("Value error, ")
+        )
         raise UsageError(f"{'.'.join(map(str, fault['loc'])) or 'the request'}: {why}") from None
 
 

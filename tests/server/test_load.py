@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 import httpx2
 import pytest
 from server import calls
-from server.calls import ROTATE, STREAM, WRITING, HeldReply, ask, events, http, load, log_of, logged, refusal
+from server.calls import ROTATE, STREAM, WRITING, HeldReply, ask, events, load, log_of, logged, refusal
 from support.cli import quoth as command
 from support.mock_http import HANG, MockServer, Response, openai_reply, sse
 from support.nginx import nginx
@@ -22,7 +22,6 @@ from support.serving import process
 from support.waiting import accepts, until
 
 import quoth
-from quoth.server import desk
 
 SOAK_TURNS = int(os.environ.get("SOAK_TURNS", 600))
 
@@ -42,27 +41,6 @@ def held(start):
             lambda **server: start(**WRITING, pins=[], chat=Scripted(then=reply).chat(), server=server),
         )
         reply.released.set()
-
-
-def test_a_full_queue_refuses_at_once_and_those_in_it_are_answered(held):
-    reply, threads, start = held
-    server = start(concurrency=1, queue=2)
-    waiting = [threads.submit(ask, server.url) for _ in range(3)]
-    until(lambda: open_turns(server) == 3)
-    for response in (ask(server.url), ask(server.url, headers=STREAM)):
-        assert (refusal(response), response.headers["retry-after"]) == ((503, "busy"), "5")
-    assert http.get(f"{server.url}/healthz").is_success
-    reply.released.set()
-    assert [future.result().json()["outcome"] for future in waiting] == ["written"] * 3
-
-
-def test_a_turn_does_not_queue_for_ever(held, monkeypatch):
-    monkeypatch.setattr(desk, "QUEUE_SECONDS", 0.1)
-    _, threads, start = held
-    server = start(concurrency=1)
-    threads.submit(ask, server.url)
-    until(lambda: open_turns(server) == 1)
-    assert refusal(ask(server.url)) == (503, "busy")
 
 
 @pytest.mark.parametrize("grace", [30, 0.1])

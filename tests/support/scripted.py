@@ -15,6 +15,8 @@ import itertools
 import json
 from collections import deque
 
+import pytest
+
 from quoth.config.model import ModelSettings
 from quoth.llm import Chat, Reply, ToolCall
 
@@ -60,7 +62,9 @@ class Scripted:
 
     async def reply(self, request):
         self.requests.append(request)
-        assert self.steps or self.then is not None, f"the script has no reply for request {len(self.requests)}"
+        if not self.steps and self.then is None:
+            # Not an `Exception`, which a turn would get over by doing without the model.
+            pytest.fail(f"the script has no reply for request {len(self.requests)}")
         step = self.steps.popleft() if self.steps else self.then
         if callable(step):
             step = step(request)

@@ -8,6 +8,7 @@ from math import log
 
 from quoth.checks.statements import Statement
 from quoth.text.wording import Word, units
+from quoth.work import checkpoint
 
 _SUPPLIERS = 4
 _REACH = 20
@@ -56,6 +57,7 @@ class Evidence:
         return self.weight(keys & own) + (self.weight(keys & topic.keys - own) / 2 if topic else 0)
 
     def closest(self, keys: frozenset[str], count: int) -> list[int]:
+        checkpoint()
         places = {place for key in keys for place in self.places.get(key, ())}
         return sorted(places, key=lambda place: (-self._fit_at(keys, place), place))[:count]
 

@@ -1,20 +1,28 @@
 """What the entailment model makes of claims. No one of its verdicts decides: they are weighed with what code finds."""
 
+import os
+import threading
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from dataclasses import asdict, dataclass
+from functools import cache
 from math import exp, log
 from pathlib import Path
 
 from quoth.checks.conflicts import find_conflict, find_name
 from quoth.checks.evidence import Evidence
 from quoth.checks.statements import Statement
-from quoth.encoders.entailment import judge
+from quoth.encoders.entailment import Inference, judge
 from quoth.resources import load_json
+from quoth.work import checkpoint, off_the_clock
 
 WIDE, NARROW = 1200, 400
 """The characters of passage that the model reads for a claim. Its time grows with them."""
 MANY_WORDS = 8
 """A claim with this many words of its own is as foreign to the passages as one with more."""
+_CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+_loading = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -46,6 +54,29 @@ def _odds(probability: float) -> float:
     return log((probability + 0.005) / (1.005 - probability)) / 5
 
 
+@cache
+def _workers(_process: int) -> ThreadPoolExecutor:
+    """The entailment model's own threads, new after a fork. In the encoders' pool it would hold up every search."""
+    return ThreadPoolExecutor(_CORES, thread_name_prefix="entailment")
+
+
+def _judged(pairs: Sequence[tuple[str, str]], models_dir: Path | None) -> list[Inference]:
+    """Judges a few pairs at a time, so that checks take turns and one that is overdue leaves nothing queued."""
+
+    def judge_one(pair: tuple[str, str]) -> list[Inference]:
+        checkpoint()
+        return judge([pair], models_dir)
+
+    # The first use may have to fetch the model, which says nothing of the answer.
+    with off_the_clock(), _loading:
+        judge([], models_dir)
+    found, workers = [], _workers(os.getpid())
+    for start in range(0, len(pairs), _CORES):
+        batch = [workers.submit(copy_context().run, judge_one, pair) for pair in pairs[start : start + _CORES]]
+        found += [inference for future in batch for inference in future.result()]
+    return found
+
+
 def infer(claims: Sequence[Statement], evidence: Evidence, models_dir: Path | None, longest: int = WIDE) -> list[Signs]:
     """The evidence must have a sentence."""
     premises = [
@@ -53,7 +84,7 @@ def infer(claims: Sequence[Statement], evidence: Evidence, models_dir: Path | No
         for claim in claims
     ]
     pairs = [(premise, claim.prose) for claim, both in zip(claims, premises, strict=True) for premise in both]
-    found = judge(pairs, models_dir)
+    found = _judged(pairs, models_dir)
     return [
         Signs(
             context_entails=_odds(context.entailment),

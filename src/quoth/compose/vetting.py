@@ -15,12 +15,13 @@ from quoth.checks.literals import is_verbatim, unfounded
 from quoth.checks.markdown import Rules, rebuild
 from quoth.checks.prose import addresses, code_blocks, lines
 from quoth.compose.reading import Passage
-from quoth.errors import QuothError
+from quoth.errors import QuothError, UsageError
 from quoth.index.index import Index
 from quoth.strings import Strings
 from quoth.text.blocks import sentences
 from quoth.text.html import escape, parser
 from quoth.text.terms import is_english
+from quoth.work import checkpoint
 
 log = logging.getLogger(__name__)
 
@@ -112,6 +113,8 @@ class Vetter:
         notices = []
         try:
             claims = list(self._claims(text, passages, question, self._encoders))
+        except UsageError:
+            return [Check("claims", False, [self._strings("writing.too_long_to_check")])], [], False
         except QuothError as error:
             log.warning("Claims are checked by rules alone: %s", error)
             claims = list(self._claims(text, passages, question, False))
@@ -130,6 +133,7 @@ class Vetter:
         for numbers, said in groups.items():
             backing = [passage for at, passage in enumerate(passages, 1) if at in numbers] or passages
             answer = "\n\n".join(said)
+            checkpoint()
             yield from check_claims(
                 answer, backing, question=question, models_dir=self._models_dir, encoders=encoders
             ).claims

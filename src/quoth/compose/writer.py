@@ -24,6 +24,7 @@ from quoth.section import Section
 from quoth.strings import Strings
 from quoth.text.html import escape, to_html
 from quoth.turn import Turn
+from quoth.work import Overdue, run_within
 
 log = logging.getLogger(__name__)
 
@@ -76,7 +77,13 @@ class Writer:
         if _NOT_COVERED.match(reply.text.strip()) or (_NOT_COVERED.search(reply.text) and "[" not in draft):
             return Written(templates.declined(found, self._searcher.index, turn, self._strings))
         turn.report(Status("check", self._strings("writing.checking")))
-        vetted = await self._check(attempt, draft)
+        try:
+            vetted = await self._check(attempt, draft)
+        except Overdue:
+            seconds = f"{self._settings.writing.check_seconds:g}"
+            log.warning("An answer was withdrawn, as its checks took over %s s. Raise writing.check_seconds.", seconds)
+            overdue = Check("claims", False, [self._strings("writing.overdue", seconds=seconds)])
+            return self._pointed(found, "check_timeout", [overdue])
         rewritten = [Check("rewrite", not faults(vetted.checks), faults(failed))] if failed else []
         if not faults(vetted.checks):
             vetted = replace(vetted, checks=[*rewritten, *vetted.checks])
@@ -94,7 +101,9 @@ class Writer:
         question, shown = attempt.question, attempt.drafting.passages
         numbered = "\n\n".join(f"[{passage.number}]\n{passage.text}" for passage in shown)
         draft, edits = await attempt.reviewer.self_review(question, draft, numbered)
-        vetted = await asyncio.to_thread(self._vetter.vet, draft[:LONGEST_DRAFT], shown, question)
+        vetted = await run_within(
+            self._settings.writing.check_seconds, lambda: self._vetter.vet(draft[:LONGEST_DRAFT], shown, question)
+        )
         if not vetted.cited:
             return replace(vetted, checks=[*edits, *vetted.checks])
         judgement = await attempt.reviewer.faithfulness(question, vetted.text, _evidence(vetted), faults(vetted.checks))

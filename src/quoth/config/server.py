@@ -57,6 +57,7 @@ class Server(Table):
     rate: int = Field(60, ge=0)
     """Questions a minute from one client; 0 for no limit."""
     concurrency: int = Field(16, ge=1)
+    """Turns that run at once. As many again may be waiting on a model or an API."""
     queue: int = Field(128, ge=0)
     heartbeat: float = Field(10, gt=0, allow_inf_nan=False)
     """Seconds between the comments that keep a quiet stream open."""

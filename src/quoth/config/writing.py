@@ -20,6 +20,9 @@ class Writing(Passes):
     passage_tokens: int = Field(2000, ge=100, description="The passages in the first prompt, by estimate.")
     history_tokens: int = Field(500, ge=0, description="The conversation in the prompt, by estimate.")
     searches: int = Field(2, ge=0, le=2, description="The rounds in which the model may search again.")
+    check_seconds: float = Field(
+        15, gt=0, allow_inf_nan=False, description="How long a draft's checks may take before it is withdrawn."
+    )
     decline_first: bool | None = Field(
         None, description="Decline a weak match without asking the model. Unset, only once calibrated."
     )

@@ -20,6 +20,7 @@ from quoth.index.vectors import best
 from quoth.resources import load_json
 from quoth.section import Section
 from quoth.text.terms import is_english
+from quoth.work import checkpoint
 
 Profile = Literal["vectors", "lexical"]
 Weights = Mapping[str, float]
@@ -104,12 +105,14 @@ class Searcher:
 
     def search(self, question: str, context: str = "", pages: NDArray[np.bool_] | None = None) -> Found:
         """`pages` marks those in scope, as `Index.pages_in` does."""
+        checkpoint()
         query = make_query(self.correct(question), context, self.settings.context_weight)
         meaning, profile = self._meaning_for(query)
         worth = {term: weight * self.index.lexicon.idf(term) for term, weight in query.weights.items()}
         pool = self.fuse(query, meaning, profile, None if pages is None else pages[self.index.page_of])
         ranked = self._rank(pool[: self.settings.depth], worth, profile)
         if ranked and meaning and profile == "vectors":
+            checkpoint()
             ranked = self._rerank(ranked, query, meaning)
         return Found(query, worth, profile, [*ranked, *pool[len(ranked) :]])
 

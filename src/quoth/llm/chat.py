@@ -12,6 +12,7 @@ from quoth.config.model import ModelSettings
 from quoth.llm.cap import Ledger, TokenCounter
 from quoth.llm.messages import Model, ModelError, Reply, Request, Usage
 from quoth.llm.tokens import estimate_message, estimate_prompt
+from quoth.work import NoPlace, step_aside
 
 log = logging.getLogger(__name__)
 
@@ -55,6 +56,12 @@ class Chat:
             message = f"The prompt is about {-room} tokens over its budget. Raise model_prompt_tokens."
             log.warning("%s", message)
             raise ModelError(message, "prompt_too_long")
+        try:
+            await step_aside()
+        except NoPlace:
+            message = "Too many turns are waiting on the model. Check it, or raise server.concurrency."
+            log.warning("%s", message)
+            raise ModelError(message, "model_busy") from None
         longest = self._settings.model_reply_tokens
         request = replace(request, max_tokens=min(request.max_tokens or longest, longest))
         for model in self._models[:-1]:

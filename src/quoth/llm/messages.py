@@ -7,7 +7,7 @@ from typing import Any, Literal, Protocol
 from quoth.errors import QuothError
 
 Json = dict[str, Any]
-Failure = Literal["model_failed", "model_timeout", "prompt_too_long", "daily_cap"]
+Failure = Literal["model_failed", "model_timeout", "model_busy", "prompt_too_long", "daily_cap"]
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from fnmatch import fnmatchcase
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
 from pydantic import SecretStr
+from starlette.requests import Request
 
 from quoth.config import Settings
 from quoth.config.server import Server
@@ -47,6 +48,11 @@ def is_own_host(header: str, server: Server) -> bool:
 
 def is_listed_origin(origin: str, server: Server) -> bool:
     return any(origin == listed or ("*" in listed and fnmatchcase(origin, listed)) for listed in server.origins)
+
+
+def client_of(request: Request) -> str:
+    """The name under which a request counts against the rate and the places."""
+    return client_name(request.client.host if request.client else "")
 
 
 def client_name(host: str) -> str:

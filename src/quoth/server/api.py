@@ -14,7 +14,7 @@ from starlette.responses import JSONResponse, Response
 
 from quoth import web
 from quoth.answer import Answer, Status
-from quoth.server.access import may_ask
+from quoth.server.access import client_of, may_ask
 from quoth.server.desk import Answered, Desk
 from quoth.server.refusal import Problem, Refusal
 from quoth.turn import Ask, Text
@@ -51,7 +51,7 @@ async def read_body(request: Request, model: type[Body], desk: Desk) -> Body:
     except ValidationError as error:
         fault = error.errors()[0]
         place = ".".join(map(str, fault["loc"])) or "the body"
-        raise Refusal(422, "invalid_request", f"{place}: {fault['msg']}.") from None
+        raise Refusal(422, "invalid_request", f"{place}: {fault['msg'].removeprefix('Value error, ')}.") from None
     except (ValueError, RecursionError):
         raise Refusal(400, "invalid_request", "The body isn't JSON. Send one JSON object.") from None
 
@@ -91,8 +91,8 @@ def api_routes(desk: Desk) -> APIRouter:
         asked = await read_body(request, Ask, desk)
         credential = request.headers.get("x-quoth-credential") or None
         if "text/event-stream" in request.headers.get("accept", "").lower():
-            return _streamed(desk, asked, credential)
-        return await _whole(desk, desk.ask(asked, credential), request)
+            return _streamed(desk, asked, credential, client_of(request))
+        return await _whole(desk, desk.ask(asked, credential, client=client_of(request)), request)
 
     @router.post("/feedback", summary="Say whether an answer helped", openapi_extra=_takes(Feedback))
     async def feedback(request: Request) -> Response:
@@ -123,9 +123,9 @@ async def _whole(desk: Desk, turn: asyncio.Task[Answered], request: Request) -> 
         gone.cancel()
 
 
-def _streamed(desk: Desk, ask: Ask, credential: str | None) -> Response:
+def _streamed(desk: Desk, ask: Ask, credential: str | None, client: str) -> Response:
     statuses: asyncio.Queue[Status | None] = asyncio.Queue()
-    turn = desk.ask(ask, credential, statuses.put_nowait)
+    turn = desk.ask(ask, credential, statuses.put_nowait, client=client)
     turn.add_done_callback(lambda _: statuses.put_nowait(None))
 
     async def events() -> AsyncIterator[ServerSentEvent]:

@@ -17,9 +17,10 @@ from quoth.assistant import Assistant
 from quoth.cache.shelf import MemoryShelf, Shelf
 from quoth.config import Settings
 from quoth.llm.cap import MemoryCounter, TokenCounter
-from quoth.server.access import client_name, may_ask
+from quoth.server.access import client_of, may_ask
 from quoth.server.entry import cleaned, log_entry
 from quoth.server.metrics import Metrics
+from quoth.server.places import Lane, Place
 from quoth.server.refusal import Refusal
 from quoth.store import tables
 from quoth.store.database import Database, Unavailable
@@ -27,6 +28,7 @@ from quoth.store.journal import FeedbackRow, Journal
 from quoth.store.shared import DatabaseCounter, DatabaseShelf, RateLimit, signing_secret
 from quoth.strings import Strings
 from quoth.turn import Ask
+from quoth.work import NoPlace, before_waiting, bounded
 
 log = logging.getLogger(__name__)
 
@@ -34,7 +36,6 @@ T = TypeVar("T")
 Use = Literal["ask", "feedback", "admin"]
 
 OPENING_SECONDS = 30
-QUEUE_SECONDS = 30
 RETRY_SECONDS = 5
 ADMIN_RATE = 300
 TURN_ID = re.compile("[0-9a-f]{32}")
@@ -78,7 +79,7 @@ class Desk:
         shared, rate = database if database.shared else None, settings.server.rate
         rates: dict[Use, int] = {"ask": rate, "feedback": rate, "admin": ADMIN_RATE}
         self._limits = {use: RateLimit(shared, use, limit) for use, limit in rates.items()}
-        self._running = asyncio.Semaphore(settings.server.concurrency)
+        self._quick, self._slow = (Lane(settings.server.concurrency, settings.server.queue) for _ in range(2))
         self._open: set[asyncio.Task[Any]] = set()
         self.metrics = Metrics()
         self.metrics.open_turns.set_function(lambda: len(self._open))
@@ -103,7 +104,7 @@ class Desk:
         return Refusal(status, code, message, retry_after=retry_after)
 
     async def limit(self, request: Request, use: Use) -> None:
-        if seconds := await self._limits[use].wait(client_name(request.client.host if request.client else "")):
+        if seconds := await self._limits[use].wait(client_of(request)):
             raise self.refusal(429, "rate_limited", seconds)
 
     async def admit(self, request: Request, use: Use) -> None:
@@ -113,7 +114,12 @@ class Desk:
             raise self.refusal(401, "unauthorized")
 
     def ask(
-        self, ask: Ask, credential: str | None, report: Callable[[Status], None] = lambda _: None, channel: str = "http"
+        self,
+        ask: Ask,
+        credential: str | None,
+        report: Callable[[Status], None] = lambda _: None,
+        channel: str = "http",
+        client: str = "",
     ) -> asyncio.Task[Answered]:
         if not ask.question.strip():
             raise Refusal(422, "invalid_request", "The question is empty. Write one.")
@@ -125,30 +131,31 @@ class Desk:
                 await self.journal.add(log_entry(answered.id, channel, ask, answered.answer, assistant, credential))
             return answered
 
-        return self.queue(turn)
+        return self.queue(turn, client)
 
-    def queue(self, work: Callable[[Assistant], Awaitable[T]]) -> asyncio.Task[T]:
+    def queue(self, work: Callable[[Assistant], Awaitable[T]], client: str = "") -> asyncio.Task[T]:
         """Refuses at once if the queue is full. Cancelling the task gives its place up."""
-        if len(self._open) >= self.settings.server.concurrency + self.settings.server.queue:
-            raise self.refusal(503, "busy", RETRY_SECONDS)
-        task = asyncio.create_task(self._in_turn(work))
+        try:
+            place = Place(self._quick, self._slow, client)
+        except NoPlace:
+            raise self.refusal(503, "busy", RETRY_SECONDS) from None
+        task = asyncio.create_task(self._in_turn(work, place))
         self._open.add(task)
         task.add_done_callback(self._open.discard)
+        task.add_done_callback(lambda _: place.leave())
         return task
 
-    async def _in_turn(self, work: Callable[[Assistant], Awaitable[T]]) -> T:
+    async def _in_turn(self, work: Callable[[Assistant], Awaitable[T]], place: Place) -> T:
+        before_waiting.set(place.step_aside)
         try:
-            async with asyncio.timeout(QUEUE_SECONDS):
-                await self._running.acquire()
-        except TimeoutError:
+            await place.take()
+            with bounded():
+                return await work(self.assistant)
+        except NoPlace:
             raise self.refusal(503, "busy", RETRY_SECONDS) from None
-        try:
-            return await work(self.assistant)
         except Exception:
             log.exception("A turn failed.")
             raise self.refusal(500, "internal") from None
-        finally:
-            self._running.release()
 
     def result(self, task: asyncio.Task[T]) -> T:
         """Raises only `Refusal`."""

@@ -13,6 +13,7 @@ from quoth.checks.figures.tables import read_facts
 from quoth.checks.figures.wording import check_wording
 from quoth.checks.figures.words import WHY
 from quoth.errors import UsageError
+from quoth.work import checkpoint
 
 __all__ = ["Figure", "FigureReport", "check_figures"]
 
@@ -39,6 +40,7 @@ def _figures(answer: str, evidence: Sequence[object], question: str) -> Iterator
         return read_passage(text[:MAX_SENTENCE], facts, naming=naming)
 
     for statement in read_statements(answer):
+        checkpoint()
         if len(statement.text) > MAX_SENTENCE:
             raise TooLarge(f"a sentence may have {MAX_SENTENCE:,} characters")
         passage, around = read(statement.text, False), surroundings(statement, question, read)
