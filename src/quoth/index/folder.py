@@ -3,10 +3,11 @@
 import hashlib
 import io
 import json
-import mmap
 import os
 import re
+import time
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, overload
@@ -16,11 +17,14 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, Field, ValidationError
 
 from quoth.errors import QuothError
+from quoth.index.snapshot import Content, as_array, snapshot
 
 FORMAT = 1
 MANIFEST = "manifest.json"
 LOCK = ".lock"
 OWN_FILE = re.compile(r"[a-z_]+-[0-9a-f]{16}\.(?:npy|txt)|\.writing")
+READING_THREADS = 4
+BUSY_PAUSES = (0.01, 0.05, 0.2, 0.5, 1, 2)
 
 
 class Stored(BaseModel):
@@ -85,9 +89,9 @@ def parse_manifest(raw: bytes, folder: Path | str) -> Manifest:
 
 
 class Lines(Sequence[str]):
-    """The lines of a mapped file, decoded when asked for."""
+    """The lines of a file, decoded when asked for."""
 
-    def __init__(self, content: mmap.mmap | bytes, starts: NDArray[np.int64]) -> None:
+    def __init__(self, content: Content, starts: NDArray[np.int64]) -> None:
         self._content, self._starts = content, starts
 
     def __len__(self) -> int:
@@ -104,7 +108,7 @@ class Lines(Sequence[str]):
 
 
 class Reader:
-    """Maps and verifies every file at once, so that a later rebuild can't take one away."""
+    """Copies and verifies every file at once, so that nothing done to the folder later can reach a reader."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -112,21 +116,20 @@ class Reader:
             raw = manifest_bytes(folder)
             self.manifest = parse_manifest(raw, folder)
             try:
-                self._files = {role: self._map(stored) for role, stored in self.manifest.files.items()}
+                with ThreadPoolExecutor(READING_THREADS) as threads:
+                    loaded = threads.map(self._load, self.manifest.files.values())
+                    self._files = dict(zip(self.manifest.files, loaded, strict=True))
                 break
             except FileNotFoundError as error:
                 if raw == manifest_bytes(folder):  # Otherwise a build has just replaced the index: read the new one.
                     raise DamagedIndex(folder, f"{Path(error.filename).name} is missing") from error
         self.version = version_of(raw)
 
-    def _map(self, stored: Stored) -> Any:
-        path = self.folder / stored.name
-        with path.open("rb") as file:
-            if hashlib.file_digest(file, "sha256").hexdigest() != stored.sha256:
-                raise DamagedIndex(self.folder, f"{stored.name} has changed")
-            if path.suffix == ".npy":
-                return np.asarray(np.load(path, mmap_mode="r"))
-            return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if file.tell() else b""
+    def _load(self, stored: Stored) -> Any:
+        content, digest = snapshot(self.folder / stored.name)
+        if digest != stored.sha256:
+            raise DamagedIndex(self.folder, f"{stored.name} has changed")
+        return as_array(content) if stored.name.endswith(".npy") else content
 
     def array(self, role: str) -> Any:
         if role not in self._files:
@@ -167,18 +170,30 @@ class Writer:
         self._write([manifest])
         # After a power cut, the manifest must neither precede its files nor lag behind the sweep.
         _sync(self.folder)
-        self._draft.replace(self.folder / MANIFEST)
+        self._place(MANIFEST)
         _sync(self.folder)
 
     def copy(self, stored: Stored, chunks: Iterable[bytes], origin: str) -> None:
         if self._write(chunks) != stored.sha256:
             raise DamagedIndex(origin, f"{stored.name} has changed")
-        self._draft.replace(self.folder / stored.name)
+        self._place(stored.name)
 
     def _store(self, role: str, suffix: str, chunks: Iterable[bytes]) -> None:
         digest = self._write(chunks)
         self.files[role] = Stored(name=f"{role}-{digest[:16]}.{suffix}", sha256=digest, size=self._draft.stat().st_size)
-        self._draft.replace(self.folder / self.files[role].name)
+        if self.files[role].is_intact(self.folder):
+            self._draft.unlink()
+        else:
+            self._place(self.files[role].name)
+
+    def _place(self, name: str) -> None:
+        """Renames the draft. Windows refuses while another program, such as a server, is reading the file there."""
+        for pause in BUSY_PAUSES:
+            with suppress(PermissionError):
+                self._draft.replace(self.folder / name)
+                return
+            time.sleep(pause)
+        self._draft.replace(self.folder / name)
 
     def _write(self, chunks: Iterable[bytes]) -> str:
         digest = hashlib.sha256()
@@ -238,4 +253,5 @@ def _sweep(folder: Path) -> None:
         return
     for path in folder.iterdir():
         if OWN_FILE.fullmatch(path.name) and path.name not in kept:
-            path.unlink()
+            with suppress(PermissionError):  # On Windows, another program has it open. The next build removes it.
+                path.unlink()

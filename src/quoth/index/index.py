@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
@@ -25,6 +25,10 @@ def parse_section(line: str) -> Section:
     return Section(**fields | {"trail": tuple(fields["trail"])})
 
 
+def _section(lines: Sequence[str], number: int) -> Section:
+    return parse_section(lines[number])
+
+
 def url_path(url: str) -> str:
     """The same for the forms of one address that hosts treat alike."""
     return unquote(urlsplit(url).path).removesuffix(".html").removesuffix("index").strip("/")
@@ -44,10 +48,8 @@ class Index:
         self.page_of = (np.searchsorted(self.page_starts, self.spans[:, 0], "right") - 1).astype(np.int32)
         self.lexicon = Lexicon(self.reader, self.page_of, len(self.page_starts) - 1)
         self.speller = Speller(self.reader, self.lexicon)
-        self.section = lru_cache(maxsize=256)(self._section)
-
-    def _section(self, number: int) -> Section:
-        return parse_section(self._sections[number])
+        # A cached method would refer back to the index, which could then be freed only by a garbage collection.
+        self.section = lru_cache(maxsize=256)(partial(_section, self._sections))
 
     def sections(self) -> Iterator[Section]:
         return map(parse_section, self._sections)

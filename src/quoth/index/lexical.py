@@ -4,9 +4,9 @@ import math
 from array import array
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import count
 
 import numpy as np
@@ -62,23 +62,26 @@ class LexicalScores:
     pages: NDArray[np.float64]
 
 
+def _find(
+    terms: Sequence[str], starts: NDArray[np.int64], postings: NDArray[np.int32], repeats: NDArray[np.uint8], term: str
+) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
+    at = bisect_left(terms, term)
+    known = at < len(terms) and terms[at] == term
+    span = slice(starts[at], starts[at + 1]) if known else slice(0)
+    return postings[span], repeats[span]
+
+
 class Lexicon:
     def __init__(self, reader: Reader, page_of: NDArray[np.int32], page_count: int) -> None:
         self.terms = reader.lines("terms")
         self.lengths: NDArray[np.int32] = reader.array("lengths")
-        self._starts, self._postings, self._repeats = map(reader.array, ("posting_starts", "postings", "repeats"))
+        starts, postings, repeats = map(reader.array, ("posting_starts", "postings", "repeats"))
         self._page_of = page_of
         page_lengths = np.bincount(page_of, self.lengths, page_count)
         self._relative = self.lengths / (self.lengths.mean() or 1)
         self._page_relative = page_lengths / (page_lengths.mean() or 1)
-        self.postings = lru_cache(maxsize=1024)(self._find)
-
-    def _find(self, term: str) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
-        """The passages that hold `term`, in order, and how often each does."""
-        at = bisect_left(self.terms, term)
-        known = at < len(self.terms) and self.terms[at] == term
-        span = slice(self._starts[at], self._starts[at + 1]) if known else slice(0)
-        return self._postings[span], self._repeats[span]
+        self.postings = lru_cache(maxsize=1024)(partial(_find, self.terms, starts, postings, repeats))
+        """The passages that hold a term, in order, and how often each does."""
 
     def holders(self, term: str) -> int:
         return len(self.postings(term)[0])
