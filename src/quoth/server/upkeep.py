@@ -1,8 +1,10 @@
 """What a server does between requests: following the index, and pruning the database."""
 
 import asyncio
+import gc
 import logging
-from collections.abc import AsyncIterator
+import weakref
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from functools import partial
 
@@ -16,6 +18,7 @@ log = logging.getLogger(__name__)
 PRUNE_SECONDS = 60
 RETRY_SECONDS = 2
 LONGEST_PAUSE = 30
+RELEASE_PAUSES = (0.1, 0.5, 2, 5, 15, 30, 60, 120, 300)
 
 
 @asynccontextmanager
@@ -39,7 +42,7 @@ async def _follow_index(desk: Desk) -> None:
         try:
             served = desk.assistant.index.version
             if await asyncio.to_thread(current_version, desk.settings.index) != served:
-                await asyncio.to_thread(desk.reopen)
+                await _switch(desk, desk.reopen)
                 if desk.assistant.index.version == served:  # A failed fetch opens the last good copy.
                     raise QuothError("The new one could not be fetched whole.")
                 log.info("Now serving index %s.", desk.assistant.index.version)
@@ -50,13 +53,29 @@ async def _follow_index(desk: Desk) -> None:
             pause, complaint = max(usual, min(2 * pause, LONGEST_PAUSE)), str(error)
 
 
+async def _switch(desk: Desk, reopen: Callable[[], None]) -> None:
+    """Opens the index anew, and frees the earlier one's memory and temporary files once its last turn has ended."""
+    earlier = weakref.ref(desk.assistant.index)
+    await asyncio.to_thread(reopen)
+    _release(earlier, RELEASE_PAUSES)
+
+
+def _release(index: Callable[[], object], pauses: tuple[float, ...]) -> None:
+    # An assistant's parts refer to each other, and a quiet server may not collect such old objects for days.
+    if index():
+        gc.collect()
+    if index() and pauses:
+        asyncio.get_running_loop().call_later(pauses[0], _release, index, pauses[1:])
+
+
 async def _keep_database(desk: Desk) -> None:
     while desk.lacks_secret:
         await asyncio.sleep(RETRY_SECONDS)
         with suppress(QuothError):
-            await asyncio.to_thread(desk.adopt_secret)
+            await _switch(desk, desk.adopt_secret)
     while True:
         with suppress(QuothError):
             while await desk.database.run_async(partial(prune, days=desk.settings.log.days)):
                 await asyncio.sleep(0.1)
+            await asyncio.to_thread(desk.database.checkpoint)
         await asyncio.sleep(PRUNE_SECONDS)

@@ -7,16 +7,15 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from contextlib import contextmanager, suppress
-from pathlib import Path
+from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import TypeVar
 
-from filelock import FileLock
-from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url, select
+from sqlalchemy import URL, Connection, Engine, create_engine, make_url, select
 from sqlalchemy.exc import ArgumentError, DataError, SQLAlchemyError
 
 from quoth.errors import QuothError, UsageError
 from quoth.store.migrations import migrate
+from quoth.store.sqlite import SqliteFile
 
 log = logging.getLogger(__name__)
 
@@ -45,8 +44,8 @@ class Database:
         self.shared = "://" in location
         """Whether replicas on other machines can reach it."""
         self.opened = False
-        self._file = None if self.shared else Path(location)
-        self._engine = _postgresql(location) if self.shared else _sqlite(location)
+        self._file = None if self.shared else SqliteFile(location, PATIENT_SECONDS)
+        self._engine = self._file.engine if self._file else _postgresql(location)
         url = self._engine.url
         self.name = f"{url.host or 'localhost'}/{url.database}" if self.shared else location
         self._out = False
@@ -55,7 +54,7 @@ class Database:
 
     @property
     def exists(self) -> bool:
-        return self._file is None or self._file.exists()
+        return self._file is None or self._file.path.exists()
 
     def run(self, work: Work[T], seconds: float = PATIENT_SECONDS) -> T:
         """One transaction. Past the deadline it is stopped or left behind, and rolled back."""
@@ -83,8 +82,16 @@ class Database:
             self._out = True
             raise
 
+    def checkpoint(self) -> None:
+        """Moves SQLite's write-ahead log into the file and empties it, so that deleted rows are gone from both."""
+        if self._file:
+            self.run(_checkpoint)
+
     def close(self) -> None:
-        self._engine.dispose()
+        if self._file:
+            self._file.close()
+        else:
+            self._engine.dispose()
 
     def _probe(self) -> None:
         with suppress(QuothError):
@@ -99,7 +106,7 @@ class Database:
             yield
         except TimeoutError:
             result.cancel()
-            if seconds >= PATIENT_SECONDS:
+            if self.shared and seconds >= PATIENT_SECONDS:
                 self._engine.dispose()  # Connections to a machine that has vanished would fill the pool for good.
             raise Unavailable(f"The database {self.name} gave no answer in {seconds:g} s. Check it.") from None
 
@@ -111,8 +118,8 @@ class Database:
 
     def _transact(self, work: Work[T], result: Future[T], seconds: float) -> None:
         try:
-            self._open()
-            with self._engine.connect() as connection:
+            with self._connect() as connection:
+                self.opened = True
                 _stop_when_late(connection, result, seconds)
                 value = work(connection)
                 if not result.set_running_or_notify_cancel():
@@ -123,27 +130,30 @@ class Database:
             if result.running() or result.set_running_or_notify_cancel():
                 result.set_exception(self._explained(error))
 
-    def _open(self) -> None:
-        if self.opened:
-            return
+    def _connect(self) -> AbstractContextManager[Connection]:
         if self._file:
-            self._file.parent.mkdir(parents=True, exist_ok=True)
-            if not self._file.exists():
-                self._file.touch(0o600)  # It holds readers' questions and the signing secret.
-            # SQLite fails, and doesn't wait, when two connections change the journal mode together.
-            with FileLock(f"{self._file}.lock", timeout=PATIENT_SECONDS), self._engine.connect() as connection:
-                connection.exec_driver_sql("PRAGMA journal_mode=WAL")
-        with self._engine.begin() as connection:
-            migrate(connection)
-        self.opened = True
+            return self._file.connect()
+        if not self.opened:
+            with self._engine.begin() as connection:
+                migrate(connection)
+        return self._engine.connect()
 
     def _explained(self, error: Exception) -> Exception:
         cause = str(getattr(error, "orig", None) or error).strip().partition("\n")[0].rstrip(".")
         if isinstance(error, DataError | UnicodeError):
             return Rejected(f"The database {self.name} refused a value: {cause}. Check that its encoding is UTF-8.")
-        if isinstance(error, SQLAlchemyError | OSError):
+        if isinstance(error, SQLAlchemyError | sqlite3.Error | OSError):
             return Unavailable(f"The database {self.name} failed: {cause}. Check it, and the `database` setting.")
         return Unavailable(str(error)) if isinstance(error, QuothError) else error
+
+
+def _checkpoint(connection: Connection) -> None:
+    # Waiting for a long report would hold up the log's writes. The next checkpoint does what this one can't.
+    connection.exec_driver_sql("PRAGMA busy_timeout=0")
+    try:
+        connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").close()
+    finally:
+        connection.exec_driver_sql(f"PRAGMA busy_timeout={round(PATIENT_SECONDS * 1000)}")
 
 
 def _stop_when_late(connection: Connection, result: Future[T], seconds: float) -> None:
@@ -152,14 +162,6 @@ def _stop_when_late(connection: Connection, result: Future[T], seconds: float) -
         driver.set_progress_handler(result.cancelled, STEPS_BETWEEN_CHECKS)
     elif seconds > PATIENT_SECONDS:  # Shorter work is by key, and is spared the round trip.
         connection.exec_driver_sql(f"SET LOCAL statement_timeout = {round(seconds * 1000)}")
-
-
-def _sqlite(path: str) -> Engine:
-    url = URL.create("sqlite", database=str(Path(path).absolute()))
-    engine = create_engine(url, connect_args={"timeout": PATIENT_SECONDS}, hide_parameters=True)
-    # An answer waits for its row. With a write-ahead log, a commit that skips the disk still survives a killed process.
-    event.listen(engine, "connect", lambda connection, _: connection.execute("PRAGMA synchronous=NORMAL"))
-    return engine
 
 
 def _postgresql(location: str) -> Engine:
