@@ -1,4 +1,7 @@
 import json
+import sqlite3
+import time
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -14,6 +17,8 @@ from quoth.config import Settings
 from quoth.server import upkeep
 from quoth.server.entry import cleaned
 from quoth.store import tables
+from quoth.store.database import Database
+from quoth.store.shared import DatabaseShelf
 
 PASTED = "ghp_" + "16C7e42F292c6912E7710c838347Ae178B4a"
 
@@ -137,3 +142,35 @@ def test_a_log_that_cannot_be_opened_fails_no_answer_and_is_written_once_it_can(
     assert answer["outcome"] == "quoted" and "Answers go on without it" in caplog.text
     (tmp_path / "data").unlink()
     assert [row["id"] for row in log_of(server)] == [answer["id"]]
+
+
+def test_the_answer_cache_stores_nothing_that_the_log_masks(start):
+    reply = HeldReply()
+    reply.released.set()
+    server = start(**WRITING, pins=[], chat=Scripted(then=reply).chat())
+    assert ask(server.url, "How do I rotate an API key from 203.0.113.9?").json()["outcome"] == "written"
+    assert b"203.0.113" not in stored_bytes(server)
+
+
+def test_answers_that_an_older_quoth_cached_are_erased_and_todays_stay(start, tmp_path):
+    file = tmp_path / "quoth.db"
+    file.write_bytes((Path(__file__).parents[1] / "store/format-1.db").read_bytes())
+    with closing(sqlite3.connect(file)) as raw, raw:
+        row = ("key", "0" * 64, "Why is 203.0.113.9 refused?", "{}", tables.now() + tables.DAY, 0)
+        raw.execute("INSERT INTO quoth_answers VALUES (?, ?, ?, ?, ?, ?)", row)
+    with closing(Database(str(file))) as database:
+        database.run(lambda _: None, 60)
+        DatabaseShelf(database).put("key", ROTATE, "{}", time.time() + 3600)
+    server = start(database=str(file))
+    until(lambda: DatabaseShelf(server.desk.database).recent("key", 0, 9) == [(ROTATE, "{}")])
+    until(lambda: b"203.0.113" not in b"".join(path.read_bytes() for path in tmp_path.glob("quoth.db*")))
+
+
+def test_turns_after_the_database_is_deleted_are_logged(start, caplog):
+    server = start()
+    ask(server.url)
+    log_of(server)
+    Path(server.desk.settings.database).unlink()
+    later = ask(server.url).json()
+    assert [row["id"] for row in log_of(server)] == [later["id"]]
+    assert "was deleted or replaced" in caplog.text

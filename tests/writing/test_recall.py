@@ -100,3 +100,38 @@ def test_the_memory_shelf_is_bounded_and_gives_the_newest_first():
     assert shelf.recent("key", 1, 9) == [("d", "{}"), ("b", "{}")]
     assert shelf.recent("key", 0, 1) == [("d", "{}")]
     assert shelf.recent("other", 0, 9) == []
+
+
+class Watched(MemoryShelf):
+    stored = ""
+
+    def put(self, key, question, answer, expires):
+        self.stored += question + answer
+        super().put(key, question, answer, expires)
+
+
+@pytest.mark.parametrize("private", ["203.0.113.9", "2001:db8::7", "opensesame", "plainly-the-owner"])
+def test_a_question_that_the_log_would_mask_is_not_stored(writing, model, private):
+    shelf = Watched()
+    assistant = writing(model, shelf=shelf, server={"admin_token": "plainly-the-owner"})
+    answer = assistant.ask(f"How do I rotate an API key with {private}?", credential="Bearer opensesame")
+    assert (answer.outcome, shelf.stored) == ("written", "")
+
+
+def test_an_answer_that_the_log_would_mask_is_not_stored(writing, says):
+    shelf = Watched()
+    model = Scripted(then=says("The old key keeps working for 24 hours [@Rotate]."))
+    answer = writing(model, shelf=shelf).ask(QUESTION, credential="working")
+    assert (answer.outcome, "working" in answer.text, shelf.stored) == ("written", True, "")
+
+
+def test_questions_that_are_masked_alike_share_no_answer(writing, model):
+    assistant = writing(model, cache={"ask_model": True})
+    for origin in ("[address]", "203.0.113.9", "203.0.113.10"):
+        answer = assistant.ask(f"How do I rotate an API key from {origin}?")
+        assert (answer.outcome, answer.model_calls) == ("written", 1)
+
+
+def test_a_reply_to_quoths_question_is_not_stored(writing, model):
+    shelf = Watched()
+    assert (writing(model, shelf=shelf).ask(QUESTION, state="q1.expired").outcome, shelf.stored) == ("written", "")

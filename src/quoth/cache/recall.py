@@ -6,7 +6,7 @@ import json
 import logging
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from dataclasses import replace
 from importlib.metadata import version
@@ -19,6 +19,7 @@ from quoth.cache.same import same_question, values_agree
 from quoth.cache.shelf import Shelf
 from quoth.config import Settings
 from quoth.errors import QuothError
+from quoth.gate.masking import masked
 from quoth.llm import Message, ModelError, Request, ask_json
 from quoth.prompts import Prompts, as_data
 from quoth.strings import Strings
@@ -59,7 +60,7 @@ class Recall:
 
     async def find(self, turn: Turn) -> Answer | None:
         """Only for a question that stands alone."""
-        if not self._settings.cache.seconds or turn.selection:
+        if not self._settings.cache.seconds or turn.selection or self._is_private(turn, turn.question):
             return None
         kept = await self._on_shelf(lambda: self._shelf.recent(self._key(turn), time.time(), COMPARED))
         if not kept:
@@ -73,10 +74,17 @@ class Recall:
         return answer and replace(answer, notices=[*answer.notices, self._strings("writing.reused")])
 
     async def keep(self, turn: Turn, answer: Answer) -> None:
-        """An answer that one reader's conversation may have shaped is never kept for others."""
-        if self._settings.cache.seconds and not (turn.history or turn.selection):
-            stored, expires = json.dumps(answer.to_dict()), time.time() + self._settings.cache.seconds
+        """Stores an answer, unless one reader's conversation may have shaped it, or it holds something private."""
+        if not self._settings.cache.seconds or turn.history or turn.selection or turn.state:
+            return
+        fields = answer.to_dict()
+        if not await asyncio.to_thread(self._is_private, turn, turn.question, *_texts(fields)):
+            stored, expires = json.dumps(fields), time.time() + self._settings.cache.seconds
             await self._on_shelf(lambda: self._shelf.put(self._key(turn), turn.question, stored, expires))
+
+    def _is_private(self, turn: Turn, *texts: str) -> bool:
+        """Whether the log would mask any of the texts. Stored masked, two different questions would look the same."""
+        return any(masked(text, self._settings, turn.credential) != text for text in texts)
 
     def _key(self, turn: Turn) -> str:
         return hashlib.sha256(json.dumps([self._setup, sorted(set(turn.scope)), turn.credential]).encode()).hexdigest()
@@ -123,6 +131,15 @@ class Recall:
             self._rests_until = time.monotonic() + REST_SECONDS
             log.warning("The answer cache is not answering, and is left alone for %g s.", REST_SECONDS)
             return None
+
+
+def _texts(value: object) -> Iterator[str]:
+    """Every string in nested lists and dicts."""
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for part in value.values() if isinstance(value, dict) else value:
+            yield from _texts(part)
 
 
 def _closest(question: str, kept: Sequence[tuple[str, str]]) -> tuple[str, str] | None:

@@ -1,14 +1,11 @@
 """What the log keeps of a turn. No answer, quote, earlier message, address, credential or live data is among it."""
 
-import os
-import re
 from collections.abc import Iterable
-from ipaddress import ip_address
 
 from quoth.answer import Answer, Outcome, Retrieved, Source
 from quoth.assistant import Assistant
 from quoth.config import Settings
-from quoth.gate.screen import redact
+from quoth.gate.masking import masked
 from quoth.index.index import Index
 from quoth.section import Section
 from quoth.store import tables
@@ -16,13 +13,6 @@ from quoth.store.journal import TurnRow
 from quoth.turn import Ask
 
 CLOSEST_PAGES = 3
-SHORTEST_SECRET = 6
-_IPV4 = r"\d{1,3}(?:\.\d{1,3}){3}"
-_ADDRESS = re.compile(
-    rf"(?<!\w)(?:[0-9a-f]{{1,4}}|(?=::))(?::[0-9a-f]{{0,4}}){{1,6}}(?::{_IPV4}|:[0-9a-f]{{1,4}}|:)(?!\w)"
-    rf"|(?<![\w.]){_IPV4}(?!\.?\d)",
-    re.IGNORECASE | re.ASCII,
-)
 
 
 def log_entry(
@@ -61,25 +51,8 @@ def _is_private(ask: Ask, answer: Answer, settings: Settings) -> bool:
 
 
 def cleaned(text: str, settings: Settings, credential: str | None = None) -> str:
-    """The screen knows a credential by its look. The server's own, and the reader's, are known for what they are."""
-    server = settings.server
-    keys = (settings.model_key, settings.model_fallback_key, settings.secret, server.admin_token, *server.tokens)
-    lent = [os.environ.get(api.credential_env, "") for api in settings.apis]
-    for secret in (*(key.get_secret_value() for key in keys if key), *lent, credential or ""):
-        bare = secret.strip().rpartition(" ")[2]  # It may come with its scheme, as in `Bearer TOKEN`.
-        if len(bare) >= SHORTEST_SECRET:
-            text = text.replace(bare, "[redacted]")
-    return _ADDRESS.sub(_masked, redact(text.strip()))
-
-
-def _masked(match: re.Match[str]) -> str:
-    """127.0.0.1 and 0.0.0.0 are nobody's, nor is an unassigned address, such as the `::2` of a slice."""
-    try:
-        address = ip_address(match[0])
-    except ValueError:
-        return match[0]
-    address = getattr(address, "ipv4_mapped", None) or address
-    return match[0] if address.is_loopback or address.is_unspecified or address.is_reserved else "[address]"
+    """A reader's text as the log keeps it."""
+    return masked(text.strip(), settings, credential)
 
 
 def _in_docs(source: Source, index: Index) -> Section | None:

@@ -179,10 +179,12 @@ def band(ms: float) -> int:
 
 
 def prune(connection: Connection, days: int) -> bool:
-    """Deletes some of what has expired, and says whether more is left."""
+    """Deletes some of what has expired, and any unscreened answers, and says whether more is left."""
     now = tables.now()
     connection.execute(delete(rates).where(rates.c.expires <= now))
-    connection.execute(delete(answers).where(answers.c.expires <= now))
+    connection.execute(
+        delete(answers).where((answers.c.expires <= now) | ~answers.c.digest.startswith(tables.SCREENED))
+    )
     if not days:
         return False
     cutoff = now - days * DAY

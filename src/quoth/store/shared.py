@@ -33,7 +33,7 @@ class DatabaseShelf:
         self._database = database
 
     def put(self, key: str, question: str, answer: str, expires: float) -> None:
-        names = {"key": key, "digest": hashlib.sha256(question.encode()).hexdigest()}
+        names = {"key": key, "digest": tables.SCREENED + hashlib.sha256(question.encode()).hexdigest()}
         values = {"answer": answer, "expires": int(expires * 1000), "stored_ns": time.time_ns()}
 
         def write(connection: Connection) -> None:

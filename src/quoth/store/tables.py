@@ -7,6 +7,8 @@ from sqlalchemy.dialects import postgresql, sqlite
 
 HOUR = 3_600_000
 DAY = 24 * HOUR
+SCREENED = "screened:"
+"""Starts the digest of a cached answer that was screened for private text. An older Quoth's rows lack it."""
 
 metadata = MetaData()
 
