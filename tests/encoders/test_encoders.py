@@ -14,6 +14,7 @@ from tokenizers import Tokenizer
 from quoth.config.search import Encoders
 from quoth.encoders import CrossEncoder, Embedder, cross_encoder, embedder
 from quoth.encoders.files import FILES, ModelUnavailable
+from quoth.errors import QuothError
 
 EMBEDDER, RERANKER = Encoders().embedder, Encoders().reranker
 
@@ -23,7 +24,7 @@ def snapshot(name):
     return folder
 
 
-def reference(name, text):
+def reference(name, text, pool=lambda x: x.mean(0)):
     """BERT in plain floats, written from the paper."""
     weights = {k.removeprefix("bert."): v for k, v in load_file(snapshot(name) / "model.safetensors").items()}
     tokens = Tokenizer.from_file(str(snapshot(name) / "tokenizer.json")).compile().encode(text, padding=None)
@@ -43,7 +44,7 @@ def reference(name, text):
         x = norm(x + dense(attended.reshape(-1, 384), f"{layer}.attention.output.dense"), f"{layer}.attention.output")
         wide = dense(x, f"{layer}.intermediate.dense")
         x = norm(x + dense(wide * (1 + erf(wide / 2**0.5)) / 2, f"{layer}.output.dense"), f"{layer}.output")
-    return dense(np.tanh(dense(x[0], "pooler.dense")), "classifier") if "classifier.bias" in weights else x.mean(0)
+    return dense(np.tanh(dense(x[0], "pooler.dense")), "classifier") if "classifier.bias" in weights else pool(x)
 
 
 @pytest.fixture
@@ -55,6 +56,18 @@ def test_the_int8_embedder_agrees_with_plain_floats(cache):
     text = "A revoked key stops working at once."
     exact = reference(EMBEDDER, text)
     assert Embedder(EMBEDDER, None).embed([text])[0] @ exact / np.linalg.norm(exact) > 0.98
+
+
+@pytest.mark.parametrize(("mode", "pool"), [("cls_token", lambda x: x[0]), ("max_tokens", lambda x: x.max(0))])
+def test_an_embedder_is_pooled_as_its_files_say(cache, tmp_path, mode, pool):
+    text, folder = "A revoked key stops working at once.", tmp_path / "mine"
+    (folder / "1_Pooling").mkdir(parents=True)
+    for file in (*FILES, "modules.json"):
+        (folder / file).symlink_to(hf_hub_download(EMBEDDER, file))
+    (folder / "1_Pooling/config.json").write_text(json.dumps({f"pooling_mode_{mode}": True}))
+    exact, model = reference(EMBEDDER, text, pool), Embedder("mine", tmp_path)
+    assert model.embed([text])[0] @ exact / np.linalg.norm(exact) > 0.98
+    assert model.digest != embedder(EMBEDDER, None).digest
 
 
 def test_the_int8_reranker_from_a_folder_agrees_with_plain_floats(cache, tmp_path):
@@ -90,5 +103,5 @@ def test_a_failed_download_offers_no_vectors(cache, monkeypatch):
 def test_a_folder_with_the_wrong_files_is_explained(cache, tmp_path, config, cause):
     folder = shutil.copytree(snapshot(EMBEDDER), tmp_path / "mine")
     (folder / "config.json").write_text(config)
-    with pytest.raises(ModelUnavailable, match=cause):
+    with pytest.raises(QuothError, match=cause):
         Embedder("mine", tmp_path)

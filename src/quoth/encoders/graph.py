@@ -68,16 +68,16 @@ class Graph:
         return self.add_and_norm(self.linear(wide, f"{name}.output.dense"), x, f"{name}.output.LayerNorm")
 
 
-def _head(weights: Weights) -> tuple[str, str] | None:
+def classifier_layers(weights: Weights) -> tuple[str, str] | None:
     """The two dense layers of a classifier, under RoBERTa's names or BERT's."""
     if "classifier.out_proj.weight" in weights:
         return "classifier.dense", "classifier.out_proj"
     return ("pooler.dense", "classifier") if "classifier.weight" in weights else None
 
 
-def build_graph(weights: Weights, config: Mapping[str, Any]) -> bytes:
-    """A model that gives a classifier's logits and then its first token's vector, or else the mean token vector."""
-    graph, head = Graph(weights, config), _head(weights)
+def build_graph(weights: Weights, config: Mapping[str, Any], pooling: str) -> bytes:
+    """A model that gives a classifier's logits and then its first token's vector, or else the pooled vector."""
+    graph, head = Graph(weights, config), classifier_layers(weights)
     x = graph.node("LayerNormalization", "embeddings", *graph.pair("embeddings.LayerNorm"), epsilon=graph.epsilon)
     last = config["num_hidden_layers"] - 1
     for number in range(last + 1):
@@ -87,8 +87,10 @@ def build_graph(weights: Weights, config: Mapping[str, Any]) -> bytes:
     if head:
         logits = graph.exact_linear(graph.node("Tanh", graph.exact_linear(x, head[0])), head[1])
         x = graph.node("Concat", logits, x, axis=-1)
+    elif pooling == "cls":
+        x = graph.first_token(x)
     else:
-        x = graph.node("ReduceMean", x, axes=[1])
+        x = graph.node({"mean": "ReduceMean", "max": "ReduceMax"}[pooling], x, axes=[1])
     inputs = [helper.make_tensor_value_info("embeddings", TensorProto.FLOAT, [1, "tokens", config["hidden_size"]])]
     outputs = [helper.make_tensor_value_info(x, TensorProto.FLOAT, None)]
     model = helper.make_model(

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from quoth.encoders.files import converted
+from quoth.encoders.recipe import Recipe, UnsupportedModel
 
 Floats = NDArray[np.float32]
 Item = TypeVar("Item")
@@ -46,8 +47,9 @@ class _Encoder:
         about = json.loads((folder / "about.json").read_bytes())
         self.name = name
         self.digest: str = about["digest"]
-        """Names the weights: two encoders with one digest give the same numbers."""
+        """Names the weights and their recipe: two encoders with one digest give the same numbers."""
         self.labels: list[str] = about["labels"]
+        self.recipe = Recipe(**about.get("recipe", {}))
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
         self._words, self._positions, self._types = (
             np.asarray(np.load(folder / f"{table}.npy", mmap_mode="r")) for table in ("words", "positions", "types")
@@ -61,7 +63,9 @@ class _Encoder:
     def _run(self, text: str | tuple[str, str], max_tokens: int) -> Floats:
         from tokenizers import Truncation
 
-        limit = Truncation(min(max_tokens, len(self._positions)))
+        if self.recipe.lower_case:
+            text = text.lower() if isinstance(text, str) else (text[0].lower(), text[1].lower())
+        limit = Truncation(min(max_tokens, self.recipe.max_tokens or max_tokens, len(self._positions)))
         tokens = self._tokenizer.encode(text, padding=None, truncation=limit, encode_special_tokens=True)
         ids = np.asarray(tokens.ids)
         types = np.minimum(tokens.type_ids, len(self._types) - 1)
@@ -71,27 +75,39 @@ class _Encoder:
 
 
 class Embedder(_Encoder):
+    def __init__(self, name: str, models_dir: Path | None) -> None:
+        super().__init__(name, models_dir)
+        if self.labels:
+            raise UnsupportedModel(name, "it gives scores, where an embedder gives a vector")
+
     def knows(self, word: str) -> bool:
         """Whether the word is common enough to be one token."""
         return len(self._tokenizer.encode(word, add_special_tokens=False, padding=None).ids) == 1
 
-    def embed(self, texts: Sequence[str], max_tokens: int = 256) -> Floats:
-        """A unit vector for each text."""
-        rows = list(on_all_cores(lambda text: self._run(text, max_tokens), texts))
+    def embed(self, texts: Sequence[str], max_tokens: int = 256, *, queries: bool = False) -> Floats:
+        """A unit vector for each text. Some models prompt `queries` otherwise than passages."""
+        prompt = self.recipe.query_prompt if queries else self.recipe.passage_prompt
+        rows = list(on_all_cores(lambda text: self._run(prompt + text, max_tokens), texts))
         vectors = np.array(rows, np.float32).reshape(len(texts), self.size)
         vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
         return vectors
 
 
 class CrossEncoder(_Encoder):
+    def __init__(self, name: str, models_dir: Path | None) -> None:
+        super().__init__(name, models_dir)
+        if len(self.labels) != 1:
+            gives = f"{len(self.labels)} scores ({', '.join(self.labels)})" if self.labels else "a vector"
+            raise UnsupportedModel(name, f"it gives {gives}, where a reranker gives one score of relevance")
+
     def score(self, pairs: Sequence[tuple[str, str]], max_tokens: int = 256) -> Floats:
-        """A row of logits for each pair, with a column for each of `labels`."""
+        """A row for each pair, which holds its logit."""
         return self.read(pairs, max_tokens)[:, : -self.size]
 
     def read(self, pairs: Sequence[tuple[str, str]], max_tokens: int) -> Floats:
-        """A row for each pair: its logits, and then the vector that they were read from."""
+        """A row for each pair: its logit, and then the vector that it was read from."""
         rows = list(on_all_cores(lambda pair: self._run(pair, max_tokens), pairs))
-        return np.array(rows, np.float32).reshape(len(pairs), (len(self.labels) or 1) + self.size)
+        return np.array(rows, np.float32).reshape(len(pairs), 1 + self.size)
 
 
 @cache

@@ -33,8 +33,8 @@ class Meaning:
 
     def vector(self, query: Query, context_weight: float) -> NDArray[np.float32]:
         if not query.context:
-            return np.asarray(self.embedder.embed([query.text], QUESTION_TOKENS)[0])
-        alone, whole = self.embedder.embed([query.text, query.whole], 2 * QUESTION_TOKENS)
+            return np.asarray(self.embedder.embed([query.text], QUESTION_TOKENS, queries=True)[0])
+        alone, whole = self.embedder.embed([query.text, query.whole], 2 * QUESTION_TOKENS, queries=True)
         mixed = (1 - context_weight) * alone + context_weight * whole
         return np.asarray(mixed / np.linalg.norm(mixed), np.float32)
 
@@ -48,9 +48,12 @@ def open_meaning(index: Index, prefix: str, models_dir: Path | None) -> Meaning 
     role = f"{prefix}embedder"
     if role not in index.manifest.models:
         return None
-    recorded = index.manifest.models[role]
-    model = embedder(recorded.name, models_dir)
-    if model.digest != recorded.digest:
-        raise QuothError(f"{recorded.name} isn't the model that this index was built with. Run `quoth index` again.")
-    reranker = cross_encoder(index.manifest.models[f"{prefix}reranker"].name, models_dir)
-    return Meaning(model, reranker, Vectors(index.reader, role))
+    recorded = index.manifest.models[role], index.manifest.models[f"{prefix}reranker"]
+    models = embedder(recorded[0].name, models_dir), cross_encoder(recorded[1].name, models_dir)
+    for then, now in zip(recorded, models, strict=True):
+        if now.digest != then.digest:
+            raise QuothError(
+                f"{then.name} isn't the model that this index was built with: its weights, pooling or prompts "
+                "differ. Run `quoth index` again."
+            )
+    return Meaning(*models, Vectors(index.reader, role))
