@@ -8,13 +8,13 @@ if TYPE_CHECKING:
     from quoth.answer import Outcome as Outcome
     from quoth.answer import Status as Status
     from quoth.assistant import Assistant as Assistant
-    from quoth.cache.same import same_question as same_question
-    from quoth.checks.claims import check_claims as check_claims
     from quoth.checks.figures import check_figures as check_figures
     from quoth.errors import QuothError as QuothError
     from quoth.indexing import build_index as build_index
     from quoth.live.catalog import Catalog as Catalog
-    from quoth.replies.classify import classify_reply as classify_reply
+    from quoth.standalone import check_claims as check_claims
+    from quoth.standalone import classify_reply as classify_reply
+    from quoth.standalone import same_question as same_question
 
 # Each is imported when first used, so that a command loads only what it needs.
 _HOMES = {
@@ -25,10 +25,10 @@ _HOMES = {
     "QuothError": "errors",
     "Status": "answer",
     "build_index": "indexing",
-    "check_claims": "checks.claims",
+    "check_claims": "standalone",
     "check_figures": "checks.figures",
-    "classify_reply": "replies.classify",
-    "same_question": "cache.same",
+    "classify_reply": "standalone",
+    "same_question": "standalone",
 }
 __all__ = list(_HOMES)
 

@@ -8,7 +8,7 @@ import quoth
 from quoth.cache.same import same_question
 from quoth.gate.intent import read_intent
 from quoth.gate.screen import redact
-from quoth.replies.classify import classify_reply
+from quoth.standalone import classify_reply
 from quoth.text.blocks import blocks, link_share, sentences
 from quoth.text.terms import terms
 from quoth.turn import HISTORY_MESSAGES, MESSAGE_CHARS, QUESTION_CHARS
@@ -23,7 +23,7 @@ STEPS = {
     "terms": (terms, MESSAGE_CHARS),
     "same question": (lambda text: same_question(text + "x", "y " + text, encoders=False), 290),
     "same long question": (lambda text: same_question(text + "x", "y " + text, encoders=False), QUESTION_CHARS),
-    "reply": (lambda text: classify_reply("How many seats?", text), QUESTION_CHARS),
+    "reply": (lambda text: classify_reply("How many seats?", text, encoders=False), QUESTION_CHARS),
     "blocks": (lambda text: (blocks(text + "`"), sentences(text), link_share(text)), 30_000),
 }
 

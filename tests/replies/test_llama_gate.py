@@ -10,7 +10,7 @@ def test_a_real_and_poor_model_gives_a_valid_verdict_or_the_local_one_stands(mon
     with llama_server(context=2048) as url:
         for name, value in {"": "openai:smollm", "_URL": url, "_TIMEOUT": "600", "_REPLY_TOKENS": "100"}.items():
             monkeypatch.setenv(f"QUOTH_MODEL{name}", value)
-        verdict = quoth.classify_reply("What is going wrong?", "I can't log in.")
+        verdict = quoth.classify_reply("What is going wrong?", "I can't log in.", use_model=True)
     if verdict.judged_by == "model":
         assert verdict.status in get_args(ReplyStatus)
     else:

@@ -2,14 +2,13 @@
 
 import asyncio
 import json
-from concurrent.futures import ThreadPoolExecutor
 from typing import Self
 
 from pydantic import BaseModel, model_validator
 
-from quoth.config import Settings, load_settings
+from quoth.config import Settings
 from quoth.gate.screen import redact
-from quoth.llm import Message, Model, ModelError, Request, ask_json, connect
+from quoth.llm import Message, Model, ModelError, Request, ask_json
 from quoth.prompts import Prompts, as_data
 from quoth.replies.local import judge_locally
 from quoth.replies.verdict import Quality, ReplyStatus, ReplyVerdict
@@ -32,31 +31,25 @@ class ReplyJudgement(BaseModel):
         return self
 
 
-def classify_reply(question: str, reply: str, topic: str = "") -> ReplyVerdict:
-    """Judges `reply` against the question that was asked, with the chat model if the settings name one."""
-    settings = load_settings()
-    if not (chat := connect(settings) if settings.replies.use_model else None):
-        return judge_locally(question, reply, topic, settings)
-    judging = judge(question, reply, topic, chat, Prompts(settings.writing.prompts_dir), settings)
-    # In a thread of its own, so that it also works where a loop is running.
-    with ThreadPoolExecutor(1) as thread:
-        return thread.submit(asyncio.run, judging).result()
-
-
 async def judge(
     question: str, reply: str, topic: str, model: Model | None, prompts: Prompts, settings: Settings
 ) -> ReplyVerdict:
-    if model and reply.strip():
-        request = Request(prompts("reply_gate"), [exchange(topic=topic, question=question, reply=reply)])
-        try:
-            found = await ask_json(model, request, ReplyJudgement)
-        except ModelError:
-            pass  # It is in the log, and is not the reader's fault.
-        else:
-            reason = " ".join(found.reason.split())[:REASON_CHARS]
-            new_request = found.new_request and found.status == "redirect_required"
-            return ReplyVerdict(found.status, found.quality, found.on_topic, reason, new_request, "model")
-    return await asyncio.to_thread(judge_locally, question, reply, topic, settings)
+    verdict = await judge_by_model(question, reply, topic, model, prompts) if model else None
+    return verdict or await asyncio.to_thread(judge_locally, question, reply, topic, settings)
+
+
+async def judge_by_model(question: str, reply: str, topic: str, model: Model, prompts: Prompts) -> ReplyVerdict | None:
+    """The chat model's verdict. None if it fails, or if the reply is empty."""
+    if not reply.strip():
+        return None
+    request = Request(prompts("reply_gate"), [exchange(topic=topic, question=question, reply=reply)])
+    try:
+        found = await ask_json(model, request, ReplyJudgement)
+    except ModelError:
+        return None  # It is in the log, and is not the reader's fault.
+    reason = " ".join(found.reason.split())[:REASON_CHARS]
+    new_request = found.new_request and found.status == "redirect_required"
+    return ReplyVerdict(found.status, found.quality, found.on_topic, reason, new_request, "model")
 
 
 def exchange(**parts: str) -> Message:

@@ -88,10 +88,10 @@ def _unread(reply: str) -> ReplyVerdict:
 
 
 @cache
-def _shipped(embedder: Embedder | None) -> Classifier:
+def shipped_classifier(embedder: Embedder | None) -> Classifier:
     return Classifier.from_dict(load_json("replies.json"), embedder.embed if embedder else None)
 
 
 def judge_locally(question: str, reply: str, topic: str, settings: Settings) -> ReplyVerdict:
     embedder = embedder_at_hand(settings.models_dir) if settings.vectors else None
-    return _shipped(embedder).judge(question, reply, topic)
+    return shipped_classifier(embedder).judge(question, reply, topic)
