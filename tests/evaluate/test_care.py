@@ -155,3 +155,19 @@ def test_init_keeps_what_exists_and_copes_without_docs():
     Path("quoth.cases.jsonl").write_text("mine")
     run = quoth("init")
     assert run.status == 0 and run.err.count("Kept") == 2 and Path("quoth.cases.jsonl").read_text() == "mine"
+
+
+def test_doctor_compares_an_apis_pages_with_its_description(project):
+    def describe(summary):
+        paths = {"/pets": {"get": {"summary": summary, "responses": {"200": {"description": "Pets"}}}}}
+        Path("pets.json").write_text(json.dumps({"openapi": "3.0.0", "info": {"title": "Pets"}, "paths": paths}))
+
+    describe("List the pets")
+    Path("docs/empty.md").write_text("")
+    assert quoth("index", "--api", "pets.json").status == 0
+    unlisted = findings("doctor", check="docs")
+    assert "not compared: api/pets" in unlisted and "up to date" in unlisted
+    project('[[apis]]\npath = "pets.json"')
+    assert findings("doctor", check="docs") == "ok: The index is up to date."
+    describe("List every pet")
+    assert "Changed since the index was built: api/pets/get-pets." in findings("doctor", check="docs")

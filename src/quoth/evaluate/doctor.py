@@ -1,9 +1,12 @@
 """Checks of an installation, from its settings to the links that it hands out."""
 
 import asyncio
+import re
 import time
 from collections.abc import Iterator, Sequence
 
+from quoth.apis import read_descriptions
+from quoth.apis.sections import api_pages
 from quoth.config import Settings
 from quoth.evaluate import lint
 from quoth.evaluate.findings import Check, Finding, Level, Project, run_checks, some
@@ -16,10 +19,12 @@ from quoth.index.reuse import StoredPages
 from quoth.index.search import Profile, Searcher
 from quoth.ingest import read_docs
 from quoth.llm import Chat, Message, ModelError, Request, connect
+from quoth.section import Page
 from quoth.strings import Strings
 
 PING = Request("", [Message("user", "Say OK.")], max_tokens=16)
 LINKS_NAMED = 20
+_OPERATION_PAGE = re.compile(r"(api/.+)/[\w-]+")
 
 
 def check_config(project: Project) -> Iterator[Finding]:
@@ -37,17 +42,36 @@ def check_index(project: Project) -> Iterator[Finding]:
 
 
 def check_docs(project: Project) -> Iterator[Finding]:
-    if not project.settings.sources:
-        yield Level.SKIPPED, "The settings list no [[sources]] to compare the index with."
+    settings = project.settings
+    if not (settings.sources or settings.apis):
+        yield Level.SKIPPED, "The settings list no [[sources]] or [[apis]] to compare the index with."
         return
-    indexed = StoredPages(project.index.reader)
-    corpus = read_docs(project.settings.sources, indexed)
-    yield from ((Level.WARNING, f"{skip.page} can't be read: {skip.why}") for skip in corpus.skipped)
-    changed = [p.name for p in corpus.pages if p.name not in indexed or indexed[p.name].sections != p.sections]
-    if changed := changed + sorted(set(indexed) - {page.name for page in corpus.pages}):
+    indexed, pages = StoredPages(project.index.reader), list(_operation_pages(settings))
+    listed = {_origin(page) for page in pages}
+    if settings.sources:
+        corpus = read_docs(settings.sources, indexed)
+        yield from ((Level.WARNING, f"{skip.page} can't be read: {skip.why}") for skip in corpus.skipped)
+        pages += [page for page in corpus.pages if page.sections]
+        listed.add("the docs")
+    changed = [p.name for p in pages if p.name not in indexed or indexed[p.name].sections != p.sections]
+    others = {name: _origin(indexed[name]) for name in sorted(set(indexed) - {page.name for page in pages})}
+    if unlisted := sorted(set(others.values()) - listed):
+        yield Level.SKIPPED, f"In the index but not in the settings, so not compared: {some(unlisted)}."
+    if changed := changed + [name for name, origin in others.items() if origin in listed]:
         yield Level.WARNING, f"Changed since the index was built: {some(changed)}. Run `quoth index`."
     else:
         yield Level.OK, "The index is up to date."
+
+
+def _operation_pages(settings: Settings) -> Iterator[Page]:
+    for api, description in zip(settings.apis, read_descriptions(settings.apis), strict=True):
+        yield from api_pages(description, api.docs_url, Strings(settings.strings)).values()
+
+
+def _origin(page: Page) -> str:
+    """The API that a page describes, or else the docs. Only a page that was read from a file has a stamp."""
+    operation = None if page.stamp else _OPERATION_PAGE.fullmatch(page.name)
+    return operation[1] if operation else "the docs"
 
 
 def check_models(project: Project) -> Iterator[Finding]:
