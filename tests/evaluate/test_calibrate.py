@@ -12,7 +12,7 @@ from support.cli import quoth
 from quoth.config import load_settings
 from quoth.errors import QuothError
 from quoth.evaluate import saving
-from quoth.evaluate.calibrate import Goal, fit_decline, fit_quote, from_cases, shipped
+from quoth.evaluate.calibrate import Goal, fit_decline, fit_quote, from_cases, quotes_worse, shipped
 from quoth.evaluate.calibrated import Calibrated
 from quoth.evaluate.cases import read_cases
 from quoth.evaluate.headings import heading_probes
@@ -88,6 +88,29 @@ def test_cases_that_use_up_the_wrong_declines_are_named(project, write, cases):
     assert result["decline"] == 0 and any("zeppelin" in note and "--wrong-declines" in note for note in result["notes"])
 
 
+def test_one_odd_label_does_not_replace_a_decline_threshold_with_a_worse_one(project, write, cases):
+    cases = cases[:44] + [case for case in cases if case["expect"] == "decline"]
+    good = calibrate(write(cases), "--wrong-declines", 0.04)
+    odd = cases[0] | {"id": "odd", "question": "Can my parrot tune a violin on Everest with a key?"}
+    result = calibrate(write([*cases, odd]), "--wrong-declines", 0.04)
+    assert result["decline"] == json.loads(FILE.read_text())["lexical"]["decline"] == good["decline"] > 0
+    assert any("decline threshold stays" in note for note in result["notes"])
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "worse"),
+    [((40, 41), (10, 10), True), ((40, 43), (35, 35), False), ((30, 40), (10, 10), False), ((20, 20), (40, 42), False)],
+)
+def test_a_quote_threshold_is_worse_only_if_it_gives_up_quotes_that_meet_the_precision(old, new, worse):
+    assert quotes_worse(Share(*old), Share(*new), Goal(0.92, 0.03)) is worse
+
+
+def test_cases_whose_pages_are_gone_have_no_say(project, write, cases):
+    gone = [case | {"question": f"Hello. {case['question']} Now", "pages": ["old.md"]} for case in cases[:30]]
+    with_them, without = (calibrate(write(each), "--dry-run") for each in (cases + gone, cases))
+    assert with_them["left_out"] == without["left_out"] and with_them["quote"] == without["quote"]
+
+
 def test_a_case_has_no_say_in_the_thresholds_that_judge_it(project, write, cases):
     examiner = Examiner(load_settings())
     trials = examiner.run(read_cases(Path(write(cases))))
@@ -98,7 +121,7 @@ def test_a_case_has_no_say_in_the_thresholds_that_judge_it(project, write, cases
         evidence = replace(trial.verdict.evidence, confidence=confidence)
         return replace(trial, verdict=replace(trial.verdict, evidence=evidence))
 
-    thresholds, left_out = from_cases(examiner, [scored(top, 0.3), *[scored(top, 0.9)] * 49], Goal(0.9, 0.03))
+    thresholds, left_out = from_cases(examiner, [scored(top, 0.3), *[scored(top, 0.9)] * 49], Goal(0.9, 0.03), {})
     assert thresholds.quote == 0.3
     assert [trial.outcome for trial in left_out].count("quoted") == 49
 

@@ -69,4 +69,15 @@ def test_the_assistant_sees_no_label(write, cases):
 def test_nothing_is_fitted_to_repeats_or_starters(write):
     again, starter = {"question": "how do i START"}, {"question": "Why?", "labelled_by": "quoth init"}
     cases = read_cases(Path(write([GOOD, GOOD | again, GOOD | starter, GOOD | {"scope": ["guides"]}])))
-    assert sorted(case.line for case in fit_for_fitting(cases)) == [1, 4]
+    assert sorted(case.line for case in fit_for_fitting(cases)) == [2, 4]
+
+
+def test_a_later_line_overrules_an_earlier_one_in_any_split(write):
+    path, said = (
+        Path(
+            write([GOOD | {"split": "dev"}, GOOD | {"question": "Why?", "split": "dev"}, GOOD | {"expect": "decline"}])
+        ),
+        [],
+    )
+    assert [case.line for case in read_cases(path)] == [2, 3]
+    assert [case.line for case in read_cases(path, "dev", said.append)] == [2] and "line 1" in said[0]

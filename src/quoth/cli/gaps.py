@@ -61,20 +61,22 @@ def run_cases(
     file: Annotated[Path | None, Argument(help="By default quoth.cases.jsonl, beside quoth.toml.")] = None,
     config: ConfigOption = None,
 ) -> None:
-    """Add the turns that you labelled in the dashboard to your cases, for calibrate and eval."""
+    """Bring your cases up to date with the dashboard's labels, for calibrate and eval."""
     from quoth.evaluate.cases import default_file
     from quoth.server.gaps import REPORT_SECONDS
-    from quoth.store.cases import labelled, merge_into
+    from quoth.store.cases import exported_to, labelled, merge_into, taken_off
 
     settings = load_settings(config)
+    path = file or default_file(settings)
+    exported = exported_to(path)
     with closing(_log(settings)) as database:
-        cases = database.run(labelled, REPORT_SECONDS)
-    if not cases:
+        cases, gone = database.run(lambda log: (labelled(log), taken_off(log, exported)), REPORT_SECONDS)
+    if not (cases or gone):
         notice("No turn is labelled yet. Label some in the dashboard, at /admin.")
         return
-    path = file or default_file(settings)
-    added, changed = merge_into(path, cases)
-    notice(f"{path}: {added:,} added, {changed:,} changed. Next, run `quoth calibrate` or `quoth eval`.")
+    added, changed, removed = merge_into(path, cases, gone)
+    counts = f"{added:,} added, {changed:,} changed, {removed:,} removed"
+    notice(f"{path}: {counts}. Next, run `quoth calibrate` or `quoth eval`.")
 
 
 def _log(settings: Settings) -> "Database":

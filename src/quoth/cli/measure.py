@@ -51,7 +51,7 @@ def run_calibrate(
     _within("--wrong-declines", wrong_declines, 0, 0.5)
     settings = load_settings(config, index=index)
     path = cases or default_file(settings)
-    labelled = read_cases(path, split) if cases or split or path.exists() else []
+    labelled = read_cases(path, split, notice) if cases or split or path.exists() else []
     examiner, kept = Examiner(settings, static=static), stored(settings, "calibration")
     _warn(_doubts(examiner.index, labelled))
     with progress_bars() as progress:
@@ -159,7 +159,8 @@ def run_tune(
         result = tune(opened, settings, labelled, progress)
     rows = [["Setting", "Value", "MRR"]]
     for key, values in result.tried.items():
-        rows += ([key, f"{v:g}{' (now)' * (v == result.current[key])}", f"{values[v]:.3f}"] for v in sorted(values))
+        now = result.current[key]
+        rows += ([key, f"{v:g} (now)" if v == now else f"{v:g}", f"{values[v]:.3f}"] for v in sorted(values))
     heading = f"Mean reciprocal rank on {result.chosen_on:,} cases. Each setting is tried with the best of those above."
     _show(as_json and asdict(result) | {"kept": result.kept}, heading, tables.as_text(rows), _tuning_verdict(result))
     if result.kept and not dry_run:
@@ -218,7 +219,7 @@ def _within(flag: str, value: float | None, low: float, high: float) -> None:
 
 def _needed(settings: Settings, cases: Path | None, split: str | None) -> list[Case]:
     path = cases or default_file(settings)
-    if labelled := read_cases(path, split):
+    if labelled := read_cases(path, split, notice):
         return labelled
     raise QuothError(f"{path} has no cases. Write one a line, like {EXAMPLE}.")
 
@@ -226,7 +227,10 @@ def _needed(settings: Settings, cases: Path | None, split: str | None) -> list[C
 def _doubts(index: Index, cases: Sequence[Case]) -> Iterator[str]:
     answerable = [case for case in cases if case.expect == "answer"]
     if lost := [case.name for case in answerable if case.pages and not any(map(index.page_sections, case.pages))]:
-        yield f"The index has none of the pages of {some(lost)}, so they count as misses. Run `quoth lint`."
+        yield (
+            f"The index has none of the pages of {some(lost)}, so eval counts them as misses, and "
+            "calibrate leaves them out. Run `quoth lint`."
+        )
     if bare := [case.name for case in answerable if not case.pages]:
         yield f"No pages are listed for {some(bare)}, so their quotes are not judged."
 

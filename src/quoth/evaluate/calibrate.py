@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -13,6 +13,7 @@ from quoth.evaluate.figures import FIGURES, GATE_FIGURES, RATE, quote_is_right, 
 from quoth.evaluate.headings import heading_probes
 from quoth.evaluate.statistics import Share
 from quoth.evaluate.trials import Examiner, Trial
+from quoth.gate.calibration import find_calibration
 from quoth.gate.verdict import Action, Evidence, Thresholds, decide
 from quoth.index.build import Progress
 from quoth.resources import load_json
@@ -37,6 +38,12 @@ class Goal:
 def shipped(examiner: Examiner) -> Thresholds:
     thresholds = load_json("gate.json")[examiner.profile]["thresholds"]
     return examiner.at(thresholds["quote"], thresholds["decline"])
+
+
+def replaced(examiner: Examiner) -> Thresholds:
+    """The thresholds that a new calibration takes the place of."""
+    calibration, _ = find_calibration(examiner.lookup.searcher, examiner.profile)
+    return examiner.at(calibration.quote, calibration.decline) if calibration else shipped(examiner)
 
 
 def shortfall(trials: Sequence[Trial]) -> str:
@@ -107,22 +114,55 @@ def fit_quote(quotes: Sequence[tuple[float, bool]], precision: float, fallback: 
     return hopeful if sure is None else sure
 
 
-def fit(examiner: Examiner, scored: Sequence[Scored], goal: Goal) -> Thresholds:
+def fit(examiner: Examiner, scored: Sequence[Scored], goal: Goal, held: Mapping[str, float]) -> Thresholds:
     fallback = shipped(examiner)
-    decline = fit_decline([each.covered for each in scored if each.answerable], goal.wrong_declines, fallback.decline)
+    covered = [each.covered for each in scored if each.answerable]
+    decline = held.get("decline", fit_decline(covered, goal.wrong_declines, fallback.decline))
     judged = (each for each in scored if each.covered >= decline)
     quotes = [(each.ceiling, each.right) for each in judged if each.ceiling is not None and each.right is not None]
-    return examiner.at(fit_quote(quotes, goal.precision, fallback.quote), decline)
+    return examiner.at(held.get("quote", fit_quote(quotes, goal.precision, fallback.quote)), decline)
 
 
-def from_cases(examiner: Examiner, trials: Sequence[Trial], goal: Goal) -> tuple[Thresholds, list[Trial]]:
-    """The thresholds that fit all the trials, and each trial under thresholds that were fitted without it."""
+def declines_worse(old: Mapping[str, Share], new: Mapping[str, Share], goal: Goal) -> bool:
+    """Whether the old threshold keeps the allowance, and the new loses more right declines than it saves wrong ones."""
+    lost, saved = (old[name].hits - new[name].hits for name in ("uncovered_declined", "wrongly_declined"))
+    return (old["wrongly_declined"].value or 0) <= goal.wrong_declines and lost > max(saved, 0)
+
+
+def quotes_worse(old: Share, new: Share, goal: Goal) -> bool:
+    """Whether the old threshold keeps the precision, and so do the quotes that the new one gives up."""
+    lost, given_up = old.hits - new.hits, old.total - new.total
+    return lost > 0 and min(old.value or 0, lost / given_up) >= goal.precision
+
+
+def better_as_they_are(examiner: Examiner, trials: Sequence[Trial], goal: Goal) -> dict[str, float]:
+    """The thresholds in use that do better on these trials than their fitted values would."""
+
+    def shares(quote: float, decline: float) -> dict[str, Share]:
+        return gate_shares([examiner.replay(trial, examiner.at(quote, decline)) for trial in trials])
+
+    scored, old, held = [score(examiner, trial) for trial in trials], replaced(examiner), dict[str, float]()
+    new = fit(examiner, scored, goal, held)
+    if declines_worse(shares(new.quote, old.decline), shares(new.quote, new.decline), goal):
+        held["decline"] = old.decline
+        new = fit(examiner, scored, goal, held)
+    before, after = (shares(quote, new.decline)["quote_precision"] for quote in (old.quote, new.quote))
+    return held | ({"quote": old.quote} if quotes_worse(before, after, goal) else {})
+
+
+def from_cases(
+    examiner: Examiner, trials: Sequence[Trial], goal: Goal, held: Mapping[str, float]
+) -> tuple[Thresholds, list[Trial]]:
+    """The thresholds that fit all the trials, and each trial under thresholds that were fitted without it.
+
+    A threshold in `held` is not fitted.
+    """
     scored = [score(examiner, trial) for trial in trials]
     left_out = []
     for fold in range(FOLDS):
-        thresholds = fit(examiner, [each for at, each in enumerate(scored) if at % FOLDS != fold], goal)
+        thresholds = fit(examiner, [each for at, each in enumerate(scored) if at % FOLDS != fold], goal, held)
         left_out += [examiner.replay(trial, thresholds) for trial in trials[fold::FOLDS]]
-    return fit(examiner, scored, goal), left_out
+    return fit(examiner, scored, goal, held), left_out
 
 
 def probe(examiner: Examiner, progress: Progress) -> tuple[list[Evidence], list[Evidence]]:

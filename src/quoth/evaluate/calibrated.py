@@ -4,7 +4,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from quoth.evaluate.calibrate import FOLDS, Goal, from_cases, from_probes, gate_shares, probe, shortfall
+from quoth.evaluate.calibrate import (
+    FOLDS,
+    Goal,
+    better_as_they_are,
+    from_cases,
+    from_probes,
+    gate_shares,
+    probe,
+    shortfall,
+)
 from quoth.evaluate.cases import Case, fit_for_fitting
 from quoth.evaluate.figures import FIGURES, wrongly_declined
 from quoth.evaluate.findings import some
@@ -26,6 +35,8 @@ class Calibrated:
     """The figures on cases that the thresholds were not fitted to. Empty if there are no cases."""
     account: list[str]
     """How the thresholds were found."""
+    flattered: bool = False
+    """Whether the quote threshold was kept from a calibration, which may have been fitted to these very cases."""
 
     def entry(self, examiner: Examiner) -> dict[str, Any]:
         basis = basis_of(examiner.lookup.searcher, examiner.profile)
@@ -35,7 +46,9 @@ class Calibrated:
     @property
     def shown(self) -> bool:
         """Whether the cases prove the precision that was asked for."""
-        return bool(self.left_out) and self.left_out["quote_precision"].bounds[0] >= self.goal.precision
+        if self.flattered or not self.left_out:
+            return False
+        return self.left_out["quote_precision"].bounds[0] >= self.goal.precision
 
     def rows(self) -> Rows:
         return [
@@ -50,6 +63,8 @@ class Calibrated:
             yield f"No threshold gave {goal} precision, so next to nothing will be quoted. Try a lower --precision."
         if not quotes.total:
             yield "The precision is not measured: that takes cases in readers' own words, some of which get a quote."
+        elif self.flattered:
+            yield "The precision is not proven, since the quote threshold may have been fitted to these same cases."
         elif self.shown:
             yield f"On questions like these, precision is at least {low:.1%}, which meets {goal}."
         elif high < self.goal.precision:
@@ -67,27 +82,39 @@ def _always_declined(examiner: Examiner, trials: Sequence[Trial]) -> list[str]:
     return [trial.case.name for trial in trials if wrongly_declined(examiner.replay(trial, examiner.at(0, 0)))]
 
 
+def _lost_its_pages(examiner: Examiner, case: Case) -> bool:
+    """Such a case would count a right quote, or a right decline, as wrong."""
+    return case.expect == "answer" and bool(case.pages) and not any(map(examiner.index.page_sections, case.pages))
+
+
 def calibrate(examiner: Examiner, cases: Sequence[Case], goal: Goal, progress: Progress) -> Calibrated:
-    trials = [trial for trial in examiner.run(fit_for_fitting(cases), progress) if trial.adjustable]
+    usable = [case for case in fit_for_fitting(cases) if not _lost_its_pages(examiner, case)]
+    trials = [trial for trial in examiner.run(usable, progress) if trial.adjustable]
     account = []
     if unused := len(cases) - len(trials):
         account.append(
             f"{unused:,} of {len(cases):,} cases say nothing of these thresholds and were not used: starters, "
-            "repeats, and questions that are pinned, screened out or in another language."
+            "repeats, those whose pages are gone, and questions that are pinned, screened out or in another language."
         )
     before = gate_shares(trials) if trials else {}
     if not (too_few := shortfall(trials)):
-        thresholds, left_out = from_cases(examiner, trials, goal)
+        held = better_as_they_are(examiner, trials, goal)
+        thresholds, left_out = from_cases(examiner, trials, goal, held)
         account.append(
             f"Fitted to {len(trials):,} cases. For the figures, each of {FOLDS} parts was judged by thresholds "
             "fitted to the others."
         )
+        account += [
+            f"The {key} threshold stays at {value:g}: it meets the goal on these cases, and the fitted one does worse."
+            for key, value in held.items()
+        ]
         if not thresholds.decline and (lost := _always_declined(examiner, trials)):
             account.append(
                 f"Answerable cases that are declined at any threshold, since nothing matches them: {some(lost)}. They "
                 "use up the allowance, so no question is declined on its score. A higher --wrong-declines changes that."
             )
-        return Calibrated("cases", goal, thresholds, before, gate_shares(left_out), account)
+        flattered = "quote" in held and examiner.thresholds.calibrated
+        return Calibrated("cases", goal, thresholds, before, gate_shares(left_out), account, flattered)
     whole, masked = probe(examiner, progress)
     thresholds = from_probes(examiner, whole, masked, goal)
     account += [too_few] if cases else []

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -38,6 +38,7 @@ class Case(Ask):
     kind: Text = ""
     split: Text = ""
     labelled_by: Text = ""
+    labelled_at: int = 0
     line: int = 0
 
     @property
@@ -60,17 +61,28 @@ def default_file(settings: Settings) -> Path:
     return settings.home / FILE_NAME
 
 
-def read_cases(path: Path, split: str | None = None) -> list[Case]:
+def read_cases(path: Path, split: str | None = None, warn: Callable[[str], None] = lambda _: None) -> list[Case]:
+    """The file's cases, without those that a later line labels otherwise."""
     cases, faults = parse_cases(path)
     if faults:
         more = f"; and {len(faults) - FAULTS_NAMED:,} more lines" if len(faults) > FAULTS_NAMED else ""
         raise QuothError(f"{path}, {'; '.join(faults[:FAULTS_NAMED])}{more}. Write each line like {EXAMPLE}.")
+    if overruled := _overruled(cases):
+        lines = ", ".join(map(str, sorted(overruled)[:FAULTS_NAMED])) + (", …" if len(overruled) > FAULTS_NAMED else "")
+        warn(f"Cases left out, since a later line labels their question otherwise: {len(overruled):,} (line {lines}).")
+        cases = [case for case in cases if case.line not in overruled]
     if split is None:
         return cases
     if chosen := [case for case in cases if case.split.casefold() == split.casefold()]:
         return chosen
     known = ", ".join(sorted({case.split for case in cases} - {""})) or "none"
     raise UsageError(f'{path} has no case with "split": "{split}". Its splits are: {known}.')
+
+
+def _overruled(cases: Sequence[Case]) -> set[int]:
+    labels = [(case.line, case.key, (case.expect, set(case.pages))) for case in cases]
+    latest = {key: label for case, (_, key, label) in zip(cases, labels, strict=True) if case.labelled_by != STARTER}
+    return {line for line, key, label in labels if latest.get(key, label) != label}
 
 
 def parse_cases(path: Path) -> tuple[list[Case], list[str]]:
@@ -113,6 +125,6 @@ def _case(fields: Any, line: int) -> Case:
 
 
 def fit_for_fitting(cases: Sequence[Case]) -> list[Case]:
-    """Without starters and repeats, which would pass for evidence. The order is a shuffle that never changes."""
-    distinct = {case.key: case for case in reversed(cases) if case.labelled_by != STARTER}
+    """The last case of each question, and no starter: those would pass for evidence. The order is a fixed shuffle."""
+    distinct = {case.key: case for case in cases if case.labelled_by != STARTER}
     return [distinct[key] for key in sorted(distinct)]
