@@ -49,3 +49,9 @@ def test_credentials_saved_in_a_collection_are_not_kept():
 def test_a_request_with_an_unknown_method_is_named_as_left_out():
     found = read(collection({"request": "/a"}, {"request": {"method": "PURGE", "url": "/a"}}))
     assert found.notices == ("api.json: 'PURGE /a' was left out: Quoth doesn't know its method.",)
+
+
+def test_a_value_that_looks_generated_is_no_example_whatever_its_name():
+    url = "https://shop.example/pets?k=q7Zr2LmX9vKd4TnB8wYc&status=sold"
+    [operation] = read({"item": [{"name": "List", "request": {"method": "GET", "url": url}}]}).operations
+    assert [each.example for each in operation.parameters] == ["", "sold"]

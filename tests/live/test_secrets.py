@@ -13,6 +13,7 @@ from quoth.config.api import Api
 
 SECRET = "ana:sesame/opens+it"
 BASIC = base64.b64encode(SECRET.encode()).decode()
+LENT = {"credential_env": "SHOP_TOKEN", "allow": ("*",)}
 WAYS = [{}, {"auth": "basic"}, {"auth": "header", "auth_name": "X-Key"}, {"auth": "query", "auth_name": "key"}]
 
 
@@ -62,13 +63,13 @@ def test_a_credential_that_the_api_echoes_is_in_no_result_or_log(server, caplog,
 
 def test_the_users_credential_outranks_the_owners(server, monkeypatch):
     monkeypatch.setenv("SHOP_TOKEN", "the-owners")
-    for credential in ("the-users", None, " "):
-        call(server, credential=credential, credential_env="SHOP_TOKEN")
-    assert [each.headers["authorization"][11:] for each in server.requests] == ["users", "owners", "owners"]
+    for credential in ("the-users", None):
+        call(server, credential=credential, **LENT)
+    assert [each.headers["authorization"][11:] for each in server.requests] == ["users", "owners"]
 
 
 def test_an_unset_or_unsendable_credential_sends_nothing(server):
-    assert "should set SHOP_TOKEN" in call(server, credential_env="SHOP_TOKEN").message
+    assert "should set SHOP_TOKEN" in call(server, **LENT).message
     result = call(server, credential="sesame\r\nHost: b")
     assert (result.reason, sent(server)) == ("bad_credential", []) and "sesame" not in repr(result)
 
@@ -88,11 +89,21 @@ def test_cookies_are_not_sent_back(server):
 
 
 def test_redacted_fields_are_withheld_at_any_depth_on_every_page(server):
-    row = {"E_Mail": "a@b", "keeper": {"apiKey": {"x": 1}, "name": "Ana"}, "api_key": "shown", "all": [{"email": "c"}]}
+    row = {
+        "E_Mail": "a@b",
+        "keeper": {"sortKey": {"x": 1}, "name": "Ana"},
+        "sort_key": "shown",
+        "all": [{"email": "c"}],
+    }
     server.queue(json_response([row], headers={"link": '</pets?p=2>; rel="next"'}), json_response([{"email": "d"}]))
     hidden = "[redacted]"
     assert call(server, redact=("email", "keeper.*_key")).rows == [
-        {"E_Mail": hidden, "keeper": {"apiKey": hidden, "name": "Ana"}, "api_key": "shown", "all": [{"email": hidden}]},
+        {
+            "E_Mail": hidden,
+            "keeper": {"sortKey": hidden, "name": "Ana"},
+            "sort_key": "shown",
+            "all": [{"email": hidden}],
+        },
         {"email": hidden},
     ]
 
@@ -105,3 +116,46 @@ def test_a_redacted_list_is_not_an_empty_one(server):
 def test_text_is_withheld_whole_where_fields_are_redacted(server):
     result = call(server.queue(Response("email\nana@example.com")), redact=("email",))
     assert (result.reason, result.data) == ("unredactable", None)
+
+
+@pytest.mark.parametrize(
+    ("chosen", "credential", "reason", "bearer"),
+    [
+        (None, "the-users", "whose_credential", None),
+        (True, "the-users", None, "the-users"),
+        (True, "", "no_user_credential", None),
+        (True, " ", "no_user_credential", None),
+        (False, "the-users", None, "the-owners"),
+        (None, None, None, "the-owners"),
+    ],
+)
+def test_a_user_runs_as_the_owner_only_where_the_owner_says_so(server, monkeypatch, chosen, credential, reason, bearer):
+    monkeypatch.setenv("SHOP_TOKEN", "the-owners")
+    shop = Api(path=saved(SHOP, "shop.json"), base_url=server.url, user_credential=chosen, **LENT)
+    other = Api(path=saved(openapi({"/a": get()})), base_url=server.url)
+    [result] = calls(Catalog(Settings(apis=(shop, other))), ("GET /pets", {}), credential=credential)
+    assert result.reason == reason
+    assert [each.headers["authorization"] for each in server.requests] == ([f"Bearer {bearer}"] if bearer else [])
+
+
+def test_a_user_is_not_shown_the_owners_credential(server, monkeypatch):
+    monkeypatch.setenv("SHOP_TOKEN", "the-owners")
+    result = call(server.queue(json_response({"note": "the-owners"})), credential="the-users", **LENT)
+    assert result.data == {"note": "[redacted]"}
+
+
+def test_the_owners_credential_needs_a_list_of_what_it_may_call():
+    with pytest.raises(ValueError, match=r'allow = \["\*"\]'):
+        Api(path="api.json", base_url="https://shop.example", credential_env="SHOP_TOKEN", deny=("/admin/*",))
+
+
+def test_no_credential_goes_to_a_public_host_unencrypted(server, monkeypatch):
+    monkeypatch.setenv("http_proxy", server.url)  # So that the request ends at the mock.
+    monkeypatch.setenv("no_proxy", "")
+    public = {"base_url": "http://shop.example"}
+    with pytest.raises(ValueError, match="allow_http"):
+        Api(path="api.json", **public, **LENT)
+    assert (call(server, credential=SECRET, **public).reason, sent(server)) == ("plain_http", [])
+    assert call(server, credential=SECRET, allow_http=True, **public).ok
+    for private in ("http://shop:3000", "http://10.0.0.5", "http://shop.default.svc.cluster.local"):
+        assert not Api(path="api.json", base_url=private, **LENT).is_exposed

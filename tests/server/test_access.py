@@ -102,7 +102,7 @@ def test_an_ipv6_subscriber_is_one_client():
 
 @pytest.mark.parametrize("command", [["serve"], ["mcp", "--http"]])
 def test_a_server_that_lends_the_owners_credential_must_be_told_who_may_ask(tmp_path, command):
-    api = '[[apis]]\npath = "api.json"\nbase_url = "http://127.0.0.1:1"\ncredential_env = "LARDER_KEY"'
+    api = '[[apis]]\npath = "api.json"\nbase_url = "http://127.0.0.1:1"\ncredential_env = "LARDER_KEY"\nallow = ["*"]'
     (tmp_path / "quoth.toml").write_text(api)
     run = quoth(*command)
     assert run.status == 2 and "server.tokens" in run.err and "server.public" in run.err

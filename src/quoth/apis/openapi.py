@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
+from quoth.apis.marked import MarkedFields
 from quoth.apis.operation import (
     MAX_OPERATIONS,
     MAX_PARAMETERS,
@@ -27,6 +28,7 @@ class OpenApi:
     def __init__(self, name: str, root: Node, references: References) -> None:
         self._name, self._root, self._references = name, root, references
         self._schemas = Schemas(references)
+        self._marked = MarkedFields(references)
         self._is_swagger = "swagger" in root
         self.server = self._swagger_server() if self._is_swagger else _server(root)
 
@@ -73,7 +75,15 @@ class OpenApi:
             self._content(self._follow(successes[0]), "response") if successes else (),
             _server(node) or _server(item) or self.server,
             is_true(node.get("deprecated")),
+            self._secret_fields(successes) if method == "GET" else frozenset(),
         )
+
+    def _secret_fields(self, responses: list[Any]) -> frozenset[str]:
+        holders = (
+            each for reply in map(self._follow, responses) for each in (reply, *table(reply.get("content")).values())
+        )
+        schemas = filter(None, (table(holder).get("schema") for holder in holders))
+        return frozenset(name for schema in schemas for name in self._marked.within(schema))
 
     def _parameter(self, node: Node) -> Field:
         location = text(node.get("in"))

@@ -51,6 +51,8 @@ class Operation:
     server: str = field(default="", compare=False, repr=False)
     """As described: an address, only a base path, or nothing."""
     deprecated: bool = field(default=False, compare=False, repr=False)
+    secret_fields: frozenset[str] = field(default=frozenset(), compare=False, repr=False)
+    """The names of the fields that the description marks as secret, anywhere in a read's reply."""
 
     @property
     def key(self) -> str:

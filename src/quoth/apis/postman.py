@@ -28,6 +28,7 @@ _ADDRESS = re.compile(r"((?:[^/?#:]*://)?[^/?#]*)([^?#]*)\??([^#]*)")
 _BARE_VARIABLE = re.compile(r'"(?:[^"\\]|\\.)*+"?|(\{\{[^{}]+\}\})')
 _PLUMBING = ("accept", "content-type", "authorization", "cookie")
 _SECRET = re.compile("key|token|secret|passw|signature|credential|session|auth(?!or)|authoriz", re.IGNORECASE)
+_GENERATED = re.compile(r"(?=[a-z]*\d)[a-z\d]{16}|://[^/\s]*:[^/\s]*@", re.IGNORECASE)
 
 
 def read_postman(name: str, root: Node, references: References) -> Description:
@@ -124,7 +125,7 @@ def _pairs(values: Any, location: str) -> list[Field]:
 
 def _example(name: str, value: str) -> str:
     """A collection's values were really sent, so one may be a working credential."""
-    return "" if _SECRET.search(name) or "{{" in value else value
+    return "" if _SECRET.search(name) or "{{" in value or _GENERATED.search(value) else value
 
 
 def _example_fields(raw: Any, location: str, schemas: Schemas) -> tuple[Field, ...]:

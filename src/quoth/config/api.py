@@ -1,6 +1,7 @@
 """The live APIs: the [[apis]] of quoth.toml."""
 
 import re
+from ipaddress import ip_address
 from pathlib import Path
 from typing import Literal, Self
 from urllib.parse import urlsplit
@@ -8,6 +9,8 @@ from urllib.parse import urlsplit
 from pydantic import Field, field_validator, model_validator
 
 from quoth.config.table import Table
+
+_PRIVATE_NAMES = (".localhost", ".local", ".internal", ".svc", ".home.arpa")
 
 
 class Api(Table):
@@ -21,12 +24,16 @@ class Api(Table):
     auth_prefix: str = Field("", pattern=r"^[ -~]*$", description="What goes before it in a header, such as 'token '.")
     credential_env: str = Field("", description="The environment variable that holds the owner's credential.")
     user_credential: bool | None = Field(
-        None, description="Whether the asking user's credential is sent here. By default, if no other API is live."
+        None,
+        description="True sends the asking user's credential here, and false lends users the owner's. "
+        "Unset, it is sent if no other API is live, and the owner's is never lent.",
     )
+    allow_http: bool = Field(False, description="Whether a credential may go to a public host unencrypted.")
 
-    allow: tuple[str, ...] = Field((), description="If any are listed, only these operations are called.")
+    allow: tuple[str, ...] = Field((), description="The operations that may be called. Required with credential_env.")
     deny: tuple[str, ...] = Field((), description="Operations that are never called. It outranks `allow`.")
     redact: tuple[str, ...] = Field((), description="Fields whose values are withheld, such as email or owner.*_key.")
+    reveal: tuple[str, ...] = Field((), description="Fields that are shown although they seem to hold secrets.")
     allow_slashes: tuple[str, ...] = Field((), description="Path parameters whose values may hold a slash.")
 
     max_calls: int = Field(30, ge=1, description="Requests a turn, with pages and redirects.")
@@ -42,6 +49,18 @@ class Api(Table):
     @property
     def uses_owner_credential(self) -> bool:
         return bool(self.base_url and self.credential_env)
+
+    @property
+    def is_exposed(self) -> bool:
+        """Whether requests would leave the private network unencrypted, without the owner's consent."""
+        parts = urlsplit(self.base_url)
+        if parts.scheme != "http" or self.allow_http:
+            return False
+        host = (parts.hostname or "").removesuffix(".")
+        try:
+            return ip_address(host).is_global
+        except ValueError:
+            return "." in host and not host.endswith(_PRIVATE_NAMES)
 
     @field_validator("base_url")
     @classmethod
@@ -65,4 +84,18 @@ class Api(Table):
     def _names_the_carrier(self) -> Self:
         if (self.auth in ("header", "query")) != bool(self.auth_name):
             raise ValueError('auth = "header" and auth = "query" need auth_name, and the others take none')
+        return self
+
+    @model_validator(mode="after")
+    def _guards_the_owners_credential(self) -> Self:
+        if self.uses_owner_credential and not self.allow:
+            raise ValueError(
+                "credential_env lets readers call the API with your rights, so list what they may call, "
+                'such as allow = ["GET /orders/*"], or write allow = ["*"] for every read'
+            )
+        if self.uses_owner_credential and self.is_exposed:
+            raise ValueError(
+                "your credential would be sent unencrypted; use https in base_url, "
+                "or set allow_http = true if the network is private"
+            )
         return self

@@ -57,6 +57,8 @@ class Conversation:
     """For one turn. Call `reply` first, and pass whatever answer the turn ends with through `close`."""
 
     def __init__(self, shared: Conversations, turn: Turn, before: State) -> None:
+        if before.as_user and turn.credential is None:
+            turn = replace(turn, credential="")
         self._shared, self._turn, self._before = shared, turn, before
         self._strings, self._guides = shared.strings, shared.guides
         self._after = State(held=before.held, offers=before.offers)
@@ -102,6 +104,7 @@ class Conversation:
         if not (after.asked or after.held):
             return answer
         seal, credential = self._shared.seal, self._turn.credential
+        after = replace(after, as_user=credential is not None)
         if token := seal.close(after, credential) or seal.close(replace(after, last=""), credential):
             return replace(answer, choices=choices, state=token)
         if after.asked and after.asked.kind == "guide" and (run := Run.resume(after.asked, self._guides)):

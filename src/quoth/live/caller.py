@@ -8,12 +8,14 @@ from typing import Any, Self
 from urllib.parse import parse_qsl, urlsplit
 
 from quoth.apis import Operation
+from quoth.config.api import Api
 from quoth.live import paging
 from quoth.live.arguments import bind, settable
 from quoth.live.catalog import Catalog
 from quoth.live.result import Failure, Result
 from quoth.live.secrets import Secrets
 from quoth.live.wire import Reply, Wire, encoded, joined
+from quoth.live.withholding import Withholding
 from quoth.strings import Strings
 
 MAX_EXPLANATION = 300
@@ -21,6 +23,8 @@ MAX_EXPLANATION = 300
 
 class Caller:
     """One for each turn, since it holds the budgets and the asking user's credential. Calls may run in parallel.
+
+    With a `credential` of None, the turn is the owner's. An empty one is a user's that went missing.
 
     async with Caller(catalog, credential) as caller:
         result = await caller.call(operation, {"owner": "acme"})
@@ -72,15 +76,27 @@ class Caller:
         if refusal := access.refusal(operation):
             raise Failure(refusal)
         if operation.api not in self._wires:
-            api = access.api
+            known = [os.environ.get(each.api.credential_env, "") for each in self._catalog.access.values()]
+            secrets = Secrets(access.api, self._credential_for(access.api), [*known, self._credential or ""])
+            if (secrets.headers or secrets.query) and access.api.is_exposed:
+                raise Failure("plain_http")
+            self._wires[operation.api] = Wire(access, secrets)
+        return self._wires[operation.api]
+
+    def _credential_for(self, api: Api) -> str:
+        """The credential to send, or "" for none. A user's turn gets the owner's only where the owner has said so."""
+        if self._credential is not None and api.user_credential is not False:
             # A user's credential is meant for one service, and must not be shown to the others.
             is_alone = sum(bool(each.api.base_url) for each in self._catalog.access.values()) == 1
-            takes_users = is_alone if api.user_credential is None else api.user_credential
-            credential = (self._credential or "").strip() if takes_users else ""
-            if not credential and api.credential_env and not (credential := os.environ.get(api.credential_env, "")):
-                raise Failure("no_credential", variable=api.credential_env)
-            self._wires[operation.api] = Wire(access, Secrets(api, credential))
-        return self._wires[operation.api]
+            is_meant = api.user_credential or is_alone
+            own = self._credential.strip() if is_meant else ""
+            if api.credential_env and not own:
+                raise Failure("no_user_credential" if is_meant else "whose_credential")
+            return own
+        owners = os.environ.get(api.credential_env, "").strip()
+        if api.credential_env and not owners:
+            raise Failure("no_credential", variable=api.credential_env)
+        return owners
 
 
 class _Walk:
@@ -89,6 +105,7 @@ class _Walk:
     def __init__(self, wire: Wire, operation: Operation, arguments: Mapping[str, Any], max_rows: int | None) -> None:
         self._wire, self._operation, self._max_rows = wire, operation, max_rows
         self._fields = settable(operation, wire.access.api)
+        self._withholding = Withholding(wire.access.api, wire.secrets.text)
         self._roles = paging.paging_parameters(self._fields)
         given = {name: value for name, value in arguments.items() if value not in (None, "")}
         self._arguments = paging.opening(self._fields, self._roles, max_rows) | given
@@ -139,10 +156,12 @@ class _Walk:
         root = self._operation.response[:1]
         if reply.body is None and self._operation.method == "GET" and root and root[0].type.startswith("array"):
             reply = replace(reply, body=[])  # Many servers write an empty list as null.
-        data = self._wire.secrets.data(reply.body)
+        is_error = not 200 <= reply.status < 300
+        operations = [self._operation, *self._wire.access.reached(reply.url)]
+        data = self._withholding.clean(reply.body, [each for each in operations if each.is_read], is_error=is_error)
         if self._first is None:
             self._result = replace(self._result, status=reply.status)
-        if not 200 <= reply.status < 300:
+        if is_error:
             raise Failure("status", status=reply.status, explanation=_explanation(data))
         if not reply.is_json and self._wire.access.api.redact:
             raise Failure("unredactable")

@@ -78,6 +78,16 @@ def _is_its_name(name: str) -> bool:
     return name.count(".") == 1 and name.partition(".")[2] in NAMES
 
 
+def needed_fields(rows: Sequence[Row], asked: Collection[str]) -> list[str]:
+    """What names a row, its state, and what the question names. A few facts that name nothing are needed whole."""
+    names = field_names(rows)
+    filled = [name for name in names if any(written(row.get(name)) for row in rows)]
+    naming = [name for kind in (KEYS, NAMES) for name in [each for each in kind if each in filled][:1]]
+    if not naming and (len(names) == 1 or (len(rows) == 1 and len(names) <= FEW)):
+        return names
+    return [*naming, *asked_fields(names, asked), *(name for name in ("state", "status") if name in filled)]
+
+
 def best_fields(rows: Sequence[Row], asked: Collection[str]) -> list[str]:
     """What names a row, what the question names, then what tells the rows apart. Empty fields are left out."""
     values = {name: {written(row.get(name)) for row in rows} for name in field_names(rows)}

@@ -40,6 +40,8 @@ class State:
     """A question that was put aside, or a guide on offer. The reader may take it up or pass it by."""
     offers: int = 0
     """How many more times `held` is offered."""
+    as_user: bool = False
+    """Whether a user's credential came with the conversation, which then never goes on as the owner."""
 
 
 class Seal:

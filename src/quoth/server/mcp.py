@@ -54,7 +54,7 @@ def create_mcp(desk: Desk) -> MCPServer:
     ) -> dict[str, Any]:
         with _as_tool_error():
             asked = parse_ask({"question": question, "scope": scope, "history": history, "state": state})
-            credential = (context.headers or {}).get("x-quoth-credential") or None
+            credential = (context.headers or {}).get("x-quoth-credential")
             answered = await finished(desk.ask(asked, credential, channel="mcp"))
         whole = answered.to_dict()
         sources = [{key: value for key, value in source.items() if key != "html"} for source in whole["sources"]]

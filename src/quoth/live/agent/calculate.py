@@ -81,7 +81,8 @@ def calculate(asked: Calculation, fetches: Sequence[Fetch], noun: str) -> Worked
     filters = {each.field: written(each.value) for each in asked.where if each.test in ("=", "contains")}
     filters |= {f"{each.field}_is": f"not {written(each.value)}" for each in asked.where if each.test == "!="}
     conditions = [_named_by(each) for each in asked.where]
-    return Worked(ranked[: asked.limit or None], _how(asked), exact, filters, conditions, is_whole, len(found))
+    kept = ranked[: asked.limit or None]
+    return Worked(kept, _how(asked), exact, filters, conditions, is_whole, len(found), asked.measure != "rows")
 
 
 def _named_by(condition: Condition) -> set[str]:

@@ -10,7 +10,7 @@ from urllib.parse import quote
 from quoth.apis import Operation
 from quoth.apis.suppliers import name_words
 from quoth.live.result import Result
-from quoth.live.rows import Row, best_fields, rows_of, written
+from quoth.live.rows import Row, best_fields, needed_fields, rows_of, written
 
 REQUEST = "request."
 """Each row also has the arguments of its request, under this prefix."""
@@ -93,6 +93,8 @@ class Worked:
     is_whole: bool
     count: int
     """How many rows there were before the limit."""
+    is_measured: bool
+    """Whether the rows are groups with their figures, and not the API's own."""
 
 
 @dataclass(frozen=True)
@@ -120,6 +122,15 @@ class Sheet:
         real = [name for name in self.wanted if any(name in row for row in self.rows)]
         return list(dict.fromkeys([*varied, *real, *own]))
 
+    @cached_property
+    def needed(self) -> list[str]:
+        """The fields whose values the model reads. It hears only the names of the others, and may ask for them."""
+        if self.worked and self.worked.is_measured:
+            return self.fields
+        own = [{name: value for name, value in row.items() if not name.startswith(REQUEST)} for row in self.rows[:200]]
+        needed = {*self.wanted, *needed_fields(own, self.asked)}
+        return [name for name in self.fields if name in needed or name.startswith(REQUEST)]
+
     def told(self, most: int) -> str:
         """For the model, with at most this many rows."""
         if self.worked:
@@ -127,11 +138,11 @@ class Sheet:
         else:
             head = [each.summary for each in self.fetches]
         is_record = len(self.rows) == 1 and most > 3
-        fields = self.fields[: max(len(self.wanted) + 2, RECORD_FIELDS if is_record else SAMPLE_FIELDS)]
+        fields = self.needed[: max(len(self.wanted) + 2, RECORD_FIELDS if is_record else SAMPLE_FIELDS)]
         rows = self.rows[: max(most, 1) * (3 if self.worked else 1)]
-        table = [_line(fields), *(_line([row.get(name) for name in fields]) for row in rows)] if rows else []
+        table = [_line(fields), *(_line([row.get(name) for name in fields]) for row in rows)] if rows and fields else []
         rest = [f"({len(self.rows) - len(rows)} more rows: use calculate)"] * (len(self.rows) > len(rows))
-        others = [name for name in self.fields[len(fields) :] if not name.endswith("url")][:LISTED_FIELDS]
+        others = [name for name in self.fields if name not in fields and not name.endswith("url")][:LISTED_FIELDS]
         return "\n".join([*head, *table, *rest, *[f"other fields: {' '.join(others)}"] * bool(others and most)])
 
     @property
