@@ -270,7 +270,7 @@ async def screened(
         answer = templates.said(Outcome.BLOCKED, strings(f"answer.{reason}", limit=QUESTION_CHARS), reason)
     else:
         chat = chat and chat.for_turn()
-        turn = replace(admit(ask, strings), credential=credential, chat=chat, report=report)
+        turn = replace(await asyncio.to_thread(admit, ask, strings), credential=credential, chat=chat, report=report)
         answer = await _run_steps(steps, turn, strings)
         if chat:
             tokens = chat.meter.prompt_tokens + chat.meter.reply_tokens

@@ -81,5 +81,6 @@ async def run_within(seconds: float, work: Callable[[], Result]) -> Result:
 
 async def step_aside() -> None:
     """Awaited before a request to a model or an API, to make way for turns that need neither. May raise `NoPlace`."""
+    checkpoint()
     if move := before_waiting.get():
         await move()
