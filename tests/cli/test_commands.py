@@ -25,6 +25,15 @@ def test_one_command_indexes_and_answers(docs):
     assert "24 hours" in run("ask", QUESTION).out
 
 
+def test_a_build_on_the_way_to_an_answer_shows_its_notices(tmp_path):
+    (tmp_path / "notes").mkdir()
+    (tmp_path / "notes/a.md").write_text("# Keys\n\nRotate a key weekly.")
+    (tmp_path / "notes/b.md").write_text("---\ndraft: true\n---\nNot yet.")
+    done = run("ask", "--docs", tmp_path / "notes", "--no-vectors", "--json", QUESTION)
+    assert "1 a draft or unlisted (b.md)" in done.err
+    assert json.loads(done.out)["outcome"]
+
+
 def test_the_library_the_stream_and_the_command_line_give_one_answer(lexical_index):
     assistant = quoth.Assistant.open(lexical_index)
 

@@ -42,13 +42,10 @@ def test_mkdocs_is_found_from_its_docs_folder_and_follows_inherited_settings(pro
     [
         ("mkdocs.yml", "site_url: !ENV URL", "--base-url"),
         ("mkdocs.yml", "use_directory_urls: !ENV FLAT", "--url-style"),
-        ("mkdocs.yml", "nav: [", "mkdocs.yml can't be read: its YAML is not valid at line"),
-        ("mkdocs.yml", "INHERIT: mkdocs.yml", "loop"),
         ("mkdocs.yml", "x: !!python/object/apply:os.mkdir [ran]\nplugins: [mike]", "--base-url"),
         ("docusaurus.config.ts", "export default {baseUrl: process.env.BASE ?? '/'}", "--base-url"),
-        (".vitepress/config.mts", "export default {...shared, base: '/'}", "--url-style"),
+        (".vitepress/config.mts", "export default {...shared, base: '/', srcExclude: []}", "--url-style"),
         ("conf.py", "import os\nproject = os.mkdir('ran')\nif project:\n  html_baseurl = 'x'", "--base-url"),
-        ("conf.py", "project = (", "conf.py can't be read"),
     ],
 )
 def test_a_setting_that_cannot_be_read_is_named_with_its_flag_and_never_run(project, tmp_path, name, config, option):

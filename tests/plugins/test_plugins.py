@@ -43,6 +43,26 @@ def test_one_line_gives_a_sphinx_site_a_quote_that_lands(page, builder, start):
     assert [page[0] for page in open_index("site/.doctrees/quoth").pages] == ["guides/backups.md", "index.md"]
 
 
+def test_sphinx_pages_that_an_earlier_build_left_behind_are_not_exported():
+    conf = f"{recipe('Sphinx')[0]}project = 'Larder'\nhtml_extra_path = ['extra']\n"
+    orphans = {f"docs/{name}.rst": ":orphan:\n\nWords." for name in ("index", "old [1]", "gone")}
+    write({"docs/conf.py": conf, "docs/extra/own.html": "Words.", "docs/off.rst": ":nosearch:\n\nWords.", **orphans})
+    assert build_main(["-Q", "docs", "site"]) == 0
+    Path("docs/old [1].rst").rename("docs/new.rst")
+    Path("docs/gone.rst").unlink()
+    write({"site/older theme.html": "Words."})
+    assert build_main(["-Q", "docs", "site"]) == 0
+    assert [page[0] for page in open_index("site/.doctrees/quoth").pages] == ["index.rst", "new.rst", "own.html"]
+
+
+@pytest.mark.parametrize("plugins", ["[quoth]", "[search, quoth]"])
+def test_a_page_that_material_keeps_out_of_search_is_not_exported(plugins):
+    off = "---\nsearch: {exclude: true}\n---\nWords."
+    write(PAGES | {"mkdocs.yml": f"{MATERIAL}plugins: {plugins}", "docs/off.md": off})
+    build_mkdocs(load_config("mkdocs.yml"))
+    assert [page[0] for page in open_index(".quoth/site").pages] == ["guides/backups.md", "index.md"]
+
+
 def test_a_wrong_setting_breaks_no_strict_build_and_only_doctor_fails(caplog, capsys):
     sphinx_project("[gate]\nqoute = 1")
     assert build_main(["-W", "-b", "text", "docs", "text"]) == 0

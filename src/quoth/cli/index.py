@@ -31,6 +31,7 @@ def run_index(
     lang: Annotated[str, Option(help="The pages' language.")] = "",
     version: Annotated[str, Option(help="The version that the pages describe.")] = "",
     prefix: Annotated[str, Option(help="A folder name to put before each page's name.")] = "",
+    keep_noindex: Annotated[bool, Option("--keep-noindex", help="Read pages marked noindex too.")] = False,
     strict: Annotated[bool, Option("--strict", help="Fail if a page can't be read.")] = False,
     config: ConfigOption = None,
 ) -> None:
@@ -39,7 +40,8 @@ def run_index(
     settings = load_settings(config, index=out, languages=asked_in, vectors=False if no_vectors else None)
     options = {"base_url": base_url, "include": include, "exclude": exclude, "generator": generator}
     options |= {"url_style": url_style, "lang": lang, "version": version, "prefix": prefix}
-    index_docs(with_sources(with_apis(settings, api or []), docs or [], **options), strict=strict)
+    settings = with_sources(with_apis(settings, api or []), docs or [], keep_noindex=keep_noindex, **options)
+    index_docs(settings, strict=strict)
 
 
 def index_docs(settings: Settings, docs: Sequence[Path] = (), *, strict: bool = False, quiet: bool = False) -> None:
@@ -49,7 +51,7 @@ def index_docs(settings: Settings, docs: Sequence[Path] = (), *, strict: bool = 
         report = refresh(with_sources(settings, docs), progress, strict=strict)
     for page, why in report.skipped.items():
         notice(f"Skipped {page}: {why}")
-    for line in [] if quiet else report.notices:
+    for line in report.notices:
         notice(line)
     embedded = f"{report.embedded:,} embedded" if settings.vectors else "no vectors"
     summary = (

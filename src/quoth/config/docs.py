@@ -22,3 +22,5 @@ class DocsSource(Table):
     version: str = ""
     prefix: str = ""
     """A folder name put before each page's name, so that the pages of several sources can't collide."""
+    keep_noindex: bool = False
+    """Reads pages marked noindex too, for a site that is hidden from search engines as a whole."""

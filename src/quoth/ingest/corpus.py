@@ -80,18 +80,25 @@ def _refuse_clashes(sources: "Sequence[DocsSource]", plans: "Sequence[Plan]") ->
 
 
 def _account(source: "DocsSource", plan: "Plan", results: Mapping[str, Page | str]) -> list[str]:
-    from quoth.ingest.reading import notices_of
+    from quoth.ingest.marks import NOINDEX
+    from quoth.ingest.reading import WITHHELD, notices_of
     from quoth.ingest.site import NOT_A_PAGE
 
     pages = [page for page in results.values() if isinstance(page, Page)]
     filled = {page.name for page in pages if page.sections}
-    left_out = {**plan.left_out, "without text": [page.name for page in pages if not page.sections]}
+    left_out = defaultdict(list, {why: list(names) for why, names in plan.left_out.items()})
+    for page in pages:
+        if not page.sections:
+            left_out[dict(notices_of(page)).get(WITHHELD, "without text")].append(page.name)
     reasons = [f"{len(names):,} {why} ({_some(names, 2)})" for why, names in sorted(left_out.items()) if names]
     if not filled:
         if failed := [f"{name}: {why}" for name, why in results.items() if isinstance(why, str)]:
             raise QuothError(f"{source.path} has no page that can be read. {_some(failed, 1)}.")
         if any(names and why != NOT_A_PAGE for why, names in left_out.items()):
-            raise QuothError(f"{source.path} has no pages left: {'; '.join(reasons)}. Check the folder and the globs.")
+            step = "Check the folder and the globs."
+            if NOINDEX in left_out:
+                step = "If the whole site is marked so, pass --keep-noindex."
+            raise QuothError(f"{source.path} has no pages left: {'; '.join(reasons)}. {step}")
         raise QuothError(
             f"{source.path} has no pages: looked for .md, .mdx, .rst and .html. Pass the folder that holds your docs."
         )
@@ -99,6 +106,7 @@ def _account(source: "DocsSource", plan: "Plan", results: Mapping[str, Page | st
     for page in pages:
         for kind, detail in notices_of(page):
             remarks[kind].append(f"{page.name}: {detail}")
+    remarks.pop(WITHHELD, None)
     notices = [*plan.notices, *(f"{kind}: {_some(details, 3)}." for kind, details in sorted(remarks.items()))]
     if hollow := [name for name in dict.fromkeys(plan.nav) if name not in filled]:
         notices.append(f"In the navigation, but with no indexed content: {_some(hollow, 20)}.")

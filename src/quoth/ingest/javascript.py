@@ -25,6 +25,12 @@ def exported(text: str) -> dict[str, Any] | None:
     return _Script([token for token in _TOKEN.findall(text) if token]).exported()
 
 
+def read_config(text: str) -> dict[str, Any]:
+    """The exported object. Where none can be made out in a script, every setting is UNKNOWN."""
+    config = exported(text)
+    return config if config is not None else {SPREAD: UNKNOWN} if text.strip() else {}
+
+
 def setting(values: dict[str, Any], name: str, default: Any = None) -> Any:
     return values.get(name, UNKNOWN if SPREAD in values else default)
 
@@ -55,8 +61,22 @@ class _Script:
                 results.append((2, self.term(0)))
             elif token == "return":
                 results.append((1, self.term(0)))
+            elif token in self.names and self.peek(-2) != ".":
+                self.change(self.names[token])
         objects = [(rank, len(value), value) for rank, value in results if isinstance(value, dict)]
         return max(objects, key=lambda found: found[:2])[2] if objects else None
+
+    def change(self, target: Any) -> None:
+        """Marks what a statement such as `a.b = c` or `a.b.push(c)` changes as UNKNOWN."""
+        while self.peek() == "." and isinstance(target, dict | list):
+            self.take()
+            key = self.take()
+            if isinstance(target, list):
+                target += [UNKNOWN] if key in ("push", "unshift", "splice") else []
+                return
+            if self.peek() == "=" and self.peek(1) != "=":
+                target[key] = UNKNOWN
+            target = target.get(key)
 
     def value(self, depth: int) -> Any:
         start, result = self.place, self.term(depth)
@@ -64,6 +84,8 @@ class _Script:
             self.take()
             more = self.term(depth)
             result = result + more if isinstance(more, str) else UNKNOWN
+        if depth and self.place > start and self.peek().isidentifier() and self.peek(1) == ":":
+            raise Unreadable(f"a comma is missing before {self.peek()}")
         if self.peek() not in _ENDS or self.place == start:
             result = result if self.peek() in ("as", "satisfies") else UNKNOWN
             self.skip()

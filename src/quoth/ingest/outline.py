@@ -17,6 +17,8 @@ class Heading:
     anchor: str = ""
     url: str = ""
     """Set where one file holds many published pages."""
+    excluded: bool = False
+    """Whether the text up to the next heading is kept out of search."""
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,9 @@ def cut(document: Document, page: str, url: str, lang: str, version: str) -> tup
         if isinstance(item, str):
             blocks += [item] if item.strip() else []
             continue
-        if any(map(_has_words, blocks)):
+        # Levels past 6 are definitions, which belong to the section around them.
+        is_excluded = next((heading.excluded for heading in reversed(path) if heading.level <= 6), False)
+        if not is_excluded and any(map(_has_words, blocks)):
             own = next((heading for heading in path if heading.url), None)
             anchor = next((heading.anchor for heading in reversed(path) if heading.anchor), "")
             address = (own.url if own else url) + ("#" + quote(anchor, safe="/:@!$&'*+,;=") if anchor else "")

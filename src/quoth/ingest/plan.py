@@ -5,7 +5,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path, PurePosixPath
@@ -16,10 +16,12 @@ from quoth.config.docs import DocsSource
 from quoth.errors import QuothError, UsageError
 from quoth.ingest.files import TOO_DEEP, Unreadable, nearby, project_of, walk
 from quoth.ingest.generators import CONFIGURED, GENERATORS, Built, Plain
+from quoth.ingest.marks import DRAFT
 from quoth.ingest.reading import Batch, Job
-from quoth.ingest.site import NOT_A_PAGE, Overrides, Site
+from quoth.ingest.site import EXCLUDED, NOT_A_PAGE, Overrides, Site
 
 _DOCS_FOLDERS = ("docs", "doc", "website", "source", "docs/source", "doc/source")
+_WAYS_ON = "Fix it, or index the built site. --generator plain reads every file, published or not."
 _LIBRARIES = ("docutils", "markdown", "markdown-it-py", "mdit-py-plugins", "ruamel.yaml", "selectolax")
 
 
@@ -48,36 +50,71 @@ def plan(source: DocsSource) -> Plan:
     top = path if path.is_dir() else path.parent
     overrides = Overrides(source.base_url, source.url_style)
     notices: list[str] = []
-    for site in _sites(top, source.generator, overrides, notices):
-        if (found := _plan(source, path, site, notices)).jobs or (site.root.is_relative_to(top) and found.left_out):
-            return found
+
+    @cache
+    def files() -> list[tuple[str, str]]:
+        return list(walk(top, project_of(top))) if path == top else [(path.name, "")]
+
+    def is_built() -> bool:
+        wants = _filter(source)
+        return source.generator == Built.name or (
+            not source.generator and Built.fits([f for f, _ in files() if wants(f)])
+        )
+
+    for site in _sites(top, source.generator, overrides, notices, is_built):
+        found = _plan(source, path, site, notices)
+        # A folder that its site excludes is no plain folder, unless the site is built into it.
+        is_withheld = found.left_out.keys() & {EXCLUDED, DRAFT} and not is_built()
+        if found.jobs or is_withheld or (site.root.is_relative_to(top) and found.left_out):
+            return _decided(source, found)
     if (wanted := GENERATORS.get(source.generator)) and wanted.config:
         raise QuothError(
             notices[0]
             if notices
             else f"{source.path} has no {wanted.config} that publishes it. Pass the project's folder instead."
         )
-    files = list(walk(top, project_of(top))) if path == top else [(path.name, "")]
-    wants = _filter(source)
-    built = source.generator == Built.name or (not source.generator and Built.fits([f for f, _ in files if wants(f)]))
-    return _plan(source, path, (Built if built else Plain).load(top, overrides), notices, files)
+    return _plan(source, path, (Built if is_built() else Plain).load(top, overrides), notices, files())
 
 
-def _sites(top: Path, generator: str, overrides: Overrides, notices: list[str]) -> Iterator[Site]:
-    """The sites that may publish the folder: its own, then one just below it, then one around it."""
+def _decided(source: DocsSource, found: Plan) -> Plan:
+    """Stops where only a build knows which pages are published, unless the user has said what to leave out."""
+    site = found.batch.site
+    if not site.undecided:
+        return found
+    cause = f"Quoth can't tell which pages are published: {site.home / site.config} leaves "
+    cause += f"{' and '.join(site.undecided)} to the build, which Quoth never runs."
+    if not source.exclude:
+        raise QuothError(
+            f"{cause} Index the built site instead, or name the unpublished pages with --exclude "
+            "(exclude under [[sources]] in quoth.toml). If there are none, pass --exclude ''."
+        )
+    return replace(found, notices=[*found.notices, f"{cause} Check that --exclude names all the others."])
+
+
+def _sites(
+    top: Path, generator: str, overrides: Overrides, notices: list[str], is_built: Callable[[], bool]
+) -> Iterator[Site]:
+    """The sites that may publish the folder: its own, then one just below it, then one around it.
+
+    Settings that can't be read may exclude pages, so they stop the build of anything but built HTML.
+    """
     for folder in (top, *(top / name for name in _DOCS_FOLDERS), *list(nearby(top))[1:], top.parent / "website"):
         for kind in CONFIGURED:
             try:
                 site = kind.load(folder, overrides) if generator in ("", kind.name) else None
             except (Unreadable, OSError, ValueError, RecursionError) as error:
                 why = TOO_DEEP if isinstance(error, RecursionError) else getattr(error, "strerror", error)
-                notices.append(
-                    f"{kind.config} can't be read: {why}. Fix it, or give the links with --base-url and --url-style."
-                )
+                if is_built():
+                    continue
+                raise QuothError(f"{folder / kind.config} can't be read: {why}. {_WAYS_ON}") from error
+            if not site:
                 continue
-            if not site or not os.path.isdir(site.root):  # noqa: PTH112 - Path.is_dir raises for a long name.
-                continue
-            if top == site.home and not site.root.is_relative_to(project_of(top)):
+            if not os.path.isdir(site.root):  # noqa: PTH112 - Path.is_dir raises for a long name.
+                if site.home.is_relative_to(top) and not is_built():
+                    raise QuothError(
+                        f"{folder / kind.config} keeps its pages in {site.root}, which is missing. {_WAYS_ON}"
+                    )
+            elif top == site.home and not site.root.is_relative_to(project_of(top)):
                 notices.append(f"{kind.config} keeps its pages outside the project. Pass the folder that holds both.")
             elif top == site.home or site.root.is_relative_to(top) or top.is_relative_to(site.root):
                 yield site
@@ -117,8 +154,9 @@ def _plan(
         left_alone = f"Only {above} is read, as {site.config} publishes only that. --generator plain reads all."
         notices = [*notices, left_alone]
     nav = [prefix + name for name in map(name_of, site.nav) if name and wants(name)]
-    settings = f"{_reader()}{site!r}{source.lang!r}{source.version!r}"
-    batch = Batch(site, project, source.lang, source.version, hashlib.sha256(ascii(settings).encode()).hexdigest())
+    settings = f"{_reader()}{site!r}{source.lang!r}{source.version!r}{source.keep_noindex}"
+    fingerprint = hashlib.sha256(ascii(settings).encode()).hexdigest()
+    batch = Batch(site, project, source.lang, source.version, fingerprint, source.keep_noindex)
     return Plan(batch, jobs, dict(left_out), nav, [*notices, *site.notices])
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from urllib.parse import unquote, urljoin
 
 from quoth.ingest.files import EXPANDS, MAX_BYTES, TOO_DEEP, Unreadable, decode, read_inside
+from quoth.ingest.marks import NOINDEX, Withheld
 from quoth.ingest.outline import cut
 from quoth.ingest.site import Site
 from quoth.section import Page, Section
@@ -21,6 +22,8 @@ MAX_MEMORY = 1 << 30
 TOO_HUNGRY = f"it takes more than {MAX_MEMORY >> 30} GB of memory to read; split it, or leave it out with --exclude"
 BAD_INCLUDE = "Includes that were left out"
 GENERATED = "Content that only a build makes was left out; index the built HTML to get it"
+WITHHELD = "Withheld"
+"""The kind of notice that says why a page is not for readers."""
 
 _LINK = re.compile(r"([^?#]*)(.*)", re.S)
 
@@ -34,6 +37,7 @@ class Batch:
     lang: str
     version: str
     fingerprint: str
+    keep_noindex: bool = False
 
 
 @dataclass(frozen=True)
@@ -53,6 +57,7 @@ class Reading:
         self.included: list[str] = []
         self._open = [Path(os.path.normpath(self.file))]
         self._size = len(self.data)
+        self._keep_noindex = batch.keep_noindex
 
     @property
     def folder(self) -> Path:
@@ -62,6 +67,10 @@ class Reading:
     def notice(self, kind: str, detail: str) -> None:
         if (kind, detail[:200]) not in self.notices[-50:]:
             self.notices.append((kind, detail[:200]))
+
+    def obey_noindex(self, is_marked: bool) -> None:
+        if is_marked and not self._keep_noindex:
+            raise Withheld(NOINDEX)
 
     def link(self, href: str) -> str:
         """The published address that a link leads to; empty if it is not one to follow."""
@@ -125,6 +134,8 @@ def read_page(batch: Batch, job: Job) -> Page | str:
         lang, version = batch.site.edition(job.path)
         sections = cut(document, job.name, page.url, batch.lang or document.lang or lang, batch.version or version)
         _refuse_swollen(sections)
+    except Withheld as why:
+        sections, page.notices = (), [(WITHHELD, str(why))]
     except Unreadable as error:
         return str(error)
     except RecursionError:

@@ -10,8 +10,8 @@ MAX_VALUES = 200_000
 MAX_YAML = 1_000_000
 
 _FRONT = re.compile(r"\s*+(---|\+\+\+)[ \t]*\n(.*?)^(?:\1|\.\.\.)[ \t]*$\n?", re.S | re.M)
-_KEY = re.compile(r"""^["']?[\w-][\w .-]{0,80}["']? ?[:=]""", re.M)
-_WORDS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_KEY = re.compile(r"""^["']?[\w-][\w .-]{0,80}["']?[ \t]*[:=]""", re.M)
+_WORDS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 
 
 class Unknown:
@@ -22,6 +22,10 @@ class Unknown:
 
 
 UNKNOWN = Unknown()
+
+
+class Fallback(str):
+    """The default of an !ENV, which the build's environment may replace."""
 
 
 class BadYaml(Unreadable):
@@ -69,11 +73,16 @@ class _Values:
         tag = str(node.tag)
         if node.id == "mapping":
             values = {self._text(key): self.of(value, depth + 1) for key, value in node.value if key.id == "scalar"}
-            values = {**table(values.pop("<<", None)), **values}
+            shared = values.pop("<<", None)
+            for other in shared if isinstance(shared, list) else [shared]:
+                values = table(other) | values
             return {**values, "!": tag.rpartition(":")[2]} if "python/" in tag else values
         if node.id == "sequence":
             items = [self.of(item, depth + 1) for item in node.value]
-            return items if tag != "!ENV" else items[-1] if len(items) > 1 else UNKNOWN
+            if tag != "!ENV":
+                return items
+            default = items[-1] if len(items) > 1 else UNKNOWN
+            return Fallback(default) if isinstance(default, str) else default
         if "python/" in tag:
             return tag.rpartition(":")[2]
         if tag.startswith("!"):
@@ -99,8 +108,40 @@ def front_matter(text: str) -> tuple[dict[str, Any], str]:
     except BadYaml:
         pass
     # TOML, or YAML with a slip such as a colon in the title: the one-line settings still tell what is meant.
-    pairs = re.findall(r"^([\w-]+) ?[:=](.*)$", match[2], re.M)
-    return {key: value.strip().strip("\"'") for key, value in pairs}, text[match.end() :]
+    return _line_by_line(match[2]), text[match.end() :]
+
+
+def _line_by_line(text: str) -> dict[str, Any]:
+    """The settings that fit on a line, and those one level below a key or a [table]."""
+    values: dict[str, Any] = {}
+    inner: dict[str, Any] | None = None
+    in_table = False
+    for line in text.split("\n"):
+        if header := re.fullmatch(r"\[([\w.-]+)\]\s*", line):
+            inner = values[header[1]] = {}
+            in_table = True
+        elif pair := re.fullmatch(r"""(\s*+)["']?([\w.-]++)["']?\s*+[:=](.*)""", line):
+            value = re.split(r"\s#(?![^\"']*[\"']$)", pair[3], maxsplit=1)[0].strip().strip("\"'")
+            if inner is not None and (pair[1] or in_table):
+                inner[pair[2]] = value
+            elif not value:
+                inner = values[pair[2]] = {}
+            elif not pair[1] or pair[2] not in values:
+                inline = dict(re.findall(r"([\w-]++)\s*+[:=]\s*+(\w+)", value)) if value.startswith("{") else {}
+                values[pair[2]], inner = inline or value, None
+    return values
+
+
+def merged(parent: dict[str, Any], child: dict[str, Any]) -> dict[str, Any]:
+    both = {key for key, value in child.items() if isinstance(value, dict) and isinstance(parent.get(key), dict)}
+    return parent | child | {key: merged(parent[key], child[key]) for key in both}
+
+
+def is_computed(value: Any) -> bool:
+    """Whether a setting, or an item of it, is known only to a build."""
+    if isinstance(value, list):
+        return any(isinstance(item, Unknown | Fallback | list | dict) for item in value)
+    return isinstance(value, Unknown | Fallback)
 
 
 def table(value: Any) -> dict[str, Any]:

@@ -57,6 +57,8 @@ class Site:
     nav: tuple[str, ...] = field(default=(), repr=False)
     """The pages that the navigation lists."""
     notices: tuple[str, ...] = field(default=(), repr=False)
+    undecided: tuple[str, ...] = field(default=(), repr=False)
+    """The settings that choose the published pages, and whose values only a build knows."""
 
     @classmethod
     def load(cls, folder: Path, overrides: Overrides) -> Self | None:

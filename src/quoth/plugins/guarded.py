@@ -6,7 +6,7 @@ It runs in a process of its own, so not even a crash or a hang in a native libra
 import json
 import subprocess
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -16,9 +16,18 @@ MOST_SECONDS = 1800
 WORKER = ("-P", "-m", "quoth.plugins.worker")
 
 
-def export_guarded(site: Path, out: Path, home: Path, index: Path, names: Mapping[str, str]) -> str:
-    """One block for the build's log. `home` may hold quoth.toml."""
-    job = {"site": str(site), "out": str(out), "home": str(home), "index": str(index), "names": names}
+def export_guarded(
+    site: Path, out: Path, home: Path, index: Path, names: Mapping[str, str], withheld: Sequence[str] = ()
+) -> str:
+    """One block for the build's log. `home` may hold quoth.toml. `withheld` names built files to leave out."""
+    job = {
+        "site": str(site),
+        "out": str(out),
+        "home": str(home),
+        "index": str(index),
+        "names": names,
+        "withheld": withheld,
+    }
     try:
         ended = subprocess.run(
             [sys.executable, *WORKER], input=json.dumps(job).encode(), capture_output=True, timeout=MOST_SECONDS

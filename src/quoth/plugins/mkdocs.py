@@ -17,6 +17,7 @@ FOLDER = "assets/quoth"
 class QuothPlugin(BasePlugin):  # type: ignore[no-untyped-call,type-arg]
     def __init__(self) -> None:
         self._names: dict[str, str] = {}
+        self._withheld: list[str] = []
 
     def on_config(self, config: MkDocsConfig) -> None:
         if f"{FOLDER}/quoth.js" not in map(str, config.extra_javascript):
@@ -25,10 +26,13 @@ class QuothPlugin(BasePlugin):  # type: ignore[no-untyped-call,type-arg]
     def on_post_page(self, output: str, /, *, page: Page, config: MkDocsConfig) -> None:
         # A plugin for languages builds one source several times, and two pages can't share a name.
         self._names.setdefault(page.file.src_uri, page.file.dest_uri)
+        search = page.meta.get("search")
+        if (isinstance(search, dict) and search.get("exclude")) or page.file.inclusion.is_excluded():
+            self._withheld.append(page.file.dest_uri)
 
     @event_priority(-100)
     def on_post_build(self, *, config: MkDocsConfig) -> None:
         site, home = Path(config.site_dir), Path(config.config_file_path or "mkdocs.yml").parent
         names = {built: source for source, built in self._names.items()}
         # Never a warning, which --strict would make a failure.
-        log.info(export_guarded(site, site / FOLDER, home, home / ".quoth/site", names))
+        log.info(export_guarded(site, site / FOLDER, home, home / ".quoth/site", names, self._withheld))

@@ -2,8 +2,9 @@
 
 import json
 import os
+import re
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
@@ -15,9 +16,12 @@ from quoth.export.build import public_settings
 from quoth.export.site import export_site
 
 
-def export(site: str, out: str, home: str, index: str, names: Mapping[str, str]) -> str:
+def export(site: str, out: str, home: str, index: str, names: Mapping[str, str], withheld: Sequence[str] = ()) -> str:
     missing: list[str] = []
     settings = _settings(Path(home), missing)
+    globs = ("/" + re.sub(r"([\\*?\[\] ])", r"\\\1", name) for name in withheld)
+    narrowed = settings.export.model_copy(update={"exclude": (*settings.export.exclude, *globs)})
+    settings = settings.model_copy(update={"export": narrowed})
     with ExitStack() as stack:
         kept = _is_writable(Path(index))
         folder = index if kept else stack.enter_context(TemporaryDirectory())

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
+from quoth.ingest.html.search_index import unsearched
 from quoth.ingest.outline import Document
 from quoth.ingest.reading import Reading
 from quoth.ingest.site import HTML, MARKDOWN, NOT_A_PAGE, Overrides, Site
@@ -17,6 +18,7 @@ _FURNITURE = re.compile(
 )
 _SEARCH = re.compile(r"search(/index)?\.html")
 FURNITURE = "an error, search, index or source page"
+NOT_IN_SEARCH = "not in the site's own search index"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,6 +26,7 @@ class Built(Site):
     name = "html"
     trusts_canonical: bool = False
     has_search_page: bool = field(default=False, repr=False)
+    unsearched: frozenset[str] = field(default=frozenset(), repr=False)
 
     @staticmethod
     def fits(paths: Sequence[str]) -> bool:
@@ -44,11 +47,14 @@ class Built(Site):
     def survey(self, paths: Sequence[str]) -> Self:
         # A page called "search" is as likely to be about searching, unless the generator's own index lies beside it.
         signs = ("searchindex.js", "genindex.html", "search/search_index.json", "opensearch.xml")
-        return replace(self, has_search_page=any(sign in paths for sign in signs))
+        site = replace(self, has_search_page=any(sign in paths for sign in signs))
+        return replace(site, unsearched=unsearched(self.root, (path for path in paths if not site.leaves_out(path))))
 
     def leaves_out(self, path: str) -> str:
         if not path.lower().endswith(HTML):
             return "not HTML, in a built site" if path.lower().endswith((*MARKDOWN, ".rst", ".txt")) else NOT_A_PAGE
+        if path in self.unsearched:
+            return NOT_IN_SEARCH
         return FURNITURE if _FURNITURE.search(path) or (self.has_search_page and _SEARCH.fullmatch(path)) else ""
 
     def route(self, path: str) -> str:
@@ -57,9 +63,10 @@ class Built(Site):
         return self.styled(path.removesuffix(".html")) if self.style or path.split("/")[-1] == "index.html" else path
 
     def read(self, page: Reading) -> Document:
-        from quoth.ingest.html.page import canonical, parse, read_html
+        from quoth.ingest.html.page import canonical, has_noindex, parse, read_html
 
         tree = parse(page.data)
+        page.obey_noindex(has_noindex(tree))
         address = canonical(tree) if self.trusts_canonical else ""
         # It names the site's root only where it is this very page's address.
         for own in (page.url, "/" + page.path):

@@ -9,17 +9,19 @@ from pathlib import Path
 from typing import Any, Self
 
 from quoth.ingest.files import Unreadable, read_text
-from quoth.ingest.javascript import exported, setting
+from quoth.ingest.javascript import SPREAD, exported, read_config, setting
 from quoth.ingest.markdown.blocks import read_markdown
 from quoth.ingest.markdown.dialect import github_slug
 from quoth.ingest.markdown.mdx import Mdx
+from quoth.ingest.marks import DRAFT, withheld_by
 from quoth.ingest.outline import Document
 from quoth.ingest.reading import Reading
-from quoth.ingest.settings import UNKNOWN, flag, front_matter, string, strings, table
+from quoth.ingest.settings import UNKNOWN, flag, front_matter, is_computed, string, strings, table
 from quoth.ingest.site import BLOG_POST, EXCLUDED, NOT_A_PAGE, Overrides, Site, anchored, matches, unreadable
 
 _NUMBERED = re.compile(r"(?!\d+[-_.]\d)\d+\s*[-_.]+\s*(?=[^-_.\s])")
 _PARTIALS = ("**/_*", "**/*.test.*")
+_SELECTORS = ("exclude", "include", "onlyIncludeVersions", "includeCurrentVersion", "disableVersioning")
 
 
 @dataclass(frozen=True)
@@ -52,14 +54,18 @@ class Docusaurus(Site):
         files = (folder / f"docusaurus.config.{suffix}" for suffix in ("ts", "mts", "cts", "js", "mjs", "cjs"))
         if not (file := next((file for file in files if file.is_file()), None)):
             return None
-        config = exported(read_text(file)) or {"...": UNKNOWN}
+        config = read_config(read_text(file))
         i18n = table(config.get("i18n"))
         lang = string(i18n.get("defaultLocale"))
-        plugins = list(_docs_plugins(config))
+        plugins = list(_content_plugins(config, "docs"))
+        pages = list(_content_plugins(config, "pages"))
         mounts = [
             mount for options in plugins for mount in _mounts(folder, options, lang, strings(i18n.get("locales")))
         ]
-        mounts.append(Mount("src/pages", "", lang, numbered=False, is_docs=False))
+        mounts += [
+            Mount(string(o.get("path"), "src/pages"), string(o.get("routeBasePath")), lang, "", _globs(o), False, False)
+            for o in pages
+        ]
         places = [os.path.normpath(folder / mount.folder) for mount in mounts]
         root = Path(os.path.commonpath([folder, *places]))
         slash = config.get("trailingSlash")
@@ -80,6 +86,7 @@ class Docusaurus(Site):
             base=overrides.base(string(config.get("url")).rstrip("/") + "/" + string(config.get("baseUrl")).strip("/")),
             style=overrides.url_style or ("directory" if slash is True else "clean" if slash is False else ""),
             notices=tuple(unreadable(file.name, key, option) for key, option in unknown),
+            undecided=tuple(key for key in _SELECTORS if any(is_computed(setting(p, key)) for p in (*plugins, *pages))),
             mounts=tuple(
                 replace(m, folder=Path(p).relative_to(root).as_posix()) for m, p in zip(mounts, places, strict=True)
             ),
@@ -100,13 +107,13 @@ class Docusaurus(Site):
                 meta = front_matter(read_text(self.root / path))[0]
             except Unreadable:
                 meta = {}  # Reading the page will name the cause.
-            if flag(meta.get("draft")) or flag(meta.get("unlisted")):
+            if withheld_by(meta) == DRAFT:
                 hidden.add(path)
             if mount:
                 identity, slug = _identity(mount, inner, meta)
                 routes[path] = re.sub("/+", "/", f"{mount.route}/{slug}").lstrip("/")
                 ids.setdefault(identity, path)
-        first = self.mounts[0].folder
+        first = self.mounts[0].folder if self.mounts else "docs"
         nav = tuple(ids.get(name, f"{first}/{name}") for name in self.listed)
         return replace(self, routes=routes, hidden=frozenset(hidden), nav=nav)
 
@@ -119,7 +126,7 @@ class Docusaurus(Site):
         include, exclude = mount.globs
         if matches(exclude, inner) or (include and not matches(include, inner)):
             return EXCLUDED
-        return "a draft or unlisted" if path in self.hidden else ""
+        return DRAFT if path in self.hidden else ""
 
     def route(self, path: str) -> str:
         route = self.routes.get(path, path)
@@ -174,17 +181,28 @@ def _identity(mount: Mount, path: str, meta: dict[str, Any]) -> tuple[str, str]:
     return folder + name, route
 
 
-def _docs_plugins(config: dict[str, Any]) -> Iterator[dict[str, Any]]:
+def _content_plugins(config: dict[str, Any], kind: str) -> Iterator[dict[str, Any]]:
+    """The options of each plugin for "docs" or for "pages"."""
     found = False
     for key in ("presets", "plugins"):
         for entry in config[key] if isinstance(config.get(key), list) else ():
             name, options = [*entry, None, None][:2] if isinstance(entry, list) else (entry, None)
-            if key == "presets" or string(name).endswith("content-docs"):
+            if key == "presets" or string(name).endswith(f"content-{kind}"):
                 found = True
-                options = table(options).get("docs") if key == "presets" else options
-                yield from [] if options is False else [{"path": UNKNOWN} if options is UNKNOWN else table(options)]
+                if key == "presets":
+                    options = UNKNOWN if UNKNOWN in (entry, options) else setting(table(options), kind)
+                unknown = {"path": UNKNOWN, SPREAD: UNKNOWN}
+                yield from [] if options is False else [unknown if options is UNKNOWN else table(options)]
     if not found:
-        yield {"path": UNKNOWN}
+        is_computed_whole = UNKNOWN in (setting(config, "presets"), setting(config, "plugins"))
+        yield {"path": UNKNOWN} | ({SPREAD: UNKNOWN} if is_computed_whole else {})
+
+
+def _globs(options: dict[str, Any]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    excluded = anchored(strings(options.get("exclude")))
+    # A computed list most often spreads the defaults.
+    defaults = _PARTIALS if not excluded or is_computed(options.get("exclude")) else ()
+    return anchored(strings(options.get("include"))), (*excluded, *defaults)
 
 
 def _mounts(home: Path, options: dict[str, Any], lang: str, locales: Sequence[str]) -> Iterator[Mount]:
@@ -199,7 +217,7 @@ def _mounts(home: Path, options: dict[str, Any], lang: str, locales: Sequence[st
     names = ["current"] * flag(options.get("includeCurrentVersion"), True) + released
     names = [name for name in names if name in (strings(options.get("onlyIncludeVersions")) or names)]
     latest = string(options.get("lastVersion")) or next((name for name in names if name != "current"), "current")
-    globs = anchored(strings(options.get("include"))), anchored(strings(options.get("exclude"))) or _PARTIALS
+    globs = _globs(options)
     for name in names:
         default = "" if name == latest else "next" if name == "current" else name
         path = string(table(table(options.get("versions")).get(name)).get("path"), default)

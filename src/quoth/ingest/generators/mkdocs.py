@@ -1,25 +1,31 @@
 """MkDocs, and Material for MkDocs."""
 
+import fnmatch
 import os
 import posixpath
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
+from functools import reduce
+from pathlib import Path, PurePosixPath
 from textwrap import dedent
 from typing import Any, Self
 from urllib.parse import quote
 
+from quoth.errors import QuothError
 from quoth.ingest.files import Unreadable, decode, project_of, read_inside, read_text
 from quoth.ingest.markdown.blocks import read_markdown
 from quoth.ingest.markdown.dialect import EMOJI, Dialect, indent, outside_code
 from quoth.ingest.markdown.inline import attribute
 from quoth.ingest.outline import Document
 from quoth.ingest.reading import BAD_INCLUDE, Reading
-from quoth.ingest.settings import UNKNOWN, flag, front_matter, load_yaml, string, strings, table
+from quoth.ingest.settings import UNKNOWN, flag, front_matter, is_computed, load_yaml, merged, string, strings, table
 from quoth.ingest.site import BLOG_POST, EXCLUDED, MARKDOWN, NOT_A_PAGE, Overrides, Site, matches, unreadable
 
+_SELECTORS = ("exclude_docs", "draft_docs")
+_SELECTING_PLUGINS = ("file-filter", "exclude-search", "encryptcontent", "pub-meta")
+"""They withhold pages by rules of their own."""
 _SNIPPET = re.compile(r"""([ \t]*)(;*)-+8<-+(?:[ \t]+(["'])(.+)\3)?[ \t]*""")
 _MARK = re.compile(r"(?<![;-])-+8<-+[ \t]+\[ *(start|end) *: *([\w-]+) *\]")
 _SELECTION = re.compile(r"(.*?)(?::([-\d:,]*)|:([A-Za-z][\w-]*))?")
@@ -42,6 +48,11 @@ class MkDocs(Site):
     """Of the i18n plugin, the default first."""
     blog: str
     excluded: tuple[str, ...] = field(repr=False)
+    excluded_by_plugin: tuple[re.Pattern[str], ...] = field(repr=False)
+    meta_file: str
+    """The name of the meta plugin's files; empty without it."""
+    folder_settings: tuple[tuple[str, dict[str, Any]], ...] = ()
+    """What those files give the pages below them, outermost first."""
     paths: frozenset[str] = field(default=frozenset(), repr=False)
 
     @classmethod
@@ -49,7 +60,9 @@ class MkDocs(Site):
         file = next((folder / name for name in ("mkdocs.yml", "mkdocs.yaml") if (folder / name).is_file()), None)
         if not file:
             return None
-        config = _inherited(file, table(load_yaml(read_text(file))), project_of(folder))
+        config = _inherited(file, _settings(read_text(file)), project_of(folder))
+        if config.get("docs_dir") is UNKNOWN:
+            raise Unreadable("its docs_dir is computed and has no default")
         extensions, plugins = _named(config.get("markdown_extensions")), _named(config.get("plugins"))
         snippets, toc = extensions.get("pymdownx.snippets", {}), extensions.get("toc", {})
         function = toc.get("slugify")
@@ -84,19 +97,30 @@ class MkDocs(Site):
             else "",
             excluded=(
                 "/templates/",
-                *f"{string(config.get('exclude_docs'))}\n{string(config.get('draft_docs'))}".split("\n"),
+                *(line for key in _SELECTORS for text in strings(config.get(key)) for line in text.split("\n")),
             ),
+            excluded_by_plugin=_exclude_plugin(plugins.get("exclude", {})),
+            meta_file=string(plugins["meta"].get("meta_file"), ".meta.yml") if "meta" in plugins else "",
+            undecided=tuple(_undecided(config, plugins)),
         )
 
     def survey(self, paths: Sequence[str]) -> Self:
-        return replace(self, paths=frozenset(paths))
+        folders = {folder for path in paths for folder in PurePosixPath(path).parents} if self.meta_file else set()
+        found = []
+        for folder in sorted(folders):
+            if (file := self.root / folder / self.meta_file).is_file():
+                try:
+                    found.append((f"{folder}/".removeprefix("./"), _settings(read_text(file))))
+                except Unreadable as error:
+                    raise QuothError(f"{file} can't be read: {error}. Fix it, or index the built site.") from error
+        return replace(self, paths=frozenset(paths), folder_settings=tuple(found))
 
     def leaves_out(self, path: str) -> str:
         if not path.endswith(MARKDOWN):
             return (
                 "not a page to MkDocs, which wants a lower-case .md" if path.lower().endswith(MARKDOWN) else NOT_A_PAGE
             )
-        if matches(self.excluded, path):
+        if matches(self.excluded, path) or any(pattern.match(path) for pattern in self.excluded_by_plugin):
             return EXCLUDED
         if self.blog and path.startswith(self.blog):
             return BLOG_POST
@@ -125,7 +149,8 @@ class MkDocs(Site):
         return self._locale(posixpath.splitext(path)[0])[0], ""
 
     def read(self, page: Reading) -> Document:
-        return read_markdown(_PythonMarkdown(page, self))
+        above = (settings for folder, settings in self.folder_settings if page.path.startswith(folder))
+        return read_markdown(_PythonMarkdown(page, self), reduce(merged, above, {}))
 
 
 class _PythonMarkdown(Dialect):
@@ -221,22 +246,44 @@ def _span(text: str) -> slice:
     return slice(start - (start > 0), end or None)
 
 
+def _settings(text: str) -> dict[str, Any]:
+    values = load_yaml(text)
+    if values is not None and not isinstance(values, dict):
+        raise Unreadable("it is not a list of `key: value` settings")
+    return table(values)
+
+
+def _exclude_plugin(options: dict[str, Any]) -> tuple[re.Pattern[str], ...]:
+    try:
+        return tuple(
+            map(re.compile, (*map(fnmatch.translate, strings(options.get("glob"))), *strings(options.get("regex"))))
+        )
+    except re.error as error:
+        raise Unreadable(f"its exclude plugin has a bad regex ({error})") from error
+
+
+def _undecided(config: dict[str, Any], plugins: dict[str, dict[str, Any]]) -> Iterator[str]:
+    yield from (key for key in _SELECTORS if is_computed(config.get(key)) or isinstance(config.get(key), dict))
+    if config.get("plugins") is UNKNOWN:
+        yield "plugins"
+    if any(is_computed(plugins.get("exclude", {}).get(key)) for key in ("glob", "regex")):
+        yield "the exclude plugin"
+    yield from (f"the {name} plugin" for name in _SELECTING_PLUGINS if name in plugins)
+
+
 def _inherited(file: Path, config: dict[str, Any], project: Path, depth: int = 0) -> dict[str, Any]:
+    if config.get("INHERIT") is UNKNOWN:
+        raise Unreadable("its INHERIT is computed and has no default")
     if not (name := string(config.get("INHERIT"))):
         return config
     if depth > 10:
         raise Unreadable("its INHERIT keys form a loop")
     parent = Path(os.path.normpath(file.parent / name))
     try:
-        inherited = table(load_yaml(decode(read_inside(parent, project))))
+        inherited = _settings(decode(read_inside(parent, project)))
     except Unreadable as error:
         raise Unreadable(f"it inherits from {name}, and {error}") from error
-    return _merged(_inherited(parent, inherited, project, depth + 1), config)
-
-
-def _merged(parent: dict[str, Any], child: dict[str, Any]) -> dict[str, Any]:
-    both = {key for key, value in child.items() if isinstance(value, dict) and isinstance(parent.get(key), dict)}
-    return parent | child | {key: _merged(parent[key], child[key]) for key in both}
+    return merged(_inherited(parent, inherited, project, depth + 1), config)
 
 
 def _list(value: Any) -> list[Any]:

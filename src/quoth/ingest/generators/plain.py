@@ -10,8 +10,10 @@ from typing import Self
 from quoth.ingest.markdown.blocks import read_markdown
 from quoth.ingest.markdown.dialect import Anchors, Dialect, github_slug
 from quoth.ingest.markdown.mdx import Mdx
+from quoth.ingest.marks import DRAFT, Withheld, withheld_by
 from quoth.ingest.outline import Document, Heading, Item
 from quoth.ingest.reading import Reading
+from quoth.ingest.settings import front_matter
 from quoth.ingest.site import HTML, MARKDOWN, NOT_A_PAGE, Overrides, Site
 
 _FOR_MACHINES = re.compile(
@@ -38,6 +40,8 @@ class Plain(Site):
 
     def leaves_out(self, path: str) -> str:
         stem, suffix = posixpath.splitext(path)
+        if "_drafts" in path.lower().split("/")[:-1]:
+            return DRAFT
         if suffix.lower() != ".txt":
             return "" if suffix.lower() in (*MARKDOWN, *HTML, ".mdx", ".rst") else NOT_A_PAGE
         if _FOR_MACHINES.fullmatch(posixpath.basename(path).lower()):
@@ -47,9 +51,13 @@ class Plain(Site):
     def read(self, page: Reading) -> Document:
         name = posixpath.basename(page.path).lower()
         if name.endswith(HTML):
-            from quoth.ingest.html.page import parse, read_html
+            from quoth.ingest.html.page import has_noindex, parse, read_html
 
-            return read_html(parse(page.data), page.link)
+            if why := withheld_by(front_matter(page.data.decode("utf-8-sig", "replace").replace("\r\n", "\n"))[0]):
+                raise Withheld(why)
+            tree = parse(page.data)
+            page.obey_noindex(has_noindex(tree))
+            return read_html(tree, page.link)
         if name.endswith(".rst"):
             from quoth.ingest.rst.reader import read_rst
             from quoth.ingest.rst.references import References

@@ -1,23 +1,23 @@
 """Sphinx, with reStructuredText and MyST."""
 
-import ast
 import posixpath
 import re
-import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 from quoth.ingest.files import Unreadable, read_text
 from quoth.ingest.outline import Document
+from quoth.ingest.python import assignments
 from quoth.ingest.reading import Reading
 from quoth.ingest.rst.references import References, scan
-from quoth.ingest.settings import UNKNOWN, string, strings, table
+from quoth.ingest.settings import UNKNOWN, is_computed, string, strings, table
 from quoth.ingest.site import EXCLUDED, NOT_A_PAGE, Overrides, Site, anchored, matches, unreadable
 
 _SIGNS = frozenset({"project", "extensions", "master_doc", "root_doc", "html_theme", "exclude_patterns"})
-_OPTIONS = {"html_baseurl": "--base-url", "exclude_patterns": "--exclude", "language": "--lang"}
+_OPTIONS = {"html_baseurl": "--base-url", "language": "--lang"}
+_SELECTORS = ("exclude_patterns", "include_patterns")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,11 +34,12 @@ class Sphinx(Site):
     def load(cls, folder: Path, overrides: Overrides) -> Self | None:
         if not (folder / "conf.py").is_file():
             return None
-        config = _assignments(read_text(folder / "conf.py"))
-        if not _SIGNS.intersection(config) and not (folder / "index.rst").is_file():
+        source = read_text(folder / "conf.py")
+        config = assignments(source, _SELECTORS if "include_patterns" in source else _SELECTORS[:1])
+        if not any(sign in config and sign in source for sign in _SIGNS) and not (folder / "index.rst").is_file():
             return None
         extensions = config.get("extensions")
-        has_markdown = extensions is UNKNOWN or any(re.match("myst|recommonmark|m2r", e) for e in strings(extensions))
+        has_markdown = is_computed(extensions) or any(re.match("myst|recommonmark|m2r", e) for e in strings(extensions))
         suffixes = strings(config.get("source_suffix")) or tuple(table(config.get("source_suffix"))) or (".rst",)
         version = string(config.get("version")) or string(config.get("release"))
         names = {
@@ -57,6 +58,7 @@ class Sphinx(Site):
             lang=string(config.get("language")),
             version=version,
             notices=tuple(unreadable(cls.config, key, _OPTIONS[key]) for key in unknown),
+            undecided=tuple(key for key in _SELECTORS if is_computed(config.get(key))),
             suffixes=(*suffixes, *[".md"] * has_markdown),
             references=References(
                 prolog=string(config.get("rst_prolog")),
@@ -109,60 +111,3 @@ class Sphinx(Site):
         from quoth.ingest.rst.reader import read_rst
 
         return read_rst(page, self.references)
-
-
-def _assignments(source: str) -> dict[str, Any]:
-    """What conf.py assigns outright. A name that is set under a condition, or by a call, is UNKNOWN."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            module = ast.parse(source)
-        values: dict[str, Any] = {}
-        for statement in module.body:
-            values |= dict(_effects(statement, values))
-    except (SyntaxError, RecursionError, MemoryError) as error:
-        raise Unreadable("it is not valid Python") from error
-    return values
-
-
-def _effects(statement: ast.stmt, values: dict[str, Any]) -> Iterator[tuple[str, Any]]:
-    match statement:
-        case ast.Assign(targets, value):
-            yield from ((target.id, _value(value, values)) for target in targets if isinstance(target, ast.Name))
-        case ast.AnnAssign(ast.Name(name), _, ast.expr() as value):
-            yield name, _value(value, values)
-        case ast.AugAssign(ast.Name(name), ast.Add(), value) | ast.Expr(
-            ast.Call(ast.Attribute(ast.Name(name), "extend"), [value])
-        ):
-            yield name, _sum(values.get(name), _value(value, values))
-        case ast.Expr(ast.Call(ast.Attribute(ast.Name(name), "append"), [value])):
-            yield name, _sum(values.get(name), [_value(value, values)])
-        case ast.If() | ast.Try() | ast.With() | ast.For():
-            stored = (
-                node for node in ast.walk(statement) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
-            )
-            yield from ((node.id, UNKNOWN) for node in stored if not isinstance(values.get(node.id), list))
-
-
-def _value(node: ast.expr, values: dict[str, Any]) -> Any:
-    match node:
-        case ast.Constant(value):
-            return value
-        case ast.Name(name):
-            return values.get(name, UNKNOWN)
-        case ast.List(items) | ast.Tuple(items):
-            return [_value(item, values) for item in items]
-        case ast.Dict(keys, items):
-            return {
-                str(k.value): _value(v, values) for k, v in zip(keys, items, strict=True) if isinstance(k, ast.Constant)
-            }
-        case ast.BinOp(left, ast.Add(), right):
-            return _sum(_value(left, values), _value(right, values))
-        case ast.JoinedStr(parts):
-            texts = [_value(part.value if isinstance(part, ast.FormattedValue) else part, values) for part in parts]
-            return "".join(texts)[:100_000] if all(isinstance(text, str) for text in texts) else UNKNOWN
-    return UNKNOWN
-
-
-def _sum(left: Any, right: Any) -> Any:
-    is_alike = isinstance(left, str | list) and type(left) is type(right)
-    return (left + right)[:100_000] if is_alike else UNKNOWN

@@ -11,12 +11,12 @@ from typing import Any, Self
 
 from quoth.ingest import commonmark as md
 from quoth.ingest.files import read_text
-from quoth.ingest.javascript import SPREAD, exported, setting
+from quoth.ingest.javascript import SPREAD, read_config, setting
 from quoth.ingest.markdown.blocks import read_markdown
 from quoth.ingest.markdown.dialect import EMOJI, Dialect, indent, outside_code
 from quoth.ingest.outline import Document
 from quoth.ingest.reading import BAD_INCLUDE, Reading
-from quoth.ingest.settings import UNKNOWN, flag, front_matter, string, strings, table
+from quoth.ingest.settings import UNKNOWN, flag, front_matter, is_computed, string, strings, table
 from quoth.ingest.site import EXCLUDED, NOT_A_PAGE, Overrides, Site, anchored, matches, unreadable
 
 _INCLUDE = re.compile(r"`[^`\n]*`|<!-- *@include: *+([^#{}<>\n]+?)(?:#([\w-]+))?(?:\{(\d{0,9}),(\d{0,9})\})? ?-->")
@@ -45,14 +45,21 @@ class VitePress(Site):
             for suffix in ("ts", "mts", "js", "mjs")
         )
         name = next((name for name in names if (folder / name).is_file()), "")
-        config = (exported(read_text(folder / name)) or {SPREAD: UNKNOWN}) if name else {}
+        config = read_config(read_text(folder / name)) if name else {}
+        if "extends" in config:
+            base = config["extends"] if isinstance(config["extends"], dict) else {SPREAD: UNKNOWN}
+            # VitePress joins the lists of the two.
+            lists = (setting(each, "srcExclude", []) for each in (base, config))
+            joined = [glob for globs in lists for glob in (globs if isinstance(globs, list) else [UNKNOWN])]
+            config = base | config | {"srcExclude": joined}
         options = {
             "base": "" if overrides.base_url else "--base-url",
             "cleanUrls": "" if overrides.url_style else "--url-style",
-            "srcExclude": "--exclude",
         }
         unknown = [(key, option) for key, option in options.items() if option and setting(config, key) is UNKNOWN]
-        unknown += [(key, "the built HTML instead") for key in ("srcDir", "rewrites") if config.get(key) is UNKNOWN]
+        if config.get("rewrites") is UNKNOWN:
+            unknown.append(("rewrites", "the built HTML instead"))
+        selectors = {"srcDir": config.get("srcDir"), "srcExclude": setting(config, "srcExclude")}
         if "slugify" in table(table(config.get("markdown")).get("anchor")):
             unknown.append(("anchors with its own function", "the built HTML instead"))
         host = re.match(r"https?://[^/]+", string(table(config.get("sitemap")).get("hostname")))
@@ -65,6 +72,7 @@ class VitePress(Site):
             lang=locales.pop("root", "root").removeprefix("root") or string(config.get("lang")),
             nav=tuple(_links(table(config.get("themeConfig")).get("sidebar"), set())),
             notices=tuple(unreadable(name, key, option) for key, option in unknown),
+            undecided=tuple(key for key, value in selectors.items() if is_computed(value)),
             rewrites=tuple(
                 (key, value) for key, value in table(config.get("rewrites")).items() if isinstance(value, str)
             ),

@@ -12,6 +12,7 @@ from quoth.ingest import commonmark as md
 from quoth.ingest.files import MAX_DEPTH, TOO_DEEP, Unreadable
 from quoth.ingest.html.inline import INLINE, Inline, children, classes, verbatim, words
 from quoth.ingest.html.tables import data_table
+from quoth.ingest.marks import SEARCH_EXCLUDE
 from quoth.ingest.outline import Close, Heading, Item, flatten
 
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
@@ -90,6 +91,8 @@ class Blocks:
         return md.bold(self._inline.line(children(node)))
 
     def _heading(self, node: LexborNode, level: int) -> Item:
+        if SEARCH_EXCLUDE in node.attributes:
+            return Heading(level, "", excluded=True)
         if node.parent and _ASIDES.intersection(classes(node.parent)) and node.parent.tag != "section":
             return self._label(node)
         text = " ".join(verbatim(node).split())

@@ -8,6 +8,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from quoth.ingest.files import MAX_DEPTH, TOO_DEEP, Unreadable
 from quoth.ingest.html.blocks import Blocks
 from quoth.ingest.html.inline import classes, words
+from quoth.ingest.marks import is_noindex
 from quoth.ingest.outline import Document, Heading, Item
 
 # Narrowest first. One counts only if the page has just one of it.
@@ -19,7 +20,8 @@ _NEVER_TEXT = """
     script, style, noscript, template, svg, canvas, iframe, object, embed, video, audio, select, textarea, input,
     dialog, [aria-hidden=true]:not([role=tabpanel]), .sr-only, .visually-hidden, .linenos, .lineno, .linenodiv,
     .line-numbers-wrapper, .line-numbers-rows, .lnt, .gutter, .viewcode-link, .footnote-backref, .backrefs,
-    .copybtn, .md-clipboard, .indexterm:empty, div[class*=language-] > span.lang
+    .copybtn, .md-clipboard, .indexterm:empty, div[class*=language-] > span.lang,
+    [data-search-exclude]:not(h1, h2, h3, h4, h5, h6)
 """
 _NAVIGATION = """
     nav, [role=navigation], [role=search], [role=banner], [role=contentinfo], button:not([role=tab], p button),
@@ -54,6 +56,10 @@ def canonical(tree: LexborHTMLParser) -> str:
     node = tree.css_first("link[rel=canonical]")
     address = (node.attributes.get("href") or "") if node else ""
     return address if re.fullmatch(r"https?://[\w.:-]+/\S*", address) else ""
+
+
+def has_noindex(tree: LexborHTMLParser) -> bool:
+    return any(is_noindex(tag.attributes.get("content") or "") for tag in tree.css("meta[name=robots i]"))
 
 
 def read_html(tree: LexborHTMLParser, link: Callable[[str], str]) -> Document:

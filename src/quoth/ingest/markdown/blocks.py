@@ -13,10 +13,12 @@ from quoth.ingest import commonmark as md
 from quoth.ingest.files import TOO_DEEP, Unreadable, decode
 from quoth.ingest.markdown.dialect import Dialect
 from quoth.ingest.markdown.inline import attribute, clean, plain
+from quoth.ingest.markdown.marks import has_noindex_tag, is_search_excluded, without_excluded_elements
 from quoth.ingest.markdown.syntax import parser
+from quoth.ingest.marks import Withheld, asks_noindex, withheld_by
 from quoth.ingest.outline import Document, Heading, Item, flatten
 from quoth.ingest.reading import GENERATED
-from quoth.ingest.settings import front_matter, string
+from quoth.ingest.settings import front_matter, merged, string
 
 _MAX_REPARSES = 30
 _LEAD_IN = re.compile(r"^ *\*\*([^*\n]++)\*\*(?!\*)(.?)", re.M)
@@ -32,9 +34,14 @@ _SUMMARY = re.compile(r"<summary\b[^<>]*>((?:(?!<summary).)*?)</summary>", re.S 
 _FENCE_TITLE = re.compile(r"""title=["']([^"']*)["']|\[([^\[\]]*[^\[\]\d, :-][^\[\]]*)\]""")
 
 
-def read_markdown(dialect: Dialect) -> Document:
+def read_markdown(dialect: Dialect, inherited: dict[str, Any] | None = None) -> Document:
+    """`inherited` holds the settings that the page has unless its front matter says otherwise."""
     meta, text = front_matter(decode(dialect.page.data))
-    items = Converter(dialect).parse(dialect.expand(text, meta))
+    settings = merged(inherited or {}, meta)
+    if why := withheld_by(settings):
+        raise Withheld(why)
+    dialect.page.obey_noindex(asks_noindex(settings) or has_noindex_tag(text))
+    items = Converter(dialect).parse(without_excluded_elements(dialect.expand(text, meta)))
     return Document(items, " ".join(string(meta.get("title")).split()), string(meta.get("lang")))
 
 
@@ -113,7 +120,7 @@ class Converter:
         return []
 
     def _clean(self, text: str) -> str:
-        return clean(text, self._dialect, self._references)
+        return "" if is_search_excluded(text) else clean(text, self._dialect, self._references)
 
     def _line(self, text: str) -> str:
         return self._clean(text).strip()
@@ -127,6 +134,11 @@ class Converter:
         return "\n".join(map(md.paragraph, lines))
 
     def _heading(self, level: int, source: str) -> Heading:
+        if is_search_excluded(source):
+            # Its anchor is taken all the same, which a later heading of that name must know.
+            name = plain(source.rpartition("{")[0].rstrip(), self._references)
+            self._dialect.anchor(name, level, _split_id(source)[1], "")
+            return Heading(level, "", excluded=True)
         source, explicit = _split_id(source) if self._dialect.heading_ids else (source, "")
         tag = re.search(r"<(?:a|span)\s[^<>]*>", source)
         named = (attribute(tag[0], "name") or attribute(tag[0], "id")) if tag else ""

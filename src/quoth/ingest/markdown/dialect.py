@@ -105,6 +105,12 @@ def outside_code(text: str, change: Callable[[str], str]) -> str:
     return "".join(part if is_code else change(part) for is_code, part in _parts(text))
 
 
+def blank_code(text: str) -> str:
+    """The text with spaces in place of its fences and code spans, so that all else keeps its place."""
+    prose = "".join(re.sub(r"[^\n]", " ", part) if is_code else part for is_code, part in _parts(text))
+    return re.sub(r"(?<!`)(`++)[^\n]{1,500}?(?<!`)\1(?!`)", lambda span: " " * len(span[0]), prose)
+
+
 def _parts(text: str) -> Iterator[tuple[bool, str]]:
     opener, start, place = "", 0, 0
     for line in text.split("\n"):

@@ -12,6 +12,7 @@ from mdit_py_plugins.deflist import deflist_plugin
 from mdit_py_plugins.myst_blocks import myst_block_plugin
 
 from quoth.ingest.files import MAX_DEPTH, TOO_DEEP, Unreadable
+from quoth.ingest.marks import SEARCH_EXCLUDE
 
 _INDENTED = re.compile(r"""(?:!!!|\?\?\?\+?) *+([\w-]+)([^"]*+)(?:"(.*)")?|===[!+]* +["'](.*)["']""")
 _MARKER = re.compile(r"(?::{3,}+|/{3,}+) *+(?:\{?([\w.-]++)\}?(.*))?")
@@ -71,6 +72,8 @@ def _extension(state: StateBlock, start: int, end: int, silent: bool) -> bool:
         return False
     line = _line(state, start)
     match = _INDENTED.match(line) or _MARKER.fullmatch(line) or _FOOTNOTE.match(line) or _NO_TEXT.fullmatch(line)
+    if match and match.re is _NO_TEXT and SEARCH_EXCLUDE in line.lower():
+        return False  # It stays with the paragraph that it excludes.
     if silent or not match:
         return bool(match)
     state.line = start + 1

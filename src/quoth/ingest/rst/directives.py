@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from textwrap import dedent
 
+from quoth.ingest.marks import is_noindex
 from quoth.ingest.reading import BAD_INCLUDE, GENERATED, Reading
 
 _OPTION = re.compile(r":([\w-]+):(?: +(.*))?")
@@ -81,6 +82,25 @@ def split_options(text: str) -> tuple[str, dict[str, str], str]:
     return "\n".join(lines[:first]), options, "\n".join([*lines[last:], "", body]) if lines[last:] else body
 
 
+def _holds_for_html(condition: str) -> bool:
+    """Whether the condition of an `only` is true in an HTML build that is given no tags."""
+
+    def holds(node: ast.expr) -> bool:
+        match node:
+            case ast.Name(tag):
+                return tag in ("html", "format_html", "builder_html")
+            case ast.UnaryOp(ast.Not(), operand):
+                return not holds(operand)
+            case ast.BoolOp(operator, operands):
+                return (all if isinstance(operator, ast.And) else any)(map(holds, operands))
+        return False
+
+    try:
+        return holds(ast.parse(" ".join(condition.replace("-", "_").split()), mode="eval").body)
+    except SyntaxError:
+        return False
+
+
 class Directives:
     """Keeps the module and class that a page's descriptions belong to."""
 
@@ -95,7 +115,13 @@ class Directives:
         if name in ("module", "currentmodule"):
             self.module = argument.removeprefix("None")
             return [Body(body)]
-        if name in _SILENT or (name == "only" and re.fullmatch("not html|latex|man|epub|text|texinfo", argument)):
+        if name == "meta":
+            self.page.obey_noindex(any(is_noindex(rule) for key, rule in options.items() if key.lower() == "robots"))
+        if name in _SILENT:
+            return []
+        if name == "ifconfig" or (name == "only" and not _holds_for_html(argument)):
+            if not re.fullmatch("not html|latex|man|epub|text|texinfo", argument):
+                self.page.notice(GENERATED, f"{name} {argument}")
             return []
         if name.startswith(("auto", "doxygen")) or name in ("click", "argparse", "program-output"):
             self.page.notice(GENERATED, f"{name} {argument.partition(chr(10))[0]}".strip())

@@ -1,6 +1,7 @@
 """reStructuredText, parsed by docutils as Sphinx sets it up, so that its ids are Sphinx's."""
 
 import importlib
+import re
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,10 +19,12 @@ from docutils.writers.html5_polyglot import Writer
 
 from quoth.ingest.files import EXPANDS, Unreadable, decode
 from quoth.ingest.html.page import read_fragment
+from quoth.ingest.marks import Withheld, withheld_by
 from quoth.ingest.outline import Document, Item
 from quoth.ingest.reading import MAX_INCLUDE_DEPTH, Reading
 from quoth.ingest.rst.directives import Body, Code, Directives, Label, Part, split_options
 from quoth.ingest.rst.references import References
+from quoth.ingest.settings import front_matter
 
 _SETTINGS = {
     "_disable_config": True, "file_insertion_enabled": False, "raw_enabled": False, "traceback": True,
@@ -40,13 +43,19 @@ _LOCK = threading.RLock()
 
 
 def read_rst(page: Reading, references: References) -> Document:
-    return Document(parse_rst(decode(page.data), references, Directives(page)))
+    text = decode(page.data)
+    if why := withheld_by(front_matter(text)[0]):
+        raise Withheld(why)
+    return Document(parse_rst(text, references, Directives(page)))
 
 
 def parse_rst(text: str, references: References, meaning: Directives) -> list[Item]:
     if max(map(len, text.split("\n"))) > _LONGEST_LINE:
         raise Unreadable(f"it has a line of more than {_LONGEST_LINE:,} characters; wrap it")
-    source = f"{references.prolog}\n\n{text}\n\n{references.epilog}\n"
+    # As in Sphinx, the page's own settings stay ahead of the prolog.
+    settings = re.match(r"\n*(?::[\w-]+:(?: .*)?\n(?:[ \t]+\S.*\n)*)*", text)
+    start = settings.end() if settings else 0
+    source = f"{text[:start]}\n{references.prolog}\n\n{text[start:]}\n\n{references.epilog}\n"
     with _dispatch(meaning, references):
         parts = publish_parts(source, parser=_Parser(references), writer=_Writer(), settings_overrides=_SETTINGS)
     return read_fragment(
@@ -65,6 +74,10 @@ class _Parser(Parser):
         first = next((node for node in document.children if not isinstance(node, nodes.PreBibliographic)), None)
         if isinstance(first, nodes.field_list):  # Settings such as :orphan:.
             document.remove(first)
+            if why := withheld_by(
+                {field[0].astext(): field[1].astext() or True for field in first.findall(nodes.field)}
+            ):
+                raise Withheld(why)
         for reference in list(document.findall(nodes.substitution_reference)):
             name = reference["refname"]
             if name not in document.substitution_defs and (value := self._references.substitutions.get(name)):
