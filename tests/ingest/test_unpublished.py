@@ -13,19 +13,21 @@ SITES = {
     "docusaurus": {"docusaurus.config.js": "export default {presets: ['classic']}"},
     "vitepress": {"docs/.vitepress/config.js": "export default {}"},
 }
-MARKS = [
+DRAFTS = [
     "---\ndraft: true\n---",
     "---\npublished: false\n---",
     "---\nunlisted: yes\n---",
+    "\ufeff\r\n---\r\nDraft: TRUE\r\n---\r",
+    '+++\ntitle = "T"\ndraft   = true # soon\n+++',
+]
+MARKS = [
     "---\nsearch:\n  exclude: true\n---",
     "---\nsearch: false\n---",
     "---\nnosearch: true\n---",
     "---\nrobots: noindex, nofollow\n---",
     "---\nhead:\n  - [meta, {name: robots, content: noindex}]\n---",
     "---\nmyst: {html_meta: {robots: none}}\n---",
-    "\ufeff\r\n---\r\nDraft: TRUE\r\n---\r",
     "---\ntitle: A: slip\nsearch:\n  exclude: true # old\n---",
-    '+++\ntitle = "T"\ndraft   = true # soon\n+++',
     '<head>\n  <meta name="robots" content="noindex" />\n</head>',
 ]
 PAGES = {"docs/a.md": "Public", "docs/a.rst": "Public", "docs/internal/b.md": "Secret", "docs/internal/b.rst": "Secret"}
@@ -41,13 +43,22 @@ def test_a_marked_page_is_left_out_and_counted(project, site):
     shown = "---\ndraft: false\npublished: 2024-01-01\n---\nPublic\n\n```\n<meta name=robots content=noindex>\n```"
     corpus = project.write({**SITES[site], **marked, "docs/a.md": shown}).read()
     assert ([page.name for page in corpus.pages], corpus.skipped) == (["docs/a.md"], [])
-    assert "5 a draft or unlisted (docs/m0.md" in project.notices()
+    assert "4 kept out of the site's search (docs/m0.md" in project.notices()
 
 
-def test_a_page_that_becomes_a_draft_leaves_the_next_build(project):
+@pytest.mark.parametrize("site", SITES)
+def test_a_draft_is_left_out_unless_its_generator_publishes_it(project, site):
+    drafts = {f"docs/d{n}.md": f"{mark}\n\nDraft".encode() for n, mark in enumerate(DRAFTS)}
+    text = text_of(project.write({**SITES[site], **drafts, "docs/a.md": "Public"}))
+    assert text == "Public" + ("" if site in ("plain", "docusaurus") else " Draft" * len(DRAFTS))
+
+
+def test_a_page_that_is_newly_excluded_leaves_the_next_build(project):
     project.write({"mkdocs.yml": "plugins: [meta]", **PAGES, "docs/c.md": "Secret"})
     before = {page.name: page for page in project.read().pages}
-    project.write({"docs/c.md": "---\ndraft: true\n---\nSecret", "docs/internal/.meta.yml": "search: {exclude: true}"})
+    project.write(
+        {"docs/c.md": "---\nsearch: false\n---\nSecret", "docs/internal/.meta.yml": "search: {exclude: true}"}
+    )
     project.write({"docs/internal/own.md": "---\nsearch: {exclude: false}\n---\nPublic"})
     assert len(before) == 3
     assert [page.name for page in project.read(previous=before).pages] == ["docs/a.md", "docs/internal/own.md"]

@@ -17,10 +17,11 @@ class Withheld(Exception):
     """Why a page is not for readers. It is counted among the files left out, and is no fault."""
 
 
-def withheld_by(settings: Mapping[str, Any]) -> str:
+def withheld_by(settings: Mapping[str, Any], has_drafts: bool = True) -> str:
     """Why a page's own settings keep it from readers or from search; empty if they don't."""
     meta = _lowered(settings)
-    if flag(meta.get("draft")) or flag(meta.get("unlisted")) or not flag(meta.get("published"), True):
+    is_draft = flag(meta.get("draft")) or flag(meta.get("unlisted")) or not flag(meta.get("published"), True)
+    if has_drafts and is_draft:
         return DRAFT
     excludes = (
         _lowered(meta.get("search")).get("exclude"),

@@ -46,6 +46,8 @@ class Site:
     config: ClassVar[str] = ""
     """The settings file that tells the generator's projects, as a message names it."""
     index_names: ClassVar[tuple[str, ...]] = ("index",)
+    has_drafts: ClassVar[bool] = True
+    """False for a generator that publishes a page whatever its front matter says."""
 
     root: Path = field(repr=False)
     home: Path = field(repr=False)

@@ -36,6 +36,7 @@ _PLUGIN_INCLUDE = re.compile(r"""^([ \t]*)\{%-?\s*include(?:-markdown)?\s+["']([
 class MkDocs(Site):
     name = "mkdocs"
     config = "mkdocs.yml"
+    has_drafts = False
     index_names = ("index", "README")
 
     extensions: tuple[str, ...]

@@ -24,6 +24,7 @@ _SELECTORS = ("exclude_patterns", "include_patterns")
 class Sphinx(Site):
     name = "sphinx"
     config = "conf.py"
+    has_drafts = False
 
     suffixes: tuple[str, ...]
     references: References

@@ -30,6 +30,7 @@ _PARAMETER = re.compile(r"(:\w+(?:\(\.[*+]\)|[*+])?)")
 class VitePress(Site):
     name = "vitepress"
     config = ".vitepress folder"
+    has_drafts = False
 
     rewrites: tuple[tuple[str, str], ...]
     locales: tuple[tuple[str, str], ...]

@@ -38,7 +38,7 @@ def read_markdown(dialect: Dialect, inherited: dict[str, Any] | None = None) -> 
     """`inherited` holds the settings that the page has unless its front matter says otherwise."""
     meta, text = front_matter(decode(dialect.page.data))
     settings = merged(inherited or {}, meta)
-    if why := withheld_by(settings):
+    if why := withheld_by(settings, dialect.page.site.has_drafts):
         raise Withheld(why)
     dialect.page.obey_noindex(asks_noindex(settings) or has_noindex_tag(text))
     items = Converter(dialect).parse(without_excluded_elements(dialect.expand(text, meta)))

@@ -44,7 +44,7 @@ _LOCK = threading.RLock()
 
 def read_rst(page: Reading, references: References) -> Document:
     text = decode(page.data)
-    if why := withheld_by(front_matter(text)[0]):
+    if why := withheld_by(front_matter(text)[0], page.site.has_drafts):
         raise Withheld(why)
     return Document(parse_rst(text, references, Directives(page)))
 
@@ -57,7 +57,8 @@ def parse_rst(text: str, references: References, meaning: Directives) -> list[It
     start = settings.end() if settings else 0
     source = f"{text[:start]}\n{references.prolog}\n\n{text[start:]}\n\n{references.epilog}\n"
     with _dispatch(meaning, references):
-        parts = publish_parts(source, parser=_Parser(references), writer=_Writer(), settings_overrides=_SETTINGS)
+        parser = _Parser(references, meaning.page.site.has_drafts)
+        parts = publish_parts(source, parser=parser, writer=_Writer(), settings_overrides=_SETTINGS)
     return read_fragment(
         parts["body"],
         lambda href: href.removeprefix("quoth:") if href.startswith("quoth:") else meaning.page.link(href),
@@ -65,18 +66,17 @@ def parse_rst(text: str, references: References, meaning: Directives) -> list[It
 
 
 class _Parser(Parser):
-    def __init__(self, references: References) -> None:
+    def __init__(self, references: References, has_drafts: bool) -> None:
         super().__init__(inliner=_inliner())
-        self._references = references
+        self._references, self._has_drafts = references, has_drafts
 
     def parse(self, inputstring: str, document: nodes.document) -> None:
         super().parse(inputstring, document)
         first = next((node for node in document.children if not isinstance(node, nodes.PreBibliographic)), None)
         if isinstance(first, nodes.field_list):  # Settings such as :orphan:.
             document.remove(first)
-            if why := withheld_by(
-                {field[0].astext(): field[1].astext() or True for field in first.findall(nodes.field)}
-            ):
+            settings = {field[0].astext(): field[1].astext() or True for field in first.findall(nodes.field)}
+            if why := withheld_by(settings, self._has_drafts):
                 raise Withheld(why)
         for reference in list(document.findall(nodes.substitution_reference)):
             name = reference["refname"]
