@@ -231,6 +231,7 @@ def setup(app):
         ("docs/conf.py", ORDINARY + "source_suffix = '.rst'\nexclude_patterns += ['*.md']"),
         ("mkdocs.yml", "plugins: [{exclude: {glob: ['*/b.md']}}]\nsite_name: !ENV NAME\nx: !relative"),
         ("mkdocs.yml", "plugins: [{exclude: {regex: int.*}}]"),
+        ("MkDocs.YML", "exclude_docs: internal/"),
         ("mkdocs.yml", "a: &a {exclude_docs: internal/}\n<<: [*a]"),
         ("mkdocs.yml", "\ufeffexclude_docs: |\r\n  x\r\n  internal/\r\n".encode()),
         ("docs/.vitepress/config.js", "const a = {srcExclude: ['internal/**']}; export default {extends: a}"),

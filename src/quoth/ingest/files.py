@@ -53,6 +53,15 @@ def read_inside(path: Path, project: Path) -> bytes:
     return read_bytes(real)
 
 
+def settings_file(folder: Path, *names: str) -> Path | None:
+    """The first of the folder's files of these names, in any letter case, as on Windows and macOS."""
+    try:
+        files = sorted((file for file in folder.iterdir() if file.name.lower() in names), reverse=True)
+    except OSError:
+        return None
+    return next((file for name in names for file in files if file.name.lower() == name and file.is_file()), None)
+
+
 def nearby(folder: Path) -> Iterator[Path]:
     """The folder and the few above it that may belong to the same project."""
     for candidate in (folder, *folder.parents[:3]):

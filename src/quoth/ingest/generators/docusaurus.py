@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
-from quoth.ingest.files import Unreadable, read_text
+from quoth.ingest.files import Unreadable, read_text, settings_file
 from quoth.ingest.javascript import SPREAD, exported, read_config, setting
 from quoth.ingest.markdown.blocks import read_markdown
 from quoth.ingest.markdown.dialect import github_slug
@@ -51,8 +51,8 @@ class Docusaurus(Site):
 
     @classmethod
     def load(cls, folder: Path, overrides: Overrides) -> Self | None:
-        files = (folder / f"docusaurus.config.{suffix}" for suffix in ("ts", "mts", "cts", "js", "mjs", "cjs"))
-        if not (file := next((file for file in files if file.is_file()), None)):
+        names = (f"docusaurus.config.{suffix}" for suffix in ("ts", "mts", "cts", "js", "mjs", "cjs"))
+        if not (file := settings_file(folder, *names)):
             return None
         config = read_config(read_text(file))
         i18n = table(config.get("i18n"))

@@ -14,7 +14,7 @@ from typing import Any, Self
 from urllib.parse import quote
 
 from quoth.errors import QuothError
-from quoth.ingest.files import Unreadable, decode, project_of, read_inside, read_text
+from quoth.ingest.files import Unreadable, decode, project_of, read_inside, read_text, settings_file
 from quoth.ingest.markdown.blocks import read_markdown
 from quoth.ingest.markdown.dialect import EMOJI, Dialect, indent, outside_code
 from quoth.ingest.markdown.inline import attribute
@@ -58,7 +58,7 @@ class MkDocs(Site):
 
     @classmethod
     def load(cls, folder: Path, overrides: Overrides) -> Self | None:
-        file = next((folder / name for name in ("mkdocs.yml", "mkdocs.yaml") if (folder / name).is_file()), None)
+        file = settings_file(folder, "mkdocs.yml", "mkdocs.yaml")
         if not file:
             return None
         config = _inherited(file, _settings(read_text(file)), project_of(folder))

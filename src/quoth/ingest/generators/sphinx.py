@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
-from quoth.ingest.files import Unreadable, read_text
+from quoth.ingest.files import Unreadable, read_text, settings_file
 from quoth.ingest.outline import Document
 from quoth.ingest.python import assignments
 from quoth.ingest.reading import Reading
@@ -33,9 +33,9 @@ class Sphinx(Site):
 
     @classmethod
     def load(cls, folder: Path, overrides: Overrides) -> Self | None:
-        if not (folder / "conf.py").is_file():
+        if not (file := settings_file(folder, "conf.py")):
             return None
-        source = read_text(folder / "conf.py")
+        source = read_text(file)
         config = assignments(source, _SELECTORS if "include_patterns" in source else _SELECTORS[:1])
         if not any(sign in config and sign in source for sign in _SIGNS) and not (folder / "index.rst").is_file():
             return None

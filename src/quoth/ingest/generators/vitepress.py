@@ -10,7 +10,7 @@ from textwrap import dedent
 from typing import Any, Self
 
 from quoth.ingest import commonmark as md
-from quoth.ingest.files import read_text
+from quoth.ingest.files import read_text, settings_file
 from quoth.ingest.javascript import SPREAD, read_config, setting
 from quoth.ingest.markdown.blocks import read_markdown
 from quoth.ingest.markdown.dialect import EMOJI, Dialect, indent, outside_code
@@ -40,12 +40,11 @@ class VitePress(Site):
     def load(cls, folder: Path, overrides: Overrides) -> Self | None:
         if not (folder / ".vitepress").is_dir():
             return None
-        names = (
-            f".vitepress/{name}.{suffix}"
-            for name in ("config", "config/index")
-            for suffix in ("ts", "mts", "js", "mjs")
+        files = (
+            settings_file(folder / place, *(f"{stem}.{suffix}" for suffix in ("ts", "mts", "js", "mjs")))
+            for place, stem in ((".vitepress", "config"), (".vitepress/config", "index"))
         )
-        name = next((name for name in names if (folder / name).is_file()), "")
+        name = next((file.relative_to(folder).as_posix() for file in files if file), "")
         config = read_config(read_text(folder / name)) if name else {}
         if "extends" in config:
             base = config["extends"] if isinstance(config["extends"], dict) else {SPREAD: UNKNOWN}
