@@ -87,7 +87,7 @@ def test_labels_become_cases_that_eval_reads(server, lexical_index, tmp_path, mo
     label(server.url, rotate, "answer", "account/keys.md")
     assert "0 added, 1 changed" in quoth("cases").err
     assert file.read_text(encoding="utf-8") == f"{own}\n\n{other}\n{send(server.url, 'cases.jsonl').text}"
-    assert json.loads(file.read_text(encoding="utf-8").splitlines()[3])["pages"] == ["account/keys.md"]
+    assert json.loads(file.read_text(encoding="utf-8").splitlines()[-1])["pages"] == ["account/keys.md"]
     for command in (["lint"], ["eval", "--json"]):
         run = quoth(*command, "--index", lexical_index)
         assert run.status == 0, run
