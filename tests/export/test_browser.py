@@ -1,18 +1,26 @@
 """A reader on a static site."""
 
 import json
+import os
 import shutil
+from pathlib import Path
 
+import pytest
 from export.engine import shared_corpus
 from export.hosting import SURE, UNSURE, hosting, publish, watched
 from playwright.sync_api import expect
+from plugins.sites import write
 from support.browser import axe
+from support.mock_http import HANG, Response
 from support.needs import free_port
 from support.serving import serving
+from support.waiting import until
 from web.stage import Reader, Stage, answer
 
 import quoth
 from benchmarks.static_size import measure
+from quoth.config import load_settings
+from quoth.export.site import export_site
 
 
 def test_it_quotes_and_declines_and_fetches_only_what_it_needs(lexical_index, tmp_path, page):
@@ -98,6 +106,84 @@ def test_when_the_server_is_down_the_browser_still_points(lexical_index, tmp_pat
         turn = Reader(page).open(site).ask("How do I install Larder?")
         expect(turn).to_contain_text("can't be reached")
         expect(turn.locator("[data-outcome=pointed]")).to_contain_text("Installing Larder")
+
+
+def test_an_open_tab_stops_quoting_what_a_deploy_took_back(tmp_path, page):
+    def deploy(degrees):
+        (tmp_path / "ovens.md").write_text(
+            f"# Ovens\n\nPreheat the oven to {degrees} degrees before you bake anything."
+        )
+        quoth.build_index(tmp_path / "ovens.md", out=tmp_path / "index", vectors=False)
+        publish(tmp_path / "index", tmp_path, gate=SURE, pins=[])
+        # A reproducible build gives every deploy one date, and so this file one ETag.
+        os.utime(tmp_path / "quoth/export.json", (1, 1))
+
+    deploy(180)
+    with hosting(tmp_path) as site:
+        reader = Reader(page).open(site)
+        expect(reader.ask("How do I preheat the oven?")).to_contain_text("180 degrees")
+        deploy(220)
+        expect(reader.ask("How do I preheat the oven?")).to_contain_text("220 degrees")
+
+
+@pytest.mark.parametrize(("status", "kept"), [(502, None), (429, "signed")])
+def test_a_server_that_fails_after_asking_back_does_not_lock_the_chat(
+    lexical_index, tmp_path, page, tabs, status, kept
+):
+    tabs.allow(f"status of {status}|^Quoth: ")
+    with Stage() as stage, hosting(tmp_path, f"location /ask/ {{ proxy_pass {stage.url}; }}") as site:
+        publish(lexical_index, tmp_path, gate=UNSURE, export={"server": "/ask"})
+        stage.answers.extend([answer("asked", "Which?", state="signed"), *[Response("", status)] * 3])
+        reader = Reader(page).open(site)
+        reader.ask("My backup is broken")
+        expect(reader.ask("The nightly backup")).to_contain_text("a search of the docs")
+        reader.ask("The nightly backup")
+        assert stage.sent("ask")[-1].json.get("state") == kept
+        expect(reader.ask("How do I restore a backup?")).to_contain_text("Quoted from the docs")
+        sent = len(stage.sent("ask"))
+        expect(reader.ask("How do I restore a backup?")).to_contain_text("Quoted from the docs")
+        assert len(stage.sent("ask")) == sent
+
+
+@pytest.mark.parametrize("stage_of_reply", ["headers", "stream", "json"])
+def test_a_hung_server_is_given_up(lexical_index, tmp_path, page, tabs, stage_of_reply):
+    tabs.allow("^Quoth: ")
+    page.clock.install()
+    with (
+        Stage() as stage,
+        hosting(tmp_path, f"location /ask/ {{ proxy_pass {stage.url}; proxy_buffering off; }}") as site,
+    ):
+        publish(lexical_index, tmp_path, gate=UNSURE, export={"server": "/ask"})
+        kind = "application/json" if stage_of_reply == "json" else "text/event-stream"
+        stage.answers.append(Response([" ", HANG], headers={"content-type": kind}))
+        if stage_of_reply == "headers":
+            page.route("**/v1/ask", lambda route: None)
+        reader = Reader(page).open(site)
+        with (page.expect_request if stage_of_reply == "headers" else page.expect_response)("**/v1/ask"):
+            reader.send("How do I install Larder?")
+        until(lambda: page.clock.fast_forward(26_000) or reader.last.locator(".answer").count())
+        expect(reader.last.locator("[data-outcome=pointed]")).to_contain_text("can't be reached")
+
+
+@pytest.mark.parametrize("exported", ["the site", "the same index"])
+def test_links_of_an_index_with_no_base_url_get_the_sites_sub_path(tmp_path, page, exported):
+    words = "Clean the door seal every week. See [fridges](../fridges.md) and [prices](/prices/)."
+    pages = {"docs/guides/ovens.md": f"# Ovens\n\n{words}", "docs/fridges.md": "# Fridges\n\nKeep milk cold."}
+    write(pages | {"mkdocs.yml": "site_name: Larder"})
+    quoth.build_index("docs", out=tmp_path / "index", vectors=False)
+    with (
+        serving(tmp_path / "index", gate=SURE) as server,
+        hosting(tmp_path, f"location /ask/ {{ proxy_pass {server}/; }}") as site,
+    ):
+        publish(tmp_path / "index", tmp_path, gate=SURE, pins=[])
+        if exported == "the site":
+            write({"site/guides/ovens/index.html": "<h1>Ovens</h1><p>Clean the door seal every week.</p>"})
+            write({"site/fridges/index.html": "<h1>Fridges</h1><p>Keep milk cold.</p>"})
+            settings = load_settings(index="own", gate=UNSURE, export={"server": "/ask/"})
+            export_site(Path("site"), tmp_path / "quoth", settings)
+        turn = Reader(page).open(f"{site}fridges/").ask("How do I clean the door seal?")
+        links = turn.get_by_role("link").evaluate_all("links => links.map(link => link.pathname)")
+        assert links == ["/v2/guides/ovens/", "/v2/fridges/", "/prices/"]
 
 
 def test_the_first_answer_is_within_its_byte_budget(tmp_path, chromium):

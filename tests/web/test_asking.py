@@ -1,6 +1,7 @@
 """From the reader's keys to the backend and back."""
 
 import json
+import queue
 from itertools import pairwise
 
 from gate.test_screen import fill
@@ -204,3 +205,22 @@ def test_the_page_supplies_a_token_and_a_credential_that_are_never_stored(stage,
     assert [word for word in ("Like so.", "shared", "renewed", "user-") if word in stored] == ["Like so."]
     reader.page.evaluate("Quoth.reset()")
     assert "Like so." not in reader.page.evaluate("JSON.stringify(sessionStorage)") + reader.panel.inner_html()
+
+
+def test_a_slow_server_is_waited_on_for_as_long_as_it_sends_anything(stage, reader):
+    turns = queue.Queue()
+
+    def pieces():
+        for number in range(3):
+            yield event("status", {"step": "write", "text": f"Step {number}"})
+            turns.get(timeout=30)
+        yield event("done", answer())
+
+    stage.answers.append(Response(pieces(), headers={"content-type": "text/event-stream"}))
+    reader.page.clock.install()
+    reader.open(stage.url).send("Why?")
+    for number in range(3):
+        expect(reader.last).to_contain_text(f"Step {number}")
+        reader.page.clock.fast_forward(15_000)
+        turns.put(None)
+    expect(reader.last).to_contain_text("Like so.")

@@ -15,7 +15,7 @@ from quoth.web import bundle, widget_config
 def test_the_whole_widget_is_under_30_kb_as_a_server_sends_it():
     sizes = {name: len(gzip.compress(content)) for name, content in bundle().items()}
     assert sum(sizes.values()) <= 30_000
-    assert sizes["quoth.js"] <= 3_000
+    assert sizes["quoth.js"] <= 3_500
 
 
 def test_all_but_the_entries_is_in_one_folder_that_the_owners_settings_leave_alone():

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 from support.browser import PHONE, axe
 from web.samples import ANSWERS
-from web.stage import SCRIPT, Reader, html
+from web.stage import SCRIPT, Reader, html, quoted
 
 from quoth.config import load_settings
 from quoth.web import bundle
@@ -178,3 +178,12 @@ def test_a_failed_load_is_told_and_can_be_tried_again(stage, reader, tabs):
     stage.files = whole
     reader.launcher.click()
     expect(reader.field).to_be_focused()
+
+
+def test_relative_addresses_keep_their_meaning_after_a_router_changes_the_page(stage, reader):
+    stage.page = html(script='<script src="../ask/quoth.js" data-server="../ask" data-docs-url="." defer></script>')
+    stage.answers.append(quoted())
+    reader.page.goto(f"{stage.url}/docs/")
+    reader.page.evaluate("history.pushState(null, '', 'a/b/')")
+    reader.launcher.click()
+    expect(reader.ask().get_by_role("link")).to_have_attribute("href", f"{stage.url}/docs/guides/backups/#restore")

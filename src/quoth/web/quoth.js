@@ -10,9 +10,12 @@
   const script = /** @type {HTMLScriptElement} */ (
     document.currentScript ?? document.querySelector('script[src$="quoth.js"], script[src*="quoth.js?"]')
   );
+  // Read once: after instant navigation, a relative address would be taken from the new page.
+  const address = script.src;
+  const firstPage = document.baseURI;
   // An element with this id is a property of the window too, but not its own.
   const api = (window.Quoth = (Object.hasOwn(window, "Quoth") && window.Quoth) || {});
-  const openKey = `quoth:open:${script.src}`;
+  const openKey = `quoth:open:${address}`;
   const prefersDark = matchMedia("(prefers-color-scheme: dark)");
 
   const style = new CSSStyleSheet();
@@ -36,6 +39,7 @@
     }
     #launcher[aria-busy=true] { cursor: progress; opacity: .8 }
     #launcher[hidden] { display: none }
+    #typed { position: fixed; top: 0; width: 1px; height: 1px; opacity: 0; pointer-events: none }
     @media print { :host { display: none } }
   `);
 
@@ -45,6 +49,11 @@
   root.adoptedStyleSheets = [style];
   launcher.id = launcher.part.value = "launcher";
   launcher.setAttribute("aria-haspopup", "dialog");
+
+  // It has the focus while the chat loads, so that what is typed meanwhile is kept, and is no shortcut of the theme's.
+  const typed = document.createElement("textarea");
+  typed.id = "typed";
+  typed.inputMode = "none";
 
   /** @type {Map<HTMLElement, Promise<Chat>>} */
   const inline = new Map();
@@ -56,6 +65,10 @@
   let failures = 0;
   let unreachable = false;
   let pressedOn = "";
+  /** Whether the reader last clicked or focused the widget, and not the page. */
+  let engaged = false;
+  /** The key that ended what was typed while the chat loaded: Enter, Escape or none. */
+  let ending = "";
 
   /** The page's own options, weakest first. @param {HTMLElement} element */
   function options(element) {
@@ -122,7 +135,8 @@
   /** @param {HTMLElement} element @returns {Site} */
   function site(element) {
     return {
-      address: script.src,
+      address,
+      firstPage,
       exported: BUILT_IN.exported,
       options: () => options(element),
       marked,
@@ -133,36 +147,51 @@
       toggled(open) {
         isOpen = open;
         refresh();
-        try {
-          sessionStorage.setItem(openKey, open ? "1" : "");
-        } catch {
-          // Without storage the panel is closed on the next page.
-        }
+        remember(open ? "open" : "");
       },
     };
   }
 
+  /** @param {"" | "open" | "engaged"} state */
+  function remember(state) {
+    try {
+      sessionStorage.setItem(openKey, state);
+    } catch {
+      // Without storage the panel is closed on the next page.
+    }
+  }
+
   /** A browser remembers a failed import, so another try needs another address. @returns {Promise<Main>} */
   function load() {
-    return import(new URL(`./widget/main.js${failures ? `?${failures}` : ""}`, script.src).href);
+    return import(new URL(`./widget/main.js${failures ? `?${failures}` : ""}`, address).href);
   }
 
   /** @param {Opening} how */
   async function open(how) {
     const [chat] = inline.values();
-    if (chat) return (await chat).enter(how);
+    const opener = document.activeElement;
     launcher.ariaBusy = "true";
+    ending = "";
+    if (!how.resumed || engaged) {
+      typed.ariaLabel = launcher.textContent;
+      if (!typed.isConnected) root.append(typed);
+      typed.focus({ preventScroll: true });
+    }
     try {
-      (await (panel ??= load().then((main) => main.mountPanel(root, site(host), launcher)))).open(how);
+      const loaded = await (chat ?? (panel ??= load().then((main) => main.mountPanel(root, site(host), launcher))));
+      if (ending !== "Escape") loaded.enter({ ...how, opener, engaged, draft: typed.value, send: ending === "Enter" });
+      typed.value = "";
       unreachable = false;
     } catch (error) {
       console.error("Quoth: the chat could not be loaded.", error);
       // A cached copy of this script may name files that a deploy has replaced. The next page gets the new one.
-      fetch(script.src, { cache: "reload" }).catch(() => {});
+      fetch(address, { cache: "reload" }).catch(() => {});
       panel = undefined;
       failures += 1;
       unreachable = true;
     }
+    if (root.activeElement === typed) launcher.focus();
+    typed.remove();
     launcher.ariaBusy = "false";
     label();
   }
@@ -182,11 +211,29 @@
     pressedOn = "";
   };
 
+  typed.onkeyup = typed.onkeypress = typed.onkeydown = (event) => {
+    event.stopPropagation();
+    // Safari reports the key that ends a composition only by the code 229.
+    if (event.type !== "keydown" || event.shiftKey || event.isComposing || event.keyCode === 229) return;
+    if (event.key !== "Enter" && event.key !== "Escape") return;
+    event.preventDefault();
+    ending = event.key;
+  };
+  for (const name of ["pointerdown", "focusin"]) addEventListener(name, (event) => (engaged = event.target === host), true);
+  addEventListener("pagehide", () => isOpen && remember(engaged ? "engaged" : "open"));
+
   addEventListener(
     "keydown",
     (event) => {
       const pressed = (event.ctrlKey || event.metaKey) && !event.shiftKey && !event.altKey && event.key?.toLowerCase() === "i";
       const target = /** @type {HTMLElement} */ (event.target);
+      // A link to a section leaves the focus nowhere. Space and the arrows then scroll, and text is still the chat's.
+      const adrift = engaged && (target === document.body || root.activeElement?.matches("dialog"));
+      const field = adrift && root.querySelector("[open] textarea, #typed");
+      if (field && /^\S$/u.test(event.key) && !event.ctrlKey && !event.metaKey) {
+        event.stopImmediatePropagation();
+        /** @type {HTMLElement} */ (field).focus({ preventScroll: true });
+      }
       // In an editor these keys mean italics.
       if (!pressed || target.isContentEditable || target.localName === "textarea") return;
       if (merged(host).shortcut === false) return;
@@ -226,7 +273,9 @@
   function start() {
     refresh();
     try {
-      if (sessionStorage.getItem(openKey) && !inline.size) open({ resumed: true });
+      const state = sessionStorage.getItem(openKey);
+      engaged = state === "engaged";
+      if (state && !inline.size) open({ resumed: true });
     } catch {
       // Storage is turned off.
     }

@@ -108,6 +108,8 @@ interface Turn {
 /** The loader, as the chat sees it. */
 interface Site {
   address: string;
+  /** The page that the script was loaded on. */
+  firstPage: string;
   /** Answers come from the files beside the script. */
   exported?: boolean;
   options(): Options[];
@@ -120,8 +122,15 @@ interface Opening {
   question?: string;
   selection?: string;
   fromLauncher?: boolean;
-  /** The panel was open on the page before, so it comes back without taking the focus. */
+  /** The panel was open on the page before, so it comes back, and takes the focus only if `engaged`. */
   resumed?: boolean;
+  /** The reader last clicked or focused the widget, and not the page. */
+  engaged?: boolean;
+  /** What had the focus before. */
+  opener?: Element | null;
+  /** What was typed while the chat loaded, and whether Enter followed. */
+  draft?: string;
+  send?: boolean;
 }
 
 type Form = "panel" | "inline" | "page";

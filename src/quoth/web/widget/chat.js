@@ -172,10 +172,12 @@ export function createChat(given, close) {
     restore,
 
     /** @param {Opening} how */
-    enter({ question, selection }) {
+    enter({ question, selection, draft, send }) {
       if (selection) composer.attach(selection);
+      if (draft) composer.write(draft);
+      if (draft && send) composer.send();
       if (question?.trim()) actions.ask(question);
-      else if (conversation.turns.length && !selection) focus();
+      else if (conversation.turns.length && !selection && !draft) focus();
       else composer.field.focus();
     },
   };

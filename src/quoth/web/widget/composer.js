@@ -94,6 +94,13 @@ export function createComposer(context, chat) {
     element: h("div", { class: "composer" }, offer, warning, box),
     field,
     attach,
+    send,
+
+    /** @param {string} text */
+    write(text) {
+      field.value += text;
+      update();
+    },
 
     /** @returns {Reach} */
     get reach() {

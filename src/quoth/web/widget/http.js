@@ -11,6 +11,9 @@ const KINDS = {
   504: "error_busy",
 };
 
+/** A working server sends a heartbeat more often than this. */
+const SILENCE_MS = 25_000;
+
 /** @param {string} kind @param {string} message */
 export const failure = (kind, message) => Object.assign(new Error(message), { kind });
 
@@ -20,6 +23,40 @@ export const serverAddress = (given) => (given ? new URL(given.replace(/\/?$/, "
 /** @param {Secret | undefined} secret */
 const reveal = (secret) => (typeof secret === "function" ? secret() : secret);
 
+/** A `fetch` that gives up on a host which falls silent, before its reply or in the middle. @param {URL} url @param {RequestInit} init */
+export async function fetchUntilSilent(url, init) {
+  const silent = new AbortController();
+  let timer = 0;
+  function heard() {
+    clearTimeout(timer);
+    timer = setTimeout(() => silent.abort(failure("error_offline", `${url} is not answering.`)), SILENCE_MS);
+  }
+  heard();
+  const signal = AbortSignal.any([silent.signal, ...(init.signal ? [init.signal] : [])]);
+  const response = await fetch(url, { ...init, signal }).catch((error) => {
+    throw failure("error_offline", error.message);
+  });
+  async function* text() {
+    const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
+    try {
+      for (let chunk; (chunk = (await reader?.read())?.value) !== undefined; ) {
+        heard();
+        yield chunk;
+      }
+    } catch (error) {
+      throw failure("error_offline", String(error));
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+  async function json() {
+    let whole = "";
+    for await (const chunk of text()) whole += chunk;
+    return JSON.parse(whole);
+  }
+  return { response, text, json };
+}
+
 /** @param {string | URL} base @param {() => Options} options @returns {Backend} */
 export function httpBackend(base, options) {
   /** @param {string} route @param {object} [body] @param {Record<string, string>} headers @param {AbortSignal} [signal] */
@@ -28,11 +65,10 @@ export function httpBackend(base, options) {
     if (token) headers.Authorization = `Bearer ${token}`;
     if (body) headers["Content-Type"] = "application/json";
     const init = { method: body ? "POST" : "GET", body: JSON.stringify(body), headers, signal };
-    const response = await fetch(new URL(`v1/${route}`, base), init).catch((error) => {
-      throw failure("error_offline", error.message);
-    });
-    if (response.ok) return response;
-    const { message = response.statusText } = await response.json().catch(() => ({}));
+    const reply = await fetchUntilSilent(new URL(`v1/${route}`, base), init);
+    const { response } = reply;
+    if (response.ok) return reply;
+    const { message = response.statusText } = await reply.json().catch(() => ({}));
     throw failure(KINDS[response.status] ?? "error", message);
   }
 
@@ -42,9 +78,9 @@ export function httpBackend(base, options) {
     async ask(ask, onStatus, signal) {
       const credential = await reveal(options().credential);
       const headers = { Accept: "text/event-stream", ...(credential ? { "X-Quoth-Credential": credential } : {}) };
-      const response = await request("ask", ask, headers, signal);
-      if (response.headers.get("Content-Type")?.includes("json")) return checked(await response.json());
-      for await (const { name, data } of events(response)) {
+      const { response, text, json } = await request("ask", ask, headers, signal);
+      if (response.headers.get("Content-Type")?.includes("json")) return checked(await json());
+      for await (const { name, data } of events(text())) {
         if (name === "status") onStatus(JSON.parse(data));
         if (name === "done") return checked(JSON.parse(data));
         if (name !== "error") continue;
@@ -62,12 +98,10 @@ function checked(answer) {
   return answer;
 }
 
-/** Server-sent events. `EventSource` can neither POST nor send a header. @param {Response} response */
-async function* events(response) {
-  const reader = /** @type {ReadableStream} */ (response.body).pipeThrough(new TextDecoderStream()).getReader();
-  const read = () => reader.read().catch(() => ({ value: undefined }));
+/** Server-sent events. `EventSource` can neither POST nor send a header. @param {AsyncIterable<string>} text */
+async function* events(text) {
   let [rest, name, data] = ["", "", ""];
-  for (let chunk; (chunk = (await read()).value) !== undefined; ) {
+  for await (const chunk of text) {
     const lines = (rest + chunk).split(/\r?\n/);
     rest = lines.pop() ?? "";
     for (const line of lines) {

@@ -1,7 +1,7 @@
 // Between the addresses in the index and those of the site that the reader is on.
 
 /** @param {string | undefined} docsUrl */
-const docsBase = (docsUrl) => new URL((docsUrl || "/").replace(/\/?$/, "/"), location.href);
+export const docsBase = (docsUrl) => new URL((docsUrl || "/").replace(/\/?$/, "/"), location.href);
 
 /** "" for an address that is unsafe or leads nowhere. @param {string} url @param {string | undefined} docsUrl @param {Form} form */
 export function resolveLink(url, docsUrl, form) {

@@ -49,10 +49,22 @@ async function asset(name) {
   return response.text();
 }
 
+/** With whole addresses, which a router's change of page can't move. @param {Options} options @param {string} page */
+function anchored(options, page) {
+  const whole = { ...options };
+  for (const key of /** @type {const} */ (["server", "docsUrl"])) {
+    const given = options[key];
+    if (given && URL.canParse(given, page)) whole[key] = new URL(given, page).href;
+  }
+  return whole;
+}
+
 /** @param {ShadowRoot} root @param {Site} site @param {Form} form @returns {Promise<Context>} */
 async function prepare(root, site, form) {
+  // The script's options come first, then the window's, then the element's, which is on the page that is shown now.
+  const pages = [site.firstPage, site.firstPage, document.baseURI];
   /** @type {() => Options} */
-  const own = () => Object.assign({}, ...site.options());
+  const own = () => Object.assign({}, ...site.options().map((layer, at) => anchored(layer, pages[at])));
   const { theme = "auto" } = own();
   if (!["auto", "light", "dark"].includes(theme)) console.warn(`Quoth: theme is auto, light or dark, not "${theme}".`);
   const [css, json, engine] = await Promise.all([asset("chat.css"), asset("data.json"), site.exported && import("./engine/backend.js")]);

@@ -7,7 +7,7 @@ export function createPanel(root, context, launcher) {
   const small = matchMedia("(max-width: 600px), (max-height: 480px)");
   const chat = createChat(context, close);
   const dialog = h("dialog", { class: "frame", part: "panel", "aria-label": chat.title }, chat.element);
-  /** @type {Element | null} */
+  /** @type {Element | null | undefined} */
   let opener = null;
 
   function show() {
@@ -56,15 +56,15 @@ export function createPanel(root, context, launcher) {
     reset: chat.reset,
 
     /** @param {Opening} how */
-    open(how) {
+    enter(how) {
       if (how.resumed && small.matches) return context.site.toggled(false);
       if (!dialog.open) {
-        opener = how.fromLauncher || document.activeElement === root.host ? launcher : document.activeElement;
+        opener = how.fromLauncher || how.opener === root.host ? launcher : how.opener;
         show();
         context.site.toggled(true);
         chat.restore();
       }
-      if (!how.resumed) chat.enter(how);
+      if (!how.resumed || how.engaged) chat.enter(how);
     },
   };
 }

@@ -1,7 +1,8 @@
 // The backend that is the reader's own browser, with a server or a model behind it if the owner named one.
-import { failure, httpBackend, serverAddress } from "../http.js";
+import { failure, fetchUntilSilent, httpBackend, serverAddress } from "../http.js";
 import { openEngine, respond } from "./assistant.js";
 import { OWN_STATE } from "./choices.js";
+import { underSite } from "./subpath.js";
 // Named here so that the browser fetches them at once, and not one round trip after another.
 import "./blocks.js";
 import "./excerpt.js";
@@ -25,11 +26,9 @@ import "./verdict.js";
 
 /** @param {URL} url @param {RequestCache} [cache] */
 async function load(url, cache) {
-  const response = await fetch(url, { cache }).catch((error) => {
-    throw failure("error_offline", error.message);
-  });
+  const { response, json } = await fetchUntilSilent(url, { cache });
   if (!response.ok) throw new Error(`${url} answered ${response.status}`);
-  return response.json();
+  return json();
 }
 
 /** @param {string} address The script's. @param {() => Options} options @param {Guards} guards @param {Say} say @returns {Backend} */
@@ -38,29 +37,43 @@ export function exportBackend(address, options, guards, say) {
   const prompts = {};
   /** @type {Promise<Config | undefined> | undefined} */
   let served;
-  let opened = open();
+  /** @type {{index: string, engine: Promise<Engine>} | undefined} */
+  let opened;
+  const published = () => /** @type {Promise<Pointer>} */ (load(new URL("export.json", address), "no-store"));
+  let pointer = published();
+  // The index opens while the reader types.
+  pointer.then(engineOf).catch(() => {});
 
-  function open() {
-    /** @type {Promise<Pointer>} */
-    const pointer = load(new URL("export.json", address), "no-cache");
-    const engine = pointer.then(({ widget, index }) => {
-      // Another version of Quoth has been published since this page loaded, and its files may read differently.
-      if (import.meta.url.includes(`/${widget}/`)) return openEngine((name) => load(new URL(`${index}/${name}`, address)));
+  /** @param {Pointer} pointer */
+  function engineOf({ widget, index }) {
+    // Another version of Quoth has been published since this page loaded, and its files may read differently.
+    if (!import.meta.url.includes(`/${widget}/`)) {
       fetch(address, { cache: "reload" }).catch(() => {});
       throw failure("error_outdated", "The widget has been updated.");
-    });
-    engine.catch(() => {});
-    return { pointer, engine };
+    }
+    if (opened?.index !== index) opened = { index, engine: openEngine((name) => load(new URL(`${index}/${name}`, address))) };
+    return opened.engine;
+  }
+
+  /** @param {Pointer} pointer */
+  const siteRoot = ({ config, root }) => config.docs_url || new URL(root, address).href;
+
+  /** @param {Answer} answer */
+  async function placed(answer) {
+    const now = await pointer;
+    return underSite(answer, (await engineOf(now)).store, options().docsUrl ?? siteRoot(now));
   }
 
   async function server() {
-    const base = serverAddress(options().server ?? (await opened.pointer).server);
+    const base = serverAddress(options().server ?? (await pointer).server);
     return base && httpBackend(base, options);
   }
 
   /** @type {Backend["ask"]} */
   async function askHere(ask, onStatus, signal) {
-    const [{ writing }, engine] = await Promise.all([opened.pointer, opened.engine]);
+    // Each turn looks for a new deploy, since the files that the tab has already read would go on answering.
+    const now = await (pointer = published());
+    const [{ writing }, engine] = [now, await engineOf(now)];
     onStatus({ step: "retrieve", text: engine.say("searching") });
     return respond(engine, guards, ask, async (turn, judged) => {
       const takes = writing && judged.found.hits.length && !(writing.declineFirst && judged.verdict.action === "decline");
@@ -80,29 +93,32 @@ export function exportBackend(address, options, guards, say) {
 
   return {
     async config() {
-      const { config, root } = await opened.pointer;
-      const docs_url = config.docs_url || new URL(root, address).href;
-      return { ...config, docs_url, prompts: Object.assign(prompts, config.prompts), feedback: true };
+      const now = await pointer;
+      return { ...now.config, docs_url: siteRoot(now), prompts: Object.assign(prompts, now.config.prompts), feedback: true };
     },
 
     feedback: async (feedback) => (await server())?.feedback(feedback),
 
     async ask(ask, onStatus, signal) {
-      // The site may have been published again since the index was opened, which takes its files away.
+      // A deploy during the turn takes the index's files away, and a file that failed to load stays failed.
       const here = await askHere(ask, onStatus, signal).catch(() => {
         signal.throwIfAborted();
-        opened = open();
+        opened = undefined;
         return askHere(ask, onStatus, signal);
       });
       const remote = await server();
-      if (!remote || here.outcome === "blocked") return here;
-      if (ask.state && !ask.state.startsWith(OWN_STATE)) return askThere(remote, ask, onStatus, signal);
-      if (here.outcome === "quoted" || here.outcome === "greeted") return here;
-      return askThere(remote, { ...ask, state: undefined }, onStatus, signal).catch((error) => {
+      const state = ask.state?.startsWith(OWN_STATE) ? undefined : ask.state;
+      const settled = here.outcome === "quoted" || here.outcome === "greeted";
+      if (!remote || here.outcome === "blocked" || (settled && !state)) return placed(here);
+      const answer = await askThere(remote, { ...ask, state }, onStatus, signal).catch((error) => {
         signal.throwIfAborted();
         console.warn("Quoth:", error);
-        return { ...here, notices: [...(here.notices ?? []), `${say(error.kind ?? "error")} ${say("searched_here")}`] };
+        // A server that only asks for patience can still take the reply to its question.
+        const waits = state && !settled && !here.state && ["error_rate", "error_busy"].includes(error.kind);
+        const notices = [...(here.notices ?? []), `${say(error.kind ?? "error")} ${say("searched_here")}`];
+        return { ...here, notices, state: waits ? state : here.state };
       });
+      return placed(answer);
     },
   };
 }

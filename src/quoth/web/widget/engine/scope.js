@@ -15,7 +15,7 @@ const trimmed = (path) => path.replace(/^\.\//, "").replace(/^\/+|\/+$/g, "");
 const asFolder = (path) => path && `${path}/`;
 
 /** The same for the forms of one address that hosts treat alike. @param {string} url */
-function urlPath(url) {
+export function urlPath(url) {
   const path = unquote(url.replace(/^(?:[a-z][\w+.-]*:)?\/\/[^/?#]*|[?#].*/gi, ""));
   return trimmed(path.replace(/\.html$/, "").replace(/index$/, ""));
 }
