@@ -9,7 +9,7 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from quoth.cli.export import check_export
+from quoth.cli.export import check_export, check_provider
 from quoth.cli.options import ConfigOption, IndexOption, JsonOption
 from quoth.cli.terminal import printable
 from quoth.evaluate import doctor, lint
@@ -42,8 +42,9 @@ def run_doctor(
     # The provider's failure is a finding, and would otherwise be told twice.
     log = logging.getLogger("quoth.llm.chat")
     log.disabled = True
+    checks = [check_provider if check is doctor.check_provider else check for check in doctor.CHECKS]
     try:
-        _report([*doctor.CHECKS, check_export], Project(config, index, site=site), as_json)
+        _report([*checks, check_export], Project(config, index, site=site), as_json)
     finally:
         log.disabled = False
 

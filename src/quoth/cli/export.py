@@ -10,8 +10,9 @@ from quoth.cli.options import ConfigOption, IndexOption
 from quoth.cli.terminal import notice, printable
 from quoth.config import load_settings
 from quoth.errors import UsageError
+from quoth.evaluate import doctor
 from quoth.evaluate.findings import Finding, Level, Project
-from quoth.export.build import public_settings
+from quoth.export.build import POINTER, public_settings
 from quoth.export.folder import LEFT_OUT
 from quoth.export.site import export_index, export_site
 from quoth.gate.calibration import find_calibration
@@ -49,6 +50,16 @@ def run_export(
         notice(f"The thresholds are provisional: {why}. Run `quoth calibrate --static --index {settings.index}`.")
     size = f"{exported.files:,} files, {exported.size / 1e6:.1f} MB"
     print(printable(f"Exported {exported.pages:,} pages into {out}: {size}. Add its quoth.js to your pages."))
+
+
+def check_provider(project: Project) -> Iterator[Finding]:
+    """Asks the chat model, except for a static site on a machine with no key: its server or proxy holds that."""
+    settings = project.settings
+    pointers = project.site.rglob(POINTER) if project.site else ()
+    if settings.model and not settings.model_key and any(path.with_name("quoth.js").exists() for path in pointers):
+        yield Level.SKIPPED, "A static site needs no model key here. To try the model, run doctor without --site."
+    else:
+        yield from doctor.check_provider(project)
 
 
 def check_export(project: Project) -> Iterator[Finding]:
