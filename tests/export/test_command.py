@@ -91,12 +91,14 @@ def test_wrong_usage_is_named_and_nothing_is_written(lexical_index, arguments, n
     assert contents(".") == {"site/index.html": b"mine"}
 
 
-def test_a_key_that_stands_in_the_docs_is_not_published(monkeypatch):
-    monkeypatch.setenv("QUOTH_MODEL_KEY", "pasted-into-a-page-by-mistake")
+@pytest.mark.parametrize("variable", ["QUOTH_MODEL_KEY", "QUOTH_SECRET", "QUOTH_SERVER_ADMIN_TOKEN", "SHOP_TOKEN"])
+def test_a_secret_that_stands_in_the_docs_is_not_published(monkeypatch, variable):
+    monkeypatch.setenv(variable, "pasted-into-a-page-by-mistake")
+    Path("quoth.toml").write_text('[[apis]]\npath = "shop.json"\ncredential_env = "SHOP_TOKEN"\nallow = ["*"]')
     Path("site").mkdir()
     Path("site/index.html").write_text("<h1>Keys</h1><p>Use pasted-into-a-page-by-mistake as the key.</p>")
     run = quoth("export", "--site", "site")
-    assert (run.status, "key is in the docs" in run.err, Path("site/quoth").exists()) == (1, True, False)
+    assert (run.status, "is in the docs" in run.err, Path("site/quoth").exists()) == (1, True, False)
 
 
 def test_a_site_is_exported_again_to_the_same_bytes_without_what_is_excluded():

@@ -1,8 +1,11 @@
 """An index and the settings to the files of an export."""
 
 import hashlib
-from collections.abc import Mapping
+import os
+from collections.abc import Iterator, Mapping
 from typing import Any
+
+from pydantic import BaseModel, SecretStr
 
 from quoth.config import Settings
 from quoth.errors import QuothError
@@ -40,7 +43,7 @@ def export_files(index: Index, settings: Settings, *, site_root: str = "../") ->
     code = next(name.partition("/")[0] for name in widget if "/" in name)
     pointer = {"widget": code, "index": folder, "root": site_root, **public}
     files = {f"{folder}/{name}": content for name, content in data.items()} | {**widget, POINTER: as_json(pointer)}
-    _refuse_keys(files, settings)
+    _refuse_secrets(files, settings)
     return files
 
 
@@ -51,11 +54,24 @@ def _digest(files: Mapping[str, bytes]) -> str:
     return digest.hexdigest()[:12]
 
 
-def _refuse_keys(files: Mapping[str, bytes], settings: Settings) -> None:
-    for secret in (settings.model_key, settings.model_fallback_key):
-        key = secret.get_secret_value().encode() if secret else b""
-        if len(key) >= SHORTEST_KEY and any(key in content for content in files.values()):
+def _refuse_secrets(files: Mapping[str, bytes], settings: Settings) -> None:
+    credentials = [(api.credential_env, os.environ.get(api.credential_env, "")) for api in settings.apis]
+    for name, secret in [*_secrets(settings), *credentials]:
+        written = as_json(secret.strip())[1:-1]
+        if len(written) >= SHORTEST_KEY and any(written in content for content in files.values()):
             raise QuothError(
-                "The model's key is in the docs, a prompt or a string, so nothing was exported. "
-                "Take it out, and replace the key."
+                f"The value of {name} is in the docs, a prompt or a string, so nothing was exported. "
+                "Take it out, and replace it with a new one."
             )
+
+
+def _secrets(value: object, name: str = "") -> Iterator[tuple[str, str]]:
+    """The name and value of every secret in the settings."""
+    if isinstance(value, SecretStr):
+        yield name, value.get_secret_value()
+    elif isinstance(value, BaseModel):
+        for key, inner in value:
+            yield from _secrets(inner, f"{name}.{key}".lstrip("."))
+    elif isinstance(value, tuple | list):
+        for inner in value:
+            yield from _secrets(inner, name)
