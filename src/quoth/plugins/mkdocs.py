@@ -27,7 +27,8 @@ class QuothPlugin(BasePlugin):  # type: ignore[no-untyped-call,type-arg]
         # A plugin for languages builds one source several times, and two pages can't share a name.
         self._names.setdefault(page.file.src_uri, page.file.dest_uri)
         search = page.meta.get("search")
-        if (isinstance(search, dict) and search.get("exclude")) or page.file.inclusion.is_excluded():
+        is_draft = page.file.inclusion.is_excluded()  # type: ignore[no-untyped-call]
+        if is_draft or (isinstance(search, dict) and search.get("exclude")):
             self._withheld.append(page.file.dest_uri)
 
     @event_priority(-100)

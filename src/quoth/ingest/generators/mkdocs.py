@@ -7,7 +7,6 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import reduce
 from pathlib import Path, PurePosixPath
 from textwrap import dedent
 from typing import Any, Self
@@ -150,8 +149,11 @@ class MkDocs(Site):
         return self._locale(posixpath.splitext(path)[0])[0], ""
 
     def read(self, page: Reading) -> Document:
-        above = (settings for folder, settings in self.folder_settings if page.path.startswith(folder))
-        return read_markdown(_PythonMarkdown(page, self), reduce(merged, above, {}))
+        inherited: dict[str, Any] = {}
+        for folder, settings in self.folder_settings:
+            if page.path.startswith(folder):
+                inherited = merged(inherited, settings)
+        return read_markdown(_PythonMarkdown(page, self), inherited)
 
 
 class _PythonMarkdown(Dialect):
