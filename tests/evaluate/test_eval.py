@@ -24,8 +24,8 @@ ODD = [
     ROTATE | {"evidence": ["not on the page"], "sections": ["account/keys#revoke-an-api-key"], "kind": "odd"},
     ROTATE | {"pages": ["guides/install.md"], "history": EARLIER, "kind": "odd"},
     ROTATE | {"pages": [], "scope": ["account"]},
-    ROTATE | {"expect": "escalate", "pages": [], "kind": "odd"},
-    ROTATE | {"expect": "decline", "pages": [], "kind": "false-premise"},
+    ROTATE | {"question": "How do I rotate my API key?", "expect": "escalate", "pages": [], "kind": "odd"},
+    ROTATE | {"question": "How do I rotate the API key?", "expect": "decline", "pages": [], "kind": "false-premise"},
     ROTATE | {"question": "Thanks!"},
     ROTATE | {"question": "xylophone"},
     ROTATE | {"question": "Как сменить API key?"},
@@ -63,7 +63,7 @@ def test_every_figure_agrees_with_the_outside_scorer(project, write, cases, gate
 
 def test_the_minimums_make_it_a_gate(project, write):
     project(LOOSE)
-    write([ROTATE, ROTATE | {"pages": ["index.md"]}])
+    write([ROTATE, ROTATE | {"question": "How do I rotate my API key?", "pages": ["index.md"]}])
     assert quoth("eval", "--min-precision", 0.5, "--min-rate", 0.5).status == 0
     run = quoth("eval", "--min-precision", 0.51, "--min-rate", 0.6)
     assert run.status == 1 and "1 of 2" in run.out
@@ -81,7 +81,7 @@ def test_a_wrong_flag_is_refused_before_any_work(flags):
 
 def test_cases_that_cannot_count_are_named(project, write):
     assert "has no cases" in quoth("eval", write([])).err
-    err = quoth("eval", write([ROTATE | {"pages": ["gone.md"]}, ROTATE | {"pages": []}])).err
+    err = quoth("eval", write([ROTATE | {"pages": ["gone.md"]}, ROTATE | {"question": "Why?", "pages": []}])).err
     assert "none of the pages of line 1" in err and "No pages are listed for line 2" in err
 
 
