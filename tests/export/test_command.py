@@ -6,7 +6,9 @@ import sys
 from pathlib import Path
 
 import pytest
+from plugins.sites import recipe, write
 from support.cli import quoth
+from support.mock_http import MockServer, Response
 
 from quoth.config import Settings
 from quoth.export import shards
@@ -110,3 +112,16 @@ def test_a_site_is_exported_again_to_the_same_bytes_without_what_is_excluded():
     first = contents("site")
     quoth("export", "--site", "site")
     assert contents("site") == first
+
+
+@pytest.mark.parametrize("escalation", ['proxy = "/quoth-model/"', 'server = "/ask/"'])
+def test_the_ci_steps_need_no_model_key_but_one_that_is_given_is_tried(monkeypatch, escalation):
+    command = recipe("CI")[0].partition("- run: quoth ")[2].partition("\n")[0].split()
+    with MockServer(then=Response("no key", 401)) as provider:
+        settings = f'model = "openai:any"\nmodel_url = "{provider.url}/v1"\n[export]\n{escalation}'
+        write({"quoth.toml": settings, "site/index.html": "<h1>Larder</h1><p>Some words about it.</p>"})
+        quoth("export", "--site", "site")
+        assert (quoth(*command).status, provider.requests) == (0, [])
+        assert quoth(*command[:-2]).status == 1
+        monkeypatch.setenv("QUOTH_MODEL_KEY", "a-wrong-key")
+        assert quoth(*command).status == 1

@@ -4,9 +4,7 @@ from contextlib import chdir
 
 import pytest
 from playwright.sync_api import expect
-from plugins.sites import BACKUPS, HOME, SETTINGS, build, recipe, write
-from support.cli import quoth
-from support.mock_http import MockServer, Response
+from plugins.sites import BACKUPS, HOME, SETTINGS, build, write
 from support.nginx import nginx
 from web.stage import Reader
 
@@ -15,12 +13,8 @@ QUESTION = "How do I restore a backup?"
 
 
 @pytest.fixture(scope="module")
-def project(tmp_path_factory):
-    return tmp_path_factory.mktemp("material")
-
-
-@pytest.fixture(scope="module")
-def site(project):
+def site(tmp_path_factory):
+    project = tmp_path_factory.mktemp("material")
     with nginx(f"location /docs/ {{ alias {project}/site/; }}") as url:
         with chdir(project):
             config = f"site_name: Larder\nsite_url: {url}/docs/\n{THEME}"
@@ -81,15 +75,3 @@ def test_keys_typed_after_following_a_link_are_the_chats_until_the_reader_clicks
     heading.click(position={"x": 5, "y": 5})
     page.keyboard.press("s")
     expect(page.locator("#__search")).to_be_checked()
-
-
-@pytest.mark.parametrize("escalation", ['proxy = "/quoth-model/"', 'server = "/ask/"'])
-def test_the_ci_steps_need_no_model_key_but_one_that_is_given_is_tried(site, project, monkeypatch, escalation):
-    command = recipe("CI")[0].partition("- run: quoth ")[2].partition("\n")[0].split()
-    with MockServer(then=Response("no key", 401)) as provider, chdir(project):
-        model = f'model = "openai:any"\nmodel_url = "{provider.url}/v1"\n'
-        write({"quoth.toml": f"{model}{SETTINGS}[export]\n{escalation}"})
-        assert (quoth(*command).status, provider.requests) == (0, [])
-        assert quoth(*command[:-2]).status == 1
-        monkeypatch.setenv("QUOTH_MODEL_KEY", "a-wrong-key")
-        assert quoth(*command).status == 1
