@@ -33,7 +33,7 @@ from quoth.replies.state import VERSION
 from quoth.resources import DATA
 from quoth.store.migrations import STEPS
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 MARKDOWN = MarkdownIt().enable("table").use(anchors_plugin, max_level=6)
 
 

@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from sklearn.preprocessing import normalize
 
 import quoth
 from quoth.index.index import Index
@@ -26,6 +27,14 @@ def test_an_index_of_format_1_opens_and_answers(stored):
 
 
 def test_a_build_over_it_gives_what_a_new_one_does(stored, docs, index, lexical_index):
-    quoth.build_index(docs, out=stored, vectors=stored.name == "vectors")
+    report = quoth.build_index(docs, out=stored, vectors=stored.name == "vectors")
     new = index if stored.name == "vectors" else lexical_index
-    assert Index(stored).version == Index(new).version
+    rebuilt, fresh = Index(stored), Index(new)
+    exact = [name for name in fresh.manifest.files if not name.startswith("embedder")]
+    assert rebuilt.manifest.files.keys() == fresh.manifest.files.keys()
+    assert [rebuilt.manifest.files[name] for name in exact] == [fresh.manifest.files[name] for name in exact]
+    if stored.name == "vectors":
+        # The stored vectors are kept, and the CPU that made them may round differently from this one.
+        assert report.embedded == 0
+        kept, made = (normalize(each.reader.array("embedder").astype(float)) for each in (rebuilt, fresh))
+        assert (kept * made).sum(axis=1).min() > 0.995

@@ -84,6 +84,15 @@ def test_no_live_data_is_stored_and_the_credential_reaches_the_assistant(start, 
     assert b"marker" not in stored_bytes(server)
 
 
+def test_an_empty_credential_header_does_not_run_as_the_owner(start, tmp_path, monkeypatch):
+    monkeypatch.setenv("LARDER_KEY", "the-owners")
+    with MockServer(then=json_response([])) as api:
+        lent = {"path": larder(tmp_path), "base_url": api.url, "credential_env": "LARDER_KEY", "allow": ["*"]}
+        server = start(apis=[lent], server={"public": True})
+        answer = ask(server.url, "List my kitchens", {"X-Quoth-Credential": ""}).json()
+    assert (answer["reason"], api.requests) == ("no_user_credential", [])
+
+
 def test_a_real_live_answer_leaves_only_its_question(start, tmp_path):
     with MockServer(then=json_response([{"id": 1, "name": "chez-marker"}])) as api:
         server = start(apis=[{"path": larder(tmp_path), "base_url": api.url}])

@@ -194,6 +194,12 @@ def test_marked_text_goes_with_one_question(stage, reader):
     ]
 
 
+def test_a_signed_out_users_empty_credential_is_sent(stage, reader):
+    reader.page.add_init_script("window.Quoth = {credential: () => undefined}")
+    reader.open(stage.url).ask()
+    assert [r.headers.get("x-quoth-credential") for r in stage.requests if "v1/ask" in r.path] == [""]
+
+
 def test_the_page_supplies_a_token_and_a_credential_that_are_never_stored(stage, reader):
     reader.page.add_init_script("let n = 0; window.Quoth = {token: 'shared', credential: async () => `user-${++n}`}")
     reader.open(stage.url).ask()

@@ -19,6 +19,8 @@ def _public_address(value: str) -> str:
 class Export(Table):
     exclude: tuple[str, ...] = ()
     """Gitignore-style globs of a built site's files, for the plugins and `quoth export --site`."""
+    keep_noindex: bool = False
+    """Reads pages marked noindex too, for a site that is marked so throughout."""
     server: Annotated[str, AfterValidator(_public_address)] = ""
     """A `quoth serve` that takes the questions which the browser can't quote an answer to."""
     proxy: Annotated[str, AfterValidator(_public_address)] = ""

@@ -42,7 +42,8 @@ def export_site(site: Path, out: Path, settings: Settings, names: Mapping[str, s
     site, out = site.resolve(), out.resolve()
     inside = out.is_relative_to(site)
     own = (f"/{out.relative_to(site).as_posix()}/index.html",) if inside else ()
-    source = DocsSource(path=site, base_url=_ROOT, generator="html", exclude=(*own, *settings.export.exclude))
+    exclude, keep_noindex = (*own, *settings.export.exclude), settings.export.keep_noindex
+    source = DocsSource(path=site, base_url=_ROOT, generator="html", exclude=exclude, keep_noindex=keep_noindex)
     corpus = read_docs([source])
     pages = sorted((_placed(page, names.get(page.name, page.name)) for page in corpus.pages), key=lambda p: p.name)
     write_index(lambda _: pages, Path(settings.index), settings.model_copy(update={"vectors": False}), lambda *_: None)

@@ -97,7 +97,7 @@ def _account(source: "DocsSource", plan: "Plan", results: Mapping[str, Page | st
         if any(names and why != NOT_A_PAGE for why, names in left_out.items()):
             step = "Check the folder and the globs."
             if NOINDEX in left_out:
-                step = "If the whole site is marked so, pass --keep-noindex."
+                step = "If the whole site is marked so, pass --keep-noindex (for an export, set export.keep_noindex)."
             raise QuothError(f"{source.path} has no pages left: {'; '.join(reasons)}. {step}")
         raise QuothError(
             f"{source.path} has no pages: looked for .md, .mdx, .rst and .html. Pass the folder that holds your docs."

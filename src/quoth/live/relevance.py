@@ -132,7 +132,8 @@ class Relevance:
         likeness = np.zeros((len(words), len(self._numbers)))
         meaning, naming, person = np.zeros(self._count), np.zeros(self._count), 0.0
         if self._embedder:
-            vectors = self._embedder.embed([question.topic, question.text, " ".join(question.names), *words], 96)
+            texts = [question.topic, question.text, " ".join(question.names), *words]
+            vectors = self._embedder.embed(texts, 96, queries=True)
             meaning += (self._sentences @ vectors[:2].T).mean(axis=1)
             likeness = np.clip((vectors[3:] @ self._words.T - NEAR) / (0.9 - NEAR), 0, 0.9).astype(np.float64)
             if question.names:

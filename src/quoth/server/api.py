@@ -89,7 +89,7 @@ def api_routes(desk: Desk) -> APIRouter:
     async def ask(request: Request) -> Response:
         await desk.admit(request, "ask")
         asked = await read_body(request, Ask, desk)
-        credential = request.headers.get("x-quoth-credential") or None
+        credential = request.headers.get("x-quoth-credential")
         if "text/event-stream" in request.headers.get("accept", "").lower():
             return _streamed(desk, asked, credential, client_of(request))
         return await _whole(desk, desk.ask(asked, credential, client=client_of(request)), request)
@@ -148,7 +148,7 @@ def _streamed(desk: Desk, ask: Ask, credential: str | None, client: str) -> Resp
         events(),
         headers={"Cache-Control": "no-cache, no-transform"},
         sep="\n",
-        ping=desk.settings.server.heartbeat,
+        ping=min(desk.settings.server.heartbeat, 20),  # The widget gives up after 25 s of silence.
         send_timeout=BODY_SECONDS,
         client_close_handler_callable=left,
         shutdown_grace_period=desk.settings.server.grace + 5,

@@ -40,7 +40,7 @@ def _without(question: str, is_common: Callable[[str], bool]) -> str:
 
 @lru_cache(maxsize=5000)
 def _vector(embedder: Embedder, text: str) -> Floats:
-    return np.asarray(embedder.embed([text], QUESTION_TOKENS)[0])
+    return np.asarray(embedder.embed([text], QUESTION_TOKENS, queries=True)[0])
 
 
 def _shared_words(texts: Sequence[str]) -> Floats:

@@ -77,7 +77,8 @@ export function httpBackend(base, options) {
     feedback: async (feedback) => void (await request("feedback", feedback)),
     async ask(ask, onStatus, signal) {
       const credential = await reveal(options().credential);
-      const headers = { Accept: "text/event-stream", ...(credential ? { "X-Quoth-Credential": credential } : {}) };
+      // A signed-out user's empty credential is sent too: with no header at all, the turn would run as the owner.
+      const headers = { Accept: "text/event-stream", ...(options().credential == null ? {} : { "X-Quoth-Credential": credential || "" }) };
       const { response, text, json } = await request("ask", ask, headers, signal);
       if (response.headers.get("Content-Type")?.includes("json")) return checked(await json());
       for await (const { name, data } of events(text())) {
