@@ -1,5 +1,6 @@
 """Neither slow turns nor one client can take every place."""
 
+import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -7,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from server.calls import QUOTING, STREAM, WRITING, HeldReply, ask, http, refusal
+from support.mock_http import MockServer, json_response
 from support.scripted import Scripted
 from support.waiting import until
 
@@ -64,6 +66,21 @@ def test_a_turn_that_gets_no_place_at_the_model_gets_the_closest_sections(hung, 
     answer = ask(server.url, FOR_THE_MODEL).json()
     assert (answer["outcome"], answer["reason"], answer["model_calls"]) == ("pointed", "model_busy", 0)
     assert answer["sources"]
+
+
+def test_turns_that_wait_on_an_api_hold_no_place_of_a_quote(start, threads, tmp_path):
+    paths = {"/orders": {"get": {"summary": "List orders", "responses": {"200": {"description": "OK"}}}}}
+    (tmp_path / "shop.json").write_text(json.dumps({"openapi": "3.0.3", "info": {"title": "Shop"}, "paths": paths}))
+    released = threading.Event()
+    with MockServer(then=lambda _: released.wait(60) and json_response([{"id": 1}])) as api:
+        apis = [{"path": tmp_path / "shop.json", "base_url": api.url}]
+        server = start(apis=apis, server={"concurrency": 1, "queue": 0})
+        waiting = threads.submit(ask, server.url, "List my orders")
+        until(lambda: api.requests or waiting.done())
+        quote, second = ask(server.url), ask(server.url, "List my orders")
+        released.set()
+        assert (quote.json().get("outcome"), refusal(second)) == ("quoted", (503, "busy"))
+        assert waiting.result().json()["outcome"] == "fetched"
 
 
 @pytest.fixture

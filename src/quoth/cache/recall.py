@@ -25,6 +25,7 @@ from quoth.prompts import Prompts, as_data
 from quoth.strings import Strings
 from quoth.text.terms import terms
 from quoth.turn import Turn
+from quoth.work import checkpoint
 
 log = logging.getLogger(__name__)
 
@@ -92,6 +93,7 @@ class Recall:
     def _same(self, question: str, kept: Sequence[tuple[str, str]]) -> str | None:
         try:
             for earlier, answer in sorted(kept, key=lambda pair: pair[0] != question):
+                checkpoint()
                 if same_question(earlier, question, models_dir=self._settings.models_dir, encoders=self._encoders):
                     return answer
         except QuothError as error:

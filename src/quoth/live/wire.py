@@ -23,6 +23,7 @@ from quoth.live.access import Access, origin
 from quoth.live.arguments import OVERRIDES
 from quoth.live.result import Failure
 from quoth.live.secrets import Secrets
+from quoth.work import step_aside
 
 MAX_REDIRECTS = 5
 MAX_URL = 8000
@@ -85,6 +86,7 @@ class Wire:
 
     async def fetch(self, operation: Operation, url: str, headers: Mapping[str, str]) -> Reply:
         """`url` must be the operation's own. A redirect may lead to any read that the owner allows."""
+        await step_aside()
         expected: Operation | None = operation
         for _ in range(MAX_REDIRECTS + 1):
             async with self._slots:

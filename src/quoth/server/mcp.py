@@ -18,7 +18,7 @@ from starlette.types import Receive, Scope, Send
 from quoth.errors import UsageError
 from quoth.gate.admit import why_blocked
 from quoth.server import reading
-from quoth.server.access import is_listed_origin
+from quoth.server.access import client_of, is_listed_origin
 from quoth.server.api import BODY_BYTES
 from quoth.server.desk import Desk
 from quoth.server.edge import unlisted_origin
@@ -55,14 +55,17 @@ def create_mcp(desk: Desk) -> MCPServer:
         with _as_tool_error():
             asked = parse_ask({"question": question, "scope": scope, "history": history, "state": state})
             credential = (context.headers or {}).get("x-quoth-credential")
-            answered = await finished(desk.ask(asked, credential, channel="mcp"))
+            answered = await finished(desk.ask(asked, credential, channel="mcp", client=_client(context)))
         whole = answered.to_dict()
         sources = [{key: value for key, value in source.items() if key != "html"} for source in whole["sources"]]
         return {key: whole[key] for key in ("id", *FOR_AGENTS, "calibrated")} | {"sources": sources}
 
     @server.tool(description=say("search"), annotations=READ_ONLY)
     async def search(
-        query: str, scope: list[str] | None = None, limit: Annotated[int, Field(ge=1, le=8)] = 5
+        query: str,
+        context: Context[Any, Any],
+        scope: list[str] | None = None,
+        limit: Annotated[int, Field(ge=1, le=8)] = 5,
     ) -> reading.Results:
         with _as_tool_error():
             asked = parse_ask({"question": query, "scope": scope})
@@ -70,7 +73,9 @@ def create_mcp(desk: Desk) -> MCPServer:
                 raise UsageError(desk.strings(f"answer.{reason}", limit=QUESTION_CHARS))
             if not query.strip():
                 raise UsageError("The query is empty. Write one.")
-            return await finished(desk.queue(lambda helper: asyncio.to_thread(reading.search, helper, asked, limit)))
+            return await finished(
+                desk.queue(lambda helper: asyncio.to_thread(reading.search, helper, asked, limit), _client(context))
+            )
 
     @server.tool(description=say("read_section"), annotations=READ_ONLY)
     async def read_section(address: str, offset: Annotated[int, Field(ge=0)] = 0) -> reading.Reading:
@@ -78,6 +83,12 @@ def create_mcp(desk: Desk) -> MCPServer:
             return await asyncio.to_thread(reading.read, desk.assistant.index, address, offset)
 
     return server
+
+
+def _client(context: Context[Any, Any]) -> str:
+    """Who is asking. Over stdio there is only one client, which has no name."""
+    request = context.request_context.request
+    return client_of(request) if isinstance(request, Request) else ""
 
 
 @contextmanager
