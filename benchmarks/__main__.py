@@ -18,8 +18,8 @@ from pathlib import Path
 import httpx2
 
 from benchmarks.processes import WORK, Run, installed_mb, python, run
-from quoth.index.index import Index
-from quoth.index.passages import with_path
+from quoth.search.index import Index
+from quoth.search.passages import with_path
 
 PEERS = Path(__file__).resolve().parent / "peers"
 EMBEDDED = 1000

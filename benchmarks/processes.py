@@ -8,7 +8,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from quoth.resources import cache_folder
+from quoth.core.resources import cache_folder
 
 WORK = cache_folder().with_name("quoth-benchmarks")
 CHECKOUT = Path(__file__).resolve().parent.parent

@@ -19,19 +19,19 @@ from pydantic import BaseModel
 from support.needs import ROOT
 
 import quoth
-from quoth.answer import Check, Retrieved, Source
 from quoth.cli import COMMANDS
 from quoth.config import Settings
+from quoth.conversation.guides.ending import DONE
+from quoth.conversation.state import VERSION
+from quoth.core.answer import CheckResult, Citation, Retrieved
+from quoth.core.resources import DATA
 from quoth.evaluate.cases import Case
-from quoth.evaluate.figures import FIGURES
-from quoth.gate.screen import Social
+from quoth.evaluate.metrics import METRICS
 from quoth.gate.verdict import Reason
-from quoth.guides.ending import DONE
-from quoth.index.folder import FORMAT
-from quoth.llm.messages import Failure
-from quoth.replies.state import VERSION
-from quoth.resources import DATA
+from quoth.models.chat.messages import Failure
+from quoth.search.storage import FORMAT
 from quoth.store.migrations import STEPS
+from quoth.understand.screen import Social
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 MARKDOWN = MarkdownIt().enable("table").use(anchors_plugin, max_level=6)
@@ -95,7 +95,7 @@ def test_every_key_and_outcome_of_an_answer_is_listed():
     assert named("reference.md", "The answer object") == {field.name for field in fields(quoth.Answer)}
     assert named("reference.md", "Outcomes") == set(quoth.Outcome)
     told = {code(keys)[0]: set(code(holds)) for keys, holds in rows("reference.md", "The answer object")}
-    for key, part in (("sources", Source), ("retrieved", Retrieved), ("checks", Check)):
+    for key, part in (("sources", Citation), ("retrieved", Retrieved), ("checks", CheckResult)):
         assert told[key] >= {field.name for field in fields(part)}
 
 
@@ -153,7 +153,7 @@ def test_the_versions_of_stored_formats_are_todays():
 
 def test_every_key_of_a_case_and_every_figure_is_explained():
     assert set(code(section("calibration.md", "Cases"))) >= set(Case.model_fields) - {"line", "state"}
-    assert set(code(section("calibration.md", "Evaluate"))) >= set(FIGURES)
+    assert set(code(section("calibration.md", "Evaluate"))) >= set(METRICS)
 
 
 def dead_links(page):

@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from quoth.config import Settings
-from quoth.config.docs import DocsSource
-from quoth.index.index import Index
-from quoth.indexing import refresh
-from quoth.resources import cache_folder
+from quoth.config.docs import SourceSettings
+from quoth.core.resources import cache_folder
+from quoth.search.build import refresh
+from quoth.search.index import Index
 
 HERE = Path(__file__).parent
 WORK = cache_folder().with_name("quoth-training")
@@ -44,5 +44,5 @@ def fetch(name: str) -> Path:
 def index_of(name: str) -> Index:
     globs = {key: CORPORA[name].get(key, ()) for key in ("include", "exclude")}
     folder = WORK / "index" / name
-    refresh(Settings(index=str(folder), sources=(DocsSource(path=fetch(name), **globs),)))
+    refresh(Settings(index=str(folder), sources=(SourceSettings(path=fetch(name), **globs),)))
     return Index(folder)

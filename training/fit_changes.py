@@ -8,8 +8,8 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from quoth.live.purpose import PURPOSES, features, word_classes
-from quoth.text.linear import Linear
+from quoth.api.routing.purpose import PURPOSES, features, word_classes
+from quoth.models.linear import LinearClassifier
 from training.linear import fit
 
 HERE = Path(__file__).parent
@@ -32,7 +32,7 @@ def examples() -> Iterator[Example]:
         yield from ((case["question"], "docs", "cases") for case in cases if case["kind"] in DOCS_KINDS)
 
 
-def fit_heads(rows: Sequence[Example], classes: Mapping[str, str]) -> dict[str, Linear]:
+def fit_heads(rows: Sequence[Example], classes: Mapping[str, str]) -> dict[str, LinearClassifier]:
     repeated = [row for row in rows for _ in range(REPEATS if row[2] == "changes" else 1)]
     names = [features(text, classes) for text, _, _ in repeated]
     return {

@@ -7,16 +7,16 @@ from measure_judgements import claim_cases
 from sklearn.linear_model import LogisticRegression
 
 from quoth.checks.conflicts import find_absent_value
-from quoth.checks.evidence import Evidence
+from quoth.checks.evidence import EvidenceIndex
 from quoth.checks.inference import infer
 from quoth.checks.statements import claims_in, evidence_in
-from quoth.resources import DATA
+from quoth.core.resources import DATA
 
 
 def main() -> None:
     rows, unsupported = [], []
     for _, answer, passages, supported in claim_cases("development"):
-        evidence, claims = Evidence(evidence_in(passages), ""), claims_in(answer)
+        evidence, claims = EvidenceIndex(evidence_in(passages), ""), claims_in(answer)
         # The weights only ever see the claims that code has let through.
         if not claims or any(find_absent_value(claim, evidence) for claim in claims):
             continue

@@ -11,12 +11,12 @@ from typing import Any
 
 import numpy as np
 
+from quoth.answers.lookup import Lookup
 from quoth.config import Settings
-from quoth.gate.lookup import Lookup
-from quoth.gate.verdict import Action, Evidence, Thresholds, chance, decide
-from quoth.index.search import Profile
-from quoth.resources import DATA
-from quoth.strings import Strings
+from quoth.core.resources import DATA
+from quoth.core.strings import Strings
+from quoth.gate.verdict import Action, Assessment, Thresholds, chance, decide
+from quoth.search.searcher import Profile
 from training.corpora import CORPORA, index_of
 from training.fitting import Choice, fit_chance, fit_choice, fit_probe
 from training.memo import remembering
@@ -48,7 +48,7 @@ class Fitted:
     weights: dict[str, dict[str, float]]
     probes: dict[str, list[float]]
 
-    def rescored(self, row: Row) -> Evidence:
+    def rescored(self, row: Row) -> Assessment:
         evidence = row.judged.verdict.evidence
         if not _teaches(row):
             return evidence
@@ -94,7 +94,7 @@ def fit_gate(rows: Sequence[Row], profile: Profile) -> Fitted:
     return fitted
 
 
-def figures(rows: Sequence[Row], evidence: Sequence[Evidence], bar: Thresholds) -> dict[str, float]:
+def figures(rows: Sequence[Row], evidence: Sequence[Assessment], bar: Thresholds) -> dict[str, float]:
     follow_up = Settings().gate.follow_up
     actions = np.array([decide(item, bar, follow_up).action for item in evidence])
     quoted, declined = actions == Action.QUOTE, actions == Action.DECLINE
@@ -108,7 +108,7 @@ def figures(rows: Sequence[Row], evidence: Sequence[Evidence], bar: Thresholds) 
     }
 
 
-def fit_thresholds(rows: Sequence[Row], evidence: Sequence[Evidence], profile: Profile) -> Thresholds:
+def fit_thresholds(rows: Sequence[Row], evidence: Sequence[Assessment], profile: Profile) -> Thresholds:
     def passing(name: str, holds: Callable[[dict[str, float]], bool]) -> list[float]:
         steps = (step / 100 for step in range(100))
         return [value for value in steps if holds(figures(rows, evidence, replace(base, **{name: value})))]

@@ -9,8 +9,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from quoth.gate.intent import FLAGS, features, word_classes
-from quoth.text.linear import Linear
+from quoth.models.linear import LinearClassifier
+from quoth.understand.intent import FLAGS, features, word_classes
 from training.linear import fit
 
 HERE = Path(__file__).parent
@@ -63,7 +63,7 @@ def examples(classes: Mapping[str, str]) -> Iterator[Example]:
                 yield Example(text, label, follows, path.stem, frozenset(features(text, classes)))
 
 
-def fit_heads(rows: Sequence[Example]) -> dict[str, Linear]:
+def fit_heads(rows: Sequence[Example]) -> dict[str, LinearClassifier]:
     heads = {}
     for flag in FLAGS:
         known = [row for row in rows if row.target(flag) is not None]
@@ -72,7 +72,7 @@ def fit_heads(rows: Sequence[Example]) -> dict[str, Linear]:
     return heads
 
 
-def predict(heads: Mapping[str, Linear], row: Example) -> str:
+def predict(heads: Mapping[str, LinearClassifier], row: Example) -> str:
     flags = (flag for flag in FLAGS if row.has_history or flag != "dependent")
     return next((flag for flag in flags if heads[flag].probability(row.names) >= THRESHOLDS[flag]), "lookup")
 

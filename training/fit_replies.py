@@ -13,13 +13,13 @@ from pathlib import Path
 
 import numpy as np
 
-from quoth.encoders import embedder
-from quoth.gate.intent import word_classes
-from quoth.replies import features
-from quoth.replies.local import FORMS, KINDS, TONES, Classifier
-from quoth.replies.meaning import EMBEDDER
-from quoth.text.linear import Linear
-from quoth.text.terms import STOPWORDS, words
+from quoth.conversation.replies import features
+from quoth.conversation.replies.local import FORMS, KINDS, TONES, ReplyClassifier
+from quoth.conversation.replies.similarity import EMBEDDER
+from quoth.language.terms import STOPWORDS, words
+from quoth.models.encoders import embedder
+from quoth.models.linear import LinearClassifier
+from quoth.understand.intent import word_classes
 from training.linear import fit
 
 HERE = Path(__file__).parent / "replies"
@@ -100,7 +100,7 @@ def vector(text: str) -> np.ndarray:
 EMBEDS = {"words": None, "vectors": lambda texts: np.array([vector(text) for text in texts])}
 
 
-def fit_heads(rows: Sequence[Example], classes: Mapping[str, str], profile: str) -> dict[str, Linear]:
+def fit_heads(rows: Sequence[Example], classes: Mapping[str, str], profile: str) -> dict[str, LinearClassifier]:
     @cache
     def read(row: Example) -> features.Features:
         return features.read(row.question, row.reply, row.topic, classes, EMBEDS[profile])
@@ -123,7 +123,7 @@ def report(rows: Sequence[Example], classes: Mapping[str, str], profile: str) ->
     for fold in range(FOLDS):
         seen = [row for row in rows if row.fold != fold]
         heads = [fit_heads(seen, classes, each) for each in dict.fromkeys(["words", profile])]
-        classifier = Classifier(classes, heads, BENEFITS[profile], EMBEDS[profile])
+        classifier = ReplyClassifier(classes, heads, BENEFITS[profile], EMBEDS[profile])
         for row in (row for row in rows if row.fold == fold):
             name = f"{KINDS[row.kind][0]:24}{row.source}"
             if row.source == "mismatch":

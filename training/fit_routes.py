@@ -15,8 +15,8 @@ import numpy as np
 from scipy.optimize import minimize
 
 from quoth import Catalog
-from quoth.live.chains import Chain, as_last, covering, softmax
-from quoth.live.question import read_question
+from quoth.api.routing.chains import Chain, as_last, covering, softmax
+from quoth.api.routing.question import read_question
 
 ROOT = Path(__file__).parent.parent
 OUT = ROOT / "src/quoth/data/routes.json"
@@ -42,7 +42,7 @@ class Case:
 
 
 def questions() -> Iterator[tuple[str, str, list[str]]]:
-    for line in (ROOT / "tests/live/routes.txt").read_text(encoding="utf-8-sig").splitlines():
+    for line in (ROOT / "tests/api/routes.txt").read_text(encoding="utf-8-sig").splitlines():
         if line.strip() and not line.startswith("#"):
             api, question, paths = (part.strip() for part in line.split("|"))
             yield api, question, [re.sub("^R", "/repos/{owner}/{repo}", path) for path in paths.split()]

@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 from sklearn.cluster import KMeans
 
-from quoth.config.search import Encoders
-from quoth.encoders import embedder
-from quoth.encoders.files import converted
-from quoth.text.terms import STOPWORDS, stem, terms
+from quoth.config.search import EncoderSettings
+from quoth.language.terms import STOPWORDS, stem, terms
+from quoth.models.encoders import embedder
+from quoth.models.encoders.files import converted
 
 HERE = Path(__file__).parent
 OUT = HERE.parent / "src/quoth/data/words.npz"
@@ -39,7 +39,7 @@ def vocabulary(name: str) -> list[str]:
 
 
 def main() -> None:
-    name = Encoders().embedder
+    name = EncoderSettings().embedder
     words = vocabulary(name)
     vectors = embedder(name, None).embed(words)
     # Most of the vocabulary is names and rare words. The centre and the directions must suit the words that people say.

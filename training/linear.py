@@ -1,4 +1,4 @@
-"""Fits and prunes the models that `quoth.text.linear` runs."""
+"""Fits and prunes the models that `quoth.models.linear` runs."""
 
 from collections import Counter
 from collections.abc import Collection, Sequence
@@ -7,12 +7,12 @@ import numpy as np
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from quoth.text.linear import SCALE, Linear
+from quoth.models.linear import SCALE, LinearClassifier
 
 
 def fit(
     rows: Sequence[Collection[str]], labels: Sequence[bool], *, size: int, c: float = 1.0, min_count: int = 2
-) -> Linear:
+) -> LinearClassifier:
     """A model of at most `size` weights, from each example's feature names. A smaller `c` gives smaller weights.
 
     Features are dropped by halves, with a new fit each time, so that those left take over from their near-duplicates.
@@ -30,4 +30,6 @@ def fit(
         kept = np.argsort(-np.abs(weights).round(4), kind="stable")[: max(size, len(names) // 2)]
         matrix, names = matrix[:, kept], names[kept]
     whole = {str(name): round(weight * SCALE) for name, weight in zip(names, weights, strict=True)}
-    return Linear(round(model.intercept_[0] * SCALE), {name: weight for name, weight in whole.items() if weight})
+    return LinearClassifier(
+        round(model.intercept_[0] * SCALE), {name: weight for name, weight in whole.items() if weight}
+    )

@@ -13,7 +13,7 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from quoth.cache.same import same_question
+from quoth.answers.cache.equivalence import same_question
 from quoth.checks.claims import check_claims
 
 HERE = Path(__file__).parent

@@ -8,7 +8,7 @@ from unittest.mock import patch
 
 import numpy as np
 
-from quoth.encoders import CrossEncoder
+from quoth.models.encoders import CrossEncoder
 from training.corpora import WORK
 
 

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from quoth.gate.admit import admit
-from quoth.gate.lookup import Judged, Lookup
-from quoth.strings import Strings
-from quoth.turn import Ask
+from quoth.answers.lookup import Lookup, LookupResult
+from quoth.core.strings import Strings
+from quoth.core.turn import AskRequest
+from quoth.understand.admission import admit
 from training.corpora import cases_of
 
 Case = Mapping[str, Any]
@@ -22,7 +22,7 @@ MISDIRECTED = 40
 class Row:
     corpus: str
     case: Case
-    judged: Judged
+    judged: LookupResult
     scoped: bool = False
 
     @property
@@ -33,7 +33,7 @@ class Row:
 
 def judge_all(lookups: Mapping[str, Lookup], answerable_only: bool = False) -> list[Row]:
     return [
-        Row(name, case, lookup.judge(admit(Ask.model_validate(case), Strings())))
+        Row(name, case, lookup.judge(admit(AskRequest.model_validate(case), Strings())))
         for name, lookup in lookups.items()
         for case in cases_of(name)
         if case["expect"] == "answer" or not answerable_only
@@ -57,7 +57,7 @@ def under_scopes(rows: list[Row], lookups: Mapping[str, Lookup]) -> Iterator[Row
         case = {**row.case, "expect": "decline", "pages": []} if others[pages].all() else row.case
         found = lookup.searcher.search(case["question"], "", pages)
         verdict = lookup.gate.judge(found, row.judged.verdict.evidence.kind, follow_up=False)
-        yield Row(row.corpus, case, Judged(found, verdict), scoped=True)
+        yield Row(row.corpus, case, LookupResult(found, verdict), scoped=True)
 
 
 def misdirected(lookups: Mapping[str, Lookup]) -> Iterator[Row]:
@@ -65,4 +65,4 @@ def misdirected(lookups: Mapping[str, Lookup]) -> Iterator[Row]:
     for name, lookup in lookups.items():
         theirs = [case for other in lookups if other != name for case in cases_of(other) if case["kind"] == "off-topic"]
         for case in random.Random(name).sample(theirs, MISDIRECTED):
-            yield Row(name, case, lookup.judge(admit(Ask.model_validate(case), Strings())), scoped=True)
+            yield Row(name, case, lookup.judge(admit(AskRequest.model_validate(case), Strings())), scoped=True)

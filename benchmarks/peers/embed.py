@@ -15,7 +15,7 @@ TOKENS = 128
 
 
 def quoth() -> Callable[[list[str]], object]:
-    from quoth.encoders import embedder
+    from quoth.models.encoders import embedder
 
     model = embedder(MODEL, None)
     return lambda texts: model.embed(texts, TOKENS)

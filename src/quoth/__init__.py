@@ -4,27 +4,27 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from quoth.answer import Answer as Answer
-    from quoth.answer import Outcome as Outcome
-    from quoth.answer import Status as Status
+    from quoth.api.catalog import Catalog as Catalog
     from quoth.assistant import Assistant as Assistant
     from quoth.checks.figures import check_figures as check_figures
-    from quoth.errors import QuothError as QuothError
-    from quoth.indexing import build_index as build_index
-    from quoth.live.catalog import Catalog as Catalog
+    from quoth.core.answer import Answer as Answer
+    from quoth.core.answer import Outcome as Outcome
+    from quoth.core.answer import Status as Status
+    from quoth.core.errors import QuothError as QuothError
+    from quoth.search.build import build_index as build_index
     from quoth.standalone import check_claims as check_claims
     from quoth.standalone import classify_reply as classify_reply
     from quoth.standalone import same_question as same_question
 
 # Each is imported when first used, so that a command loads only what it needs.
 _HOMES = {
-    "Answer": "answer",
+    "Answer": "core.answer",
     "Assistant": "assistant",
-    "Catalog": "live.catalog",
-    "Outcome": "answer",
-    "QuothError": "errors",
-    "Status": "answer",
-    "build_index": "indexing",
+    "Catalog": "api.catalog",
+    "Outcome": "core.answer",
+    "QuothError": "core.errors",
+    "Status": "core.answer",
+    "build_index": "search.build",
     "check_claims": "standalone",
     "check_figures": "checks.figures",
     "classify_reply": "standalone",

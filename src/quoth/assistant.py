@@ -10,31 +10,31 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
-from quoth.answer import Answer, Message, Outcome, Status
-from quoth.cache.shelf import MemoryShelf, Shelf
-from quoth.compose import templates
-from quoth.compose.excerpt import choose_excerpts
+from quoth.answers import templates
+from quoth.answers.cache.backend import CacheBackend, MemoryCache
+from quoth.answers.excerpt import choose_excerpts
+from quoth.answers.lookup import Lookup, LookupResult
 from quoth.config import Settings, load_settings
-from quoth.errors import QuothError, UsageError
-from quoth.gate.admit import admit, why_blocked
-from quoth.gate.lookup import Judged, Lookup
-from quoth.gate.screen import social_kind
+from quoth.conversation.conversation import Conversation, Conversations
+from quoth.conversation.page_choice import answer_pages, offer_pages
+from quoth.conversation.services import Services
+from quoth.core.answer import Answer, MessageDict, Outcome, Status
+from quoth.core.deadlines import NoPlace, bounded
+from quoth.core.errors import QuothError, UsageError
+from quoth.core.prompts import Prompts
+from quoth.core.strings import Strings
+from quoth.core.turn import QUESTION_CHARS, AskRequest, Pending, Turn, parse_request
 from quoth.gate.verdict import Action, Reason
-from quoth.guides.conversation import Conversation, Conversations
-from quoth.guides.pages import answer_pages, offer_pages
-from quoth.guides.services import Services
-from quoth.index.index import Index
-from quoth.index.location import open_index
-from quoth.llm import Chat, TokenCounter, connect
-from quoth.prompts import Prompts
-from quoth.strings import Strings
-from quoth.turn import QUESTION_CHARS, Ask, Pending, Turn, parse_ask
-from quoth.work import NoPlace, bounded
+from quoth.models.chat import Chat, TokenCounter, connect
+from quoth.search.index import Index
+from quoth.search.location import open_index
+from quoth.understand.admission import admit, why_blocked
+from quoth.understand.screen import social_kind
 
 if TYPE_CHECKING:
-    from quoth.cache.recall import Recall
-    from quoth.compose.writer import Writer
-    from quoth.live.desk import Live
+    from quoth.answers.cache.reuse import AnswerCache
+    from quoth.answers.written.writer import AnswerWriter
+    from quoth.api.service import LiveApis
 
 log = logging.getLogger(__name__)
 
@@ -49,7 +49,7 @@ class Assistant:
         *,
         chat: Chat | None = None,
         lexical: bool = False,
-        shelf: Shelf | None = None,
+        cache_backend: CacheBackend | None = None,
         secret: bytes | None = None,
     ) -> None:
         self.index, self.settings = index, settings
@@ -57,29 +57,31 @@ class Assistant:
         self.lookup = Lookup(index, settings, self.strings, lexical=lexical)
         self.chat = chat
         self.prompt = Prompts(settings.writing.prompts_dir)
-        self._shelf = MemoryShelf() if shelf is None else shelf
+        self._cache_backend = MemoryCache() if cache_backend is None else cache_backend
         services = Services(self._from_docs, self._call, self._resume)
         self._conversations = Conversations(settings, self.prompt, self.strings, services, secret)
 
     # These are made on first use, so that a quote doesn't wait for the checks to load.
     @cached_property
-    def _writer(self) -> "Writer":
-        from quoth.compose.writer import Writer
+    def _writer(self) -> "AnswerWriter":
+        from quoth.answers.written.writer import AnswerWriter
 
-        return Writer(self.lookup.searcher, self.settings, self.prompt, self.strings)
-
-    @cached_property
-    def _recall(self) -> "Recall":
-        from quoth.cache.recall import Recall
-
-        encoders = self.lookup.searcher.meaning is not None
-        return Recall(self._shelf, self.index.version, self.settings, self.prompt, self.strings, encoders=encoders)
+        return AnswerWriter(self.lookup.searcher, self.settings, self.prompt, self.strings)
 
     @cached_property
-    def _live(self) -> "Live":
-        from quoth.live.desk import Live
+    def _recall(self) -> "AnswerCache":
+        from quoth.answers.cache.reuse import AnswerCache
 
-        return Live(self.index, self.settings, self.prompt, self.strings)
+        encoders = self.lookup.searcher.semantic is not None
+        return AnswerCache(
+            self._cache_backend, self.index.version, self.settings, self.prompt, self.strings, encoders=encoders
+        )
+
+    @cached_property
+    def _live(self) -> "LiveApis":
+        from quoth.api.service import LiveApis
+
+        return LiveApis(self.index, self.settings, self.prompt, self.strings)
 
     def warm_up(self) -> None:
         """Loads what a first turn would, so that a wrong API description or rule is told now, and to no reader."""
@@ -96,15 +98,21 @@ class Assistant:
         cls,
         settings: Settings,
         *,
-        shelf: Shelf | None = None,
+        cache_backend: CacheBackend | None = None,
         counter: TokenCounter | None = None,
         secret: bytes | None = None,
     ) -> Self:
-        """Without a `shelf` and a `counter`, the cache and the day's token count are this object's own.
+        """Without a `cache_backend` and a `counter`, the cache and the day's token count are this object's own.
 
         `secret` signs the state of conversations, unless the settings give one. Replicas need the same.
         """
-        return cls(open_index(settings.index), settings, chat=connect(settings, counter), shelf=shelf, secret=secret)
+        return cls(
+            open_index(settings.index),
+            settings,
+            chat=connect(settings, counter),
+            cache_backend=cache_backend,
+            secret=secret,
+        )
 
     def prompts(self) -> dict[str, str]:
         """The prompts and tool descriptions that a reader may see, by name."""
@@ -113,7 +121,7 @@ class Assistant:
     def ask(
         self,
         question: str,
-        history: Sequence[Message] | None = None,
+        history: Sequence[MessageDict] | None = None,
         scope: Sequence[str] | None = None,
         *,
         selection: str | None = None,
@@ -139,7 +147,7 @@ class Assistant:
     async def ask_async(
         self,
         question: str,
-        history: Sequence[Message] | None = None,
+        history: Sequence[MessageDict] | None = None,
         scope: Sequence[str] | None = None,
         *,
         selection: str | None = None,
@@ -147,12 +155,12 @@ class Assistant:
         credential: str | None = None,
     ) -> Answer:
         fields = {"question": question, "history": history, "scope": scope, "selection": selection, "state": state}
-        return await self.respond(parse_ask(fields), credential)
+        return await self.respond(parse_request(fields), credential)
 
     async def stream(
         self,
         question: str,
-        history: Sequence[Message] | None = None,
+        history: Sequence[MessageDict] | None = None,
         scope: Sequence[str] | None = None,
         *,
         selection: str | None = None,
@@ -162,7 +170,7 @@ class Assistant:
         """Any number of `Status` events, then the `Answer`. Closing the stream cancels the turn."""
         fields = {"question": question, "history": history, "scope": scope, "selection": selection, "state": state}
         events: asyncio.Queue[Status | None] = asyncio.Queue()
-        turn = asyncio.create_task(self.respond(parse_ask(fields), credential, events.put_nowait))
+        turn = asyncio.create_task(self.respond(parse_request(fields), credential, events.put_nowait))
         turn.add_done_callback(lambda _: events.put_nowait(None))
         try:
             while status := await events.get():
@@ -172,7 +180,7 @@ class Assistant:
             turn.cancel()
 
     async def respond(
-        self, ask: Ask, credential: str | None = None, report: Callable[[Status], None] = lambda _: None
+        self, ask: AskRequest, credential: str | None = None, report: Callable[[Status], None] = lambda _: None
     ) -> Answer:
         return await screened(ask, self._turn, self.strings, self.chat, credential, report)
 
@@ -213,12 +221,12 @@ class Assistant:
             calibrated=judged.verdict.thresholds.calibrated,
         )
 
-    def _quote(self, turn: Turn, judged: Judged) -> Answer | None:
+    def _quote(self, turn: Turn, judged: LookupResult) -> Answer | None:
         if judged.verdict.action is Action.QUOTE and (excerpts := choose_excerpts(judged.found, self.index)):
             return templates.quoted(excerpts, turn, self.strings, judged.verdict.reason)
         return None
 
-    async def _write(self, turn: Turn, judged: Judged, *, reuse: bool) -> Answer | None:
+    async def _write(self, turn: Turn, judged: LookupResult, *, reuse: bool) -> Answer | None:
         if not (turn.chat and self._writer.takes(judged)):
             return None
         stands_alone = not judged.found.query.context and judged.verdict.evidence.kind != "dependent"
@@ -229,11 +237,11 @@ class Assistant:
             await self._recall.keep(turn, written.answer)
         return written.answer
 
-    def _ask_which(self, judged: Judged, conversation: Conversation | None) -> Answer | None:
+    def _ask_which(self, judged: LookupResult, conversation: Conversation | None) -> Answer | None:
         pages = offer_pages(judged.found, self.strings) if judged.verdict.reason is Reason.AMBIGUOUS else None
         return conversation.ask(pages, reason=Reason.AMBIGUOUS) if conversation and pages else None
 
-    async def _fall_back(self, turn: Turn, judged: Judged) -> Answer:
+    async def _fall_back(self, turn: Turn, judged: LookupResult) -> Answer:
         if judged.verdict.action is not Action.DECLINE:
             return templates.pointed(judged.found, self.strings, judged.verdict.reason or "too_long_to_quote")
         declined = templates.declined(judged.found, self.index, turn, self.strings)
@@ -255,7 +263,7 @@ class Assistant:
 
 
 async def screened(
-    ask: Ask,
+    ask: AskRequest,
     steps: Callable[[Turn], Awaitable[Answer]],
     strings: Strings,
     chat: Chat | None,

@@ -11,11 +11,11 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from quoth.errors import UsageError
+from quoth.core.errors import UsageError
 
 if TYPE_CHECKING:
     from quoth.checks.claims import ClaimReport
-    from quoth.replies.verdict import ReplyVerdict
+    from quoth.conversation.replies.verdict import ReplyVerdict
 
 Folder = str | os.PathLike[str] | None
 
@@ -34,9 +34,9 @@ def check_claims(
 
 def same_question(earlier: str, new: str, *, models_dir: Folder = None, encoders: bool = True) -> bool:
     """Whether one answer serves both questions. Without `encoders`, a typo or an unlisted synonym is a difference."""
-    from quoth.cache import same
+    from quoth.answers.cache import equivalence
 
-    return same.same_question(earlier, new, models_dir=_folder(models_dir), encoders=encoders)
+    return equivalence.same_question(earlier, new, models_dir=_folder(models_dir), encoders=encoders)
 
 
 def classify_reply(
@@ -52,9 +52,9 @@ def classify_reply(
 
     With `use_model`, the chat model that QUOTH_MODEL names judges, and the local classifier only if that fails.
     """
-    from quoth.encoders import embedder
-    from quoth.replies.local import shipped_classifier
-    from quoth.replies.meaning import EMBEDDER
+    from quoth.conversation.replies.local import shipped_classifier
+    from quoth.conversation.replies.similarity import EMBEDDER
+    from quoth.models.encoders import embedder
 
     if use_model and (verdict := _by_chat_model(question, reply, topic)):
         return verdict
@@ -64,9 +64,9 @@ def classify_reply(
 
 def _by_chat_model(question: str, reply: str, topic: str) -> "ReplyVerdict | None":
     from quoth.config import load_settings
-    from quoth.llm import connect
-    from quoth.prompts import Prompts
-    from quoth.replies.classify import judge_by_model
+    from quoth.conversation.replies.classify import judge_by_model
+    from quoth.core.prompts import Prompts
+    from quoth.models.chat import connect
 
     settings = load_settings(os.devnull)  # An empty file, so that only the environment counts.
     if not (chat := connect(settings)):

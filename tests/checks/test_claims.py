@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from quoth.checks.claims import MAX_ANSWER, MAX_CLAIMS, MAX_PASSAGES, check_claims
-from quoth.errors import QuothError, UsageError
+from quoth.core.errors import QuothError, UsageError
 from training.measure_judgements import claim_cases
 
 PASSAGES = [

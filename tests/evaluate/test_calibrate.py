@@ -10,16 +10,16 @@ from hypothesis import strategies as st
 from support.cli import quoth
 
 from quoth.config import load_settings
-from quoth.errors import QuothError
+from quoth.core.errors import QuothError
+from quoth.core.section import Section
 from quoth.evaluate import saving
-from quoth.evaluate.calibrate import Goal, fit_decline, fit_quote, from_cases, quotes_worse, shipped
-from quoth.evaluate.calibrated import Calibrated
+from quoth.evaluate.calibrate import Calibrated
 from quoth.evaluate.cases import read_cases
 from quoth.evaluate.headings import heading_probes
 from quoth.evaluate.statistics import Share
-from quoth.evaluate.trials import Examiner
+from quoth.evaluate.thresholds import Goal, fit_decline, fit_quote, from_cases, quotes_worse, shipped
+from quoth.evaluate.trials import TrialRunner
 from quoth.gate.verdict import Thresholds
-from quoth.section import Section
 
 FILE, MANIFEST = Path("quoth.calibration.json"), Path(".quoth/index/manifest.json")
 scores = st.floats(0, 1).map(lambda score: round(score, 2))
@@ -112,7 +112,7 @@ def test_cases_whose_pages_are_gone_have_no_say(project, write, cases):
 
 
 def test_a_case_has_no_say_in_the_thresholds_that_judge_it(project, write, cases):
-    examiner = Examiner(load_settings())
+    examiner = TrialRunner(load_settings())
     trials = examiner.run(read_cases(Path(write(cases))))
     right = [t for t in trials if t.page in t.case.pages and examiner.replay(t, examiner.at(0, 0)).outcome == "quoted"]
     top = max(right, key=lambda trial: trial.verdict.evidence.confidence)
@@ -127,7 +127,7 @@ def test_a_case_has_no_say_in_the_thresholds_that_judge_it(project, write, cases
 
 
 def test_without_cases_the_docs_alone_can_only_make_the_gate_more_careful(project):
-    floor, usual, strict = shipped(Examiner(load_settings())), calibrate(), calibrate("--precision", 0.99)
+    floor, usual, strict = shipped(TrialRunner(load_settings())), calibrate(), calibrate("--precision", 0.99)
     assert usual["method"] == "headings" and not usual["left_out"] and not usual["proven"]
     assert strict["quote"] >= usual["quote"] >= floor.quote and usual["decline"] <= floor.decline
     assert "not measured" in usual["notes"][-1] and is_calibrated()
@@ -167,7 +167,7 @@ def test_a_dry_run_writes_nothing_and_a_setting_that_wins_is_named(project):
 
 
 def test_an_index_that_cannot_be_changed_leaves_one_next_step(project, monkeypatch):
-    settings, index = load_settings(), Examiner(load_settings()).index
+    settings, index = load_settings(), TrialRunner(load_settings()).index
     hosted = settings.model_copy(update={"index": "http://127.0.0.1/index"})
     assert "publish" in saving.save(hosted, index, "tuning", {"depth": 5}) and "depth" not in MANIFEST.read_text()
     saving.file_of(settings, "tuning").unlink()

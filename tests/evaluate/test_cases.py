@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from quoth.errors import QuothError, UsageError
+from quoth.core.errors import QuothError, UsageError
 from quoth.evaluate import cases as module
 from quoth.evaluate.cases import fit_for_fitting, read_cases
 

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from quoth.config import load_settings
-from quoth.errors import UsageError
+from quoth.core.errors import UsageError
 
 
 def test_a_flag_wins_over_a_variable_and_that_over_the_file_key_by_key(monkeypatch):

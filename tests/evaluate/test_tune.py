@@ -6,12 +6,12 @@ import pytest
 from support.cli import quoth
 
 from quoth.config import load_settings
-from quoth.config.search import Retrieval
+from quoth.config.search import RetrievalSettings
 from quoth.evaluate import tune
 from quoth.evaluate.cases import fit_for_fitting, read_cases
-from quoth.index.index import Index
-from quoth.index.query import make_query
-from quoth.index.search import Searcher
+from quoth.search.index import Index
+from quoth.search.query import make_query
+from quoth.search.searcher import Searcher
 
 FILE = Path("quoth.tuning.json")
 
@@ -55,13 +55,13 @@ def test_too_few_cases_are_refused(project, write, cases):
 
 
 def test_every_swept_value_is_a_valid_setting():
-    assert all(Retrieval.model_validate({key: value}) for key, values in tune.SWEEP.items() for value in values)
+    assert all(RetrievalSettings.model_validate({key: value}) for key, values in tune.SWEEP.items() for value in values)
 
 
 def test_remembered_scores_are_the_rerankers_own(index):
     shutil.copytree(index, "index")
-    meaning, query = Searcher(Index(Path("index")), load_settings()).meaning, make_query("rotate a key", "", 0)
-    remembering = tune._Remembering(**vars(meaning))
+    semantic, query = Searcher(Index(Path("index")), load_settings()).semantic, make_query("rotate a key", "", 0)
+    remembering = tune._Remembering(**vars(semantic))
     for texts in (["Keys rotate.", "Soup."], ["Bread.", "Keys rotate."]):
-        assert remembering.rerank(query, texts) == meaning.rerank(query, texts)
+        assert remembering.rerank(query, texts) == semantic.rerank(query, texts)
     assert len(remembering.scores) == 3

@@ -8,7 +8,7 @@ from support.needs import program, shared
 
 import quoth
 from quoth.export.site import export_index
-from quoth.index.location import open_index
+from quoth.search.location import open_index
 
 PRELUDE = """
 import { readFileSync } from "node:fs";

@@ -7,7 +7,7 @@ from web.stage import Reader, html
 
 from quoth.config import load_settings
 from quoth.export.site import export_index
-from quoth.index.location import open_index
+from quoth.search.location import open_index
 
 POLICY = (
     "default-src 'none'; script-src 'self'; connect-src 'self' http://127.0.0.1:*; require-trusted-types-for 'script'"

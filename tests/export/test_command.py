@@ -13,8 +13,8 @@ from support.mock_http import MockServer, Response
 from quoth.config import Settings
 from quoth.export import shards
 from quoth.gate.calibration import basis_of
-from quoth.index.location import open_index
-from quoth.index.search import Searcher
+from quoth.search.location import open_index
+from quoth.search.searcher import Searcher
 
 
 def contents(folder):

@@ -14,10 +14,10 @@ from support.needs import ROOT
 import quoth
 from quoth.assistant import Assistant
 from quoth.config import Settings, load_settings
-from quoth.gate.intent import read_intent
-from quoth.text.html import to_html
-from quoth.text.terms import is_english, stem, terms
-from quoth.turn import parse_ask
+from quoth.core.turn import parse_request
+from quoth.language.terms import is_english, stem, terms
+from quoth.markup.html import to_html
+from quoth.understand.intent import read_intent
 
 ASK_KEYS = ("question", "history", "scope", "selection")
 ODD = [
@@ -62,7 +62,7 @@ def assert_parity(exported, asks):
     assistant = Assistant(exported.index, exported.settings, lexical=True)
 
     async def in_python(asks):
-        return [(await assistant.respond(parse_ask(ask))).to_dict() for ask in asks]
+        return [(await assistant.respond(parse_request(ask))).to_dict() for ask in asks]
 
     def choosing(answers):
         offers = [answer for answer in answers if answer.get("choices")]

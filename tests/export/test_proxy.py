@@ -12,7 +12,7 @@ from selectolax.lexbor import LexborHTMLParser
 from support.cli import quoth
 from support.mock_http import HANG, MockServer, Response, json_response
 
-from quoth.text.html import to_html
+from quoth.markup.html import to_html
 
 KEY = "a-key-that-only-nginx-holds"
 ROUTE = "/quoth-model/chat/completions"

@@ -6,11 +6,11 @@ from dataclasses import replace
 import pytest
 
 import quoth
-from quoth.gate.verdict import Evidence, Thresholds, decide
+from quoth.gate.verdict import Assessment, Thresholds, decide
 
 BAR = Thresholds(quote=0.8, decline=0.2, margin=0.15, coverage=0.2, thin=25, calibrated=False)
 SIGNALS = {"margin": 0.9, "page_coverage": 1.0, "substance": 300, "missing_from_page": 0.0}
-SURE = Evidence(confidence=0.95, covered=0.95, signals=SIGNALS, kind="lookup", english=True, follow_up=False)
+SURE = Assessment(confidence=0.95, covered=0.95, signals=SIGNALS, kind="lookup", english=True, follow_up=False)
 HISTORY = [{"role": "user", "content": "How do I restore a backup?"}, {"role": "assistant", "content": "Run restore."}]
 
 

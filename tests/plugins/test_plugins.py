@@ -12,8 +12,8 @@ from sphinx.cmd.build import build_main
 from support.cli import quoth
 
 from quoth.export.folder import LEFT_OUT
-from quoth.index.location import open_index
 from quoth.plugins import guarded, worker
+from quoth.search.location import open_index
 
 MATERIAL = "site_name: Larder\ntheme: {name: material, font: false}\n"
 PAGES = {"docs/index.md": HOME, "docs/guides/backups.md": BACKUPS}

@@ -12,7 +12,7 @@ from plugins.sites import BACKUPS, HOME, SETTINGS, assert_a_quote_lands, recipe,
 from support.cli import quoth
 from support.needs import program
 
-from quoth.text.html import to_html
+from quoth.markup.html import to_html
 
 MODULES = Path(__file__).parent / "generators/node_modules"
 

@@ -66,8 +66,8 @@ def logged(location):
 
 
 def log_of(server):
-    assert server.desk.journal.flush(60)
-    return logged(server.desk.settings.database)
+    assert server.service.log_writer.flush(60)
+    return logged(server.service.settings.database)
 
 
 class Load(list):

@@ -4,8 +4,8 @@ from support.cli import quoth
 from support.serving import serving
 
 from quoth.config import load_settings
-from quoth.errors import UsageError
-from quoth.server import desk
+from quoth.core.errors import UsageError
+from quoth.server import service
 from quoth.server.access import client_name
 from quoth.store import tables
 
@@ -55,7 +55,7 @@ def test_p5_errors_carry_cors_headers(start, monkeypatch):
     url, headers = server.url, {"Origin": SITE} | READER
     responses = [ask(url, headers={"Origin": SITE}), ask(url, "", headers), ask(url, "x" * 2**20, headers)]
     responses += [http.get(f"{url}/none", headers=headers), ask(url, headers=headers | {"Host": "example.net"})]
-    monkeypatch.setattr(server.desk, "ask", lambda *_: 1 / 0)
+    monkeypatch.setattr(server.service, "ask", lambda *_: 1 / 0)
     responses += [ask(url, headers=headers), ask(url, headers=headers)]
     assert [refusal(response)[0] for response in responses] == [401, 422, 413, 404, 400, 500, 429]
     assert {response.headers["access-control-allow-origin"] for response in responses} == {SITE}
@@ -90,7 +90,7 @@ def test_a_client_over_the_rate_waits_out_its_minute(start, monkeypatch, caplog)
 
 
 def test_guesses_at_the_admin_token_are_limited(start, monkeypatch):
-    monkeypatch.setattr(desk, "ADMIN_RATE", 2)
+    monkeypatch.setattr(service, "ADMIN_RATE", 2)
     url = start(server={"admin_token": TOKEN}).url
     assert [http.get(f"{url}/admin/api/turns").status_code for _ in range(3)] == [401, 401, 429]
 

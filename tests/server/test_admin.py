@@ -4,7 +4,7 @@ import pytest
 from server.calls import ADMIN, OFF_TOPIC, OWNER, ROTATE, ask, http, log_of, refusal
 from support.cli import quoth
 
-from quoth.server import admin
+from quoth.server import dashboard_routes
 
 ROUTES = ["overview", "turns", "gaps", "gaps.csv", "pages", "cases.jsonl", "label"]
 
@@ -56,7 +56,7 @@ def test_a_day_starts_at_the_owners_midnight(server):
 
 
 def test_turns_come_in_pages(server, monkeypatch):
-    monkeypatch.setattr(admin, "PAGE_SIZE", 2)
+    monkeypatch.setattr(dashboard_routes, "PAGE_SIZE", 2)
     asked = {ask(server.url).json()["id"] for _ in range(3)}
     log_of(server)
     first = send(server.url, "turns").json()
@@ -74,7 +74,7 @@ def test_a_label_needs_a_logged_question_and_a_real_page(server):
 
 
 def test_labels_become_cases_that_eval_reads(server, lexical_index, tmp_path, monkeypatch):
-    monkeypatch.setenv("QUOTH_DATABASE", server.desk.settings.database)
+    monkeypatch.setenv("QUOTH_DATABASE", server.service.settings.database)
     assert "No turn is labelled" in quoth("cases").err
     rotate, off, vague = (ask(server.url, question).json()["id"] for question in (ROTATE, OFF_TOPIC, "Why not?"))
     log_of(server)

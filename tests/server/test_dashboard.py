@@ -10,9 +10,9 @@ from store.rows import turn, vote
 from support.browser import DESKTOP, PHONE, axe, chromium, page, tabs  # noqa: F401
 from support.serving import running
 
-from quoth.answer import Outcome
+from quoth.core.answer import Outcome
 from quoth.store import tables
-from quoth.store.journal import write_rows
+from quoth.store.log_writer import write_rows
 
 MARKUP = "<img src=x onerror=alert(1)> List<T>"
 GAPS = ["oracle", "webhooks", "euros", "kubernetes", "allergens", "barcodes", "android", "refunds", "quickbooks"]
@@ -26,7 +26,7 @@ def server(lexical_index):
         rows += [turn(question, at=earlier) for question in [*GAPS, "x" * 400, None]]
         rows += [turn("old", "written", at=earlier - 10 * tables.DAY, model_calls=2, tokens=1500, ms=2000)]
         last = turn(MARKUP, "quoted", sources=[place | {"url": "javascript:alert(1)"}, place | {"url": "start/"}])
-        server.desk.database.run(partial(write_rows, rows=[*rows, last, vote(last, False, MARKUP)]), 60)
+        server.service.database.run(partial(write_rows, rows=[*rows, last, vote(last, False, MARKUP)]), 60)
         yield server
 
 

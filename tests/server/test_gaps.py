@@ -17,7 +17,7 @@ from quoth.server import gaps
 from quoth.store import tables
 from quoth.store.cases import label
 from quoth.store.database import Database
-from quoth.store.journal import write_rows
+from quoth.store.log_writer import write_rows
 
 TOPICS = [line.split(" | ") for line in Path(__file__).with_name("topics.txt").read_text(encoding="utf-8").splitlines()]
 """Model-labelled: each line has wordings of one question."""

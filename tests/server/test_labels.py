@@ -17,7 +17,7 @@ FILE = Path("quoth.cases.jsonl")
 @pytest.fixture
 def server(start, monkeypatch):
     running = start(server={"admin_token": ADMIN})
-    monkeypatch.setenv("QUOTH_DATABASE", running.desk.settings.database)
+    monkeypatch.setenv("QUOTH_DATABASE", running.service.settings.database)
     return running
 
 
@@ -49,7 +49,7 @@ def test_a_removal_outlives_its_turn_and_another_logs_cases_stay(server):
     FILE.write_text(json.dumps({"id": "0" * 32, "question": "Why?", "expect": "decline", "labelled_by": "owner"}))
     assert label(server, turn, "escalate") == ["decline", "escalate"]
     http.post(f"{server.url}/admin/api/label", headers=OWNER, json={"id": turn, "verdict": None, "pages": []})
-    server.desk.database.run(lambda log: log.execute(delete(tables.turns)), 30)
+    server.service.database.run(lambda log: log.execute(delete(tables.turns)), 30)
     assert "1 removed" in quoth("cases").err and [case.expect for case in read_cases(FILE)] == ["decline"]
 
 

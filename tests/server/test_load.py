@@ -27,7 +27,7 @@ SOAK_TURNS = int(os.environ.get("SOAK_TURNS", 600))
 
 
 def open_turns(server):
-    return server.desk.metrics.registry.get_sample_value("quoth_open_turns")
+    return server.service.metrics.registry.get_sample_value("quoth_open_turns")
 
 
 @pytest.fixture
@@ -167,7 +167,7 @@ def test_memory_stays_flat(untraced, start):
             question = " ".join([questions[n % 4], *f"{n + turns:b}"]) if n % 2 else questions[n % 4]
             connection.request("POST", "/v1/ask", f'{{"question": "{question}"}}', STREAM if n % 3 == 0 else {})
             assert b'"outcome"' in connection.getresponse().read()
-        server.desk.journal.flush(60)
+        server.service.log_writer.flush(60)
         sys._clear_type_cache()
         gc.collect()
         return sys.getallocatedblocks()

@@ -12,20 +12,20 @@ from support.mock_http import MockServer, json_response
 from support.scripted import Scripted
 from support.waiting import until
 
-from quoth.answer import Answer, Outcome, Source
 from quoth.config import Settings
-from quoth.server import upkeep
-from quoth.server.entry import cleaned
+from quoth.core.answer import Answer, Citation, Outcome
+from quoth.server import maintenance
+from quoth.server.turn_log import cleaned
 from quoth.store import tables
 from quoth.store.database import Database
-from quoth.store.shared import DatabaseShelf
+from quoth.store.replica_state import DatabaseCache
 
 PASTED = "ghp_" + "16C7e42F292c6912E7710c838347Ae178B4a"
 
 
 def stored_bytes(server):
     log_of(server)
-    file = Path(server.desk.settings.database)
+    file = Path(server.service.settings.database)
     return b"".join(path.read_bytes() for path in file.parent.glob(f"{file.name}*"))
 
 
@@ -55,7 +55,7 @@ def test_no_credential_address_or_conversation_is_stored(start, caplog):
     assert b"fail from [address]" in stored
     for private in (PASTED, "opensesame", "plainly", "198.51", "203.0", "db8", " words", "127.0.0.1"):
         assert private.encode() not in stored
-    assert Path(server.desk.settings.database).stat().st_mode & 0o077 == 0
+    assert Path(server.service.settings.database).stat().st_mode & 0o077 == 0
 
 
 def larder(folder):
@@ -69,13 +69,13 @@ def larder(folder):
 def test_no_live_data_is_stored_and_the_credential_reaches_the_assistant(start, tmp_path, monkeypatch, outcome):
     server, credentials = start(apis=[{"path": larder(tmp_path)}]), []
     request = "GET /kitchens/chez-marker"
-    sources = [Source(page, page, request, request, request) for page in ("index.md", request)]
+    sources = [Citation(page, page, request, request, request) for page in ("index.md", request)]
 
     async def respond(ask, credential, report):
         credentials.append(credential)
         return Answer(outcome, request, request, sources=sources, choices=[request], state=request, notices=[request])
 
-    monkeypatch.setattr(server.desk.assistant, "respond", respond)
+    monkeypatch.setattr(server.service.assistant, "respond", respond)
     ask(server.url, "List my kitchens", {"X-Quoth-Credential": "opensesame"})
     ask(server.url, "chez-marker", state="q1.token")
     ask(server.url, "And who runs chez-marker?", history=[{"role": "assistant", "content": request}])
@@ -136,7 +136,7 @@ def test_with_the_log_off_nothing_is_created(start, tmp_path):
 
 
 def test_old_turns_are_deleted(start, monkeypatch):
-    monkeypatch.setattr(upkeep, "PRUNE_SECONDS", 0.05)
+    monkeypatch.setattr(maintenance, "PRUNE_SECONDS", 0.05)
     server, now = start(log={"days": 2}), tables.now()
     for day, question in enumerate([ROTATE, OFF_TOPIC, "hello"]):
         monkeypatch.setattr(tables, "now", lambda day=day: now + int(1.5 * day * tables.DAY))
@@ -169,9 +169,9 @@ def test_answers_that_an_older_quoth_cached_are_erased_and_todays_stay(start, tm
         raw.execute("INSERT INTO quoth_answers VALUES (?, ?, ?, ?, ?, ?)", row)
     with closing(Database(str(file))) as database:
         database.run(lambda _: None, 60)
-        DatabaseShelf(database).put("key", ROTATE, "{}", time.time() + 3600)
+        DatabaseCache(database).put("key", ROTATE, "{}", time.time() + 3600)
     server = start(database=str(file))
-    until(lambda: DatabaseShelf(server.desk.database).recent("key", 0, 9) == [(ROTATE, "{}")])
+    until(lambda: DatabaseCache(server.service.database).recent("key", 0, 9) == [(ROTATE, "{}")])
     until(lambda: b"203.0.113" not in b"".join(path.read_bytes() for path in tmp_path.glob("quoth.db*")))
 
 
@@ -179,7 +179,7 @@ def test_turns_after_the_database_is_deleted_are_logged(start, caplog):
     server = start()
     ask(server.url)
     log_of(server)
-    Path(server.desk.settings.database).unlink()
+    Path(server.service.settings.database).unlink()
     later = ask(server.url).json()
     assert [row["id"] for row in log_of(server)] == [later["id"]]
     assert "was deleted or replaced" in caplog.text

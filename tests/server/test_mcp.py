@@ -12,7 +12,7 @@ from server.calls import QUOTING, ROTATE, ask, http, log_of, refusal
 from support.cli import quoth
 from support.serving import running
 
-from quoth.server import app, reading
+from quoth.server import app, docs_tools
 
 TOKEN = "an-agents-token"
 AGENT = {"Authorization": f"Bearer {TOKEN}"}
@@ -92,8 +92,8 @@ def test_it_is_under_the_rules_of_asking(server, start):
 
 
 def test_the_readers_credential_reaches_the_assistant(server, monkeypatch):
-    respond, seen = server.desk.assistant.respond, []
-    monkeypatch.setattr(server.desk.assistant, "respond", lambda *given: seen.append(given[1]) or respond(*given))
+    respond, seen = server.service.assistant.respond, []
+    monkeypatch.setattr(server.service.assistant, "respond", lambda *given: seen.append(given[1]) or respond(*given))
     call(server, "ask", AGENT | {"X-Quoth-Credential": "opensesame"}, question=ROTATE)
     assert seen == ["opensesame"]
 
@@ -102,7 +102,7 @@ def test_a_page_is_read_by_name_or_url_and_in_parts(server, monkeypatch):
     whole = call(server, "read_section", address="guides/backups.md")
     assert whole["text"].startswith("# Backups") and "error pages" in whole["text"] and whole["next_offset"] is None
     assert call(server, "read_section", address="https://example.com/guides/backups.md") == whole
-    monkeypatch.setattr(reading, "PART_CHARS", 300)
+    monkeypatch.setattr(docs_tools, "PART_CHARS", 300)
     first = call(server, "read_section", address="guides/backups.md")
     rest = call(server, "read_section", address="guides/backups.md", offset=first["next_offset"])
     assert first["text"] + rest["text"] == whole["text"]

@@ -66,7 +66,7 @@ def test_p3_a_reader_who_leaves_cancels_the_providers_request(start, accept):
                 reader.sendall(f"{head}\r\n\r\n{body}".encode())
                 assert provider.hanging.wait(60)
             assert provider.client_left.wait(30)
-    until(lambda: server.desk.metrics.registry.get_sample_value("quoth_open_turns") == 0)
+    until(lambda: server.service.metrics.registry.get_sample_value("quoth_open_turns") == 0)
     assert log_of(server) == []
 
 

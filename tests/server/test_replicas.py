@@ -45,7 +45,7 @@ def test_behind_nginx_they_share_the_rate_the_log_and_feedback(pair):
         # This reaches the second replica, and the turn was the first one's.
         http.post(f"{url}/v1/feedback", json={"id": responses[0].json()["id"], "helpful": False})
     for replica in replicas:
-        assert replica.desk.metrics.registry.get_sample_value("quoth_turns_total", {"outcome": "quoted"}) == 2
+        assert replica.service.metrics.registry.get_sample_value("quoth_turns_total", {"outcome": "quoted"}) == 2
         log_of(replica)
     for replica in replicas:
         total = http.get(f"{replica.url}/admin/api/overview", headers=OWNER).json()["total"]
@@ -87,7 +87,7 @@ def test_one_continues_the_others_conversation_even_if_it_started_without_the_da
     with postgres.down():
         second = start(database=location, **twins)
         assert ask(second.url).is_success
-    until(lambda: not second.desk.lacks_secret)
+    until(lambda: not second.service.lacks_secret)
     assert carries_over(first, second)
 
 
@@ -98,7 +98,7 @@ def test_answers_go_on_while_the_database_is_out_and_are_logged_when_it_is_back(
     with getattr(postgres, fault)():
         answers += [ask(server.url).json() for _ in range(4)]
         assert http.post(f"{server.url}/v1/feedback", json={"id": answers[1]["id"], "helpful": True}).is_success
-        assert server.desk.journal.backlog >= 5
+        assert server.service.log_writer.backlog >= 5
         if fault == "down":
             assert refusal(http.get(f"{server.url}/admin/api/turns", headers=OWNER)) == (503, "database")
     assert {answer["outcome"] for answer in answers} == {"written"}
@@ -116,5 +116,5 @@ def test_when_one_is_killed_no_request_fails_and_no_answered_turn_is_lost(postgr
             doomed.kill()
             responses.grows_by(30)
     assert {response.status_code for response in responses} == {200}
-    assert survivor.desk.journal.flush(60)
+    assert survivor.service.log_writer.flush(60)
     assert {response.json()["id"] for response in responses} <= {row["id"] for row in logged(location)}

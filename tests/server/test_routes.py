@@ -10,7 +10,7 @@ from support.serving import serving
 
 from quoth import Assistant
 from quoth.config import load_settings
-from quoth.server import api
+from quoth.server import routes
 
 
 @pytest.fixture(scope="module")
@@ -55,7 +55,7 @@ def test_odd_text_is_answered(url):
 
 
 def test_sizes_are_limited(url):
-    assert refusal(ask(url, "x" * api.BODY_BYTES)) == (413, "too_large")
+    assert refusal(ask(url, "x" * routes.BODY_BYTES)) == (413, "too_large")
     chunked = http.post(f"{url}/v1/ask", content=(b" " * 65536 for _ in range(17)))
     assert refusal(chunked) == (413, "too_large")
     assert ask(url, "word " * 1000).json()["reason"] == "too_long"
@@ -65,7 +65,7 @@ def test_sizes_are_limited(url):
 
 
 def test_a_body_that_never_comes_is_given_up(url, monkeypatch):
-    monkeypatch.setattr(api, "BODY_SECONDS", 0.1)
+    monkeypatch.setattr(routes, "BODY_SECONDS", 0.1)
     with socket.create_connection(("127.0.0.1", urlsplit(url).port), 60) as client:
         client.sendall(b"POST /v1/ask HTTP/1.1\r\nHost: localhost\r\nContent-Length: 50\r\n\r\n{")
         assert client.recv(100).startswith(b"HTTP/1.1 408")
@@ -81,7 +81,7 @@ def test_unknown_routes_and_methods_get_the_same_shape_of_error(url):
 def test_health_metrics_and_the_description(start):
     server = start()
     ask(server.url), ask(server.url, "")
-    assert http.get(f"{server.url}/healthz").json() == {"status": "ok", "index": server.desk.assistant.index.version}
+    assert http.get(f"{server.url}/healthz").json() == {"status": "ok", "index": server.service.assistant.index.version}
     assert http.head(f"{server.url}/healthz").status_code == 200
     metrics = http.get(f"{server.url}/metrics").text
     assert 'quoth_turns_total{outcome="quoted"} 1.0' in metrics
@@ -125,7 +125,7 @@ def test_prompts_are_shown_only_to_those_who_may_ask(start):
 def test_a_fault_in_a_turn_is_a_clean_error_and_the_next_turn_runs(start, monkeypatch):
     server = start(**WRITING, server={"concurrency": 1})
     with monkeypatch.context() as patch:
-        patch.setattr(server.desk.assistant.lookup, "judge", lambda _: 1 / 0)
+        patch.setattr(server.service.assistant.lookup, "judge", lambda _: 1 / 0)
         assert refusal(ask(server.url)) == (500, "internal")
         name, problem = events(ask(server.url, headers=STREAM).text)[-1]
         assert (name, problem["error"]) == ("error", "internal") and "zero" not in problem["message"]

@@ -10,7 +10,7 @@ from support.files import held_files, needs_proc
 from support.waiting import until
 
 import quoth
-from quoth.index import snapshot
+from quoth.search import snapshot
 
 
 @needs_proc

@@ -4,7 +4,7 @@ import uuid
 from dataclasses import replace
 
 from quoth.store import tables
-from quoth.store.journal import FeedbackRow, TurnRow
+from quoth.store.log_writer import FeedbackRow, TurnRow
 
 PLACE = {"page": "index.md", "url": "index.md", "title": "Larder", "heading": "Larder"}
 

@@ -12,13 +12,13 @@ from sqlalchemy import Column, Text, inspect, text
 from store.rows import turn
 from support.needs import free_port
 
-from quoth.errors import UsageError
+from quoth.core.errors import UsageError
 from quoth.store import migrations, tables
 from quoth.store.cases import labelled
 from quoth.store.database import Database, Unavailable
-from quoth.store.journal import write_rows
+from quoth.store.log_writer import write_rows
+from quoth.store.replica_state import DatabaseCache, DatabaseCounter, signing_secret
 from quoth.store.reports import Filter, logged_turns
-from quoth.store.shared import DatabaseCounter, DatabaseShelf, signing_secret
 
 everything = partial(logged_turns, wanted=Filter(), limit=100)
 
@@ -129,6 +129,6 @@ def test_no_message_holds_the_password():
         with pytest.raises(Unavailable, match=r"127\.0\.0\.1/db") as caught:
             database.run(everything)
         assert "hunter2" not in str(caught.value)
-        assert DatabaseShelf(database).recent("key", 0, 1) == []
+        assert DatabaseCache(database).recent("key", 0, 1) == []
         with pytest.raises(Unavailable, match="is out"):
             DatabaseCounter(database).add("2030-01-01", 1)

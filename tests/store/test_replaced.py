@@ -12,7 +12,7 @@ import pytest
 from store.rows import turn
 
 from quoth.store.database import Database, Unavailable
-from quoth.store.journal import write_rows
+from quoth.store.log_writer import write_rows
 from quoth.store.reports import Filter, logged_turns
 
 FILE = Path("data/quoth.db")

@@ -5,10 +5,10 @@ import json
 from pathlib import Path
 
 from quoth import Catalog
-from quoth.apis import read_description
+from quoth.api.client.caller import Caller
 from quoth.config import Settings
-from quoth.config.api import Api
-from quoth.live.caller import Caller
+from quoth.config.api import ApiSettings
+from quoth.sources.api import read_description
 
 
 def saved(document, name="api.json"):
@@ -86,7 +86,7 @@ SHOP = openapi(
 
 
 def catalog(document=SHOP, *, vectors=False, **api):
-    return Catalog(Settings(apis=(Api(path=saved(document), **api),), vectors=vectors))
+    return Catalog(Settings(apis=(ApiSettings(path=saved(document), **api),), vectors=vectors))
 
 
 def calls(apis, *requests, credential=None, max_rows=None):

@@ -11,12 +11,12 @@ from pathlib import Path
 
 from markdown_it import MarkdownIt
 
-from quoth.config.docs import DocsSource
-from quoth.errors import QuothError
-from quoth.index import passages
-from quoth.ingest.plan import plan
-from quoth.ingest.reading import read_page
-from quoth.text.blocks import blocks, link_share, plain, sentence_spans
+from quoth.config.docs import SourceSettings
+from quoth.core.errors import QuothError
+from quoth.markup.blocks import blocks, link_share, plain, sentence_spans
+from quoth.search import passages
+from quoth.sources.page_reader import read_page
+from quoth.sources.plan import plan
 
 MARKDOWN = """---
 title: Title
@@ -220,7 +220,7 @@ def page_fault(page):
 
 class Target:
     def __init__(self, name, folder):
-        self.source = DocsSource(path=folder)
+        self.source = SourceSettings(path=folder)
         for file, text in (INCLUDED | TARGETS[name]).items():
             (folder / file).parent.mkdir(parents=True, exist_ok=True)
             (folder / file).write_bytes(text.encode())

@@ -3,7 +3,7 @@
 import asyncio
 
 from quoth.config.model import ModelSettings
-from quoth.llm import Message, Request, Tool, connect
+from quoth.models.chat import Message, Request, Tool, connect
 from support.mock_http import openai_chunk
 
 KEY = "-".join(["not", "a/real", "key"])

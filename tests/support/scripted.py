@@ -18,7 +18,7 @@ from collections import deque
 import pytest
 
 from quoth.config.model import ModelSettings
-from quoth.llm import Chat, Reply, ToolCall
+from quoth.models.chat import Chat, Reply, ToolCall
 
 HANG = object()
 _ids = itertools.count(1)

@@ -17,9 +17,9 @@ from pathlib import Path
 
 from quoth.assistant import Assistant
 from quoth.config import load_settings
-from quoth.index.location import open_index
-from quoth.server.desk import Desk
+from quoth.search.location import open_index
 from quoth.server.run import HttpServer, address, listen
+from quoth.server.service import TurnService
 from support.waiting import until
 
 
@@ -34,7 +34,7 @@ def running(index, *, chat=None, **settings):
         given = {"database": f"{folder}/quoth.db"} | settings | {"server": {"port": 0} | settings.get("server", {})}
         loaded = load_settings(index=str(index), **given)
         with listen(loaded.server) as listener:
-            server = HttpServer(Desk(loaded, with_chat if chat else Assistant.from_settings))
+            server = HttpServer(TurnService(loaded, with_chat if chat else Assistant.from_settings))
             server.url = address(listener)
             thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
             thread.start()

@@ -2,8 +2,8 @@
 
 from web.stage import answer, quoted, source
 
-from quoth.answer import Check, Source
-from quoth.compose.cited import cited_html
+from quoth.answers.written.citations import cited_html
+from quoth.core.answer import CheckResult, Citation
 
 CODE = 'def restore(day: str) -> List<Backup>:\n    if day:\n\t\treturn run("larder restore --day <day> && echo done")'
 TABLE = "| Plan | Kitchens | Price a month |\n| --- | --- | --- |\n| Bistro | 1 | $29 |\n| Brasserie | 5 | $99 |"
@@ -22,13 +22,18 @@ ANSWERS = {
         html=cited_html(CITED, PASSAGES),
         sources=PASSAGES,
         partial=True,
-        checks=[Check("citations", True), Check("links", True), Check("claims", True), Check("rewrite", True)],
+        checks=[
+            CheckResult("citations", True),
+            CheckResult("links", True),
+            CheckResult("claims", True),
+            CheckResult("rewrite", True),
+        ],
     ),
     "fetched": answer(
         "fetched",
         f"You have two plans to choose from:\n\n{TABLE}",
-        sources=[Source("", "", "GET /plans?active=true", "", "")],
-        checks=[Check("figures", True)],
+        sources=[Citation("", "", "GET /plans?active=true", "", "")],
+        checks=[CheckResult("figures", True)],
     ),
     "pointed": answer("pointed", f"I can't vouch for an answer to that. These are the closest sections:\n\n{LINKS}"),
     "declined": answer(

@@ -8,8 +8,8 @@ from urllib.parse import urlsplit
 from playwright.sync_api import expect
 from support.mock_http import MockServer, Response, json_response, sse
 
-from quoth.answer import Answer, Outcome, Source
-from quoth.text.html import to_html
+from quoth.core.answer import Answer, Citation, Outcome
+from quoth.markup.html import to_html
 from quoth.web import bundle
 
 SCRIPT = '<script src="/ask/quoth.js" defer></script>'
@@ -27,7 +27,7 @@ def answer(outcome="written", text="Like so.", **fields):
 
 
 def source(quote="A backup is taken every night.", url="guides/backups/#restore", heading="Restore"):
-    return Source("guides/backups.md", url, "Backups", heading, quote, to_html(quote))
+    return Citation("guides/backups.md", url, "Backups", heading, quote, to_html(quote))
 
 
 def quoted(quote="A backup is taken every night.", url="guides/backups/#restore", **fields):

@@ -4,13 +4,13 @@ import json
 import queue
 from itertools import pairwise
 
-from gate.test_screen import fill
 from playwright.sync_api import expect
 from support.mock_http import DROP, HANG, Response, json_response, sse
+from understand.test_screen import fill
 from web.samples import ANSWERS
 from web.stage import SCRIPT, answer, event, html
 
-from quoth.turn import HISTORY_MESSAGES, QUESTION_CHARS, parse_ask
+from quoth.core.turn import HISTORY_MESSAGES, QUESTION_CHARS, parse_request
 
 MARK = "getSelection().selectAllChildren(document.querySelector('#text'))"
 
@@ -134,7 +134,7 @@ def test_the_history_is_what_the_server_reads_and_a_new_conversation_drops_it(st
     expect(reader.last).to_contain_text("Like so.")
     for number in range(11):
         reader.ask(f"Question {number}")
-    history = parse_ask(stage.sent("ask")[-1].json).history
+    history = parse_request(stage.sent("ask")[-1].json).history
     assert len(history) == HISTORY_MESSAGES
     assert [(said.role, said.content) for said in history[:2]] == [("user", "Question 0"), ("assistant", "Like so.")]
     reader.button("New conversation").click()

@@ -7,8 +7,8 @@ import pytest
 from support.needs import ROOT, missing, program
 
 from quoth.config import load_settings
-from quoth.errors import UsageError
-from quoth.strings import shipped
+from quoth.core.errors import UsageError
+from quoth.core.strings import shipped
 from quoth.web import bundle, widget_config
 
 

@@ -3,10 +3,10 @@ import random
 import re
 import subprocess
 
-from gate.test_screen import DATA, HARMLESS, SECRETS, fill
 from support.needs import ROOT, program
+from understand.test_screen import DATA, HARMLESS, SECRETS, fill
 
-from quoth.gate.screen import holds_credential, redact, social_kind
+from quoth.understand.screen import holds_credential, redact, social_kind
 
 SCRIPT = """
 import { readFileSync } from "node:fs";

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from quoth.checks.conflicts import find_absent_value, find_conflict, find_name, find_negation
 from quoth.checks.designations import respelled
-from quoth.checks.evidence import Evidence
+from quoth.checks.evidence import EvidenceIndex
 from quoth.checks.statements import Statement, claims_in, content, evidence_in
-from quoth.errors import UsageError
+from quoth.core.errors import UsageError
 
 MAX_ANSWER = 20_000
 MAX_PASSAGES = 500_000
@@ -71,7 +71,7 @@ def check_claims(
             f"Too much text to check: the limits are {MAX_ANSWER:,} characters of answer and {MAX_PASSAGES:,} "
             "of passages. Check it in parts."
         )
-    evidence = Evidence(evidence_in(passages), question)
+    evidence = EvidenceIndex(evidence_in(passages), question)
     claims = claims_in(respelled(answer, [question, *passages]))
     verdicts = {claim: _plain_verdict(claim, evidence) for claim in claims}
     left = [claim for claim, verdict in verdicts.items() if verdict is None]
@@ -80,13 +80,13 @@ def check_claims(
     return ClaimReport(tuple(_claim(claim, verdicts[claim] or found[claim], evidence) for claim in claims))
 
 
-def _claim(claim: Statement, verdict: Verdict, evidence: Evidence) -> Claim:
+def _claim(claim: Statement, verdict: Verdict, evidence: EvidenceIndex) -> Claim:
     score, why = verdict
     passage = next((evidence.sentences[place].passage for place in evidence.closest(claim.keys, 1)), None)
     return Claim(claim.prose, score >= 0.5, score, "" if score >= 0.5 else why, passage)
 
 
-def _plain_verdict(claim: Statement, evidence: Evidence) -> Verdict | None:
+def _plain_verdict(claim: Statement, evidence: EvidenceIndex) -> Verdict | None:
     """What needs no weighing: a sentence of the passages, or a value that they lack."""
     if not evidence.sentences:
         return 0.0, NOT_SAID
@@ -95,11 +95,11 @@ def _plain_verdict(claim: Statement, evidence: Evidence) -> Verdict | None:
     return (0.0, why) if (why := find_absent_value(claim, evidence)) else None
 
 
-def _fault(claim: Statement, evidence: Evidence) -> str | None:
+def _fault(claim: Statement, evidence: EvidenceIndex) -> str | None:
     return find_conflict(claim, evidence) or find_negation(claim, evidence) or find_name(claim, evidence)
 
 
-def _by_model(claims: Sequence[Statement], evidence: Evidence, models_dir: Path | None) -> list[Verdict]:
+def _by_model(claims: Sequence[Statement], evidence: EvidenceIndex, models_dir: Path | None) -> list[Verdict]:
     from quoth.checks.inference import NARROW, infer
 
     if len(claims) > MAX_CLAIMS:
@@ -118,7 +118,7 @@ def _by_model(claims: Sequence[Statement], evidence: Evidence, models_dir: Path 
     ]
 
 
-def _by_rules(claim: Statement, evidence: Evidence) -> Verdict:
+def _by_rules(claim: Statement, evidence: EvidenceIndex) -> Verdict:
     if not evidence.closest(claim.keys, 1):
         return 0.0, NOT_SAID
     if why := _fault(claim, evidence):

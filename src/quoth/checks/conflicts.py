@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import compress, islice, takewhile
 
-from quoth.checks.evidence import Evidence, amount, quantities
+from quoth.checks.evidence import EvidenceIndex, amount, quantities
 from quoth.checks.statements import Statement, content
-from quoth.resources import load_json
-from quoth.text.wording import Word, key_set, opposed, sides
+from quoth.core.resources import load_json
+from quoth.language.words import Word, key_set, opposed, sides
 
 CANDIDATES = 6
 """How many sentences of the passages are compared with each clause."""
@@ -62,7 +62,7 @@ def _slots(words: Sequence[Word], keys: frozenset[str]) -> dict[Word, set[tuple[
     return {word: slot for word, slot in slots.items() if word.key in keys or word.key in sides()}
 
 
-def _swaps(clause: Sequence[Word], claim: Statement, evidence: Evidence) -> Iterator[Swap]:
+def _swaps(clause: Sequence[Word], claim: Statement, evidence: EvidenceIndex) -> Iterator[Swap]:
     """Leaves out each word in turn, so that a wrong word can't lead the search to a sentence that has it."""
     keys = content(clause)
     said = claim.keys | {word.key for word in clause}
@@ -87,22 +87,22 @@ def _swaps(clause: Sequence[Word], claim: Statement, evidence: Evidence) -> Iter
                     yield Swap(word, other, clause, part, in_place)
 
 
-def find_conflict(claim: Statement, evidence: Evidence) -> str | None:
+def find_conflict(claim: Statement, evidence: EvidenceIndex) -> str | None:
     """The first misplaced value or opposite, in words that a model can act on when it rewrites."""
     swaps = islice((swap for clause in claim.clauses for swap in _swaps(clause, claim, evidence)), MAX_SWAPS)
     return next((swap.why for swap in swaps if _are_rivals(swap, evidence) or _are_opposites(swap)), None)
 
 
-def find_name(claim: Statement, evidence: Evidence) -> str | None:
+def find_name(claim: Statement, evidence: EvidenceIndex) -> str | None:
     absent = (word for word in claim.words if word.kind == "name" and not evidence.has(word))
     return next((f'"{word.text}" is not in the passages' for word in absent), None)
 
 
-def find_negation(claim: Statement, evidence: Evidence) -> str | None:
+def find_negation(claim: Statement, evidence: EvidenceIndex) -> str | None:
     return next(filter(None, (_negation(clause, claim, evidence) for clause in claim.clauses)), None)
 
 
-def find_absent_value(claim: Statement, evidence: Evidence) -> str | None:
+def find_absent_value(claim: Statement, evidence: EvidenceIndex) -> str | None:
     for number, unit in quantities(claim.words):
         if unit and amount(number, unit) in evidence.amounts:
             continue
@@ -117,7 +117,7 @@ def find_absent_value(claim: Statement, evidence: Evidence) -> str | None:
     return None
 
 
-def _are_rivals(swap: Swap, evidence: Evidence) -> bool:
+def _are_rivals(swap: Swap, evidence: EvidenceIndex) -> bool:
     """Two values of one kind."""
     word, other = swap.word, swap.other
     ours = [(number, unit) for number, unit in quantities(swap.clause) if unit and word in (number, unit)]
@@ -164,7 +164,7 @@ def _is_negative(words: Sequence[Word], other: frozenset[str]) -> bool:
     )
 
 
-def _negation(clause: Sequence[Word], claim: Statement, evidence: Evidence) -> str | None:
+def _negation(clause: Sequence[Word], claim: Statement, evidence: EvidenceIndex) -> str | None:
     keys = content(clause)
     near = [evidence.sentences[place] for place in evidence.closest(keys, CANDIDATES)]
     best = evidence.fit(keys, near[0].keys, near[0].topic) if near else 0.0

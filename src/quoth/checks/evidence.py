@@ -7,8 +7,8 @@ from itertools import accumulate
 from math import log
 
 from quoth.checks.statements import Statement
-from quoth.text.wording import Word, units
-from quoth.work import checkpoint
+from quoth.core.deadlines import checkpoint
+from quoth.language.words import Word, units
 
 _SUPPLIERS = 4
 _REACH = 20
@@ -32,7 +32,7 @@ def amount(number: Word, unit: Word) -> tuple[str, Decimal]:
     return measure, Decimal(number.key) * size
 
 
-class Evidence:
+class EvidenceIndex:
     def __init__(self, sentences: Sequence[Statement], question: str) -> None:
         self.sentences = sentences
         self.asked = Statement(question)

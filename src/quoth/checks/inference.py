@@ -11,11 +11,11 @@ from math import exp, log
 from pathlib import Path
 
 from quoth.checks.conflicts import find_conflict, find_name
-from quoth.checks.evidence import Evidence
+from quoth.checks.evidence import EvidenceIndex
 from quoth.checks.statements import Statement
-from quoth.encoders.entailment import Inference, judge
-from quoth.resources import load_json
-from quoth.work import checkpoint, off_the_clock
+from quoth.core.deadlines import checkpoint, off_the_clock
+from quoth.core.resources import load_json
+from quoth.models.entailment import Inference, judge
 
 WIDE, NARROW = 1200, 400
 """The characters of passage that the model reads for a claim. Its time grows with them."""
@@ -77,7 +77,9 @@ def _judged(pairs: Sequence[tuple[str, str]], models_dir: Path | None) -> list[I
     return found
 
 
-def infer(claims: Sequence[Statement], evidence: Evidence, models_dir: Path | None, longest: int = WIDE) -> list[Signs]:
+def infer(
+    claims: Sequence[Statement], evidence: EvidenceIndex, models_dir: Path | None, longest: int = WIDE
+) -> list[Signs]:
     """The evidence must have a sentence."""
     premises = [
         (evidence.context(claim.keys, longest), evidence.sentences[evidence.source(claim.keys)].prose)

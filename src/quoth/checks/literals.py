@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from textwrap import dedent
 
 from quoth.checks.designations import BRACKETED, respelled
-from quoth.checks.prose import Line, code_blocks, lines
-from quoth.text.terms import is_english
-from quoth.text.wording import read
+from quoth.language.terms import is_english
+from quoth.language.words import read
+from quoth.markup.lines import Line, code_blocks, lines
 
 _FIGURE = re.compile(r"(?:(?<![^\s(=:])-)?\d+(?:[.,]\d+)*")
 _GROUPED = re.compile(r"-?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 
-from quoth.resources import load_json
-from quoth.text.blocks import blocks, plain, sentences
-from quoth.text.terms import words
-from quoth.text.wording import Phrases, Word, expand_contractions, key_set, keys_of, read, substitute, units
+from quoth.core.resources import load_json
+from quoth.language.terms import words
+from quoth.language.words import Phrases, Word, expand_contractions, key_set, keys_of, read, substitute, units
+from quoth.markup.blocks import blocks, plain, sentences
 
 _DATA = load_json("claims.json")
 _ASIDE = re.compile("|".join(_DATA["asides"]))

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from quoth.errors import QuothError, UsageError
+from quoth.core.errors import QuothError, UsageError
 
 COMMANDS = {
     "index": "index",
@@ -21,12 +21,12 @@ COMMANDS = {
     "gaps": "gaps",
     "cases": "gaps",
     "init": "init",
-    "lint": "care",
-    "doctor": "care",
-    "calibrate": "measure",
-    "eval": "measure",
-    "tune": "measure",
-    "bench": "measure",
+    "lint": "diagnose",
+    "doctor": "diagnose",
+    "calibrate": "evaluate",
+    "eval": "evaluate",
+    "tune": "evaluate",
+    "bench": "evaluate",
 }
 """Each command is the function `run_NAME` in the module given here."""
 

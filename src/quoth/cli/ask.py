@@ -12,20 +12,20 @@ from typing import Annotated, Protocol
 
 from typer import Argument, Option
 
-from quoth.answer import Answer, Outcome, Status
 from quoth.assistant import Assistant
 from quoth.cli.batch import answer_batch, read_batch
 from quoth.cli.explain import Explanation, explanation
 from quoth.cli.options import ConfigOption, IndexOption, JsonOption, NoVectorsOption
 from quoth.cli.terminal import notice, numbered, printable, show_answer, show_markdown
 from quoth.config import load_settings
-from quoth.errors import QuothError, UsageError
-from quoth.llm import Chat
-from quoth.strings import Strings
-from quoth.text.html import link
-from quoth.turn import HISTORY_MESSAGES, Ask, Earlier, parse_ask
+from quoth.core.answer import Answer, Outcome, Status
+from quoth.core.errors import QuothError, UsageError
+from quoth.core.strings import Strings
+from quoth.core.turn import HISTORY_MESSAGES, AskRequest, HistoryMessage, parse_request
+from quoth.markup.html import link
+from quoth.models.chat import Chat
 
-Explain = Callable[[Ask], Explanation]
+Explain = Callable[[AskRequest], Explanation]
 
 
 class Responder(Protocol):
@@ -33,7 +33,7 @@ class Responder(Protocol):
     chat: Chat | None
 
     async def respond(
-        self, ask: Ask, credential: str | None = None, report: Callable[[Status], None] = ...
+        self, ask: AskRequest, credential: str | None = None, report: Callable[[Status], None] = ...
     ) -> Answer: ...
 
 
@@ -67,7 +67,7 @@ def run_ask(
     elif batch:
         answer_batch(assistant, asks)
     elif question:
-        _answer(assistant, parse_ask({"question": " ".join(question), "scope": scope}), as_json, explainer)
+        _answer(assistant, parse_request({"question": " ".join(question), "scope": scope}), as_json, explainer)
     else:
         converse(assistant, scope or [], as_json=as_json, explain=explainer)
 
@@ -82,7 +82,7 @@ def _show_prompts(assistant: Assistant, scope: list[str], as_json: bool) -> None
     print(json.dumps({"scope": scope, "prompts": texts}) if as_json else printable("\n\n".join(listed)))
 
 
-def _respond(assistant: Responder, request: Ask) -> Answer:
+def _respond(assistant: Responder, request: AskRequest) -> Answer:
     """A model can take a while, so a person is told what is going on."""
     if not (assistant.chat and sys.stderr.isatty()):
         return asyncio.run(assistant.respond(request))
@@ -101,7 +101,7 @@ def _with_sources(answer: Answer) -> Answer:
     return replace(answer, text="\n".join([answer.text, "", "Sources:", "", *listed]))
 
 
-def _answer(assistant: Responder, request: Ask, as_json: bool, explain: Explain | None) -> Answer:
+def _answer(assistant: Responder, request: AskRequest, as_json: bool, explain: Explain | None) -> Answer:
     answer = _respond(assistant, request)
     explained = explain(request) if explain and answer.retrieved and answer.reason != "chosen" else None
     if as_json:
@@ -117,7 +117,7 @@ def converse(
     assistant: Responder, scope: list[str], *, opening: str = "", as_json: bool = False, explain: Explain | None = None
 ) -> None:
     """With an `opening` message, it lasts only as long as there is something to reply to."""
-    history: list[Earlier] = []
+    history: list[HistoryMessage] = []
     last: Answer | None = None
     hint = "/quit or Ctrl-D ends." if opening else "Ask away. /new starts afresh; /quit or Ctrl-D ends."
     if sys.stdin.isatty():
@@ -129,10 +129,13 @@ def converse(
                 continue
         choices = numbered(last, assistant.strings) if last else {}
         fields = {"question": choices.get(line, line), "history": history, "scope": scope}
-        request = parse_ask(fields | {"state": last and last.state})
+        request = parse_request(fields | {"state": last and last.state})
         answer = _answer(assistant, request, as_json, explain)
         if answer.outcome is not Outcome.BLOCKED:
-            said = [Earlier(role="user", content=request.question), Earlier(role="assistant", content=answer.text)]
+            said = [
+                HistoryMessage(role="user", content=request.question),
+                HistoryMessage(role="assistant", content=answer.text),
+            ]
             history, last = [*history, *said][-HISTORY_MESSAGES:], answer
             if opening and not answer.state:
                 return

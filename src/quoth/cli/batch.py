@@ -6,11 +6,11 @@ import sys
 from pathlib import Path
 
 from quoth.assistant import Assistant
-from quoth.errors import QuothError, UsageError
-from quoth.turn import Ask, parse_ask
+from quoth.core.errors import QuothError, UsageError
+from quoth.core.turn import AskRequest, parse_request
 
 
-def read_batch(name: str) -> list[Ask]:
+def read_batch(name: str) -> list[AskRequest]:
     """Every line is checked before any is answered, so a bad file costs no time and no model call."""
     label = "standard input" if name == "-" else name
     try:
@@ -22,10 +22,10 @@ def read_batch(name: str) -> list[Ask]:
     return [_parse(line, f"Line {n} of {label}") for n, line in enumerate(text.split("\n"), 1) if line.strip()]
 
 
-def _parse(line: str, place: str) -> Ask:
+def _parse(line: str, place: str) -> AskRequest:
     advice = 'Write one JSON object a line, such as {"question": "How do I start?"}.'
     try:
-        ask = parse_ask(json.loads(line))
+        ask = parse_request(json.loads(line))
     except UsageError as error:
         raise QuothError(f"{place} is wrong: {error}. {advice}") from None
     except (ValueError, RecursionError):
@@ -35,7 +35,7 @@ def _parse(line: str, place: str) -> Ask:
     return ask
 
 
-def answer_batch(assistant: Assistant, asks: list[Ask]) -> None:
+def answer_batch(assistant: Assistant, asks: list[AskRequest]) -> None:
     async def run() -> None:
         for ask in asks:
             print(json.dumps((await assistant.respond(ask)).to_dict()), flush=True)

@@ -3,17 +3,17 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from quoth.answers.lookup import LookupResult
+from quoth.answers.templates import label
 from quoth.assistant import Assistant
-from quoth.compose.templates import label
-from quoth.gate.admit import admit
-from quoth.gate.lookup import Judged
-from quoth.text.html import escape
-from quoth.turn import Ask
+from quoth.core.turn import AskRequest
+from quoth.markup.html import escape
+from quoth.understand.admission import admit
 
 
 @dataclass(frozen=True)
 class Explanation:
-    judged: Judged
+    judged: LookupResult
 
     def to_dict(self) -> dict[str, Any]:
         query = self.judged.found.query
@@ -39,5 +39,5 @@ class Explanation:
         )
 
 
-def explanation(assistant: Assistant, ask: Ask) -> Explanation:
+def explanation(assistant: Assistant, ask: AskRequest) -> Explanation:
     return Explanation(assistant.lookup.judge(admit(ask, assistant.strings)))

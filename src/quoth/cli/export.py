@@ -9,15 +9,15 @@ from typer import Option
 from quoth.cli.options import ConfigOption, IndexOption
 from quoth.cli.terminal import notice, printable
 from quoth.config import load_settings
-from quoth.errors import UsageError
+from quoth.core.errors import UsageError
 from quoth.evaluate import doctor
 from quoth.evaluate.findings import Finding, Level, Project
 from quoth.export.build import POINTER, public_settings
 from quoth.export.folder import LEFT_OUT
 from quoth.export.site import export_index, export_site
 from quoth.gate.calibration import find_calibration
-from quoth.index.location import is_address, open_index
-from quoth.index.search import Searcher
+from quoth.search.location import is_address, open_index
+from quoth.search.searcher import Searcher
 
 SITE_INDEX = ".quoth/site"
 

@@ -12,7 +12,7 @@ from typer import Argument, Option
 from quoth.cli.options import ConfigOption, IndexOption, JsonOption
 from quoth.cli.terminal import notice, printable
 from quoth.config import Settings, load_settings
-from quoth.errors import QuothError, UsageError
+from quoth.core.errors import QuothError, UsageError
 
 if TYPE_CHECKING:
     from quoth.server.gaps import Gap
@@ -30,7 +30,7 @@ def run_gaps(
     config: ConfigOption = None,
 ) -> None:
     """List what readers asked and the docs didn't answer, most asked first."""
-    from quoth.index.location import open_index
+    from quoth.search.location import open_index
     from quoth.server.gaps import as_csv, find_gaps
     from quoth.store import tables
 

@@ -6,22 +6,22 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from quoth.answer import Answer, Outcome, Status
+from quoth.answers.templates import said
 from quoth.assistant import Assistant, screened
 from quoth.cli.ask import converse
 from quoth.cli.options import ConfigOption, IndexOption, JsonOption
 from quoth.cli.terminal import printable
-from quoth.compose.templates import said
 from quoth.config import Settings, load_settings
-from quoth.guides.conversation import COMMAND, Conversations
-from quoth.guides.faults import faults, warnings
-from quoth.guides.library import load_guides, locate, parse_guide
-from quoth.guides.services import Services
-from quoth.index.location import is_address
-from quoth.llm import connect
-from quoth.prompts import Prompts
-from quoth.strings import Strings
-from quoth.turn import Ask, Turn
+from quoth.conversation.conversation import COMMAND, Conversations
+from quoth.conversation.guides.loading import load_guides, locate, parse_guide
+from quoth.conversation.guides.validation import faults, warnings
+from quoth.conversation.services import Services
+from quoth.core.answer import Answer, Outcome, Status
+from quoth.core.prompts import Prompts
+from quoth.core.strings import Strings
+from quoth.core.turn import AskRequest, Turn
+from quoth.models.chat import connect
+from quoth.search.location import is_address
 
 
 def run_guide(
@@ -60,7 +60,7 @@ class _WithoutDocs:
         self._conversations = Conversations(settings, Prompts(settings.writing.prompts_dir), self.strings, services)
 
     async def respond(
-        self, ask: Ask, credential: str | None = None, report: Callable[[Status], None] = lambda _: None
+        self, ask: AskRequest, credential: str | None = None, report: Callable[[Status], None] = lambda _: None
     ) -> Answer:
         return await screened(ask, self._turn, self.strings, self.chat, credential, report)
 

@@ -11,8 +11,8 @@ from typer import Argument, Option
 from quoth.cli.options import ConfigOption, IndexOption, NoVectorsOption
 from quoth.cli.terminal import notice, printable, progress_bars
 from quoth.config import Settings, load_settings
-from quoth.index.location import open_index
-from quoth.indexing import refresh, with_apis, with_sources
+from quoth.search.build import refresh, with_apis, with_sources
+from quoth.search.location import open_index
 
 Globs = list[str] | None
 

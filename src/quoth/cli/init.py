@@ -9,12 +9,12 @@ from typer import Argument
 
 from quoth.cli.terminal import notice, printable
 from quoth.config import load_settings
-from quoth.config.docs import DocsSource
+from quoth.config.docs import SourceSettings
 from quoth.config.settings import FILE_NAME
 from quoth.evaluate import cases
 from quoth.evaluate.headings import heading_probes
-from quoth.evaluate.wording import template, wording
-from quoth.ingest import read_docs
+from quoth.evaluate.texts import template, wording
+from quoth.sources import read_docs
 
 USUAL_FOLDERS = ("docs", "doc", "website")
 STARTER_HEADINGS = 5
@@ -28,7 +28,7 @@ def run_init(
     listed = load_settings(config).sources if config.exists() and not docs else ()
     listed = tuple(source for source in listed if source.path.exists())
     docs = docs or next((Path(name) for name in USUAL_FOLDERS if Path(name).is_dir()), None)
-    sources = listed or ([DocsSource(path=docs)] if docs else [])
+    sources = listed or ([SourceSettings(path=docs)] if docs else [])
     pages = read_docs(sources).pages if sources else []
     probes = heading_probes((section for page in pages for section in page.sections), STARTER_HEADINGS)
     asked = [{"question": p.heading, "expect": "answer", "pages": [p.page], "kind": "heading"} for p in probes]

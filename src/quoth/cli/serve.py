@@ -12,8 +12,8 @@ from typer import Argument, Option
 from quoth.cli.options import ConfigOption, IndexOption, NoVectorsOption
 from quoth.cli.terminal import notice
 from quoth.config import Settings, load_settings
-from quoth.errors import UsageError
-from quoth.index.location import is_address
+from quoth.core.errors import UsageError
+from quoth.search.location import is_address
 
 Docs = Annotated[list[Path] | None, Argument(help="Build or refresh the index from these docs first.")]
 Host = Annotated[str | None, Option(help="The address to listen on. By default 127.0.0.1.")]
@@ -44,8 +44,8 @@ def run_mcp(
 ) -> None:
     """Offer the docs to coding agents, on standard input and output or over HTTP."""
     from quoth.server.app import import_mcp
-    from quoth.server.desk import Desk
-    from quoth.server.upkeep import upkeep
+    from quoth.server.maintenance import maintenance
+    from quoth.server.service import TurnService
 
     if not http and (host or port is not None):
         raise UsageError("--host and --port are for MCP over HTTP. Add --http.")
@@ -56,13 +56,13 @@ def run_mcp(
         return
     _index(settings, docs or [])
 
-    async def converse(desk: Desk) -> None:
-        async with upkeep(desk):
-            await create_mcp(desk).run_stdio_async()
+    async def converse(service: TurnService) -> None:
+        async with maintenance(service):
+            await create_mcp(service).run_stdio_async()
 
     # An agent starts this in whatever project it works on, where no database is wanted.
-    with closing(Desk(settings, in_memory=True)) as desk, suppress(KeyboardInterrupt):
-        asyncio.run(converse(desk))
+    with closing(TurnService(settings, in_memory=True)) as service, suppress(KeyboardInterrupt):
+        asyncio.run(converse(service))
 
 
 def _settings(config: Path | None, index: str | None, no_vectors: bool, **server: Any) -> Settings:
@@ -72,7 +72,7 @@ def _settings(config: Path | None, index: str | None, no_vectors: bool, **server
 
 def _index(settings: Settings, docs: list[Path]) -> None:
     from quoth.cli.index import index_docs
-    from quoth.index.folder import MANIFEST
+    from quoth.search.storage import MANIFEST
 
     unbuilt = not is_address(settings.index) and not Path(settings.index, MANIFEST).exists()
     if docs or (unbuilt and settings.sources):
@@ -81,14 +81,14 @@ def _index(settings: Settings, docs: list[Path]) -> None:
 
 def _serve(settings: Settings, docs: list[Path]) -> None:
     from quoth.server.access import require_access_rule
-    from quoth.server.desk import Desk
     from quoth.server.run import HttpServer, address, listen
+    from quoth.server.service import TurnService
 
     require_access_rule(settings)
     _index(settings, docs)
     logging.getLogger("quoth.server").setLevel(logging.INFO)
-    desk = Desk(settings)
-    server = HttpServer(desk)
+    service = TurnService(settings)
+    server = HttpServer(service)
     with listen(settings.server) as listener:
         url = address(listener)
         admin = f"{url}/admin" if settings.server.admin_token else "closed until QUOTH_SERVER_ADMIN_TOKEN is set"

@@ -5,9 +5,9 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from quoth.answer import Answer
-from quoth.strings import Strings
-from quoth.text.html import escape
+from quoth.core.answer import Answer
+from quoth.core.strings import Strings
+from quoth.markup.html import escape
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 

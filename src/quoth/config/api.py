@@ -8,12 +8,12 @@ from urllib.parse import urlsplit
 
 from pydantic import Field, field_validator, model_validator
 
-from quoth.config.table import Table
+from quoth.config.table import SettingsTable
 
 _PRIVATE_NAMES = (".localhost", ".local", ".internal", ".svc", ".home.arpa")
 
 
-class Api(Table):
+class ApiSettings(SettingsTable):
     path: Path = Field(description="An OpenAPI or Swagger description, or a Postman collection.")
     name: str = Field("", pattern=r"^[\w-]*$", description="By default, the file's name up to its first dot.")
     base_url: str = Field("", description="Where requests go. Without it, the API is documented but never called.")

@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Literal
 
-from quoth.config.table import Table
+from quoth.config.table import SettingsTable
 
 
-class DocsSource(Table):
+class SourceSettings(SettingsTable):
     path: Path
     """A folder or a single file."""
     base_url: str = ""

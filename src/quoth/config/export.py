@@ -5,7 +5,7 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, model_validator
 
-from quoth.config.table import Table
+from quoth.config.table import SettingsTable
 
 _ADDRESS = re.compile(r"(?:https?://(?:[\w.-]+|\[[0-9a-f:]+\])(?::\d{1,5})?|(?!//))(?:/[\w.~/-]*)?", re.I | re.ASCII)
 
@@ -16,7 +16,7 @@ def _public_address(value: str) -> str:
     return value and value.rstrip("/") + "/"
 
 
-class Export(Table):
+class ExportSettings(SettingsTable):
     exclude: tuple[str, ...] = ()
     """Gitignore-style globs of a built site's files, for the plugins and `quoth export --site`."""
     keep_noindex: bool = False

@@ -2,10 +2,10 @@
 
 from pydantic import Field
 
-from quoth.config.writing import Passes
+from quoth.config.writing import JudgeSettings
 
 
-class LiveAnswers(Passes):
+class LiveSettings(JudgeSettings):
     self_review: bool = Field(True, description="The model edits its draft before the checks.")
     faithfulness: bool = Field(True, description="The model judges each claim against the data.")
     responsiveness: bool = Field(True, description="The model adds a caveat if part of the question is left open.")

@@ -2,10 +2,10 @@
 
 from pydantic import Field
 
-from quoth.config.table import Table
+from quoth.config.table import SettingsTable
 
 
-class Replies(Table):
+class ReplySettings(SettingsTable):
     locale: str = Field(
         "en", pattern=r"^[A-Za-z]{2,3}([-_][A-Za-z0-9]{2,8}){0,3}$", description="The language that the model asks in."
     )

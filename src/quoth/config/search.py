@@ -2,10 +2,10 @@
 
 from pydantic import Field
 
-from quoth.config.table import Table
+from quoth.config.table import SettingsTable
 
 
-class Encoders(Table):
+class EncoderSettings(SettingsTable):
     """Names on the Hugging Face hub, or of folders in `models_dir`. An index remembers the ones it was built with."""
 
     embedder: str = "sentence-transformers/all-MiniLM-L6-v2"
@@ -14,7 +14,7 @@ class Encoders(Table):
     multilingual_reranker: str = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
 
 
-class Retrieval(Table):
+class RetrievalSettings(SettingsTable):
     """What `quoth tune` sweeps. A key that is set here wins over the tuned value."""
 
     depth: int = Field(10, ge=1, le=100, description="The most passages that are ranked by their text.")
@@ -24,7 +24,7 @@ class Retrieval(Table):
     context_weight: float = Field(0.6, ge=0, le=1, description="The say of the conversation in a follow-up.")
 
 
-class Gate(Table):
+class GateSettings(SettingsTable):
     """A score exactly at a threshold passes it. Unset thresholds are the calibrated ones, or else the shipped ones."""
 
     quote: float | None = Field(None, ge=0, le=1, description="The confidence that a quote needs.")
@@ -35,6 +35,6 @@ class Gate(Table):
     thin: int = Field(25, ge=0, description="The fewest characters, outside links, that make an answer.")
 
 
-class Pin(Table):
+class Pin(SettingsTable):
     question: str = Field(min_length=1)
     section: str = Field(min_length=1, description="A page, or page#anchor.")

@@ -6,7 +6,7 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, SecretStr, model_validator
 
-from quoth.config.table import Table
+from quoth.config.table import SettingsTable
 
 SHORTEST_TOKEN = 12
 
@@ -38,7 +38,7 @@ def _token(value: SecretStr) -> SecretStr:
 Token = Annotated[SecretStr, AfterValidator(_token)]
 
 
-class Server(Table):
+class ServerSettings(SettingsTable):
     host: str = "127.0.0.1"
     port: int = Field(8000, ge=0, le=65535)
     hosts: tuple[Annotated[str, AfterValidator(_host)], ...] = ()
@@ -73,7 +73,7 @@ class Server(Table):
         return self
 
 
-class Log(Table):
+class LogSettings(SettingsTable):
     enabled: bool = True
     days: int = Field(90, ge=0, le=36500)
     """How long a turn is kept; 0 for ever."""

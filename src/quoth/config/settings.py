@@ -12,17 +12,17 @@ from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError
 from pydantic.fields import FieldInfo
 from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict, SettingsError
 
-from quoth.config.api import Api
-from quoth.config.docs import DocsSource
-from quoth.config.export import Export
-from quoth.config.live import LiveAnswers
+from quoth.config.api import ApiSettings
+from quoth.config.docs import SourceSettings
+from quoth.config.export import ExportSettings
+from quoth.config.live import LiveSettings
 from quoth.config.model import ModelSettings
-from quoth.config.replies import Replies
-from quoth.config.search import Encoders, Gate, Pin, Retrieval
-from quoth.config.server import Log, Server
-from quoth.config.widget import Widget
-from quoth.config.writing import Cache, Writing
-from quoth.errors import UsageError
+from quoth.config.replies import ReplySettings
+from quoth.config.search import EncoderSettings, GateSettings, Pin, RetrievalSettings
+from quoth.config.server import LogSettings, ServerSettings
+from quoth.config.widget import WidgetSettings
+from quoth.config.writing import CacheSettings, WritingSettings
+from quoth.core.errors import UsageError
 
 FILE_NAME = "quoth.toml"
 PATH_KEYS = ("path", "index", "models_dir", "database", "prompts_dir")
@@ -36,26 +36,26 @@ class Settings(ModelSettings):
     """The folder of quoth.toml. Calibration, tuning and relative paths are found from here. No owner sets it."""
     index: str = ".quoth/index"
     models_dir: Path | None = None
-    sources: tuple[DocsSource, ...] = ()
+    sources: tuple[SourceSettings, ...] = ()
     languages: tuple[str, ...] = ()
     vectors: bool = True
-    encoders: Encoders = Encoders()
-    retrieval: Retrieval = Retrieval()
-    gate: Gate = Gate()
+    encoders: EncoderSettings = EncoderSettings()
+    retrieval: RetrievalSettings = RetrievalSettings()
+    gate: GateSettings = GateSettings()
     synonyms: dict[str, str] = Field({})
     pins: tuple[Pin, ...] = ()
     strings: dict[str, dict[str, str]] = Field({})
-    writing: Writing = Writing()
-    cache: Cache = Cache()
+    writing: WritingSettings = WritingSettings()
+    cache: CacheSettings = CacheSettings()
     database: str = ".quoth/quoth.db"
     """A SQLite file, or a postgresql:// URL."""
-    server: Server = Server()
-    log: Log = Log()
-    widget: Widget = Widget()
-    export: Export = Export()
-    apis: tuple[Api, ...] = ()
-    live: LiveAnswers = LiveAnswers()
-    replies: Replies = Replies()
+    server: ServerSettings = ServerSettings()
+    log: LogSettings = LogSettings()
+    widget: WidgetSettings = WidgetSettings()
+    export: ExportSettings = ExportSettings()
+    apis: tuple[ApiSettings, ...] = ()
+    live: LiveSettings = LiveSettings()
+    replies: ReplySettings = ReplySettings()
     guides: tuple[str, ...] = ()
     """Names of the guides that ship with Quoth, and .toml files relative to `home`."""
     secret: SecretStr | None = Field(None, min_length=16)

@@ -3,7 +3,7 @@
 from pydantic import BaseModel, ConfigDict
 
 
-class Table(BaseModel):
+class SettingsTable(BaseModel):
     """Refuses unknown keys, so that a misspelt setting is named and not ignored."""
 
     model_config = ConfigDict(extra="forbid", frozen=True)

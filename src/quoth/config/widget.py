@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field, StringConstraints
 
-from quoth.config.table import Table
+from quoth.config.table import SettingsTable
 
 Question = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
 
@@ -15,7 +15,7 @@ def _address(value: str) -> str:
     return value
 
 
-class Widget(Table):
+class WidgetSettings(SettingsTable):
     title: str = ""
     """The heading of the chat. Empty means the string `widget.title`."""
     starters: tuple[Question, ...] = Field((), max_length=8)

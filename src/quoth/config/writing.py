@@ -4,10 +4,10 @@ from pathlib import Path
 
 from pydantic import Field
 
-from quoth.config.table import Table
+from quoth.config.table import SettingsTable
 
 
-class Passes(Table):
+class JudgeSettings(SettingsTable):
     """Each pass that is on costs one more model call a draft."""
 
     self_review: bool = Field(False, description="The model edits its draft before the checks.")
@@ -16,7 +16,7 @@ class Passes(Table):
     presentation: bool = Field(False, description="The model scores how the answer reads.")
 
 
-class Writing(Passes):
+class WritingSettings(JudgeSettings):
     passage_tokens: int = Field(2000, ge=100, description="The passages in the first prompt, by estimate.")
     history_tokens: int = Field(500, ge=0, description="The conversation in the prompt, by estimate.")
     searches: int = Field(2, ge=0, le=2, description="The rounds in which the model may search again.")
@@ -31,6 +31,6 @@ class Writing(Passes):
     show_prompts: bool = Field(True, description="Readers may see the prompts and tool descriptions.")
 
 
-class Cache(Table):
+class CacheSettings(SettingsTable):
     seconds: float = Field(86_400, ge=0, allow_inf_nan=False, description="How long an answer is reused; 0 for never.")
     ask_model: bool = Field(False, description="The model may match rewordings whose values already agree.")

@@ -1,200 +1,126 @@
-"""Choosing the quote and decline thresholds, from cases or from the docs alone."""
+"""A whole run of `calibrate`, and what may honestly be said of it."""
 
-import math
-from bisect import bisect_left
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from typing import Any, Literal
 
-import numpy as np
-
-from quoth.errors import QuothError
-from quoth.evaluate.figures import FIGURES, GATE_FIGURES, RATE, quote_is_right, wrongly_declined
-from quoth.evaluate.headings import heading_probes
-from quoth.evaluate.statistics import Share
-from quoth.evaluate.trials import Examiner, Trial
-from quoth.gate.calibration import find_calibration
-from quoth.gate.verdict import Action, Evidence, Thresholds, decide
-from quoth.index.build import Progress
-from quoth.resources import load_json
-
-FOLDS = 10
-FEWEST_ANSWERABLE = 40
-FEWEST_OTHERS = 10
-PROBES = 120
-FEWEST_PROBES = 10
-MASKED_LEEWAY = 2.5
-"""A question whose page is hidden is often answered by another, so this many quotes count as one wrong one."""
-STEPS = 10_000
-"""The gate's scores are rounded to whole steps."""
+from quoth.evaluate.cases import Case, fit_for_fitting
+from quoth.evaluate.findings import some
+from quoth.evaluate.metrics import METRICS, wrongly_declined
+from quoth.evaluate.statistics import Share, flawless_needed
+from quoth.evaluate.tables import Rows, percent, share_cells
+from quoth.evaluate.thresholds import (
+    FOLDS,
+    Goal,
+    better_as_they_are,
+    from_cases,
+    from_probes,
+    gate_shares,
+    probe,
+    shortfall,
+)
+from quoth.evaluate.trials import Trial, TrialRunner
+from quoth.gate.calibration import Calibration, basis_of
+from quoth.gate.verdict import Thresholds
+from quoth.search.index_writer import Progress
 
 
 @dataclass(frozen=True)
-class Goal:
-    precision: float
-    wrong_declines: float
+class Calibrated:
+    method: Literal["cases", "headings"]
+    goal: Goal
+    thresholds: Thresholds
+    before: dict[str, Share]
+    left_out: dict[str, Share]
+    """The figures on cases that the thresholds were not fitted to. Empty if there are no cases."""
+    account: list[str]
+    """How the thresholds were found."""
+    flattered: bool = False
+    """Whether the quote threshold was kept from a calibration, which may have been fitted to these very cases."""
+
+    def entry(self, examiner: TrialRunner) -> dict[str, Any]:
+        basis = basis_of(examiner.lookup.searcher, examiner.profile)
+        calibration = Calibration(quote=self.thresholds.quote, decline=self.thresholds.decline, basis=basis)
+        return {"method": self.method, "precision": self.goal.precision} | calibration.model_dump()
+
+    @property
+    def shown(self) -> bool:
+        """Whether the cases prove the precision that was asked for."""
+        if self.flattered or not self.left_out:
+            return False
+        return self.left_out["quote_precision"].bounds[0] >= self.goal.precision
+
+    def rows(self) -> Rows:
+        return [
+            ["Figure", "Before", "Now", "Cases", "95% interval"],
+            *([METRICS[n].label, percent(self.before[n].value), *share_cells(s)] for n, s in self.left_out.items()),
+        ]
+
+    def conclusions(self) -> Iterator[str]:
+        goal, quotes = f"{self.goal.precision * 100:g}%", self.left_out.get("quote_precision", Share(0, 0))
+        low, high = quotes.bounds
+        if self.thresholds.quote == 1:
+            yield f"No threshold gave {goal} precision, so next to nothing will be quoted. Try a lower --precision."
+        if not quotes.total:
+            yield "The precision is not measured: that takes cases in readers' own words, some of which get a quote."
+        elif self.flattered:
+            yield "The precision is not proven, since the quote threshold may have been fitted to these same cases."
+        elif self.shown:
+            yield f"On questions like these, precision is at least {low:.1%}, which meets {goal}."
+        elif high < self.goal.precision:
+            yield f"On questions like these, precision is at most {high:.1%}, which misses {goal}."
+        else:
+            yield (
+                f"These cases are too few to prove {goal} precision: it may be as low as {low:.1%}. Proof takes "
+                f"{flawless_needed(self.goal.precision)} quotes if none is wrong, and many more if some are."
+            )
+        if quotes.value is not None and quotes.value < self.goal.precision:
+            yield "Read the wrong quotes in `quoth eval --report FILE`: a right page that a case omits counts as wrong."
 
 
-def shipped(examiner: Examiner) -> Thresholds:
-    thresholds = load_json("gate.json")[examiner.profile]["thresholds"]
-    return examiner.at(thresholds["quote"], thresholds["decline"])
+def _always_declined(examiner: TrialRunner, trials: Sequence[Trial]) -> list[str]:
+    return [trial.case.name for trial in trials if wrongly_declined(examiner.replay(trial, examiner.at(0, 0)))]
 
 
-def replaced(examiner: Examiner) -> Thresholds:
-    """The thresholds that a new calibration takes the place of."""
-    calibration, _ = find_calibration(examiner.lookup.searcher, examiner.profile)
-    return examiner.at(calibration.quote, calibration.decline) if calibration else shipped(examiner)
+def _lost_its_pages(examiner: TrialRunner, case: Case) -> bool:
+    """Such a case would count a right quote, or a right decline, as wrong."""
+    return case.expect == "answer" and bool(case.pages) and not any(map(examiner.index.page_sections, case.pages))
 
 
-def shortfall(trials: Sequence[Trial]) -> str:
-    """Why thresholds can't be fitted to these. Empty if they can."""
-    answerable = RATE.share(trials).total
-    others = sum(trial.case.expect != "answer" for trial in trials)
-    if answerable >= FEWEST_ANSWERABLE and others >= FEWEST_OTHERS:
-        return ""
-    return (
-        f"Too few cases to fit to: {answerable} answerable with pages and {others} to decline or escalate, "
-        f"where {FEWEST_ANSWERABLE} and {FEWEST_OTHERS} are the least."
-    )
-
-
-def ceiling(examiner: Examiner, evidence: Evidence) -> float | None:
-    """The highest quote threshold at which the gate would quote. None if it never would."""
-
-    def holds_back(step: int) -> bool:
-        verdict = decide(evidence, examiner.at(step / STEPS, 0), examiner.settings.gate.follow_up)
-        return verdict.action is not Action.QUOTE
-
-    first = bisect_left(range(STEPS + 1), True, key=holds_back)
-    return (first - 1) / STEPS if first else None
-
-
-@dataclass(frozen=True)
-class Scored:
-    """A trial, reduced to what fitting needs."""
-
-    covered: float
-    answerable: bool
-    ceiling: float | None
-    right: bool | None
-    """Whether its quote would be; None if that can't be judged."""
-
-
-def score(examiner: Examiner, trial: Trial) -> Scored:
-    assert trial.verdict is not None
-    loosest = examiner.replay(trial, examiner.at(0, 0))
-    # Some questions are declined whatever the threshold, and some never are.
-    covered = -1 if wrongly_declined(loosest) else trial.verdict.evidence.covered
-    if covered >= 0 and wrongly_declined(examiner.replay(trial, examiner.at(0, 2))) is False:
-        covered = 1
-    answerable = trial.case.expect == "answer"
-    return Scored(covered, answerable, ceiling(examiner, trial.verdict.evidence), quote_is_right(loosest))
-
-
-def fit_decline(covered: Sequence[float], allowed: float, fallback: float) -> float:
-    """The highest threshold that keeps wrong declines within `allowed`, even if the next question were one."""
-    place = math.floor(allowed * (len(covered) + 1) + 1e-9) - 1
-    return max(0.0, sorted(covered)[place] if place >= 0 else min(fallback, *covered))
-
-
-def fit_quote(quotes: Sequence[tuple[float, bool]], precision: float, fallback: float) -> float:
-    """The lowest threshold that keeps the precision, even if the next quote were wrong.
-
-    Failing that, the lowest that keeps it as it stands, but none below `fallback`. Failing that too, 1.
-    """
-    right = total = 0
-    sure, hopeful = None, 1.0
-    for threshold, group in groupby(sorted(quotes, reverse=True), key=lambda quote: quote[0]):
-        marks = [mark for _, mark in group]
-        right, total = right + sum(marks), total + len(marks)
-        if any(marks) and right / (total + 1) >= precision:
-            sure = threshold
-        if any(marks) and right / total >= precision:
-            hopeful = max(threshold, fallback)
-    return hopeful if sure is None else sure
-
-
-def fit(examiner: Examiner, scored: Sequence[Scored], goal: Goal, held: Mapping[str, float]) -> Thresholds:
-    fallback = shipped(examiner)
-    covered = [each.covered for each in scored if each.answerable]
-    decline = held.get("decline", fit_decline(covered, goal.wrong_declines, fallback.decline))
-    judged = (each for each in scored if each.covered >= decline)
-    quotes = [(each.ceiling, each.right) for each in judged if each.ceiling is not None and each.right is not None]
-    return examiner.at(held.get("quote", fit_quote(quotes, goal.precision, fallback.quote)), decline)
-
-
-def declines_worse(old: Mapping[str, Share], new: Mapping[str, Share], goal: Goal) -> bool:
-    """Whether the old threshold keeps the allowance, and the new loses more right declines than it saves wrong ones."""
-    lost, saved = (old[name].hits - new[name].hits for name in ("uncovered_declined", "wrongly_declined"))
-    return (old["wrongly_declined"].value or 0) <= goal.wrong_declines and lost > max(saved, 0)
-
-
-def quotes_worse(old: Share, new: Share, goal: Goal) -> bool:
-    """Whether the old threshold keeps the precision, and so do the quotes that the new one gives up."""
-    lost, given_up = old.hits - new.hits, old.total - new.total
-    return lost > 0 and min(old.value or 0, lost / given_up) >= goal.precision
-
-
-def better_as_they_are(examiner: Examiner, trials: Sequence[Trial], goal: Goal) -> dict[str, float]:
-    """The thresholds in use that do better on these trials than their fitted values would."""
-
-    def shares(quote: float, decline: float) -> dict[str, Share]:
-        return gate_shares([examiner.replay(trial, examiner.at(quote, decline)) for trial in trials])
-
-    scored, old, held = [score(examiner, trial) for trial in trials], replaced(examiner), dict[str, float]()
-    new = fit(examiner, scored, goal, held)
-    if declines_worse(shares(new.quote, old.decline), shares(new.quote, new.decline), goal):
-        held["decline"] = old.decline
-        new = fit(examiner, scored, goal, held)
-    before, after = (shares(quote, new.decline)["quote_precision"] for quote in (old.quote, new.quote))
-    return held | ({"quote": old.quote} if quotes_worse(before, after, goal) else {})
-
-
-def from_cases(
-    examiner: Examiner, trials: Sequence[Trial], goal: Goal, held: Mapping[str, float]
-) -> tuple[Thresholds, list[Trial]]:
-    """The thresholds that fit all the trials, and each trial under thresholds that were fitted without it.
-
-    A threshold in `held` is not fitted.
-    """
-    scored = [score(examiner, trial) for trial in trials]
-    left_out = []
-    for fold in range(FOLDS):
-        thresholds = fit(examiner, [each for at, each in enumerate(scored) if at % FOLDS != fold], goal, held)
-        left_out += [examiner.replay(trial, thresholds) for trial in trials[fold::FOLDS]]
-    return fit(examiner, scored, goal, held), left_out
-
-
-def probe(examiner: Examiner, progress: Progress) -> tuple[list[Evidence], list[Evidence]]:
-    """What the gate makes of each heading as a question: with its page, and with that page hidden."""
-    searcher, gate = examiner.lookup.searcher, examiner.lookup.gate
-    probes = heading_probes(examiner.index.sections(), PROBES)
-    names = np.array([page[0] for page in examiner.index.pages])
-    whole, masked = [], []
-    for done, each in enumerate(probes, 1):
-        verdict = gate.judge(searcher.search(each.question), "lookup", follow_up=False)
-        if examiner.governs(verdict):
-            whole.append(verdict.evidence)
-            found = searcher.search(each.question, "", names != each.page)
-            masked.append(gate.judge(found, "lookup", follow_up=False).evidence)
-        progress("Asking the headings", done, len(probes))
-    if len(whole) < FEWEST_PROBES or len(names) < 2:
-        raise QuothError(
-            f"The docs are too small to calibrate on alone: that takes {FEWEST_PROBES} headings that make a question, "
-            f"on two pages or more, and {len(whole)} do. Write cases, or keep the shipped thresholds."
+def calibrate(examiner: TrialRunner, cases: Sequence[Case], goal: Goal, progress: Progress) -> Calibrated:
+    usable = [case for case in fit_for_fitting(cases) if not _lost_its_pages(examiner, case)]
+    trials = [trial for trial in examiner.run(usable, progress) if trial.adjustable]
+    account = []
+    if unused := len(cases) - len(trials):
+        account.append(
+            f"{unused:,} of {len(cases):,} cases say nothing of these thresholds and were not used: starters, "
+            "repeats, those whose pages are gone, and questions that are pinned, screened out or in another language."
         )
-    return whole, masked
-
-
-def from_probes(examiner: Examiner, whole: Sequence[Evidence], masked: Sequence[Evidence], goal: Goal) -> Thresholds:
-    """Headings are easier than readers' questions, so they may only make the shipped thresholds more careful."""
-    floor = shipped(examiner)
-    ceilings = sorted((ceiling(examiner, evidence) or 0.0 for evidence in masked), reverse=True)
-    allowed = min(len(ceilings) - 1, math.floor(MASKED_LEEWAY * (1 - goal.precision) * len(ceilings) + 1e-9))
-    quote = min(1.0, round(ceilings[allowed] + 1 / STEPS, 4))
-    decline = fit_decline([evidence.covered for evidence in whole], goal.wrong_declines, floor.decline)
-    return examiner.at(max(quote, floor.quote), min(decline, floor.decline))
-
-
-def gate_shares(trials: Sequence[Trial]) -> dict[str, Share]:
-    return {name: FIGURES[name].share(trials) for name in GATE_FIGURES}
+    before = gate_shares(trials) if trials else {}
+    if not (too_few := shortfall(trials)):
+        held = better_as_they_are(examiner, trials, goal)
+        thresholds, left_out = from_cases(examiner, trials, goal, held)
+        account.append(
+            f"Fitted to {len(trials):,} cases. For the figures, each of {FOLDS} parts was judged by thresholds "
+            "fitted to the others."
+        )
+        account += [
+            f"The {key} threshold stays at {value:g}: it meets the goal on these cases, and the fitted one does worse."
+            for key, value in held.items()
+        ]
+        if not thresholds.decline and (lost := _always_declined(examiner, trials)):
+            account.append(
+                f"Answerable cases that are declined at any threshold, since nothing matches them: {some(lost)}. They "
+                "use up the allowance, so no question is declined on its score. A higher --wrong-declines changes that."
+            )
+        flattered = "quote" in held and examiner.thresholds.calibrated
+        return Calibrated("cases", goal, thresholds, before, gate_shares(left_out), account, flattered)
+    whole, masked = probe(examiner, progress)
+    thresholds = from_probes(examiner, whole, masked, goal)
+    account += [too_few] if cases else []
+    account.append(
+        f"Fitted to the docs alone: {len(whole)} headings were asked as questions, then again with their page "
+        "hidden. That can only make the shipped thresholds more careful."
+    )
+    after = gate_shares([examiner.replay(trial, thresholds) for trial in trials]) if trials else {}
+    return Calibrated("headings", goal, thresholds, before, after, account)

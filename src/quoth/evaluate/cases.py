@@ -9,9 +9,9 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, ConfigDict, ValidationError
 
 from quoth.config import Settings
-from quoth.errors import QuothError, UsageError
-from quoth.gate.pins import pin_key
-from quoth.turn import Ask, Text
+from quoth.core.errors import QuothError, UsageError
+from quoth.core.turn import AskRequest, Text
+from quoth.search.pins import pin_key
 
 FILE_NAME = "quoth.cases.jsonl"
 MOST_BYTES = 100_000_000
@@ -27,7 +27,7 @@ Expect = Annotated[
 ]
 
 
-class Case(Ask):
+class Case(AskRequest):
     model_config = ConfigDict(extra="allow", frozen=True, coerce_numbers_to_str=True)
 
     expect: Expect
@@ -46,9 +46,9 @@ class Case(Ask):
         return self.id or f"line {self.line}"
 
     @property
-    def ask(self) -> Ask:
+    def ask(self) -> AskRequest:
         """What the assistant may see: no label."""
-        return Ask(**{field: getattr(self, field) for field in Ask.model_fields})
+        return AskRequest(**{field: getattr(self, field) for field in AskRequest.model_fields})
 
     @property
     def key(self) -> str:

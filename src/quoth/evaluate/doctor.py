@@ -5,22 +5,22 @@ import re
 import time
 from collections.abc import Iterator, Sequence
 
-from quoth.apis import read_descriptions
-from quoth.apis.sections import api_pages
 from quoth.config import Settings
+from quoth.core.section import Page
+from quoth.core.strings import Strings
 from quoth.evaluate import lint
 from quoth.evaluate.findings import Check, Finding, Level, Project, run_checks, some
 from quoth.evaluate.links import BuiltSite, links_in
 from quoth.evaluate.saving import Name, file_of, stored
 from quoth.gate.calibration import find_calibration
-from quoth.index.meaning import open_meaning
-from quoth.index.query import make_query
-from quoth.index.reuse import StoredPages
-from quoth.index.search import Profile, Searcher
-from quoth.ingest import read_docs
-from quoth.llm import Chat, Message, ModelError, Request, connect
-from quoth.section import Page
-from quoth.strings import Strings
+from quoth.models.chat import Chat, Message, ModelError, Request, connect
+from quoth.search.incremental import StoredPages
+from quoth.search.query import make_query
+from quoth.search.searcher import Profile, Searcher
+from quoth.search.semantic import open_semantic
+from quoth.sources import read_docs
+from quoth.sources.api import read_descriptions
+from quoth.sources.api.sections import api_pages
 
 PING = Request("", [Message("user", "Say OK.")], max_tokens=16)
 LINKS_NAMED = 20
@@ -78,11 +78,11 @@ def check_models(project: Project) -> Iterator[Finding]:
     if not project.index.manifest.models:
         yield Level.OK, "The index has no vectors, and needs no model."
     for prefix in ("", "multilingual_"):
-        if meaning := open_meaning(project.index, prefix, project.settings.models_dir):
+        if semantic := open_semantic(project.index, prefix, project.settings.models_dir):
             query = make_query("test", "", 0)
-            meaning.vector(query, 0)
-            meaning.rerank(query, ["test"])
-            yield Level.OK, f"{meaning.embedder.name} and {meaning.reranker.name} run."
+            semantic.vector(query, 0)
+            semantic.rerank(query, ["test"])
+            yield Level.OK, f"{semantic.embedder.name} and {semantic.reranker.name} run."
 
 
 def check_calibration(project: Project) -> Iterator[Finding]:

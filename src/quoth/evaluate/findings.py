@@ -7,10 +7,10 @@ from functools import cached_property
 from pathlib import Path
 
 from quoth.config import Settings, load_settings
-from quoth.errors import QuothError
+from quoth.core.errors import QuothError
 from quoth.evaluate.cases import Case, default_file, parse_cases
-from quoth.index.index import Index
-from quoth.index.location import open_index
+from quoth.search.index import Index
+from quoth.search.location import open_index
 
 
 class Level(StrEnum):

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from quoth.errors import UsageError
+from quoth.conversation.guides.loading import load_guides, locate, parse_guide
+from quoth.conversation.guides.schema import Ending
+from quoth.conversation.guides.validation import faults, warnings
+from quoth.core.errors import UsageError
 from quoth.evaluate.findings import Finding, Level, Project
-from quoth.guides.faults import faults, warnings
-from quoth.guides.library import load_guides, locate, parse_guide
-from quoth.guides.script import Ending
 
 
 def check_guides(project: Project) -> Iterator[Finding]:
@@ -31,8 +31,8 @@ def _of_file(path: Path, project: Project) -> Iterator[Finding]:
 
 
 def _of_call(ending: Ending, project: Project) -> Iterator[str]:
-    from quoth.live.arguments import settable
-    from quoth.live.catalog import Catalog
+    from quoth.api.catalog import Catalog
+    from quoth.api.client.arguments import settable
 
     where = f'The ending "{ending.id}"'
     catalog = Catalog(project.settings) if project.settings.apis else None

@@ -7,11 +7,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
 
-from quoth.evaluate.wording import wording
+from quoth.core.section import Section
+from quoth.evaluate.texts import wording
 from quoth.gate.verdict import substance
-from quoth.index.features import is_changelog
-from quoth.section import Section
-from quoth.text.terms import terms
+from quoth.language.terms import terms
+from quoth.search.features import is_changelog
 
 TERMS = range(2, 9)
 SUBSTANCE = 80

@@ -7,9 +7,9 @@ from urllib.parse import unquote, urlsplit
 
 from selectolax.lexbor import LexborHTMLParser
 
-from quoth.errors import QuothError
-from quoth.section import Section
-from quoth.text.html import parser
+from quoth.core.errors import QuothError
+from quoth.core.section import Section
+from quoth.markup.html import parser
 
 
 def _segments(url: str) -> list[str]:

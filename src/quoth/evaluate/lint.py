@@ -4,17 +4,17 @@ from collections.abc import Iterable, Iterator
 
 from rapidfuzz import fuzz, process
 
+from quoth.core.section import Section
+from quoth.core.strings import Strings
 from quoth.evaluate.cases import Case
-from quoth.evaluate.figures import names_section
 from quoth.evaluate.findings import Check, Finding, Level, Project
 from quoth.evaluate.guides import check_guides
+from quoth.evaluate.metrics import names_section
 from quoth.evaluate.trials import flat
-from quoth.gate.admit import why_blocked
-from quoth.gate.pins import pin_key
-from quoth.index.index import Index
-from quoth.section import Section
-from quoth.strings import Strings
-from quoth.text.terms import terms
+from quoth.language.terms import terms
+from quoth.search.index import Index
+from quoth.search.pins import pin_key
+from quoth.understand.admission import why_blocked
 
 
 def _place(case: Case) -> str:

@@ -3,18 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from quoth.answer import Outcome
-from quoth.evaluate import figures
+from quoth.core.answer import Outcome
+from quoth.evaluate import metrics
+from quoth.evaluate.texts import wording
 from quoth.evaluate.trials import Trial
-from quoth.evaluate.wording import wording
 
-FAULTS: Sequence[tuple[str, figures.Measure, bool]] = (
+FAULTS: Sequence[tuple[str, metrics.Measure, bool]] = (
     ("Broken quote", lambda trial: trial.verbatim, False),
-    ("Wrong quote", figures.quote_is_right, False),
-    ("Wrongly declined", figures.wrongly_declined, True),
-    ("Quote without the evidence", figures.holds_evidence, False),
-    ("Not declined", figures.rightly_declined, False),
-    ("Not quoted", figures.quoted_rightly, False),
+    ("Wrong quote", metrics.quote_is_right, False),
+    ("Wrongly declined", metrics.wrongly_declined, True),
+    ("Quote without the evidence", metrics.holds_evidence, False),
+    ("Not declined", metrics.rightly_declined, False),
+    ("Not quoted", metrics.quoted_rightly, False),
 )
 """The worst first: a name, a measure, and the value of it that is a miss."""
 
@@ -40,7 +40,7 @@ def explain(trial: Trial) -> str:
 def _labels(trial: Trial) -> str:
     if not trial.verbatim:
         return "The quote isn't the docs' own words within the size limit, which is a fault in Quoth."
-    if figures.holds_evidence(trial) is False:
+    if metrics.holds_evidence(trial) is False:
         return "The page is right, but the quote holds none of the evidence."
     if trial.outcome is Outcome.ASKED:
         return f"It asked the reader to choose: {' or '.join(trial.answer.choices)}."
@@ -54,9 +54,9 @@ def _labels(trial: Trial) -> str:
 
 
 def _retrieval(trial: Trial) -> str:
-    if trial.case.expect != "answer" or not trial.case.pages or figures.quoted_rightly(trial):
+    if trial.case.expect != "answer" or not trial.case.pages or metrics.quoted_rightly(trial):
         return ""
-    rank = figures.page_rank(trial.case.pages, trial.answer.retrieved)
+    rank = metrics.page_rank(trial.case.pages, trial.answer.retrieved)
     if rank is None:
         return "Search found none of its pages. Add a synonym or a pin, or use the reader's words on the page."
     return "Search put the right page first." if rank == 1 else f"Search put the right page at number {rank}."

@@ -7,12 +7,12 @@ from html import escape
 from itertools import groupby
 from string import Template
 
-from quoth.evaluate.figures import PRECISION, RATE
+from quoth.evaluate.metrics import PRECISION, RATE
 from quoth.evaluate.misses import Miss, misses
 from quoth.evaluate.tables import Rows, figure_rows, footing, kind_rows
-from quoth.evaluate.trials import Examiner, Trial
-from quoth.evaluate.wording import template
-from quoth.gate.screen import redact
+from quoth.evaluate.texts import template
+from quoth.evaluate.trials import Trial, TrialRunner
+from quoth.understand.screen import redact
 
 CURVE_STEPS = 200
 LEFT, TOP, WIDTH, HEIGHT = 60, 20, 560, 280
@@ -31,7 +31,7 @@ def point(threshold: float, trials: Sequence[Trial]) -> Point | None:
     return None if rate is None or precision is None else Point(threshold, rate, precision)
 
 
-def curve(examiner: Examiner, trials: Sequence[Trial]) -> list[Point]:
+def curve(examiner: TrialRunner, trials: Sequence[Trial]) -> list[Point]:
     """What each quote threshold would give, from the strictest to the loosest."""
     points: dict[tuple[float, float], Point] = {}
     for quote in sorted({examiner.thresholds.quote, *(step / CURVE_STEPS for step in range(CURVE_STEPS + 1))})[::-1]:
@@ -41,7 +41,7 @@ def curve(examiner: Examiner, trials: Sequence[Trial]) -> list[Point]:
     return list(points.values())
 
 
-def render(examiner: Examiner, trials: Sequence[Trial], source: str, notes: Sequence[str]) -> str:
+def render(examiner: TrialRunner, trials: Sequence[Trial], source: str, notes: Sequence[str]) -> str:
     return Template(template("report.html")).substitute(
         about=escape(f"{len(trials):,} cases from {source}, on {examiner.settings.index} ({examiner.profile})."),
         notes="".join(f'<p class="note">{escape(note)}</p>' for note in notes),

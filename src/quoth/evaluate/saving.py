@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any, Literal
 
 from quoth.config import Settings
-from quoth.errors import QuothError
-from quoth.index.folder import MANIFEST, parse_manifest, writing
-from quoth.index.index import Index
-from quoth.index.location import is_address
+from quoth.core.errors import QuothError
+from quoth.search.index import Index
+from quoth.search.location import is_address
+from quoth.search.storage import MANIFEST, parse_manifest, writing
 
 Name = Literal["calibration", "tuning"]
 

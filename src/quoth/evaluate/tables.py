@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from quoth.evaluate.bench import COMPARED, COSTS, Comparison
-from quoth.evaluate.figures import FIGURES, GATE_FIGURES, by_kind, summary
+from quoth.evaluate.comparison import COMPARED, COSTS, Comparison
+from quoth.evaluate.metrics import GATE_FIGURES, METRICS, by_kind, summary
 from quoth.evaluate.statistics import Share
 from quoth.evaluate.trials import Trial
 from quoth.gate.verdict import Thresholds
@@ -22,7 +22,7 @@ def share_cells(share: Share) -> list[str]:
 
 def figure_rows(trials: Sequence[Trial]) -> Rows:
     rows = [["Figure", "Value", "Cases", "95% interval"]]
-    for figure in FIGURES.values():
+    for figure in METRICS.values():
         if not figure.binary and (values := figure.values(trials)):
             rows.append([figure.label, f"{figure.mean(trials):.3f}", str(len(values)), "-"])
         elif figure.binary and (share := figure.share(trials)).total:
@@ -33,7 +33,7 @@ def figure_rows(trials: Sequence[Trial]) -> Rows:
 def kind_rows(trials: Sequence[Trial]) -> Rows:
     rows = [["Kind", "Cases", "Quote rate", "Precision", "Declined", "Wrongly declined", "Hit@5"]]
     for kind, some in by_kind(trials).items():
-        shares = (FIGURES[name].share(some) for name in (*GATE_FIGURES, "page_hit@5"))
+        shares = (METRICS[name].share(some) for name in (*GATE_FIGURES, "page_hit@5"))
         rows.append([kind, str(len(some)), *(f"{s.hits}/{s.total}" if s.total else "-" for s in shares)])
     return rows
 

@@ -4,20 +4,20 @@ import asyncio
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from quoth.answer import Answer, Outcome
+from quoth.answers.excerpt import BUDGET, choose_excerpts
+from quoth.answers.lookup import Lookup, LookupResult
 from quoth.assistant import Assistant
-from quoth.compose.excerpt import BUDGET, choose_excerpts
 from quoth.config import Settings
-from quoth.config.writing import Cache
+from quoth.config.writing import CacheSettings
+from quoth.core.answer import Answer, Outcome
+from quoth.core.turn import Turn
 from quoth.evaluate.cases import Case
-from quoth.gate.lookup import Judged, Lookup
 from quoth.gate.verdict import Action, Reason, Thresholds, Verdict, decide
-from quoth.index.build import Progress
-from quoth.index.index import Index
-from quoth.index.location import open_index
-from quoth.index.search import Profile
-from quoth.llm import connect
-from quoth.turn import Turn
+from quoth.models.chat import connect
+from quoth.search.index import Index
+from quoth.search.index_writer import Progress
+from quoth.search.location import open_index
+from quoth.search.searcher import Profile
 
 QUOTED_SECTIONS = 2
 
@@ -38,24 +38,24 @@ class Trial:
 
 
 class _Watched(Lookup):
-    seen: list[Judged]
+    seen: list[LookupResult]
 
-    def judge(self, turn: Turn) -> Judged:
+    def judge(self, turn: Turn) -> LookupResult:
         self.seen.append(judged := super().judge(turn))
         return judged
 
 
-class Examiner:
+class TrialRunner:
     def __init__(self, settings: Settings, *, static: bool = False, with_model: bool = False) -> None:
         self.settings, self.index = settings, open_index(settings.index)
         chat = connect(settings) if with_model and not static else None
         absent = {"apis": (), "guides": ()} if static else {}  # The static build calls no API and runs no guide.
-        measured = settings.model_copy(update={"cache": Cache(seconds=0), **absent})
+        measured = settings.model_copy(update={"cache": CacheSettings(seconds=0), **absent})
         self._assistant = Assistant(self.index, measured, chat=chat, lexical=static)
         self.lookup = _Watched(self.index, settings, self._assistant.strings, lexical=static)
         self.lookup.seen = []
         self._assistant.lookup = self.lookup
-        self.profile: Profile = "vectors" if self.lookup.searcher.meaning else "lexical"
+        self.profile: Profile = "vectors" if self.lookup.searcher.semantic else "lexical"
         self.thresholds = self.lookup.gate.thresholds[self.profile]
 
     def run(self, cases: Sequence[Case], progress: Progress = lambda *_: None) -> list[Trial]:

@@ -4,20 +4,20 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 
+from quoth.answers.lookup import Lookup
 from quoth.config import Settings
-from quoth.config.search import Retrieval
-from quoth.errors import QuothError
+from quoth.config.search import RetrievalSettings
+from quoth.core.errors import QuothError
+from quoth.core.strings import Strings
 from quoth.evaluate.cases import Case, fit_for_fitting
-from quoth.evaluate.figures import page_rank, section_rank
+from quoth.evaluate.metrics import page_rank, section_rank
 from quoth.evaluate.statistics import Difference, paired
 from quoth.evaluate.trials import counted
-from quoth.gate.admit import admit, why_blocked
-from quoth.gate.lookup import Lookup
-from quoth.index.build import Progress
-from quoth.index.index import Index
-from quoth.index.meaning import Meaning, Reading
-from quoth.index.query import Query
-from quoth.strings import Strings
+from quoth.search.index import Index
+from quoth.search.index_writer import Progress
+from quoth.search.query import Query
+from quoth.search.semantic import RerankResult, SemanticSearch
+from quoth.understand.admission import admit, why_blocked
 
 FEWEST = 40
 SWEEP: Mapping[str, Sequence[float]] = {
@@ -46,12 +46,12 @@ class Tuning:
 
 
 @dataclass(frozen=True)
-class _Remembering(Meaning):
+class _Remembering(SemanticSearch):
     """Reranking is nearly all of a search's time, and most settings rerank the same passages."""
 
-    scores: dict[tuple[str, str], Reading] = field(default_factory=dict)
+    scores: dict[tuple[str, str], RerankResult] = field(default_factory=dict)
 
-    def rerank(self, query: Query, texts: Sequence[str]) -> list[Reading]:
+    def rerank(self, query: Query, texts: Sequence[str]) -> list[RerankResult]:
         if new := [text for text in texts if (query.whole, text) not in self.scores]:
             self.scores.update(zip(((query.whole, text) for text in new), super().rerank(query, new), strict=True))
         return [self.scores[query.whole, text] for text in texts]
@@ -66,17 +66,17 @@ def tune(index: Index, settings: Settings, cases: Sequence[Case], progress: Prog
     strings = Strings(settings.strings)
     lookup = Lookup(index, settings, strings)
     searcher, start = lookup.searcher, lookup.searcher.settings
-    searcher.meaning = searcher.meaning and _Remembering(**vars(searcher.meaning))
+    searcher.semantic = searcher.semantic and _Remembering(**vars(searcher.semantic))
 
     def ranks(half: Sequence[Case], change: Mapping[str, float], stage: str) -> list[float]:
-        searcher.settings = Retrieval.model_validate(start.model_dump() | dict(change))
+        searcher.settings = RetrievalSettings.model_validate(start.model_dump() | dict(change))
         places = []
         for case in counted(half, progress, stage):
             found = [hit.section for hit in lookup.judge(admit(case, strings)).found.sections]
             places.append(section_rank(case.sections, found) if case.sections else page_rank(case.pages, found))
         return [1 / place if place else 0.0 for place in places]
 
-    idle = dict.fromkeys(("rerank", "vector_weight"), not searcher.meaning)
+    idle = dict.fromkeys(("rerank", "vector_weight"), not searcher.semantic)
     idle["context_weight"] = not any(case.history or case.selection for case in usable)
     free = (key for key in SWEEP if key not in settings.retrieval.model_fields_set and not idle.get(key))
     current = {key: getattr(start, key) for key in free}

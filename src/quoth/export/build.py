@@ -8,12 +8,12 @@ from typing import Any
 from pydantic import BaseModel, SecretStr
 
 from quoth.config import Settings
-from quoth.errors import QuothError
+from quoth.core.errors import QuothError
+from quoth.core.prompts import Prompts
 from quoth.export.proxy import writing_rules
 from quoth.export.rules import lexical_rules
 from quoth.export.shards import as_json, index_files
-from quoth.index.index import Index
-from quoth.prompts import Prompts
+from quoth.search.index import Index
 from quoth.web import bundle, widget_config
 
 POINTER = "export.json"

@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
-from quoth.errors import UsageError
+from quoth.core.errors import UsageError
 
 LEFT_OUT = b"// The Quoth widget was left out of this build. The build's log says why.\n"
 _ENTRIES = ("export.json", "index.html", "quoth.js")

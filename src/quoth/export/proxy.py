@@ -6,10 +6,10 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from quoth.config import Settings
-from quoth.errors import UsageError
-from quoth.prompts import Prompts
-from quoth.resources import DATA
-from quoth.strings import Strings
+from quoth.core.errors import UsageError
+from quoth.core.prompts import Prompts
+from quoth.core.resources import DATA
+from quoth.core.strings import Strings
 
 ROUTE = "chat/completions"
 EXAMPLE_PATH = "/quoth-model/"

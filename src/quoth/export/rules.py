@@ -4,12 +4,12 @@ from dataclasses import asdict
 from typing import Any
 
 from quoth.config import Settings
-from quoth.gate.pins import pin_key
+from quoth.core.resources import load_json
+from quoth.core.strings import Strings
 from quoth.gate.verdict import Gate
-from quoth.index.index import Index
-from quoth.index.search import Searcher
-from quoth.resources import load_json
-from quoth.strings import Strings
+from quoth.search.index import Index
+from quoth.search.pins import pin_key
+from quoth.search.searcher import Searcher
 
 
 def lexical_rules(index: Index, settings: Settings) -> dict[str, Any]:

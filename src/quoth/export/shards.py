@@ -12,12 +12,12 @@ from typing import Any
 
 import numpy as np
 
+from quoth.core.section import Section
 from quoth.gate.verdict import substance
-from quoth.index import passages
-from quoth.index.features import is_changelog
-from quoth.index.index import Index
-from quoth.section import Section
-from quoth.text.blocks import plain
+from quoth.markup.blocks import plain
+from quoth.search import passages
+from quoth.search.features import is_changelog
+from quoth.search.index import Index
 
 PASSAGE_SHARD_CHARS = 2500
 TERM_SHARD_CHARS = 3000

@@ -7,13 +7,13 @@ from pathlib import Path
 from types import MappingProxyType
 
 from quoth.config import Settings
-from quoth.config.docs import DocsSource
+from quoth.config.docs import SourceSettings
+from quoth.core.section import Page
 from quoth.export.build import export_files, public_settings
 from quoth.export.folder import write_folder
-from quoth.index.build import write_index
-from quoth.index.index import Index
-from quoth.ingest import read_docs
-from quoth.section import Page
+from quoth.search.index import Index
+from quoth.search.index_writer import write_index
+from quoth.sources import read_docs
 
 _ROOT = "/quoth-site-root/"
 """Reading needs a base path. This one tells the site's relative links from those that start with a slash."""
@@ -43,7 +43,7 @@ def export_site(site: Path, out: Path, settings: Settings, names: Mapping[str, s
     inside = out.is_relative_to(site)
     own = (f"/{out.relative_to(site).as_posix()}/index.html",) if inside else ()
     exclude, keep_noindex = (*own, *settings.export.exclude), settings.export.keep_noindex
-    source = DocsSource(path=site, base_url=_ROOT, generator="html", exclude=exclude, keep_noindex=keep_noindex)
+    source = SourceSettings(path=site, base_url=_ROOT, generator="html", exclude=exclude, keep_noindex=keep_noindex)
     corpus = read_docs([source])
     pages = sorted((_placed(page, names.get(page.name, page.name)) for page in corpus.pages), key=lambda p: p.name)
     write_index(lambda _: pages, Path(settings.index), settings.model_copy(update={"vectors": False}), lambda *_: None)

@@ -1,1 +1,1 @@
-"""Decides, without a chat model, whether a message may be answered with a quote."""
+"""Whether to quote, escalate or decline: the signals, the verdict and its calibration."""

@@ -6,8 +6,8 @@ import json
 import numpy as np
 from pydantic import BaseModel, Field, ValidationError
 
-from quoth.index.search import Profile, Searcher
-from quoth.resources import load_json
+from quoth.core.resources import load_json
+from quoth.search.searcher import Profile, Searcher
 
 SAMPLE = 100
 KEPT_SHARE = 0.7

@@ -8,11 +8,11 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from quoth.index.features import coverage
-from quoth.index.index import Index
-from quoth.index.meaning import Reading
-from quoth.index.search import Found, Hit, Weights, weighted
-from quoth.resources import load_json
+from quoth.core.resources import load_json
+from quoth.search.features import coverage
+from quoth.search.index import Index
+from quoth.search.searcher import Hit, SearchResult, Weights, weighted
+from quoth.search.semantic import RerankResult
 
 Signals = dict[str, float]
 
@@ -36,7 +36,7 @@ def page_margin(hits: Sequence[Hit]) -> float:
     return leader - max(rivals, default=0.0)
 
 
-def read_signals(found: Found, index: Index, ranking: Weights) -> Signals:
+def read_signals(found: SearchResult, index: Index, ranking: Weights) -> Signals:
     """`ranking` is the shipped weights that the gate was fitted with, whatever `tune` has done to the search."""
     top, worth = found.hits[0], found.worth
     holders = {term: index.lexicon.postings(term)[0] for term in worth}
@@ -59,7 +59,7 @@ def read_signals(found: Found, index: Index, ranking: Weights) -> Signals:
     }
 
 
-def reading_signals(reading: Reading, reranker: str) -> Signals:
+def reranker_signals(reading: RerankResult, reranker: str) -> Signals:
     """The reranker was trained to tell topics apart. Probes of its last state tell better if the passage answers."""
     probes = _probes(reranker)
     signals = {name: bias + float(np.dot(reading.state, weights)) for name, (bias, weights) in probes.items()}

@@ -5,14 +5,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from quoth.config.search import Gate as GateSettings
+from quoth.config.search import GateSettings as GateSettings
+from quoth.core.resources import load_json
+from quoth.core.section import Section
+from quoth.core.turn import Kind
 from quoth.gate.calibration import find_calibration
-from quoth.gate.intent import Kind
-from quoth.gate.signals import Signals, read_signals, reading_signals
-from quoth.index.search import Found, Profile, Searcher, weighted
-from quoth.resources import load_json
-from quoth.section import Section
-from quoth.text.blocks import link_share, plain
+from quoth.gate.signals import Signals, read_signals, reranker_signals
+from quoth.markup.blocks import link_share, plain
+from quoth.search.searcher import Profile, Searcher, SearchResult, weighted
 
 OPENING_CHARS = 1500
 
@@ -56,7 +56,7 @@ class Thresholds:
 
 
 @dataclass(frozen=True)
-class Evidence:
+class Assessment:
     """All that a verdict rests on, so that other thresholds can be tried without searching again."""
 
     confidence: float
@@ -73,7 +73,7 @@ class Evidence:
 class Verdict:
     action: Action
     reason: Reason | None
-    evidence: Evidence
+    evidence: Assessment
     thresholds: Thresholds
 
 
@@ -88,7 +88,7 @@ def substance(section: Section) -> float:
     return len(plain(opening)) * (1 - link_share(opening))
 
 
-def decide(evidence: Evidence, thresholds: Thresholds, follow_up: float) -> Verdict:
+def decide(evidence: Assessment, thresholds: Thresholds, follow_up: float) -> Verdict:
     """A later turn must go `follow_up` of the way from the quote threshold to certainty."""
     if evidence.follow_up:
         thresholds = replace(thresholds, quote=round(thresholds.quote + follow_up * (1 - thresholds.quote), 4))
@@ -98,7 +98,7 @@ def decide(evidence: Evidence, thresholds: Thresholds, follow_up: float) -> Verd
     return Verdict(Action.ESCALATE if reason else Action.QUOTE, reason, evidence, thresholds)
 
 
-def _doubt(evidence: Evidence, thresholds: Thresholds) -> Reason | None:
+def _doubt(evidence: Assessment, thresholds: Thresholds) -> Reason | None:
     signals, weak = evidence.signals, evidence.confidence < thresholds.quote
     if signals["page_coverage"] < thresholds.coverage:
         return Reason.MISSING_TERMS if evidence.english else Reason.OTHER_LANGUAGE
@@ -128,7 +128,7 @@ class Gate:
         decline = measured["decline"] if own.decline is None else own.decline
         return Thresholds(quote, decline, own.margin, own.coverage, own.thin, calibrated=calibration is not None)
 
-    def judge(self, found: Found, kind: Kind, follow_up: bool) -> Verdict:
+    def judge(self, found: SearchResult, kind: Kind, follow_up: bool) -> Verdict:
         # Only the lexical signals mean the same in a language that the gate wasn't fitted for.
         profile: Profile = found.profile if found.query.english else "lexical"
         signals, confidence, covered = {}, 0.0, 0.0
@@ -136,7 +136,7 @@ class Gate:
             signals = read_signals(found, self._searcher.index, self._searcher.ranking[profile]["rank"])
             signals["substance"] = substance(found.hits[0].section)
             if profile == "vectors" and (reading := found.hits[0].reading):
-                signals |= reading_signals(reading, self._searcher.index.manifest.models["reranker"].digest)
+                signals |= reranker_signals(reading, self._searcher.index.manifest.models["reranker"].digest)
             confidence, covered = (chance(self._fitted[profile][model], signals) for model in ("right", "covered"))
-        evidence = Evidence(confidence, covered, signals, kind, found.query.english, follow_up)
+        evidence = Assessment(confidence, covered, signals, kind, found.query.english, follow_up)
         return decide(evidence, self.thresholds[profile], self._settings.follow_up)

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory, TemporaryFile
 
 from quoth.config import Settings, load_settings
 from quoth.config.settings import FILE_NAME
-from quoth.errors import QuothError, UsageError
+from quoth.core.errors import QuothError, UsageError
 from quoth.export.build import public_settings
 from quoth.export.site import export_site
 

@@ -9,8 +9,8 @@ from pydantic import SecretStr
 from starlette.requests import Request
 
 from quoth.config import Settings
-from quoth.config.server import Server
-from quoth.errors import UsageError
+from quoth.config.server import ServerSettings
+from quoth.core.errors import UsageError
 
 
 def require_access_rule(settings: Settings) -> None:
@@ -28,7 +28,7 @@ def bears(headers: Mapping[str, str], tokens: Iterable[SecretStr]) -> bool:
     return scheme.lower() == "bearer" and any(same)
 
 
-def may_ask(headers: Mapping[str, str], server: Server) -> bool:
+def may_ask(headers: Mapping[str, str], server: ServerSettings) -> bool:
     return not server.tokens or bears(headers, server.tokens)
 
 
@@ -39,14 +39,14 @@ def _address(text: str) -> IPv4Address | IPv6Address | None:
         return None
 
 
-def is_own_host(header: str, server: Server) -> bool:
+def is_own_host(header: str, server: ServerSettings) -> bool:
     """Only a name can be rebound to this machine by a stranger's DNS, so any IP address passes."""
     name = header[1:].partition("]")[0] if header.startswith("[") else header.partition(":")[0]
     names = ("localhost", "*.localhost", server.host.lower(), *server.hosts)
     return _address(name) is not None or any(fnmatchcase(name.lower().removesuffix("."), own) for own in names)
 
 
-def is_listed_origin(origin: str, server: Server) -> bool:
+def is_listed_origin(origin: str, server: ServerSettings) -> bool:
     return any(origin == listed or ("*" in listed and fnmatchcase(origin, listed)) for listed in server.origins)
 
 

@@ -17,23 +17,23 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from quoth import web
-from quoth.errors import UsageError
+from quoth.core.errors import UsageError
 from quoth.server.access import require_access_rule
-from quoth.server.admin import admin_routes
-from quoth.server.api import NO_STORE, api_routes, body_schemas
-from quoth.server.desk import Desk
-from quoth.server.files import File, widget_files
-from quoth.server.refusal import Refusal
-from quoth.server.upkeep import upkeep
+from quoth.server.dashboard_routes import admin_routes
+from quoth.server.errors import HttpError
+from quoth.server.maintenance import maintenance
+from quoth.server.routes import NO_STORE, api_routes, body_schemas
+from quoth.server.service import TurnService
+from quoth.server.static_files import File, widget_files
 
 
-def create_app(desk: Desk) -> FastAPI:
-    require_access_rule(desk.settings)
-    agents = import_mcp().McpEndpoint(desk) if desk.settings.server.mcp else None
+def create_app(service: TurnService) -> FastAPI:
+    require_access_rule(service.settings)
+    agents = import_mcp().McpEndpoint(service) if service.settings.server.mcp else None
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        async with upkeep(desk), agents.running() if agents else nullcontext():
+        async with maintenance(service), agents.running() if agents else nullcontext():
             yield
 
     # No absolute address is ever sent, so the server needn't know the sub-path that it is under.
@@ -48,28 +48,28 @@ def create_app(desk: Desk) -> FastAPI:
     )
     if agents:
         app.router.routes.append(Route("/mcp", agents, methods=["POST"]))
-    app.include_router(api_routes(desk))
-    app.include_router(admin_routes(desk))
+    app.include_router(api_routes(service))
+    app.include_router(admin_routes(service))
 
     @app.head("/healthz", include_in_schema=False)
     @app.get("/healthz", summary="Whether this replica can answer")
     async def health() -> Response:
-        return JSONResponse({"status": "ok", "index": desk.assistant.index.version}, headers=NO_STORE)
+        return JSONResponse({"status": "ok", "index": service.assistant.index.version}, headers=NO_STORE)
 
     @app.get("/metrics", summary="Prometheus metrics", response_class=Response)
     async def metrics() -> Response:
-        return Response(generate_latest(desk.metrics.registry), media_type=CONTENT_TYPE_LATEST)
+        return Response(generate_latest(service.metrics.registry), media_type=CONTENT_TYPE_LATEST)
 
     async def refuse(_: Request, error: Exception) -> Response:
-        refusal = _as_refusal(error, desk)
-        desk.metrics.errors.labels(refusal.problem.error).inc()
+        refusal = _as_refusal(error, service)
+        service.metrics.errors.labels(refusal.problem.error).inc()
         response = refusal.response()
         response.headers.update(getattr(error, "headers", None) or {})
         return response
 
-    for kind in (Refusal, HTTPException, RequestValidationError, ClientDisconnect, Exception):
+    for kind in (HttpError, HTTPException, RequestValidationError, ClientDisconnect, Exception):
         app.add_exception_handler(kind, refuse)
-    app.router.routes += [_file_route(path, file) for path, file in widget_files(web.bundle(desk.settings)).items()]
+    app.router.routes += [_file_route(path, file) for path, file in widget_files(web.bundle(service.settings)).items()]
     app.openapi()["components"]["schemas"] |= body_schemas()
     return app
 
@@ -87,15 +87,15 @@ def _file_route(path: str, file: File) -> Route:
     return Route(f"/{path}", send)
 
 
-def _as_refusal(error: Exception, desk: Desk) -> Refusal:
-    if isinstance(error, Refusal):
+def _as_refusal(error: Exception, service: TurnService) -> HttpError:
+    if isinstance(error, HttpError):
         return error
     if isinstance(error, HTTPException):
         status = HTTPStatus(error.status_code)
-        return Refusal(status.value, status.name.lower(), f"{status.phrase}. The routes are listed in openapi.json.")
+        return HttpError(status.value, status.name.lower(), f"{status.phrase}. The routes are listed in openapi.json.")
     if isinstance(error, RequestValidationError):
         fault = error.errors()[0]
-        return Refusal(422, "invalid_request", f"{fault['loc'][-1]}: {fault['msg']}.")
+        return HttpError(422, "invalid_request", f"{fault['loc'][-1]}: {fault['msg']}.")
     if isinstance(error, ClientDisconnect):
-        return Refusal(400, "invalid_request", "The body was cut short. Try again.")
-    return desk.refusal(500, "internal")
+        return HttpError(400, "invalid_request", "The body was cut short. Try again.")
+    return service.refusal(500, "internal")

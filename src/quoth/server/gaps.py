@@ -12,14 +12,14 @@ from functools import cache, partial
 
 import numpy as np
 
-from quoth.answer import Outcome
 from quoth.config import Settings
-from quoth.encoders import embedder
-from quoth.index.index import Index
+from quoth.core.answer import Outcome
+from quoth.language.terms import words
+from quoth.models.encoders import embedder
+from quoth.search.index import Index
 from quoth.server.topics import group
 from quoth.store.database import Database
 from quoth.store.reports import Logged, unanswered_turns
-from quoth.text.terms import words
 
 MOST_TURNS = 20_000
 MOST_WORDINGS = 2000

@@ -15,15 +15,15 @@ from pydantic import Field
 from starlette.requests import Request
 from starlette.types import Receive, Scope, Send
 
-from quoth.errors import UsageError
-from quoth.gate.admit import why_blocked
-from quoth.server import reading
+from quoth.core.errors import UsageError
+from quoth.core.turn import QUESTION_CHARS, HistoryMessage, parse_request
+from quoth.server import docs_tools
 from quoth.server.access import client_of, is_listed_origin
-from quoth.server.api import BODY_BYTES
-from quoth.server.desk import Desk
-from quoth.server.edge import unlisted_origin
-from quoth.server.refusal import Refusal
-from quoth.turn import QUESTION_CHARS, Earlier, parse_ask
+from quoth.server.errors import HttpError
+from quoth.server.middleware import unlisted_origin
+from quoth.server.routes import BODY_BYTES
+from quoth.server.service import TurnService
+from quoth.understand.admission import why_blocked
 
 T = TypeVar("T")
 
@@ -31,16 +31,16 @@ READ_ONLY = ToolAnnotations(read_only_hint=True, destructive_hint=False, open_wo
 FOR_AGENTS = ("outcome", "reason", "text", "suggestions", "choices", "state", "partial", "confidence", "notices")
 
 
-def create_mcp(desk: Desk) -> MCPServer:
+def create_mcp(service: TurnService) -> MCPServer:
     def say(key: str) -> str:
-        return desk.strings(f"mcp.{key}")
+        return service.strings(f"mcp.{key}")
 
     server: MCPServer = MCPServer("quoth", instructions=say("instructions"), version=version("quoth"), log_level=None)
 
     async def finished(task: asyncio.Task[T]) -> T:
         try:
             await asyncio.wait([task])
-            return desk.result(task)
+            return service.result(task)
         finally:
             task.cancel()
 
@@ -49,13 +49,13 @@ def create_mcp(desk: Desk) -> MCPServer:
         question: str,
         context: Context[Any, Any],
         scope: list[str] | None = None,
-        history: list[Earlier] | None = None,
+        history: list[HistoryMessage] | None = None,
         state: str | None = None,
     ) -> dict[str, Any]:
         with _as_tool_error():
-            asked = parse_ask({"question": question, "scope": scope, "history": history, "state": state})
+            asked = parse_request({"question": question, "scope": scope, "history": history, "state": state})
             credential = (context.headers or {}).get("x-quoth-credential")
-            answered = await finished(desk.ask(asked, credential, channel="mcp", client=_client(context)))
+            answered = await finished(service.ask(asked, credential, channel="mcp", client=_client(context)))
         whole = answered.to_dict()
         sources = [{key: value for key, value in source.items() if key != "html"} for source in whole["sources"]]
         return {key: whole[key] for key in ("id", *FOR_AGENTS, "calibrated")} | {"sources": sources}
@@ -66,21 +66,23 @@ def create_mcp(desk: Desk) -> MCPServer:
         context: Context[Any, Any],
         scope: list[str] | None = None,
         limit: Annotated[int, Field(ge=1, le=8)] = 5,
-    ) -> reading.Results:
+    ) -> docs_tools.SearchHits:
         with _as_tool_error():
-            asked = parse_ask({"question": query, "scope": scope})
+            asked = parse_request({"question": query, "scope": scope})
             if reason := why_blocked(asked):
-                raise UsageError(desk.strings(f"answer.{reason}", limit=QUESTION_CHARS))
+                raise UsageError(service.strings(f"answer.{reason}", limit=QUESTION_CHARS))
             if not query.strip():
                 raise UsageError("The query is empty. Write one.")
             return await finished(
-                desk.queue(lambda helper: asyncio.to_thread(reading.search, helper, asked, limit), _client(context))
+                service.queue(
+                    lambda helper: asyncio.to_thread(docs_tools.search, helper, asked, limit), _client(context)
+                )
             )
 
     @server.tool(description=say("read_section"), annotations=READ_ONLY)
-    async def read_section(address: str, offset: Annotated[int, Field(ge=0)] = 0) -> reading.Reading:
+    async def read_section(address: str, offset: Annotated[int, Field(ge=0)] = 0) -> docs_tools.PageText:
         with _as_tool_error():
-            return await asyncio.to_thread(reading.read, desk.assistant.index, address, offset)
+            return await asyncio.to_thread(docs_tools.read, service.assistant.index, address, offset)
 
     return server
 
@@ -95,16 +97,16 @@ def _client(context: Context[Any, Any]) -> str:
 def _as_tool_error() -> Iterator[None]:
     try:
         yield
-    except (Refusal, UsageError) as error:
+    except (HttpError, UsageError) as error:
         raise ToolError(str(error)) from None
 
 
 class McpEndpoint:
     """It keeps no session, so any replica can take any request."""
 
-    def __init__(self, desk: Desk) -> None:
-        self._desk = desk
-        server = create_mcp(desk)
+    def __init__(self, service: TurnService) -> None:
+        self._service = service
+        server = create_mcp(service)
         self._app = server.streamable_http_app(
             stateless_http=True,
             json_response=True,
@@ -117,7 +119,9 @@ class McpEndpoint:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope)
-        if "origin" in request.headers and not is_listed_origin(request.headers["origin"], self._desk.settings.server):
+        if "origin" in request.headers and not is_listed_origin(
+            request.headers["origin"], self._service.settings.server
+        ):
             raise unlisted_origin()
-        await self._desk.admit(request, "ask")
+        await self._service.admit(request, "ask")
         await self._app(scope, receive, send)

@@ -5,17 +5,17 @@ import socket
 
 import uvicorn
 
-from quoth.config.server import Server
-from quoth.errors import QuothError
+from quoth.config.server import ServerSettings
+from quoth.core.errors import QuothError
 from quoth.server.app import create_app
-from quoth.server.desk import Desk
-from quoth.server.edge import with_edge
+from quoth.server.middleware import with_middleware
+from quoth.server.service import TurnService
 
 KEEP_ALIVE_SECONDS = 75
 """Longer than proxies keep an idle connection, so that they never reuse one as it closes."""
 
 
-def listen(server: Server) -> socket.socket:
+def listen(server: ServerSettings) -> socket.socket:
     family = socket.AF_INET6 if ":" in server.host else socket.AF_INET
     try:
         listener = socket.create_server((server.host, server.port), family=family, backlog=2048)
@@ -33,10 +33,10 @@ def address(listener: socket.socket) -> str:
 
 
 class HttpServer(uvicorn.Server):
-    def __init__(self, desk: Desk) -> None:
-        self.desk = desk
+    def __init__(self, service: TurnService) -> None:
+        self.service = service
         config = uvicorn.Config(
-            with_edge(create_app(desk), desk.settings.server),
+            with_middleware(create_app(service), service.settings.server),
             lifespan="on",
             ws="none",
             log_config=None,
@@ -44,7 +44,7 @@ class HttpServer(uvicorn.Server):
             proxy_headers=False,
             server_header=False,
             timeout_keep_alive=KEEP_ALIVE_SECONDS,
-            timeout_graceful_shutdown=int(desk.settings.server.grace) + 3,
+            timeout_graceful_shutdown=int(service.settings.server.grace) + 3,
         )
         super().__init__(config)
 
@@ -52,8 +52,8 @@ class HttpServer(uvicorn.Server):
         try:
             super().run(sockets)
         finally:
-            self.desk.close()
+            self.service.close()
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        asyncio.get_running_loop().call_later(self.desk.settings.server.grace, self.desk.abandon)
+        asyncio.get_running_loop().call_later(self.service.settings.server.grace, self.service.abandon)
         await super().shutdown(sockets)

@@ -6,8 +6,8 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from quoth.encoders import Embedder
-from quoth.text.terms import is_english, terms
+from quoth.language.terms import is_english, terms
+from quoth.models.encoders import Embedder
 
 Floats = NDArray[np.float32]
 

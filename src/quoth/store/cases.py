@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from sqlalchemy import Connection, delete, func, select
 
-from quoth.errors import QuothError
+from quoth.core.errors import QuothError
 from quoth.store import tables
 from quoth.store.tables import cases, turns, upsert
 

@@ -13,7 +13,7 @@ from typing import TypeVar
 from sqlalchemy import URL, Connection, Engine, create_engine, make_url, select
 from sqlalchemy.exc import ArgumentError, DataError, SQLAlchemyError
 
-from quoth.errors import QuothError, UsageError
+from quoth.core.errors import QuothError, UsageError
 from quoth.store.migrations import migrate
 from quoth.store.sqlite import SqliteFile
 

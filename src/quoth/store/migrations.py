@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from sqlalchemy import JSON, BigInteger, Boolean, Column, Connection, Double, Integer, Text, text
 
-from quoth.errors import QuothError
+from quoth.core.errors import QuothError
 
 if TYPE_CHECKING:
     from alembic.operations import Operations

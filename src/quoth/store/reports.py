@@ -8,8 +8,8 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Select, func, or_, select
 
-from quoth.answer import Outcome
-from quoth.store.journal import BANDS_PER_E
+from quoth.core.answer import Outcome
+from quoth.store.log_writer import BANDS_PER_E
 from quoth.store.tables import cases, feedback, storable, turns
 
 ANSWERS = (Outcome.QUOTED, Outcome.WRITTEN, Outcome.FETCHED)

@@ -17,7 +17,7 @@ from typing import NamedTuple
 from filelock import FileLock
 from sqlalchemy import URL, Connection, create_engine, event
 
-from quoth.errors import QuothError
+from quoth.core.errors import QuothError
 from quoth.store.migrations import migrate
 
 log = logging.getLogger(__name__)

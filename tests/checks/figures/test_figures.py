@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from support.needs import shared
 
 from quoth.checks.figures import check_figures
-from quoth.errors import UsageError
+from quoth.core.errors import UsageError
 
 SHOPS = [[{"shop": "Alder", "revenue": 1200, "orders": 30}, {"shop": "Birch", "revenue": 800, "orders": 45}]]
 

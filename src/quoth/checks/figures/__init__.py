@@ -7,13 +7,13 @@ from functools import cache
 from quoth.checks.figures.claims import read_claims, surroundings
 from quoth.checks.figures.flatten import TooLarge
 from quoth.checks.figures.match import Figure, judge_claims
-from quoth.checks.figures.mentions import Passage, read_passage
+from quoth.checks.figures.mentions import AnnotatedText, read_passage
 from quoth.checks.figures.statements import read_statements
 from quoth.checks.figures.tables import read_facts
 from quoth.checks.figures.wording import check_wording
 from quoth.checks.figures.words import WHY
-from quoth.errors import UsageError
-from quoth.work import checkpoint
+from quoth.core.deadlines import checkpoint
+from quoth.core.errors import UsageError
 
 __all__ = ["Figure", "FigureReport", "check_figures"]
 
@@ -36,7 +36,7 @@ def _figures(answer: str, evidence: Sequence[object], question: str) -> Iterator
     facts = read_facts(evidence)
 
     @cache
-    def read(text: str, naming: bool) -> Passage:
+    def read(text: str, naming: bool) -> AnnotatedText:
         return read_passage(text[:MAX_SENTENCE], facts, naming=naming)
 
     for statement in read_statements(answer):

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from math import log10
 from statistics import fmean, median
 
-from quoth.checks.figures.claims import Claim, Near
+from quoth.checks.figures.claims import FigureClaim, Near
 from quoth.checks.figures.numbers import MONEY, PERCENT, POINTS
 from quoth.checks.figures.scope import Scope, ends, steps, timeline
-from quoth.checks.figures.tables import Column, Rows, Table
+from quoth.checks.figures.tables import Column, FactTable, Rows
 from quoth.checks.figures.words import has, key_words, stem
 
 _TOP = re.compile(r"\b(top|bottom|first|last|past|largest|biggest) (\d{1,4}|two|three|four|five|six)\b", re.IGNORECASE)
@@ -30,7 +30,7 @@ def total(column: Column, rows: Rows) -> float | None:
     return fmean(found) if column.ratio else sum(found)
 
 
-def factors(claim: Claim, table: Table, column: Column) -> list[float]:
+def factors(claim: FigureClaim, table: FactTable, column: Column) -> list[float]:
     """What turns the column's numbers into the unit that the figure is written in."""
     written, stored = claim.number.unit, column.unit
     if written in (PERCENT, POINTS):
@@ -70,7 +70,7 @@ def _groups(scope: Scope, column: Column, terms: set[str]) -> Iterator[list[floa
             yield [value for value in found if value is not None]
 
 
-def ranked_values(claim: Claim, scope: Scope, found: list[float], column: Column) -> list[float] | None:
+def ranked_values(claim: FigureClaim, scope: Scope, found: list[float], column: Column) -> list[float] | None:
     """The values of "the top 3" or "the last 2 months"."""
     match = _TOP.search(claim.passage.text)
     if not match:
@@ -83,7 +83,7 @@ def ranked_values(claim: Claim, scope: Scope, found: list[float], column: Column
     return found[:size] if word == "first" else found[-size:]
 
 
-def _summaries(claim: Claim, scope: Scope, column: Column, found: list[float]) -> Iterator[tuple[float, str]]:
+def _summaries(claim: FigureClaim, scope: Scope, column: Column, found: list[float]) -> Iterator[tuple[float, str]]:
     said = claim.said()
     inherited = claim.said(Near.TITLE) if not claim.says("total", "most", "least", "median") else []
     spanning = claim.says("span", within=Near.EARLIER)
@@ -105,7 +105,7 @@ def _summaries(claim: Claim, scope: Scope, column: Column, found: list[float]) -
             yield from ((value, "next") for value in sorted(values)[1:3] + sorted(values)[-3:-1])
 
 
-def _unnamed(claim: Claim, scope: Scope, column: Column) -> Iterator[Value]:
+def _unnamed(claim: FigureClaim, scope: Scope, column: Column) -> Iterator[Value]:
     """Cells of rows that the text points to without naming them."""
     rows, line = scope.rows, timeline(scope.table)
     pointed = (
@@ -130,7 +130,7 @@ def _unnamed(claim: Claim, scope: Scope, column: Column) -> Iterator[Value]:
         yield from (Value(value, describe(column, scope)) for value in column.cells(rows))
 
 
-def levels(claim: Claim, scope: Scope, column: Column) -> Iterator[Value]:
+def levels(claim: FigureClaim, scope: Scope, column: Column) -> Iterator[Value]:
     rows, table = scope.rows, scope.table
     found = column.cells(rows)
     partial = bool(rows & table.partial if rows else table.partial)
@@ -167,7 +167,7 @@ def levels(claim: Claim, scope: Scope, column: Column) -> Iterator[Value]:
     yield from _unnamed(claim, scope, column)
 
 
-def _distinct(claim: Claim, scope: Scope, partial: bool) -> Iterator[Value]:
+def _distinct(claim: FigureClaim, scope: Scope, partial: bool) -> Iterator[Value]:
     rows = scope.rows
     for dimension in scope.table.dimensions:
         if claim.nouns.intersection(map(stem, key_words(dimension.name))):

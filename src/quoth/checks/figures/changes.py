@@ -5,11 +5,11 @@ from itertools import pairwise
 from statistics import fmean
 
 from quoth.checks.figures.aggregates import Value, describe, factors, total
-from quoth.checks.figures.claims import Claim, Near
+from quoth.checks.figures.claims import FigureClaim, Near
 from quoth.checks.figures.fields import score, weights
 from quoth.checks.figures.numbers import PERCENT, TIMES
 from quoth.checks.figures.scope import Scope, pairs, steps, timeline
-from quoth.checks.figures.tables import Column, Table
+from quoth.checks.figures.tables import Column, FactTable
 from quoth.checks.figures.words import SYNONYMS, has, stem
 
 
@@ -20,7 +20,7 @@ def _age(column: Column) -> tuple[int, ...] | None:
     return (-1,) if old.intersection(map(stem, column.words)) else None
 
 
-def _column_pairs(claim: Claim, table: Table, column: Column) -> Iterator[tuple[Column, Column]]:
+def _column_pairs(claim: FigureClaim, table: FactTable, column: Column) -> Iterator[tuple[Column, Column]]:
     said = weights(claim)
     order = {word.stem: word.start for word in reversed(claim.passage.words)}
     others = [other for other in table.columns if other is not column and not other.counts][:40]
@@ -34,12 +34,12 @@ def _column_pairs(claim: Claim, table: Table, column: Column) -> Iterator[tuple[
             yield (column, other) if mine < min(order[term] for term in theirs) else (other, column)
 
 
-def _unsaid(claim: Claim, column: Column) -> bool:
+def _unsaid(claim: FigureClaim, column: Column) -> bool:
     periods = {m.period for near, m in claim.mentions if m.period and near <= Near.LATER and near != Near.TITLE}
     return len(periods) > 1 and not any(column.period and p.compare(column.period) == 0 for p in periods)
 
 
-def comparisons(claim: Claim, scope: Scope, column: Column) -> Iterator[tuple[float, float, str]]:
+def comparisons(claim: FigureClaim, scope: Scope, column: Column) -> Iterator[tuple[float, float, str]]:
     """Pairs of values that a change may be between, the new one first."""
     for new, old in pairs(claim, scope):
         values: Sequence[float | None] = total(column, new.rows), total(column, old.rows)
@@ -60,7 +60,7 @@ def comparisons(claim: Claim, scope: Scope, column: Column) -> Iterator[tuple[fl
         yield fmean(cells), fmean(column.cells(scope.table.rows)), f"{describe(column, scope)} against the mean"
 
 
-def changes(claim: Claim, scope: Scope, column: Column, direction: int) -> Iterator[Value]:
+def changes(claim: FigureClaim, scope: Scope, column: Column, direction: int) -> Iterator[Value]:
     unit = claim.number.unit
     found = list(comparisons(claim, scope, column))
     for new, old, how in found:
@@ -81,7 +81,7 @@ def changes(claim: Claim, scope: Scope, column: Column, direction: int) -> Itera
             yield Value(signed, f"the {'fall' if direction < 0 else 'change'} in {how}")
 
 
-def tallies(claim: Claim, scope: Scope, column: Column) -> Iterator[Value]:
+def tallies(claim: FigureClaim, scope: Scope, column: Column) -> Iterator[Value]:
     """How many rows are over their target, or how many periods rose."""
     said = claim.said(Near.LATER)
     sign = has(said, "more", "up") - has(said, "less", "down")

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from enum import IntEnum
 from itertools import pairwise
 
-from quoth.checks.figures.mentions import Mention, Passage
+from quoth.checks.figures.mentions import AnnotatedText, Mention
 from quoth.checks.figures.numbers import MONEY, PERCENT, POINTS, SCALES, TIMES, Number
-from quoth.checks.figures.statements import Statement
-from quoth.checks.figures.words import CUE_WORDS, CUES, SYNONYMS, UNITS, Word, has
+from quoth.checks.figures.statements import FigureStatement
+from quoth.checks.figures.words import CUE_WORDS, CUES, SYNONYMS, UNITS, LocatedWord, has
 
 # Where to part two figures, best first.
 _BREAKS = [
@@ -29,7 +29,7 @@ _FILLER = frozenset(
     {"about", "around", "roughly", "approximately", "nearly", "almost", "a", "an", "the", "just", "only"}
 )
 
-Reader = Callable[[str, bool], Passage]
+Reader = Callable[[str, bool], AnnotatedText]
 
 
 class Near(IntEnum):
@@ -43,11 +43,11 @@ class Near(IntEnum):
 
 
 @dataclass(frozen=True)
-class Claim:
+class FigureClaim:
     number: Number
-    passage: Passage
+    passage: AnnotatedText
     mentions: list[tuple[Near, Mention]]  # Nearest first.
-    words: list[tuple[Near, Word]]
+    words: list[tuple[Near, LocatedWord]]
     lead: tuple[str, ...]  # The words in front of the figure, nearest first.
     trail: tuple[str, ...]
     stranger: bool
@@ -60,7 +60,7 @@ class Claim:
         return has(self.said(within), *cues)
 
     @property
-    def noun(self) -> list[Word]:
+    def noun(self) -> list[LocatedWord]:
         return [word for near, word in self.words if near == Near.NOUN]
 
     @property
@@ -114,7 +114,7 @@ class Claim:
         return 0 if lead[:1] == ("by",) or self.says("difference", within=Near.CLAUSE) else None
 
 
-def _cuts(passage: Passage) -> list[int]:
+def _cuts(passage: AnnotatedText) -> list[int]:
     cuts = [0]
     text = passage.text
     for mention in passage.mentions:
@@ -127,8 +127,8 @@ def _cuts(passage: Passage) -> list[int]:
     return [*cuts, len(text)]
 
 
-def _noun(passage: Passage, number: Number, stop: int) -> list[Word]:
-    noun: list[Word] = []
+def _noun(passage: AnnotatedText, number: Number, stop: int) -> list[LocatedWord]:
+    noun: list[LocatedWord] = []
     end = number.end
     for word in (word for word in passage.words if number.end <= word.start < stop):
         skipped = not noun and (word.lower in ("in", "more", "fewer", "total") or (word.lower == "of" and number.unit))
@@ -141,7 +141,7 @@ def _noun(passage: Passage, number: Number, stop: int) -> list[Word]:
     return noun
 
 
-def _with_header(number: Number, header: Passage) -> Number:
+def _with_header(number: Number, header: AnnotatedText) -> Number:
     """A header such as "Revenue ($K)" gives its cells their unit."""
     marks = " ".join(re.findall(r"\(([^()]*)\)", header.text)).lower()
     found = re.findall(r"[a-z]+", marks)
@@ -152,7 +152,7 @@ def _with_header(number: Number, header: Passage) -> Number:
     return replace(number, unit=unit, readings=tuple((value * scale, step * scale) for value, step in number.readings))
 
 
-def surroundings(statement: Statement, question: str, read: Reader) -> list[tuple[Near, Passage]]:
+def surroundings(statement: FigureStatement, question: str, read: Reader) -> list[tuple[Near, AnnotatedText]]:
     found = [(Near.CLAUSE, read(text, True)) for text in (statement.header, statement.row) if text]
     near = Near.TITLE
     refers = has([word.lower for word in read(statement.text, False).words[:1]], "pronoun")
@@ -164,14 +164,16 @@ def surroundings(statement: Statement, question: str, read: Reader) -> list[tupl
     return found + [(Near.CONTEXT, read(text, True)) for text in (*statement.after, question)]
 
 
-def claim_at(number: Number, passage: Passage, span: tuple[int, int], around: list[tuple[Near, Passage]]) -> Claim:
+def claim_at(
+    number: Number, passage: AnnotatedText, span: tuple[int, int], around: list[tuple[Near, AnnotatedText]]
+) -> FigureClaim:
     start, end = span
     edges = [match.start() for match in _CLAUSE.finditer(passage.text, start, end)]
     left = max([start, *(edge for edge in edges if edge < number.start)])
     right = min([end, *(edge for edge in edges if edge >= number.end)])
     noun = _noun(passage, number, right)
 
-    def place(item: Word | Mention) -> tuple[Near, int]:
+    def place(item: LocatedWord | Mention) -> tuple[Near, int]:
         distance = number.start - item.end if item.start < number.start else item.start - number.end
         if start <= item.start < end:
             inside = left <= item.start < right
@@ -190,10 +192,12 @@ def claim_at(number: Number, passage: Passage, span: tuple[int, int], around: li
     trail = [word.lower for word in plain if number.end <= word.start < right]
     stranger = any(start <= word.start < end for word in passage.strangers)
     mentions.sort(key=lambda item: item[0])
-    return Claim(number, passage, mentions, found, tuple(lead), tuple(trail), stranger)
+    return FigureClaim(number, passage, mentions, found, tuple(lead), tuple(trail), stranger)
 
 
-def read_claims(statement: Statement, passage: Passage, around: list[tuple[Near, Passage]]) -> Iterator[Claim]:
+def read_claims(
+    statement: FigureStatement, passage: AnnotatedText, around: list[tuple[Near, AnnotatedText]]
+) -> Iterator[FigureClaim]:
     cuts = _cuts(passage)
     listed = "respectively" in passage.text
     for n, number in enumerate(passage.numbers):
@@ -206,5 +210,5 @@ def read_claims(statement: Statement, passage: Passage, around: list[tuple[Near,
         yield replace(claim, position=n) if listed else claim
 
 
-def is_content(word: Word) -> bool:
+def is_content(word: LocatedWord) -> bool:
     return word.lower not in CUE_WORDS and word.text.isalpha()

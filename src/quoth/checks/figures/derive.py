@@ -7,22 +7,22 @@ from itertools import permutations
 
 from quoth.checks.figures.aggregates import Value, describe, factors, levels, ranked_values, total
 from quoth.checks.figures.changes import changes, tallies
-from quoth.checks.figures.claims import Claim, Near
+from quoth.checks.figures.claims import FigureClaim, Near
 from quoth.checks.figures.fields import score, weights
 from quoth.checks.figures.numbers import MONEY, PERCENT, POINTS, TIMES
 from quoth.checks.figures.scope import Scope
-from quoth.checks.figures.tables import Column, Table
+from quoth.checks.figures.tables import Column, FactTable
 from quoth.checks.figures.words import SYNONYMS, has, key_words
 
 
-def _partners(claim: Claim, table: Table, column: Column) -> list[Column]:
+def _partners(claim: FigureClaim, table: FactTable, column: Column) -> list[Column]:
     """Other columns that the sentence names, or any if it names none."""
     said = weights(claim)
     others = [other for other in table.columns if other is not column and not other.counts and not other.ratio]
     return ([other for other in others if score(claim, other, said) > 1] or others)[:12]
 
 
-def combinations(claim: Claim, scope: Scope, column: Column, *, named: bool) -> Iterator[Value]:
+def combinations(claim: FigureClaim, scope: Scope, column: Column, *, named: bool) -> Iterator[Value]:
     """Values made of two columns: a sum, what is left, a price times a quantity, one per the other."""
     rows, said = scope.rows, weights(claim)
     own = total(column, rows)
@@ -46,7 +46,7 @@ def combinations(claim: Claim, scope: Scope, column: Column, *, named: bool) -> 
             yield Value(own + theirs, f"{column.name} with {other.name}", partial)
 
 
-def remainders(claim: Claim, scope: Scope, column: Column) -> Iterator[Value]:
+def remainders(claim: FigureClaim, scope: Scope, column: Column) -> Iterator[Value]:
     """A profit, or what is left, where no column states it."""
     rows, table = scope.rows, scope.table
     own = total(column, rows)
@@ -67,7 +67,7 @@ def remainders(claim: Claim, scope: Scope, column: Column) -> Iterator[Value]:
             )
 
 
-def shares(claim: Claim, scope: Scope, column: Column) -> Iterator[Value]:
+def shares(claim: FigureClaim, scope: Scope, column: Column) -> Iterator[Value]:
     """As fractions."""
     rows, table = scope.rows, scope.table
     part = total(column, rows)
@@ -93,7 +93,7 @@ def shares(claim: Claim, scope: Scope, column: Column) -> Iterator[Value]:
                 yield Value(1 - min(part, theirs) / (max(part, theirs) or 1), how)
 
 
-def values_of(claim: Claim, scope: Scope, column: Column, *, named: bool) -> Iterator[Value]:
+def values_of(claim: FigureClaim, scope: Scope, column: Column, *, named: bool) -> Iterator[Value]:
     """In the unit that the figure is written in, and with the sign that its wording gives it."""
     direction, unit = claim.direction, claim.number.unit
     if direction is not None or unit in (TIMES, POINTS) or claim.number.signed:
@@ -119,7 +119,9 @@ def values_of(claim: Claim, scope: Scope, column: Column, *, named: bool) -> Ite
     yield from _as_written(claim, scope, column, named=named, stored_change=stored_change)
 
 
-def _as_written(claim: Claim, scope: Scope, column: Column, *, named: bool, stored_change: bool) -> Iterator[Value]:
+def _as_written(
+    claim: FigureClaim, scope: Scope, column: Column, *, named: bool, stored_change: bool
+) -> Iterator[Value]:
     """Words may carry the sign: -4 is "down 4" or "a loss of 4"."""
     plain = [*levels(claim, scope, column), *combinations(claim, scope, column, named=named)]
     for factor in factors(claim, scope.table, column):
@@ -132,7 +134,7 @@ def _as_written(claim: Claim, scope: Scope, column: Column, *, named: bool, stor
             yield replace(value, amount=amount)
 
 
-def between_figures(claim: Claim, others: Sequence[Claim]) -> Iterator[Value]:
+def between_figures(claim: FigureClaim, others: Sequence[FigureClaim]) -> Iterator[Value]:
     """A share of two counts that the same sentence states, as in "3 of 12 (25%)"."""
     plain = [other.number for other in others if not other.relative and other.direction is None]
     for part, whole in permutations(plain[:6], 2) if claim.number.unit == PERCENT and claim.direction is None else ():

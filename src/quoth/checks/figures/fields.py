@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from itertools import pairwise
 
-from quoth.checks.figures.claims import Claim, Near, is_content
+from quoth.checks.figures.claims import FigureClaim, Near, is_content
 from quoth.checks.figures.flatten import KEY
 from quoth.checks.figures.numbers import MONEY
 from quoth.checks.figures.scope import knows
-from quoth.checks.figures.tables import Column, Facts, Table
+from quoth.checks.figures.tables import Column, Facts, FactTable
 from quoth.checks.figures.words import CUES, MEASURES, OPPOSITES, SYNONYMS, has, key_words, stem, stems
 
 WEIGHT = dict(zip(Near, (16, 8, 4, 2, 1, 0.8, 0.5), strict=True))
@@ -19,13 +19,13 @@ _QUALIFIERS = {
 
 
 @dataclass(frozen=True, eq=False)
-class Field:
-    table: Table
+class FieldMatch:
+    table: FactTable
     column: Column
     score: float
 
 
-def weights(claim: Claim) -> dict[str, float]:
+def weights(claim: FigureClaim) -> dict[str, float]:
     """Each stem around a figure, and its synonyms, by nearness."""
     found: dict[str, float] = {}
     divisors = {b for a, b in pairwise(claim.passage.words) if a.lower == "per"}
@@ -48,7 +48,7 @@ def weights(claim: Claim) -> dict[str, float]:
     return found
 
 
-def score(claim: Claim, column: Column, said: dict[str, float]) -> float:
+def score(claim: FigureClaim, column: Column, said: dict[str, float]) -> float:
     total = sum(said.get(term, 0) for term in column.terms)
     if column.period:
         dated = [(near, m.period.compare(column.period)) for near, m in claim.mentions if m.period]
@@ -59,7 +59,7 @@ def score(claim: Claim, column: Column, said: dict[str, float]) -> float:
     return total - 0.3 * bool(unsaid) - 0.3 * bool(unsaid & _QUALIFIERS) if total > 0 else total
 
 
-def _suits(claim: Claim, table: Table, column: Column) -> bool:
+def _suits(claim: FigureClaim, table: FactTable, column: Column) -> bool:
     unit = claim.number.unit
     paging = has(column.words, "paging") and set(column.words) <= _PAGING and column.words[-1] != "size"
     if paging and table.kind != "list":
@@ -83,23 +83,23 @@ def _suits(claim: Claim, table: Table, column: Column) -> bool:
     return not (unit and column.unit and unit.family != column.unit.family)
 
 
-def _is_blank(table: Table, column: Column) -> bool:
+def _is_blank(table: FactTable, column: Column) -> bool:
     """A column such as "total" or "value", which takes its meaning from its table."""
     return not column.counts and (table.kind == "map" or not (column.terms or column.period))
 
 
-def _best(fields: list[Field]) -> list[Field]:
+def _best(fields: list[FieldMatch]) -> list[FieldMatch]:
     top = max((field.score for field in fields), default=0)
     return [field for field in fields if field.score >= top - 0.15 and field.score > 0]
 
 
-def _other_measure(claim: Claim, column: Column, said: dict[str, float]) -> bool:
+def _other_measure(claim: FigureClaim, column: Column, said: dict[str, float]) -> bool:
     """Whether the figure's noun and the column are both well-known measures, and not the same one."""
     known = [word for word in claim.noun if word.stem in MEASURES and is_content(word)]
     return bool(known and column.terms and column.terms & MEASURES and not column.terms & said.keys())
 
 
-def _unknown(claim: Claim, facts: Facts) -> set[Near]:
+def _unknown(claim: FigureClaim, facts: Facts) -> set[Near]:
     """Where the claim has words that may be another name for a field."""
     labelled = {word for _, mention in claim.mentions for word in mention.key or stems(mention.text)}
     return {
@@ -114,9 +114,9 @@ def _unknown(claim: Claim, facts: Facts) -> set[Near]:
 class _Naming:
     """How well a claim's words name the fields."""
 
-    claim: Claim
+    claim: FigureClaim
     said: dict[str, float]
-    best: list[Field]
+    best: list[FieldMatch]
     by_noun: bool  # The noun after the figure is a column.
     counting: bool  # That noun is what a table lists.
     unknown: set[Near]
@@ -125,10 +125,10 @@ class _Naming:
     def top(self) -> float:
         return self.best[0].score if self.best else 0
 
-    def about(self, table: Table) -> float:
+    def about(self, table: FactTable) -> float:
         return max((self.said.get(term, 0) for term in table.about), default=0)
 
-    def admits(self, field: Field) -> bool:
+    def admits(self, field: FieldMatch) -> bool:
         if field.column.counts:
             return self._admits_count(field.table)
         if _is_blank(field.table, field.column):
@@ -152,7 +152,7 @@ class _Naming:
         """In "964K objects but only 752 MB", the nearest field that is named has no size."""
         return not any(field.column.unit for field in self.best) and self.top < NAMED
 
-    def _admits_count(self, table: Table) -> bool:
+    def _admits_count(self, table: FactTable) -> bool:
         claim = self.claim
         if claim.nouns & table.about or (self.about(table) >= WEIGHT[Near.CLAUSE] and not claim.noun):
             return True
@@ -160,7 +160,7 @@ class _Naming:
             return False
         return bool(claim.noun) or self.top < NAMED or claim.trail[:1] in (("of",), ("out",))
 
-    def _admits_blank(self, field: Field) -> bool:
+    def _admits_blank(self, field: FieldMatch) -> bool:
         table, own = field.table, [m for near, m in self.claim.mentions if near <= Near.SEGMENT]
         if self.top < NAMED:
             return True
@@ -173,7 +173,7 @@ class _Naming:
         return field in self.best or self.about(table) >= NAMED or _asked_for(table, self.best)
 
 
-def _admit(claim: Claim, fields: list[Field], facts: Facts, said: dict[str, float]) -> list[Field]:
+def _admit(claim: FigureClaim, fields: list[FieldMatch], facts: Facts, said: dict[str, float]) -> list[FieldMatch]:
     best = _best([field for field in fields if not field.column.counts])
     nouns = claim.nouns
     by_noun = any(nouns & field.column.terms for field in best)
@@ -182,13 +182,13 @@ def _admit(claim: Claim, fields: list[Field], facts: Facts, said: dict[str, floa
     return sorted(filter(naming.admits, fields), key=lambda field: -field.score)
 
 
-def _asked_for(table: Table, best: list[Field]) -> bool:
+def _asked_for(table: FactTable, best: list[FieldMatch]) -> bool:
     """Whether the table's labels name the field, as a calculation's request or a list of metrics does."""
     terms = {term for field in best for term in field.column.terms}
     return any(terms.intersection(key) for d in table.dimensions if len(d.index) < 50 for key in d.index)
 
 
-def _covered(claim: Claim, field: Field) -> frozenset[object]:
+def _covered(claim: FigureClaim, field: FieldMatch) -> frozenset[object]:
     """The names and periods of the claim that this field accounts for."""
     table, column = field.table, field.column
     return frozenset(
@@ -201,7 +201,7 @@ def _covered(claim: Claim, field: Field) -> frozenset[object]:
     )
 
 
-def _overridden(claim: Claim, field: Field, near: Near) -> bool:
+def _overridden(claim: FigureClaim, field: FieldMatch, near: Near) -> bool:
     own = any(
         at <= Near.SEGMENT and mention.key and not set(mention.key) <= field.table.about
         for at, mention in claim.mentions
@@ -209,7 +209,7 @@ def _overridden(claim: Claim, field: Field, near: Near) -> bool:
     return own or claim.says("total") or claim.whole
 
 
-def _is_about_another(claim: Claim, table: Table) -> bool:
+def _is_about_another(claim: FigureClaim, table: FactTable) -> bool:
     """Whether the text names a stranger, and never the one thing that the table describes."""
     states = {key[0] for d in table.dimensions if d.asked for key in d.index if len(key) == 1}
     known = {word for d in table.dimensions for word in claim.said() if (stem(word),) in d.index}
@@ -222,7 +222,7 @@ def _is_about_another(claim: Claim, table: Table) -> bool:
     return bool(claim.stranger and names and not any(knows(d, m) for d in names for _, m in claim.mentions))
 
 
-def _is_another_code(claim: Claim, column: Column, facts: Facts) -> bool:
+def _is_another_code(claim: FigureClaim, column: Column, facts: Facts) -> bool:
     """Whether the column is a code, such as EUR, and the text gives one that the data lacks."""
     code = column.name.rpartition(".")[2]
     if not code.isupper() or code.lower() in claim.said(Near.CONTEXT):
@@ -231,12 +231,12 @@ def _is_another_code(claim: Claim, column: Column, facts: Facts) -> bool:
     return any(len(word.text) == len(code) and (word.stem,) not in facts.names for word in codes)
 
 
-def fields_of(claim: Claim, facts: Facts) -> list[Field]:
+def fields_of(claim: FigureClaim, facts: Facts) -> list[FieldMatch]:
     width = sum(len(table.columns) + len(table.dimensions) for table in facts.tables)
     facts.spend(len(claim.words) * 10 + width * (10 + len(claim.mentions)))
     said = weights(claim)
     fields = [
-        Field(table, column, score(claim, column, said))
+        FieldMatch(table, column, score(claim, column, said))
         for table in facts.tables
         if not _is_about_another(claim, table)
         for column in table.columns
@@ -261,5 +261,5 @@ def fields_of(claim: Claim, facts: Facts) -> list[Field]:
     return [field for field, names in zip(found, covered, strict=True) if not any(names < other for other in rivals)]
 
 
-def _may_count(claim: Claim, field: Field) -> bool:
+def _may_count(claim: FigureClaim, field: FieldMatch) -> bool:
     return not field.table.rows or not field.table.about or any(w.stem in field.table.about for _, w in claim.words)

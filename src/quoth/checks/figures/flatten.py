@@ -34,7 +34,7 @@ class Row:
 
 
 @dataclass
-class Batch:
+class RowGroup:
     """Rows that stand side by side in one response."""
 
     path: tuple[str, ...]
@@ -136,7 +136,7 @@ def _extent(envelope: Mapping[str, Any], listed: str, rows: Sequence[Row]) -> tu
 
 class Walker:
     def __init__(self) -> None:
-        self.batches: list[Batch] = []
+        self.batches: list[RowGroup] = []
         self.units: dict[str, Unit] = {}
         self._values = 0
         self._strings: dict[str, tuple[float, Unit | None] | None] = {}
@@ -151,7 +151,7 @@ class Walker:
             if list(value) == ["data"] and isinstance(value["data"], Mapping):
                 value = value["data"]
         if value is None or value == {"data": None} or (isinstance(value, Mapping) and _failed(value)):
-            self.batches.append(Batch((), "failed", shared, []))
+            self.batches.append(RowGroup((), "failed", shared, []))
         elif isinstance(value, list | tuple):
             self._list(value, (), shared, {})
         else:
@@ -171,7 +171,7 @@ class Walker:
         # Under a name that fits any noun, so that "57 issues" finds a total that the API calls hits.
         if len(totals := [batch.total for batch in self.batches[first:] if batch.total and len(batch.path) == 1]) == 1:
             row.numbers.setdefault("total_count", *totals)
-        self.batches.append(Batch((), "record", shared, [row]))
+        self.batches.append(RowGroup((), "record", shared, [row]))
 
     def _list(
         self, items: Sequence[Any], path: tuple[str, ...], shared: dict[str, str], envelope: Mapping[str, Any]
@@ -188,7 +188,7 @@ class Walker:
             rows.append(self._row(item, path, shared))
         more, total = _extent(envelope, path[-1] if path else "", rows)
         if rows or not total:  # An empty page of a longer list is not zero.
-            self.batches.append(Batch(path, "list", shared, rows, more, total))
+            self.batches.append(RowGroup(path, "list", shared, rows, more, total))
 
     def _row(self, value: Mapping[str, Any], path: tuple[str, ...], shared: dict[str, str], top: bool = False) -> Row:
         row = Row(dict(shared))
@@ -212,7 +212,7 @@ class Walker:
                     if not has(key_words(str(name)), "total", "mean")
                 ]
                 if len(entries) > 1:
-                    self.batches.append(Batch(below, "map", handed, entries))
+                    self.batches.append(RowGroup(below, "map", handed, entries))
         return row
 
     def _fill(self, row: Row, value: Mapping[str, Any], prefix: str, nested: list[Any], depth: int, top: bool) -> None:

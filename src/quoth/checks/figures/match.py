@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from quoth.checks.figures.aggregates import Value, factors
-from quoth.checks.figures.claims import Claim, Near
+from quoth.checks.figures.claims import FigureClaim, Near
 from quoth.checks.figures.derive import between_figures, values_of
 from quoth.checks.figures.fields import NAMED, fields_of
 from quoth.checks.figures.numbers import PERCENT
 from quoth.checks.figures.scope import Pick, Scope, scopes
-from quoth.checks.figures.tables import Dimension, Facts, Table
+from quoth.checks.figures.tables import Dimension, Facts, FactTable
 from quoth.checks.figures.words import WHY
 
 _APPOSITION = re.compile(r"(?: \w+){0,2}(?:, | \()(?:or )?(?:about |roughly )?")
@@ -24,7 +24,7 @@ class Figure:
     why: str
 
 
-def _conditions(condition: Claim, table: Table, facts: Facts) -> Iterator[Pick]:
+def _conditions(condition: FigureClaim, table: FactTable, facts: Facts) -> Iterator[Pick]:
     """The rows that pass a test such as "more than 100 stars"."""
     number = condition.number
     for column in (f.column for f in fields_of(condition, facts) if f.table is table and not f.column.counts):
@@ -34,8 +34,8 @@ def _conditions(condition: Claim, table: Table, facts: Facts) -> Iterator[Pick]:
         yield Pick(Dimension(column.name, {}, {}, {}), frozenset(rows), f"{column.name} {number.hedge} {number.text}")
 
 
-def _values(claim: Claim, facts: Facts, conditions: Sequence[Claim] = ()) -> Iterator[Value]:
-    readings: dict[Table, list[Scope]] = {}
+def _values(claim: FigureClaim, facts: Facts, conditions: Sequence[FigureClaim] = ()) -> Iterator[Value]:
+    readings: dict[FactTable, list[Scope]] = {}
     fields = fields_of(claim, facts)
     for field in fields:
         table = field.table
@@ -54,7 +54,7 @@ def _values(claim: Claim, facts: Facts, conditions: Sequence[Claim] = ()) -> Ite
             yield from (replace(value, partial=True) if cut else value for value in found)
 
 
-def _judge(claim: Claim, values: Iterator[Value]) -> Figure | None:
+def _judge(claim: FigureClaim, values: Iterator[Value]) -> Figure | None:
     number = claim.number
     of_page = claim.says("page", within=Near.LATER) or number.hedge in ("least", "over")
     first, cut = None, False
@@ -71,7 +71,7 @@ def _judge(claim: Claim, values: Iterator[Value]) -> Figure | None:
     return Figure(number.text, False, WHY["partial"]) if cut else None
 
 
-def _is_meant(claim: Claim, facts: Facts, judged: Figure | None) -> bool:
+def _is_meant(claim: FigureClaim, facts: Facts, judged: Figure | None) -> bool:
     """Whether a word such as "no" or "half" states something about the data."""
     if claim.number.unit:
         return judged is not None
@@ -82,11 +82,11 @@ def _is_meant(claim: Claim, facts: Facts, judged: Figure | None) -> bool:
     return bare or any(word.stem in known for word in claim.noun)
 
 
-def _tests(claim: Claim, others: Sequence[Claim]) -> list[tuple[Claim, ...]]:
+def _tests(claim: FigureClaim, others: Sequence[FigureClaim]) -> list[tuple[FigureClaim, ...]]:
     """The other figures that may pick the rows for this one: "over 100", "no forks", "between 5 and 9"."""
     if claim.number.bound:
         return []
-    found: list[tuple[Claim, ...]] = [
+    found: list[tuple[FigureClaim, ...]] = [
         (other,)
         for other in others
         if other.number.bound or (other.number.value == 0 and not claim.number.unit and not _parted(claim, other))
@@ -98,7 +98,9 @@ def _tests(claim: Claim, others: Sequence[Claim]) -> list[tuple[Claim, ...]]:
     return found[:3]
 
 
-def _check(claim: Claim, others: Sequence[Claim], facts: Facts) -> tuple[Figure | None, Sequence[Claim]]:
+def _check(
+    claim: FigureClaim, others: Sequence[FigureClaim], facts: Facts
+) -> tuple[Figure | None, Sequence[FigureClaim]]:
     """The verdict, and the other figures that served as its conditions."""
     judged = None
     for test in _tests(claim, others):
@@ -123,7 +125,7 @@ def _check(claim: Claim, others: Sequence[Claim], facts: Facts) -> tuple[Figure 
     return judged or Figure(claim.number.text, False, WHY["failed" if failed else "absent"]), ()
 
 
-def _restated(claim: Claim, others: Sequence[Claim], facts: Facts) -> Iterator[Value]:
+def _restated(claim: FigureClaim, others: Sequence[FigureClaim], facts: Facts) -> Iterator[Value]:
     """In "5,508 votes, 45% of those cast", the share is of the figure in front of it."""
     for other in others if claim.number.unit == PERCENT and claim.direction is None else ():
         beside = _APPOSITION.fullmatch(claim.passage.text, other.number.end, claim.number.start)
@@ -131,7 +133,7 @@ def _restated(claim: Claim, others: Sequence[Claim], facts: Facts) -> Iterator[V
             yield from _values(replace(other, number=claim.number), facts)
 
 
-def _is_id(claim: Claim, facts: Facts) -> bool:
+def _is_id(claim: FigureClaim, facts: Facts) -> bool:
     """Whether bare digits are the id of the row that the sentence is about, as in "the oldest ticket is 4471"."""
     text, said = claim.number.text, {word.stem for near, word in claim.words if near <= Near.CLAUSE}
     if not text.isdigit() or len(text) < 3 or claim.noun or claim.says("total", "mean", within=Near.CLAUSE):
@@ -143,12 +145,12 @@ def _is_id(claim: Claim, facts: Facts) -> bool:
     )
 
 
-def _parted(claim: Claim, test: Claim) -> bool:
+def _parted(claim: FigureClaim, test: FigureClaim) -> bool:
     between = claim.passage.text[claim.number.end : test.number.start]
     return not between or any(mark in between for mark in (",", ";", " and ", "("))
 
 
-def judge_claims(claims: Sequence[Claim], facts: Facts) -> Iterator[tuple[int, Figure]]:
+def judge_claims(claims: Sequence[FigureClaim], facts: Facts) -> Iterator[tuple[int, Figure]]:
     """Each figure with its place in the statement."""
     checked = [_check(claim, [other for other in claims if other is not claim], facts) for claim in claims]
     conditions = {test.number.start for _, tests in checked for test in tests}

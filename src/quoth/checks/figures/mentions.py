@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from quoth.checks.figures.numbers import Number, find_numbers
 from quoth.checks.figures.periods import Period, find_periods
 from quoth.checks.figures.tables import Facts, Key
-from quoth.checks.figures.words import CUE_WORDS, CUES, SYNONYMS, Word, has, words
+from quoth.checks.figures.words import CUE_WORDS, CUES, SYNONYMS, LocatedWord, has, words
 
 _LONGEST_NAME = 12
 _ID_LIST = re.compile(rf"\b(?:{'|'.join(sorted(CUES['numbered']))})s (?:\d{{1,9}}(?:,|,? and) )*$", re.IGNORECASE)
@@ -27,15 +27,15 @@ class Mention:
 
 
 @dataclass(frozen=True)
-class Passage:
+class AnnotatedText:
     text: str
-    words: list[Word]
+    words: list[LocatedWord]
     mentions: list[Mention]
     numbers: list[Number]
-    strangers: list[Word]  # Names that the evidence does not have.
+    strangers: list[LocatedWord]  # Names that the evidence does not have.
 
 
-def _is_id(text: str, found: list[Word], n: int, facts: Facts) -> bool:
+def _is_id(text: str, found: list[LocatedWord], n: int, facts: Facts) -> bool:
     """Whether digits name a thing, as in "order 1042", and don't count it."""
     word = found[n]
     if text[word.start - 1 : word.start] == "#":
@@ -51,12 +51,12 @@ def _is_id(text: str, found: list[Word], n: int, facts: Facts) -> bool:
     return known or before.lower in CUES["numbered"]
 
 
-def _is_counted(text: str, number: Word, following: Word, facts: Facts) -> bool:
+def _is_counted(text: str, number: LocatedWord, following: LocatedWord, facts: Facts) -> bool:
     plural = following.lower.endswith("s") and following.lower not in CUE_WORDS
     return text[number.end : following.start] == " " and plural and following.stem in facts.terms
 
 
-def _is_name(text: str, found: list[Word], n: int, size: int, facts: Facts) -> bool:
+def _is_name(text: str, found: list[LocatedWord], n: int, size: int, facts: Facts) -> bool:
     key, first = tuple(word.stem for word in found[n : n + size]), found[n]
     if key not in facts.names and key not in facts.parts:
         return False
@@ -69,7 +69,7 @@ def _is_name(text: str, found: list[Word], n: int, size: int, facts: Facts) -> b
     return True
 
 
-def _names(text: str, found: list[Word], facts: Facts) -> Iterator[tuple[int, int, Key]]:
+def _names(text: str, found: list[LocatedWord], facts: Facts) -> Iterator[tuple[int, int, Key]]:
     n = 0
     while n < len(found):
         sizes = range(min(_LONGEST_NAME, len(found) - n), 0, -1)
@@ -92,7 +92,7 @@ def _is_year(text: str, start: int, end: int, facts: Facts) -> bool:
     return not (plural and start and text[end] == " " and following[0].start == 1) and text.strip() != text[start:end]
 
 
-def _is_stranger(text: str, word: Word, facts: Facts) -> bool:
+def _is_stranger(text: str, word: LocatedWord, facts: Facts) -> bool:
     if word.lower in CUE_WORDS or word.stem in facts.terms or word.stem in SYNONYMS or not word.text.isalpha():
         return False
     subject = re.match(r"['’]s\b| (?:has|had|have)\b", text[word.end : word.end + 6])
@@ -100,7 +100,7 @@ def _is_stranger(text: str, word: Word, facts: Facts) -> bool:
     return bool(quoted or (subject and not word.start) or (word.text.istitle() and (word.start or subject)))
 
 
-def read_passage(text: str, facts: Facts, *, naming: bool = False) -> Passage:
+def read_passage(text: str, facts: Facts, *, naming: bool = False) -> AnnotatedText:
     """`naming` is for headers and row names, where four digits are always a year."""
     found = words(text)
     names = list(_names(text, found, facts))
@@ -124,4 +124,4 @@ def read_passage(text: str, facts: Facts, *, naming: bool = False) -> Passage:
         mentions.append(Mention(text[start:end], start, end, key, period, negated, joint, "".join(before[-1:])))
         masked = masked[:start] + "\0" * (end - start) + masked[end:]
     strangers = [word for word in found if masked[word.start] != "\0" and _is_stranger(text, word, facts)]
-    return Passage(text, found, mentions, list(find_numbers(masked)), strangers)
+    return AnnotatedText(text, found, mentions, list(find_numbers(masked)), strangers)

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice, product
 
-from quoth.checks.figures.claims import Claim, Near
+from quoth.checks.figures.claims import FigureClaim, Near
 from quoth.checks.figures.mentions import Mention
 from quoth.checks.figures.periods import Period
-from quoth.checks.figures.tables import Column, Dimension, Rows, Table
+from quoth.checks.figures.tables import Column, Dimension, FactTable, Rows
 from quoth.checks.figures.words import has, key_words, stem, stems
 
 _MAX_READINGS = 24
@@ -32,7 +32,7 @@ class Pick:
 
 @dataclass(frozen=True)
 class Scope:
-    table: Table
+    table: FactTable
     picks: tuple[Pick, ...]
 
     @cached_property
@@ -67,7 +67,7 @@ def knows(dimension: Dimension, mention: Mention) -> bool:
     return mention.key in dimension.index
 
 
-def pick_of(table: Table, dimension: Dimension, mention: Mention, near: Near) -> Pick:
+def pick_of(table: FactTable, dimension: Dimension, mention: Mention, near: Near) -> Pick:
     period = mention.period
     rows = dimension.during(period, period) if period else dimension.rows(mention.key)
     if period and not (period.day or period.weekday) and mention.before != "of":
@@ -132,7 +132,7 @@ def _open_ended(pick: Pick, mention: Mention) -> list[Pick]:
     return [replace(pick, rows=frozenset[int]().union(*rows), text=f"{mention.before} {mention.text}", period=None)]
 
 
-def _named(claim: Claim, table: Table, dimension: Dimension, found: list[tuple[Near, Mention]]) -> list[Pick]:
+def _named(claim: FigureClaim, table: FactTable, dimension: Dimension, found: list[tuple[Near, Mention]]) -> list[Pick]:
     near, mention = found[0]
     inside = sorted((m for _, m in found if m in claim.passage.mentions), key=lambda m: m.start)
     if claim.position is not None and len(inside) == len(claim.passage.numbers):
@@ -159,7 +159,9 @@ def _named(claim: Claim, table: Table, dimension: Dimension, found: list[tuple[N
     return picks
 
 
-def _choices(claim: Claim, table: Table, dimension: Dimension, found: list[tuple[Near, Mention]]) -> list[Pick | None]:
+def _choices(
+    claim: FigureClaim, table: FactTable, dimension: Dimension, found: list[tuple[Near, Mention]]
+) -> list[Pick | None]:
     """The ways to read one dimension. None leaves it open."""
     near = found[0][0]
     picks = _named(claim, table, dimension, found)
@@ -184,7 +186,7 @@ def _choices(claim: Claim, table: Table, dimension: Dimension, found: list[tuple
     return [*picks, None] if loose else [*picks]
 
 
-def _assignments(claim: Claim, table: Table) -> Iterator[dict[Dimension, list[tuple[Near, Mention]]]]:
+def _assignments(claim: FigureClaim, table: FactTable) -> Iterator[dict[Dimension, list[tuple[Near, Mention]]]]:
     """A name may be in several dimensions, such as author and assignee. Those that the text names come first."""
     said = {word.stem[:_ROOT] for near, word in claim.words if near <= Near.EARLIER}
     homes: dict[tuple[Dimension, ...], list[tuple[Near, Mention]]] = {}
@@ -209,7 +211,7 @@ def _assignments(claim: Claim, table: Table) -> Iterator[dict[Dimension, list[tu
         yield assignment
 
 
-def scopes(claim: Claim, table: Table) -> list[Scope]:
+def scopes(claim: FigureClaim, table: FactTable) -> list[Scope]:
     """Each plausible reading, the likeliest first."""
     found: dict[tuple[tuple[str, str, int], ...], Scope] = {}
     for assignment in _assignments(claim, table):
@@ -220,13 +222,13 @@ def scopes(claim: Claim, table: Table) -> list[Scope]:
     return list(found.values())[:_MAX_READINGS]
 
 
-def timeline(table: Table) -> Dimension | None:
+def timeline(table: FactTable) -> Dimension | None:
     """The dimension along which the rows form a series."""
     dated = [dimension for dimension in table.dimensions if len(dimension.periods) > 1]
     return max(dated, key=lambda dimension: len(dimension.periods), default=None)
 
 
-def pairs(claim: Claim, scope: Scope) -> Iterator[tuple[Scope, Scope]]:
+def pairs(claim: FigureClaim, scope: Scope) -> Iterator[tuple[Scope, Scope]]:
     """What a change or comparison may be between: the subject or the later period first."""
     table, compared = scope.table, False
     for dimension in table.dimensions:

@@ -18,7 +18,7 @@ _SENTENCE_END = re.compile(
 
 
 @dataclass(frozen=True)
-class Statement:
+class FigureStatement:
     text: str
     under: tuple[str, ...] = ()  # Lead-ins and headings, nearest first.
     after: tuple[str, ...] = ()  # The sentences before it, nearest first; for a cell, the other columns' headers.
@@ -35,7 +35,7 @@ def _text(node: SyntaxTreeNode) -> str:
     return "" if node.type == "link" and text.isdigit() else text
 
 
-def _cells(table: SyntaxTreeNode, under: tuple[str, ...]) -> Iterator[Statement]:
+def _cells(table: SyntaxTreeNode, under: tuple[str, ...]) -> Iterator[FigureStatement]:
     headers, *rows = [[_text(cell) for cell in row.children] for part in table.children for row in part.children]
     for row in rows:
         naming = [_names_row(header, cell, n) for n, (header, cell) in enumerate(zip(headers, row, strict=True))]
@@ -46,7 +46,7 @@ def _cells(table: SyntaxTreeNode, under: tuple[str, ...]) -> Iterator[Statement]
         ]
         for header, cell, names_row in zip(headers, row, naming, strict=True):
             if not names_row:
-                yield Statement(cell, under, (" and ".join(headers[1:]),), " | ".join(names), header)
+                yield FigureStatement(cell, under, (" and ".join(headers[1:]),), " | ".join(names), header)
 
 
 def _names_row(header: str, cell: str, position: int) -> bool:
@@ -59,7 +59,7 @@ def _names_row(header: str, cell: str, position: int) -> bool:
     return first is None or numbered or bool(re.match(r"[^\W\d]{2,} \d+$", cell) and cell[0].isupper())
 
 
-def _blocks(parent: SyntaxTreeNode, outer: tuple[str, ...]) -> Iterator[Statement]:
+def _blocks(parent: SyntaxTreeNode, outer: tuple[str, ...]) -> Iterator[FigureStatement]:
     headings: dict[str, str] = {}
     before: tuple[str, ...] = ()
     for node in parent.children:
@@ -70,17 +70,17 @@ def _blocks(parent: SyntaxTreeNode, outer: tuple[str, ...]) -> Iterator[Statemen
         if node.type == "heading":
             headings = {tag: text for tag, text in headings.items() if tag < node.tag} | {node.tag: _text(node)}
             before = ()
-            yield Statement(_text(node), outer)
+            yield FigureStatement(_text(node), outer)
         elif node.type == "paragraph":
             for sentence in filter(None, map(str.strip, _SENTENCE_END.split(_text(node)))):
-                yield Statement(sentence, under, before)
+                yield FigureStatement(sentence, under, before)
                 before = (sentence, *before[:3])
         elif node.type == "table":
             yield from _cells(node, lead if titled else (*under, "", *before[:1]))
         elif node.type in ("fence", "code_block"):
-            yield from (Statement(line, lead) for line in node.content.splitlines())
+            yield from (FigureStatement(line, lead) for line in node.content.splitlines())
         elif node.type == "ordered_list" and not node.children[0].children:  # A bare "30." is an answer.
-            yield Statement(node.children[0].info, under, before)
+            yield FigureStatement(node.children[0].info, under, before)
         elif node.type.endswith("_list"):
             for item in node.children:
                 yield from _blocks(item, lead if titled else (*under, "", *before[:1]))
@@ -88,6 +88,6 @@ def _blocks(parent: SyntaxTreeNode, outer: tuple[str, ...]) -> Iterator[Statemen
             yield from _blocks(node, under)
 
 
-def read_statements(answer: str) -> list[Statement]:
+def read_statements(answer: str) -> list[FigureStatement]:
     """An empty string in `under` parts the text that binds a statement from the text that only may."""
     return list(_blocks(SyntaxTreeNode(_MARKDOWN.parse(answer.lstrip("\ufeff"))), ()))

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from quoth.checks.figures.flatten import REQUEST, Batch, TooLarge, Walker
+from quoth.checks.figures.flatten import REQUEST, RowGroup, TooLarge, Walker
 from quoth.checks.figures.numbers import PERCENT, SCALES
 from quoth.checks.figures.periods import Period, find_periods, period_of
 from quoth.checks.figures.words import CUE_WORDS, CUES, OPPOSITES, UNITS, Unit, has, key_words, stem, stems
@@ -80,7 +80,7 @@ class Dimension:
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class FactTable:
     kind: str
     about: frozenset[str]
     rows: Rows
@@ -93,7 +93,7 @@ class Table:
 
 @dataclass(frozen=True)
 class Facts:
-    tables: list[Table]
+    tables: list[FactTable]
     names: frozenset[Key]
     parts: frozenset[Key]  # Single words that stand for a longer name.
     terms: frozenset[str]
@@ -160,7 +160,7 @@ def _add_parts(dimension: Dimension, taken: frozenset[str]) -> list[Key]:
     return list(parts)
 
 
-def _add_opposites(dimension: Dimension, batches: list[Batch]) -> None:
+def _add_opposites(dimension: Dimension, batches: list[RowGroup]) -> None:
     """Where every row is open, "closed" picks none, unless only the open ones were asked for."""
     if len(dimension.labels) == 1 and (state := next(iter(dimension.labels)).lower()).isalpha():
         others = [b if a == state else a for a, b in OPPOSITES if state in (a, b)]
@@ -168,13 +168,13 @@ def _add_opposites(dimension: Dimension, batches: list[Batch]) -> None:
             dimension.index.update({stems(other): [] for other in others})
 
 
-def _partial(batches: list[Batch]) -> Rows:
+def _partial(batches: list[RowGroup]) -> Rows:
     """Pages of one list count together."""
     if not any(batch.more or batch.total for batch in batches):
         return frozenset()
     names = {name for batch in batches for name in batch.shared}
     paging = {name for name in names if "more" in name or has(key_words(name), "paging", "page")}
-    lists: dict[object, list[tuple[Batch, range]]] = defaultdict(list)
+    lists: dict[object, list[tuple[RowGroup, range]]] = defaultdict(list)
     start = 0
     for batch in batches:
         source = tuple(item for item in batch.shared.items() if item[0] not in paging)
@@ -188,7 +188,7 @@ def _partial(batches: list[Batch]) -> Rows:
     return frozenset(partial)
 
 
-def _about(batch: Batch) -> list[str]:
+def _about(batch: RowGroup) -> list[str]:
     """What the rows are: the key over them, or else what the request ends with."""
     for key in reversed(batch.path[-1].split(".")) if batch.path else ():
         if named := [word for word in key_words(key) if word not in CUES["wrapper"]]:
@@ -197,7 +197,7 @@ def _about(batch: Batch) -> list[str]:
     return list(key_words(asked[-1]) if asked else ())
 
 
-def _table(batches: list[Batch], units: dict[str, Unit]) -> Table:
+def _table(batches: list[RowGroup], units: dict[str, Unit]) -> FactTable:
     rows = [row for batch in batches for row in batch.rows]
     labels: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
     numbers: dict[str, list[float | None]] = defaultdict(lambda: [None] * len(rows))
@@ -229,10 +229,10 @@ def _table(batches: list[Batch], units: dict[str, Unit]) -> Table:
     owners = {d.name.rpartition(".")[0]: d for d in dimensions if has(d.name.split(".")[1:][-1:], "identity")}
     columns = [replace(column, owner=owners.get(column.name.rpartition(".")[0])) for column in columns]
     nested = kind == "list" and any("^" in name[1:] for name in labels)
-    return Table(kind, _terms(about), frozenset(range(len(rows))), _partial(batches), columns, dimensions, nested)
+    return FactTable(kind, _terms(about), frozenset(range(len(rows))), _partial(batches), columns, dimensions, nested)
 
 
-def _join(batches: list[Batch]) -> None:
+def _join(batches: list[RowGroup]) -> None:
     """Gives a row that refers to another by id, as with "teacher_id", that row's name."""
     keys = {key for batch in batches for row in batch.rows[:1] for key in row.labels}
     links = {key: key_words(key)[0] for key in keys if key_words(key)[1:] == ("id",) and not {".", "^"} & set(key)}
@@ -249,9 +249,9 @@ def _join(batches: list[Batch]) -> None:
                 row.labels.setdefault(links[key], *known)
 
 
-def _group(batches: list[Batch]) -> list[list[Batch]]:
+def _group(batches: list[RowGroup]) -> list[list[RowGroup]]:
     """Batches of one shape make one table, so that pages add up and responses can be compared."""
-    groups: dict[object, list[Batch]] = defaultdict(list)
+    groups: dict[object, list[RowGroup]] = defaultdict(list)
     homes: dict[object, object] = {}
     for n, batch in enumerate(sorted(batches, key=lambda batch: not batch.rows)):
         asked = frozenset(name for name in batch.shared if name.startswith(f"{REQUEST}."))
@@ -269,7 +269,7 @@ def _group(batches: list[Batch]) -> list[list[Batch]]:
     return list(groups.values())
 
 
-def _check_size(groups: list[list[Batch]]) -> None:
+def _check_size(groups: list[list[RowGroup]]) -> None:
     fields = cells = 0
     for group in groups:
         rows = [row for batch in group for row in batch.rows]

@@ -7,29 +7,29 @@ from itertools import pairwise
 
 from quoth.checks.figures.aggregates import total
 from quoth.checks.figures.changes import comparisons
-from quoth.checks.figures.claims import Claim, Near, claim_at
-from quoth.checks.figures.fields import NAMED, Field, fields_of
-from quoth.checks.figures.mentions import Passage
+from quoth.checks.figures.claims import FigureClaim, Near, claim_at
+from quoth.checks.figures.fields import NAMED, FieldMatch, fields_of
+from quoth.checks.figures.mentions import AnnotatedText
 from quoth.checks.figures.numbers import Number
 from quoth.checks.figures.periods import period_of
 from quoth.checks.figures.scope import Pick, Scope, knows, scopes, steps, timeline
 from quoth.checks.figures.tables import Column, Facts
-from quoth.checks.figures.words import CUES, Word, has
+from quoth.checks.figures.words import CUES, LocatedWord, has
 
 _MAX_MOVERS = 200
 _BREAK = re.compile(r";|\b(?:while|whereas|but|then|before|after|followed by|although|though)\b|,? and (?=\D)|, ")
 
 
 @dataclass(frozen=True)
-class Ruling:
+class WordingResult:
     holds: bool
     how: str
 
 
-Rule = Callable[[Claim, Scope, Column, str], Iterator[Ruling]]
+Rule = Callable[[FigureClaim, Scope, Column, str], Iterator[WordingResult]]
 
 
-def _span(passage: Passage, word: Word) -> tuple[int, int]:
+def _span(passage: AnnotatedText, word: LocatedWord) -> tuple[int, int]:
     """The clause of a word. A break inside a list of names, or before an aside with no name, is none."""
     listed = [m for a, m in pairwise(passage.mentions) if m.joint in ("and", ",", ", and") and a.period and m.period]
     breaks = [m for m in _BREAK.finditer(passage.text) if not any(0 <= x.start - m.end() <= 1 for x in listed)]
@@ -46,7 +46,7 @@ def _rivals(scope: Scope, pick: Pick, column: Column, mean: bool) -> dict[str, f
     return {label: sum(v) / (len(v) if mean or column.ratio else 1) for label, v in found.items() if v}
 
 
-def _extreme(claim: Claim, scope: Scope, column: Column, word: str) -> Iterator[Ruling]:
+def _extreme(claim: FigureClaim, scope: Scope, column: Column, word: str) -> Iterator[WordingResult]:
     best = max if word in CUES["most"] else min
     if word in CUES["judged"] and not _more_is_better(column, word):
         return
@@ -58,19 +58,19 @@ def _extreme(claim: Claim, scope: Scope, column: Column, word: str) -> Iterator[
         label = best(rivals, key=lambda label: rivals[label])
         mine = sum(own) / (len(own) if claim.says("mean") or column.ratio else 1)
         if scope.table.partial and not claim.says("page", within=Near.LATER):
-            yield Ruling(False, "only part of the list was fetched")
+            yield WordingResult(False, "only part of the list was fetched")
             continue
         single = (
             not column.counts and len(own) > 1 and best(own) == best(column.cells(scope.without(pick.dimension).rows))
         )
         single = single and any(number.fits(best(own)) for number in claim.passage.numbers)
         holds = single or abs(mine - rivals[label]) <= abs(mine) * 1e-9
-        yield Ruling(
+        yield WordingResult(
             holds, f"{label} has the {'highest' if best is max else 'lowest'} {column.name}, {rivals[label]:,.10g}"
         )
 
 
-def _top_mover(claim: Claim, scope: Scope, column: Column, word: str) -> Iterator[Ruling]:
+def _top_mover(claim: FigureClaim, scope: Scope, column: Column, word: str) -> Iterator[WordingResult]:
     """ "The biggest drop" may be meant in amount or in percent."""
     sign = (-1 if claim.says("down") else 1) * (-1 if word in ("least", "smallest", "lowest", "slowest") else 1)
     for pick in (p for p in scope.picks if p.near <= Near.SEGMENT and 1 < len(p.dimension.labels) <= _MAX_MOVERS):
@@ -83,7 +83,9 @@ def _top_mover(claim: Claim, scope: Scope, column: Column, word: str) -> Iterato
                 moves[label] = change, change / (abs(found[1]) or 1)
         for way in (0, 1) if len(moves) > 1 else ():
             label = max(moves, key=lambda label: moves[label][way])
-            yield Ruling(not pick.rows.isdisjoint(pick.dimension.labels[label]), f"by {column.name}, that is {label}")
+            yield WordingResult(
+                not pick.rows.isdisjoint(pick.dimension.labels[label]), f"by {column.name}, that is {label}"
+            )
 
 
 def _more_is_better(column: Column, word: str) -> bool:
@@ -92,13 +94,13 @@ def _more_is_better(column: Column, word: str) -> bool:
     return word not in ("best", "worst", "strongest", "weakest") or not has(column.words, "bad")
 
 
-def _movement(claim: Claim, scope: Scope, column: Column, word: str) -> Iterator[Ruling]:
+def _movement(claim: FigureClaim, scope: Scope, column: Column, word: str) -> Iterator[WordingResult]:
     sign = 1 if has([word], "up", "more") else -1
     if claim.says("ratio") and not column.ratio and not has(column.words, "ratio"):
         return
     if has(column.words, "difference") and has([word], "up", "down"):
         if len(found := column.cells(scope.rows)) == 1:
-            yield Ruling(found[0] * sign > 0, f"{column.name} is {found[0]:,.10g}")
+            yield WordingResult(found[0] * sign > 0, f"{column.name} is {found[0]:,.10g}")
         return
     line = timeline(scope.table)
     if line and claim.says("steady") and has([word], "up", "down"):
@@ -106,13 +108,13 @@ def _movement(claim: Claim, scope: Scope, column: Column, word: str) -> Iterator
         series = [v for step in steps(line) if step.rows & rows and (v := total(column, step.rows & rows)) is not None]
         if len(series) > 2:
             holds = all((b - a) * sign >= 0 for a, b in pairwise(series))
-            yield Ruling(holds, f"{column.name} runs {', '.join(f'{value:,.10g}' for value in series[:12])}")
+            yield WordingResult(holds, f"{column.name} runs {', '.join(f'{value:,.10g}' for value in series[:12])}")
             return
     for new, old, how in comparisons(claim, scope, column):
-        yield Ruling((new - old) * sign > 0, f"{how} is {new:,.10g} against {old:,.10g}")
+        yield WordingResult((new - old) * sign > 0, f"{how} is {new:,.10g} against {old:,.10g}")
 
 
-def _fields(claim: Claim, facts: Facts) -> list[Field]:
+def _fields(claim: FigureClaim, facts: Facts) -> list[FieldMatch]:
     """The field that the text names, or else the one whose figures it gives, or else any that it may mean."""
     found = fields_of(claim, facts)
     numeric = [field for field in found if not field.column.counts]
@@ -123,13 +125,13 @@ def _fields(claim: Claim, facts: Facts) -> list[Field]:
     return counted + (list(_stated(claim, facts)) or numeric)
 
 
-def _stated(claim: Claim, facts: Facts) -> Iterator[Field]:
+def _stated(claim: FigureClaim, facts: Facts) -> Iterator[FieldMatch]:
     for table in facts.tables if claim.passage.numbers else ():
         rows = scopes(claim, table)[0].rows
         for column in (column for column in table.columns if not column.counts):
             facts.spend(len(rows))
             if any(number.fits(value) for number in claim.passage.numbers for value in column.cells(rows)):
-                yield Field(table, column, 0)
+                yield FieldMatch(table, column, 0)
 
 
 def _is_superlative(before: list[str], rest: str) -> bool:
@@ -153,7 +155,7 @@ def _is_comparison(word: str, rest: str) -> bool:
     return bool(against) and word not in ("faster", "slower", "older", "younger")
 
 
-def _rule(passage: Passage, n: int, span: tuple[int, int]) -> Rule | None:
+def _rule(passage: AnnotatedText, n: int, span: tuple[int, int]) -> Rule | None:
     word = passage.words[n]
     clause = [w.lower for w in passage.words if span[0] <= w.start < span[1]]
     before = [w.lower for w in passage.words[max(0, n - 2) : n]]
@@ -171,7 +173,9 @@ def _rule(passage: Passage, n: int, span: tuple[int, int]) -> Rule | None:
     return _movement if _is_comparison(word.lower, rest) and not sized else None
 
 
-def check_wording(passage: Passage, around: list[tuple[Near, Passage]], facts: Facts) -> Iterator[tuple[Word, Ruling]]:
+def check_wording(
+    passage: AnnotatedText, around: list[tuple[Near, AnnotatedText]], facts: Facts
+) -> Iterator[tuple[LocatedWord, WordingResult]]:
     for n, word in enumerate(passage.words):
         if not has([word.lower], "most", "least", "up", "down", "more", "less"):
             continue
@@ -181,7 +185,7 @@ def check_wording(passage: Passage, around: list[tuple[Near, Passage]], facts: F
         claim = claim_at(Number(word.text, word.start, word.end, ((0, 1),)), passage, span, around)
         # In "revenue grew" the field is revenue, even where there is one called growth.
         subject = replace(claim, words=[item for item in claim.words if not has([item[1].lower], "up", "down")])
-        rulings: list[Ruling] = []
+        rulings: list[WordingResult] = []
         for field in (field for field in _fields(subject, facts) if word.lower not in field.column.words):
             for scope in scopes(claim, field.table):
                 movers = min(len(field.table.rows), _MAX_MOVERS) if rule is _top_mover else 1

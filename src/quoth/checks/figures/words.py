@@ -15,7 +15,7 @@ _WORD = re.compile(r"[^\W_]+(?:\+\+|#(?!\w))?")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[a-z]{3})(?=\d{4})")
 
 
-class Word(NamedTuple):
+class LocatedWord(NamedTuple):
     text: str
     lower: str
     stem: str
@@ -37,8 +37,8 @@ def stem(word: str) -> str:
     return str(Stemmer.Stemmer("english", 0).stemWord(word)) if word.isalpha() else word.lstrip("0") or "0"
 
 
-def words(text: str) -> list[Word]:
-    return [Word(m[0], m[0].lower(), stem(m[0].lower()), m.start(), m.end()) for m in _WORD.finditer(text)]
+def words(text: str) -> list[LocatedWord]:
+    return [LocatedWord(m[0], m[0].lower(), stem(m[0].lower()), m.start(), m.end()) for m in _WORD.finditer(text)]
 
 
 def stems(text: str) -> tuple[str, ...]:

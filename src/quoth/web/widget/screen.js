@@ -1,4 +1,4 @@
-// Pasted credentials and bare greetings. This is gate/screen.py again, on the same data, and a test holds them equal.
+// Pasted credentials and bare greetings. This is understand/screen.py again, on the same data, and a test holds them equal.
 
 const WIDE_SPACE = /[\u00a0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000\ufeff]/g;
 const UUID = /[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}/i;

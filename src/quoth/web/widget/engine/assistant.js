@@ -1,4 +1,4 @@
-// assistant.py and gate/admit.py: one turn, from a reader's message to an answer.
+// assistant.py and understand/admission.py: one turn, from a reader's message to an answer.
 import { answerPages, offerPages } from "./choices.js";
 import { chooseExcerpts } from "./excerpt.js";
 import { createIntent } from "./intent.js";

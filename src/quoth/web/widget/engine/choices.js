@@ -1,4 +1,4 @@
-// guides/pages.py: two pages match about as well, the reader picks one, and its best section is quoted.
+// conversation/page_choice.py: two pages match about as well, the reader picks one, and its best section is quoted.
 import { chooseExcerpts } from "./excerpt.js";
 import { search } from "./search.js";
 import { pageShares } from "./signals.js";

@@ -1,4 +1,4 @@
-// compose/excerpt.py: which of a page's own words to quote.
+// answers/excerpt.py: which of a page's own words to quote.
 import { coverage } from "./features.js";
 import { greatest, plain, sum } from "./text.js";
 

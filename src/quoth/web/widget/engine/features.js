@@ -1,4 +1,4 @@
-// index/features.py: what the ranking reads from a passage's text.
+// search/features.py: what the ranking reads from a passage's text.
 import { distinct, pairs, plain, size, sum } from "./text.js";
 
 /** The share of the question that is among `found`, with each term at its worth. @param {Worth} worth @param {Iterable<string>} found */

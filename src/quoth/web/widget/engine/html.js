@@ -1,4 +1,4 @@
-// text/html.py: Markdown to safe HTML, and text to Markdown that stays text.
+// markup/html.py: Markdown to safe HTML, and text to Markdown that stays text.
 import { parse } from "./blocks.js";
 import { chunks } from "./text.js";
 

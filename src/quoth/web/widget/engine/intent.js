@@ -1,4 +1,4 @@
-// gate/intent.py: a lookup, or a message that no bare quote can answer?
+// understand/intent.py: a lookup, or a message that no bare quote can answer?
 import { distinct, size, slice, sum } from "./text.js";
 
 const FLAGS = /** @type {const} */ (["generative", "diagnostic", "dependent", "vague"]);

@@ -1,4 +1,4 @@
-// index/lexical.py: BM25 over passages and pages, as a share of the most that the question could score.
+// search/bm25.py: BM25 over passages and pages, as a share of the most that the question could score.
 
 const K1 = 1.2;
 const B = 0.6;

@@ -1,4 +1,4 @@
-// gate/lookup.py and gate/pins.py: the steps of a turn that need only the index.
+// answers/lookup.py and search/pins.py: the steps of a turn that need only the index.
 import { pagesIn } from "./scope.js";
 import { search } from "./search.js";
 import { stem, words } from "./terms.js";

@@ -1,4 +1,4 @@
-// index/query.py: a reader's question, made ready for search.
+// search/query.py: a reader's question, made ready for search.
 import { corrected } from "./spelling.js";
 import { chunks, slice } from "./text.js";
 

@@ -1,4 +1,4 @@
-// index/search.py without vectors: BM25 puts passages forward, and the best are read closely and ranked again.
+// search/searcher.py without vectors: BM25 puts passages forward, and the best are read closely and ranked again.
 import { textFeatures } from "./features.js";
 import { idf, lexicalScores } from "./lexical.js";
 import { makeQuery } from "./query.js";

@@ -1,4 +1,4 @@
-// index/spelling.py: typos, corrected against the docs' words that start with the same letter.
+// search/spelling.py: typos, corrected against the docs' words that start with the same letter.
 import { stem } from "./terms.js";
 
 const ALONE = /(?<![\p{L}\p{N}_`./:@-])[A-Za-z][a-z]{3,23}(?![\p{L}\p{N}_`/:@-]|\.[\p{L}\p{N}_])/gu;

@@ -1,4 +1,4 @@
-// compose/templates.py: fixed words around the docs' own.
+// answers/templates.py: fixed words around the docs' own.
 import { sizeOf } from "./excerpt.js";
 import { escape, link, toHtml } from "./html.js";
 import { pagesIn } from "./scope.js";

@@ -1,4 +1,4 @@
-// text/terms.py: text to the terms that the index holds.
+// language/terms.py: text to the terms that the index holds.
 import { stemEnglish } from "./stem.js";
 import { chunks, size, slice } from "./text.js";
 

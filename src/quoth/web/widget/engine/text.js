@@ -1,4 +1,4 @@
-// text/blocks.py and a few of Python's ways with strings. Lengths and offsets count code points, as they do there.
+// markup/blocks.py and a few of Python's ways with strings. Lengths and offsets count code points, as they do there.
 
 const SPACES = /[\t-\r\x1c- \x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]+/;
 const LINK = /!?\[((?:[^[\]\\]|\\.)*)\]\((?:[^()\s]|\([^()\s]*\))*(?: "[^"\n]*")?\)/g;

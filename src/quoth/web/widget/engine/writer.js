@@ -1,4 +1,4 @@
-// A model's answer through the owner's proxy: compose/writer.py, drafting.py and reading.py, with one call a turn.
+// A model's answer through the owner's proxy: answers/written/writer.py, drafting.py and reading.py, with one call a turn.
 import { excerptOf } from "./excerpt.js";
 import { pathOf } from "./features.js";
 import { declined, pointed, quotesOf, standalone } from "./templates.js";

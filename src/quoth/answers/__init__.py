@@ -1,0 +1,1 @@
+"""Answers from the docs: quotes, closest passages, declines, written answers and their cache."""

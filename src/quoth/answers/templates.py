@@ -1,0 +1,91 @@
+"""The answers that need no chat model: fixed words around the docs' own."""
+
+import re
+from collections.abc import Sequence
+from itertools import islice
+from typing import Any
+
+from quoth.answers.excerpt import Excerpt
+from quoth.core.answer import Answer, Citation, Outcome, Retrieved
+from quoth.core.section import Section
+from quoth.core.strings import Strings
+from quoth.core.turn import Turn
+from quoth.gate.verdict import Reason, substance
+from quoth.markup.html import escape, link, to_html
+from quoth.search.features import is_changelog
+from quoth.search.index import Index
+from quoth.search.searcher import SearchResult
+
+POINTERS = 4
+SUGGESTIONS = 3
+WORTH_SUGGESTING = 80
+
+
+def make_answer(outcome: Outcome, text: str, reason: str | None = None, **fields: Any) -> Answer:
+    return Answer(outcome, text, to_html(text), reason and str(reason), **fields)
+
+
+def label(section: Section) -> str:
+    return " › ".join(dict.fromkeys(filter(None, (section.title, section.heading)))) or section.page
+
+
+def standalone(span: str) -> str:
+    """A span from inside a list, moved to the margin so that it isn't read as code."""
+    indent = len(span) - len(span.lstrip(" "))
+    return re.sub(rf"(?m)^ {{1,{indent}}}", "", span) if indent else span
+
+
+def source(section: Section, quote: str = "") -> Citation:
+    return Citation(section.page, section.url, section.title, section.heading, quote, to_html(standalone(quote)))
+
+
+def quoted(excerpts: Sequence[Excerpt], turn: Turn, strings: Strings, reason: str | None = None) -> Answer:
+    parts = []
+    for excerpt in excerpts:
+        section = excerpt.section
+        if (lead := strings("answer.quote_from", link=link(label(section), section.url))) not in parts:
+            parts.append(lead)
+        parts.append(re.sub(r"(?m)^", "> ", standalone("\n".join(excerpt.quotes))))
+        notice = strings("answer.excerpt", heading=section.heading or section.title)
+        if excerpt.size < len(section.text) and notice not in turn.notices:
+            turn.notices.append(notice)
+    sources = [source(excerpt.section, quote) for excerpt in excerpts for quote in excerpt.quotes]
+    return make_answer(Outcome.QUOTED, "\n\n".join([*parts, strings("answer.quote_again")]), reason, sources=sources)
+
+
+def pointed(found: SearchResult, strings: Strings, reason: str | None) -> Answer:
+    sections = [hit.section for hit in found.sections[:POINTERS]]
+    links = "\n".join(f"- {link(label(section), section.url)}" for section in sections)
+    text = f"{strings('answer.pointed')}\n\n{links}"
+    return make_answer(Outcome.POINTED, text, reason, sources=[source(section) for section in sections])
+
+
+def declined(found: SearchResult, index: Index, turn: Turn, strings: Strings) -> Answer:
+    reason, text = Reason.NOT_COVERED, strings("answer.declined_in_scope" if turn.scope else "answer.declined")
+    # That no word matches says nothing of what docs in another language cover.
+    if not (found.hits or found.query.english):
+        reason, text = Reason.OTHER_LANGUAGE, strings("answer.no_words_match")
+    suggestions = [strings("answer.suggestion", title=title) for title in nearest_titles(found, index, turn.scope)]
+    return make_answer(Outcome.DECLINED, text, reason, suggestions=suggestions)
+
+
+def nearest_titles(found: SearchResult, index: Index, scope: Sequence[str]) -> list[str]:
+    """Pages' titles before headings, and the first pages in scope when too little is near."""
+    sections = [hit.section for hit in found.hits]
+    if len({section.title for section in sections}) < SUGGESTIONS:
+        in_scope = (page[0] for page, inside in zip(index.pages, index.pages_in(scope), strict=True) if inside)
+        for name in islice(in_scope, 2 * SUGGESTIONS):
+            sections += map(index.section, index.page_sections(name)[:SUGGESTIONS])
+    sections.sort(key=lambda section: is_changelog(section) or substance(section) < WORTH_SUGGESTING)
+    names = [*(section.title for section in sections), *(section.heading for section in sections)]
+    return list(dict.fromkeys(filter(None, names)))[:SUGGESTIONS]
+
+
+def said(outcome: Outcome, text: str, reason: str | None = None) -> Answer:
+    """An answer of plain words, such as a greeting."""
+    return make_answer(outcome, escape(text), reason)
+
+
+def retrieved(found: SearchResult) -> list[Retrieved]:
+    sections = ((hit.section, round(hit.score, 3)) for hit in found.sections)
+    return [Retrieved(section.page, section.url, section.title, section.heading, score) for section, score in sections]

@@ -1,0 +1,104 @@
+"""The model's plan, with every operation in it tied to a real one."""
+
+import asyncio
+import re
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from itertools import zip_longest
+from typing import Literal
+
+from pydantic import BaseModel
+
+from quoth.api.agent.context import AgentContext
+from quoth.api.dispatch import ApiQuestion
+from quoth.checks.judges import plain_note
+from quoth.models.chat import Message, Request, ask_json
+from quoth.sources.api import Operation
+
+MOST_STEPS = 6
+MOST_PARTS = 7
+MOST_CLAUSES = 4
+TITLE_CHARS = 60
+DETAILED = 4
+SCHEMA_TOKENS = 900
+"""Left free for the plan's schema, and for a second try."""
+STANDARD = ("headline", "trend", "breakdown", "movers")
+
+
+class PlanStep(BaseModel):
+    do: str
+    operation: str = ""
+    part: Literal["", "headline", "trend", "breakdown", "movers", "other"] = ""
+    title: str = ""
+
+
+class Planned(BaseModel):
+    kind: Literal["data", "briefing", "docs", "change", "unreachable"]
+    steps: list[PlanStep] = []
+
+
+@dataclass(frozen=True)
+class Part:
+    """A whole answer, or one section of a briefing."""
+
+    task: str
+    operations: tuple[Operation, ...]
+    title: str = ""
+    bound: Operation | None = None
+    """The operation that a section must draw on."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    kind: str
+    parts: list[Part]
+
+
+def today() -> str:
+    return datetime.now(UTC).date().isoformat()
+
+
+async def make_plan(context: AgentContext, asked: ApiQuestion) -> Plan:
+    """The planner sees the whole catalog if it fits, and else what is nearest to the question and to each clause."""
+    clauses = [each for each in re.split(r"[,;:]| and ", context.turn.question) if each.strip()][:MOST_CLAUSES]
+    routes = [
+        asked.route.operations,
+        *([await context.search(each, 8) for each in clauses] if len(clauses) > 1 else []),
+    ]
+    nearest = [each for rank in zip_longest(*routes) for each in rank if each]
+    rest = [each for each in context.catalog.operations if each in context.offered]
+    system = context.prompts("live_plan", today=today())
+    room = context.chat.room(Request(system, [Message("user", context.question())])) - SCHEMA_TOKENS
+    listed = context.listed([*nearest[:DETAILED], *context.own, *nearest, *rest], room * 3 // 4, detailed=DETAILED)
+    planned = await ask_json(
+        context.chat, Request(system, [Message("user", f"{listed}\n{context.question()}")]), Planned
+    )
+    helpers = (*context.own, *asked.route.operations[:8])
+    if planned.kind == "briefing" and planned.steps:
+        return Plan("briefing", [await _section(context, step, helpers) for step in _sections(context, planned.steps)])
+    steps = planned.steps[:MOST_STEPS]
+    chosen = [found for step in steps if (found := context.find(step.operation))]
+    task = "\n".join(f"{at}. {step.do[:200]} {step.operation[:200]}".strip() for at, step in enumerate(steps, 1))
+    return Plan("data" if planned.kind == "briefing" else planned.kind, [Part(task, (*chosen, *helpers))])
+
+
+def _sections(context: AgentContext, steps: list[PlanStep]) -> list[PlanStep]:
+    """The four standard parts in their order, then the others. One that is left out is tried with the first's data."""
+    given: dict[str, PlanStep] = {step.part: step for step in reversed(steps)}
+    standard = [given.get(part) or steps[0].model_copy(update={"part": part}) for part in STANDARD]
+    sections = [*standard, *(step for step in steps if step.part not in STANDARD)]
+    if len(sections) > MOST_PARTS:
+        context.turn.notices.append(context.strings("live.parts_cut", count=MOST_PARTS))
+    return sections[:MOST_PARTS]
+
+
+async def _section(context: AgentContext, step: PlanStep, helpers: tuple[Operation, ...]) -> Part:
+    own = plain_note(step.title, [context.turn.question]) if len(step.title) <= TITLE_CHARS else ""
+    title = context.strings(f"live.{step.part}") if step.part in STANDARD else own or context.strings("live.other")
+    part = Part(context.prompts("live_section", title=title, task=step.do[:300]), helpers, title)
+    bound = context.find(step.operation)
+    if step.operation and not bound:
+        # The planner may not have seen every operation, so a name that it made up is looked for among them all.
+        route = await asyncio.to_thread(context.catalog.route, f"{step.do} {step.operation}", purpose="data")
+        bound = route.operations[0] if route.matched and route.operations[0] in context.offered else None
+    return replace(part, operations=(bound, *helpers), bound=bound) if bound else part

@@ -1,0 +1,221 @@
+"""The model's tools. It names operations and values; it never writes an address."""
+
+import asyncio
+import json
+from dataclasses import dataclass
+from itertools import islice, product
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from quoth.api.agent.calculate import Calculation, Misuse, calculate
+from quoth.api.agent.context import AgentContext
+from quoth.api.agent.datasets import Dataset, Fetch, noun
+from quoth.api.query.binding import read_arguments
+from quoth.api.query.direct import ask_for, fields_of
+from quoth.api.query.rows import NAMES, stems
+from quoth.api.routing.question import read_question
+from quoth.core.answer import Status
+from quoth.core.turn import Pending
+from quoth.models.chat import Tool, ToolCall
+from quoth.sources.api import Operation
+
+MOST_AT_ONCE = 50
+FOUND = 5
+FOUND_TOKENS = 700
+_MISUSED = frozenset({"unknown_argument", "missing_argument", "bad_argument"})
+
+
+class _Arguments(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class FindOperation(_Arguments):
+    query: str
+
+
+class GetData(_Arguments):
+    operation: str
+    arguments: dict[str, Any] = {}
+    for_each: dict[str, list[Any]] = {}
+    for_rows_of: int = 0
+    from_fields: dict[str, str] = {}
+    first: int = Field(0, ge=0)
+    fields: list[str] = Field([], max_length=12)
+
+
+class AskReader(_Arguments):
+    operation: str
+    parameter: str
+
+
+_SHAPES: dict[str, type[BaseModel]] = {
+    "fetch": GetData,
+    "calculate": Calculation,
+    "find": FindOperation,
+    "ask": AskReader,
+}
+
+
+def _object(required: str, **properties: Any) -> dict[str, Any]:
+    return {"type": "object", "properties": properties, "required": required.split()}
+
+
+_TEXT, _WHOLE, _MAP = {"type": "string"}, {"type": "integer"}, {"type": "object", "additionalProperties": True}
+_TEXTS = {"type": "array", "items": _TEXT}
+# Written out, since generated schemas cost several times the tokens and use keywords that some servers refuse.
+_SCHEMAS = {
+    "fetch": _object(
+        "operation",
+        operation=_TEXT,
+        arguments=_MAP,
+        for_each=_MAP,
+        for_rows_of=_WHOLE,
+        from_fields=_MAP,
+        first=_WHOLE,
+        fields=_TEXTS,
+    ),
+    "calculate": _object(
+        "results",
+        results={"type": "array", "items": _WHOLE},
+        where={"type": "array", "items": _object("field value", field=_TEXT, test=_TEXT, value=_TEXT)},
+        group_by=_TEXTS,
+        measure=_TEXT,
+        of=_TEXT,
+        change_over=_TEXT,
+        sort_by=_TEXT,
+        ascending={"type": "boolean"},
+        limit=_WHOLE,
+        fields=_TEXTS,
+    ),
+    "find": _object("query", query=_TEXT),
+    "ask": _object("operation parameter", operation=_TEXT, parameter=_TEXT),
+}
+
+
+@dataclass(frozen=True)
+class _Draft:
+    """A sheet that has no number yet. Numbers follow the order of the calls, not that of the API's replies."""
+
+    operation: Operation
+    fetches: list[Fetch]
+    wanted: list[str]
+
+
+class Tools:
+    """For one question, or one part of a briefing."""
+
+    def __init__(self, context: AgentContext) -> None:
+        self._context = context
+        self._asked = stems(context.turn.question)
+        self.datasets: list[Dataset] = []
+        self.offered = [Tool(name, context.prompts(f"live_{name}_tool"), schema) for name, schema in _SCHEMAS.items()]
+
+    async def run(self, calls: list[ToolCall]) -> list[Dataset | Pending | str]:
+        """All at once. A string is said to the model."""
+        outputs: list[Dataset | Pending | str] = []
+        for done in await asyncio.gather(*map(self._run, calls)):
+            if isinstance(done, Calculation):
+                outputs.append(await asyncio.to_thread(self._calculate, done))
+            elif isinstance(done, _Draft):
+                outputs.append(self._keep(done.operation, done.fetches, wanted=done.wanted))
+            else:
+                outputs.append(done)
+        return outputs
+
+    async def _run(self, call: ToolCall) -> _Draft | Calculation | Pending | str:
+        if call.name not in _SHAPES:
+            return self._refused(f"The tools are {', '.join(_SHAPES)}.")
+        try:
+            asked = _SHAPES[call.name].model_validate({k: v for k, v in call.arguments.items() if v is not None})
+            if isinstance(asked, FindOperation):
+                found = await self._context.search(asked.query, FOUND)
+                return self._context.listed(found, FOUND_TOKENS, detailed=FOUND)
+            if isinstance(asked, GetData):
+                return await self._fetch(asked)
+            return self._ask(asked) if isinstance(asked, AskReader) else Calculation.model_validate(asked)
+        except ValidationError as error:
+            return self._refused("; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:3]))
+        except Misuse as misuse:
+            return self._refused(str(misuse))
+
+    def _refused(self, why: str) -> str:
+        return self._context.prompts("live_refused", why=why[:1000].replace("<", "‹"))
+
+    def _keep(self, operation: Operation, fetches: list[Fetch], **more: Any) -> Dataset:
+        self.datasets.append(Dataset(len(self.datasets) + 1, operation, fetches, asked=self._asked, **more))
+        return self.datasets[-1]
+
+    def _operation(self, name: str) -> Operation:
+        if not (operation := self._context.find(name)):
+            raise Misuse("That is no operation on offer. Only reads can be called. Copy a listed name, or use find.")
+        return operation
+
+    def _dataset(self, number: int) -> Dataset:
+        if not 0 < number <= len(self.datasets):
+            raise Misuse(f"There is no result {number} yet.")
+        return self.datasets[number - 1]
+
+    async def _fetch(self, asked: GetData) -> _Draft:
+        operation = self._operation(asked.operation)
+        seeds: list[tuple[dict[str, Any], str]] = [({}, "")]
+        if asked.for_rows_of:
+            seeds = self._seeds(self._dataset(asked.for_rows_of), asked.from_fields)
+        cells = (dict(zip(asked.for_each, values, strict=True)) for values in product(*asked.for_each.values()))
+        every = ((asked.arguments | seed | cell, name) for cell in cells for seed, name in seeds)
+        wanted = list(islice(every, MOST_AT_ONCE + 1))
+        if not 0 < len(wanted) <= MOST_AT_ONCE:
+            raise Misuse(f"One fetch makes from 1 to {MOST_AT_ONCE} requests.")
+        distinct = list({json.dumps(given, sort_keys=True): (given, name) for given, name in wanted}.values())
+        self._context.turn.report(Status("fetch", self._context.strings("live.fetching")))
+        calls = (self._context.call(operation, given, asked.first or None) for given, _ in distinct)
+        results = await asyncio.gather(*calls)
+        if all(result.reason in _MISUSED for result in results):
+            raise Misuse(results[0].message)
+        fetches = [Fetch(given, result, name) for (given, name), result in zip(distinct, results, strict=True)]
+        return _Draft(operation, fetches, asked.fields)
+
+    def _seeds(self, dataset: Dataset, from_fields: dict[str, str]) -> list[tuple[dict[str, Any], str]]:
+        """Ids pass from one reply to the next request in code, so that none is dropped or miscopied."""
+        if not from_fields or not all(any(name in row for row in dataset.rows) for name in from_fields.values()):
+            raise Misuse(
+                f"from_fields must map parameters to fields of result {dataset.number}, and it must have rows."
+            )
+        return [
+            (
+                {parameter: row.get(name) for parameter, name in from_fields.items()},
+                next((str(row[key])[:80] for key in NAMES if row.get(key)), ""),
+            )
+            for row in dataset.rows[: MOST_AT_ONCE + 1]
+        ]
+
+    def _calculate(self, asked: Calculation) -> Dataset | str:
+        try:
+            datasets = [self._dataset(number) for number in asked.results]
+            if any(dataset.worked for dataset in datasets):
+                raise Misuse("Calculate from fetched results, not from a calculation.")
+            operation = datasets[0].operation
+            if any(dataset.operation != operation for dataset in datasets):
+                raise Misuse("One table comes from one operation. Calculate each operation's results apart.")
+            fetches = list({id(each.result): each for dataset in datasets for each in dataset.fetches}.values())
+            worked = calculate(asked, fetches, noun(operation))
+        except Misuse as misuse:
+            return self._refused(str(misuse))
+        wanted = list(filter(None, [*asked.fields, asked.sort_by])) if asked.measure == "rows" else []
+        return self._keep(operation, fetches, worked=worked, wanted=wanted)
+
+    def _ask(self, asked: AskReader) -> Pending:
+        """The reader is asked only for what is required and can't be found, and in Quoth's words."""
+        context, operation = self._context, self._operation(asked.operation)
+        fields, question = fields_of(context.catalog, operation), context.turn.question
+        if asked.parameter not in fields or not fields[asked.parameter].required:
+            raise Misuse("That is not a required parameter. Go on without it.")
+        if value := read_arguments(question, operation, fields).arguments.get(asked.parameter):
+            raise Misuse(f"The question gives it: {value}")
+        read = read_question(question, lambda _: False)
+        needs = [need for need in context.catalog.needs(operation) if need.parameter == asked.parameter]
+        suppliers = [each for need in needs for each in need.suppliers if each in context.offered]
+        if suppliers and (read.names or read.is_personal) and not self.datasets:
+            simplest = sorted(suppliers, key=lambda each: each.path.count("{"))[:3]
+            raise Misuse(f"Look it up first, with one of: {', '.join(map(context.name, simplest))}")
+        return ask_for(operation, asked.parameter, fields[asked.parameter], context.strings, question=question)

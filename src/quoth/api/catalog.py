@@ -1,0 +1,171 @@
+"""The operations of one or more APIs, and which of them a question needs."""
+
+import logging
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+
+from quoth.api.access import Access
+from quoth.api.routing.chains import Chain, Chains, as_last, covering, softmax
+from quoth.api.routing.purpose import Purpose, read_purpose, write_verbs
+from quoth.api.routing.question import MAX_CHARACTERS, Question, read_question
+from quoth.api.routing.relevance import Fit, Relevance, Scores
+from quoth.config import Settings
+from quoth.config.api import ApiSettings
+from quoth.core.errors import QuothError, UsageError
+from quoth.core.resources import load_json
+from quoth.core.section import Section
+from quoth.core.strings import Strings
+from quoth.sources.api import Operation, read_descriptions
+from quoth.sources.api.sections import api_pages
+from quoth.sources.api.suppliers import Need, find_needs
+
+if TYPE_CHECKING:
+    from quoth.models.encoders import Embedder
+
+MATCH = 0.3
+"""The share of a question's words that the best operation must have to count as a match."""
+
+
+@dataclass(frozen=True)
+class Route:
+    operations: tuple[Operation, ...]
+    """The best fit first, then the others by how likely they are to be needed, be it only to supply an id.
+    For data, only reads that the owner allows. For a change, writes. For the docs, any."""
+    scores: tuple[float, ...]
+    """For each operation, from 0 to 1: the chance that it is the one that was asked about."""
+    clarity: float
+    """From 0 to 1: how far the first leads the second, scaled down if it has few of the question's words."""
+    matched: bool
+    """If false, no operation fits, and `operations` are merely the closest."""
+    chances: Mapping[Purpose, float]
+
+    @property
+    def purpose(self) -> Purpose:
+        return max(self.chances, key=self.chances.__getitem__)
+
+    @property
+    def refused(self) -> bool:
+        return self.purpose == "change"
+
+
+class Catalog:
+    def __init__(self, settings: Settings) -> None:
+        """Reads `settings.apis`. The embedder is loaded at the first `route`, and never without `settings.vectors`."""
+        if not settings.apis:
+            raise UsageError("No API description was named. Pass its file, or list [[apis]] in quoth.toml.")
+        self._settings = settings
+        self._descriptions = read_descriptions(settings.apis)
+        self.access = {
+            each.name: Access(api, each) for api, each in zip(settings.apis, self._descriptions, strict=True)
+        }
+        self.operations = tuple(operation for each in self._descriptions for operation in each.operations)
+        self.notices = [notice for each in self._descriptions for notice in each.notices]
+        self._verbs = write_verbs(self.operations)
+
+    @classmethod
+    def load(cls, *paths: str | os.PathLike[str], vectors: bool = True) -> Self:
+        models_dir = Path(folder) if (folder := os.environ.get("QUOTH_MODELS_DIR")) else None
+        return cls(
+            Settings(apis=tuple(ApiSettings(path=Path(path)) for path in paths), vectors=vectors, models_dir=models_dir)
+        )
+
+    def find(self, name: str, api: str = "") -> Operation | None:
+        """By `GET /path` or by operation id."""
+        named = (each for each in self.operations if name and name in (each.key, each.operation_id))
+        return next((each for each in named if api in ("", each.api)), None)
+
+    def can_call(self, operation: Operation) -> bool:
+        return operation.api in self.access and self.access[operation.api].refusal(operation) is None
+
+    def needs(self, operation: Operation) -> tuple[Need, ...]:
+        """Its required parameters that other operations can supply, with those operations."""
+        return self._needs[operation]
+
+    def section(self, operation: Operation) -> Section:
+        """Its documentation, just as the index has it."""
+        return self._sections[operation]
+
+    def purpose(self, question: str) -> dict[Purpose, float]:
+        """`route(question).chances`, at almost no cost."""
+        return read_purpose(question[:MAX_CHARACTERS], self._verbs)
+
+    def route(self, question: str, limit: int = 8, *, purpose: Purpose | None = None) -> Route:
+        """`purpose` is for a caller that knows it already."""
+        chances = {purpose: 1.0} if purpose else self.purpose(question)
+        read = read_question(question, self._relevance.knows)
+        fit = self._relevance.fit(read)
+        likeliest = max(chances, key=chances.__getitem__)
+        offered, leaning = self._offered(likeliest, chances)
+        if not offered.any():
+            return Route((), (), 0.0, False, chances)
+        scores = np.where(offered, self._chains.as_target(read, fit) + leaning, -np.inf)
+        shares, covered = softmax(scores), fit.covered
+        order = [int(shares.argmax())]
+        if likeliest != "change" and self._allowed[order[0]]:
+            chains, features = self._candidates(read, fit)
+            weights = load_json("routes.json")["vectors" if self._relevance.has_vectors else "words"]
+            odds = softmax(np.sum([weights[name] * values for name, values in features.items()], axis=0))
+            if likeliest == "data":
+                shares = as_last(chains, odds, len(scores))
+            # A question about the docs may be about a write, so the closest of those keep some places.
+            order = covering(chains, odds, int(shares.argmax()), limit if likeliest == "data" else limit - limit // 3)
+        best = order[0]
+        closest = (int(at) for at in np.argsort(-scores, kind="stable")[:limit] if offered[at])
+        order = list(dict.fromkeys([*order, *closest]))[:limit]
+        lead = shares[best] - np.delete(shares, best).max(initial=0)
+        return Route(
+            tuple(self.operations[at] for at in order),
+            tuple(float(shares[at]) for at in order),
+            float(lead * min(1, covered[best] / (2 * MATCH))),
+            bool(covered[best] >= MATCH),
+            chances,
+        )
+
+    def _candidates(self, question: Question, fit: Fit) -> tuple[list[Chain], dict[str, Scores]]:
+        chains = self._chains.candidates(question, fit, self._allowed)
+        return chains, self._chains.features(question, fit, chains)
+
+    def _offered(self, purpose: Purpose, chances: Mapping[Purpose, float]) -> tuple[np.ndarray, Scores]:
+        """Which operations may be offered, and what each loses for being of the less likely kind."""
+        reads = np.array([each.is_read for each in self.operations])
+        if purpose == "docs":
+            return np.ones_like(reads), np.where(reads, 0.0, -4 * chances.get("data", 0))
+        return ~reads if purpose == "change" else self._allowed, np.zeros(len(reads))
+
+    @cached_property
+    def _allowed(self) -> np.ndarray:
+        return np.array([each.is_read and self.access[each.api].allows(each) for each in self.operations])
+
+    @cached_property
+    def _needs(self) -> dict[Operation, tuple[Need, ...]]:
+        return {op: needs for each in self._descriptions for op, needs in find_needs(each.operations).items()}
+
+    @cached_property
+    def _chains(self) -> Chains:
+        return Chains(self.operations, self._needs)
+
+    @cached_property
+    def _sections(self) -> dict[Operation, Section]:
+        strings = Strings(self._settings.strings)
+        pages = (api_pages(each, self.access[each.name].api.docs_url, strings) for each in self._descriptions)
+        return {operation: page.sections[0] for each in pages for operation, page in each.items()}
+
+    @cached_property
+    def _relevance(self) -> Relevance:
+        return Relevance(self.operations, self._embedder() if self._settings.vectors else None)
+
+    def _embedder(self) -> "Embedder | None":
+        from quoth.models.encoders import embedder
+
+        try:
+            return embedder(self._settings.encoders.embedder, self._settings.models_dir)
+        except QuothError as error:
+            self.notices.append(f"Operations are matched by their words alone. {error}")
+            logging.getLogger(__name__).warning(self.notices[-1])
+            return None

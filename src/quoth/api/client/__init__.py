@@ -1,0 +1,1 @@
+"""Read-only calls to an API: arguments, credentials, paging and limits."""

@@ -1,0 +1,48 @@
+"""Puts the credential on a request, and takes it out of whatever comes back."""
+
+import base64
+import html
+import json
+import re
+from collections.abc import Sequence
+from urllib.parse import quote, quote_plus
+
+from quoth.api.client.result import Failure
+from quoth.api.client.withholding import REDACTED
+from quoth.config.api import ApiSettings
+
+SHORTEST_PART = 6
+"""Shorter passwords are hidden only beside their user's name: alone, they would match ordinary words."""
+
+
+class Secrets:
+    def __init__(self, api: ApiSettings, credential: str, others: Sequence[str] = ()) -> None:
+        """`others` are credentials that are not sent here, and that no reply may show either."""
+        prefix = api.auth_prefix or {"bearer": "Bearer ", "basic": "Basic "}.get(api.auth, "")
+        value = credential.strip()
+        if not (value.isascii() or api.auth == "basic") or not value.isprintable():
+            raise Failure("bad_credential")
+        has_prefix = bool(prefix) and value.lower().startswith(prefix.lower())
+        value = value[len(prefix) :] if has_prefix else value
+        parts = [part for part in re.split("[: ]", value)[1:] if len(part) >= SHORTEST_PART]
+        encoded = base64.b64encode(value.encode()).decode()
+        sent = encoded if api.auth == "basic" and not (has_prefix and value.isascii()) else value
+        in_header = bool(value) and api.auth != "query"
+        self.headers = {api.auth_name or "Authorization": prefix + sent} if in_header else {}
+        self.query = [(api.auth_name, value)] if value and not in_header else []
+        # An API key is often sent as a user's name with no password.
+        secrets = {value, value.removesuffix(":"), encoded.rstrip("="), *parts} - {""}
+        secrets |= {bare for other in others if len(bare := other.strip().rpartition(" ")[2]) >= SHORTEST_PART}
+        forms = sorted({form for secret in secrets for form in _forms(secret)}, key=len, reverse=True)
+        self._echo = re.compile("|".join(map(re.escape, forms)), re.IGNORECASE) if forms else None
+
+    def text(self, text: str) -> str:
+        text = self._echo.sub(REDACTED, text) if self._echo else text
+        return text if text.isascii() else text.encode(errors="replace").decode()
+
+
+def _forms(secret: str) -> set[str]:
+    escaped = json.dumps(secret)[1:-1]
+    return {secret, quote(secret), quote(secret, safe=""), quote_plus(secret), html.escape(secret), escaped} | {
+        escaped.replace("/", "\\/")
+    }

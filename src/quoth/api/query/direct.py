@@ -1,0 +1,194 @@
+"""Live data with no model: one operation, its arguments read from the question, and its reply as a table."""
+
+import math
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from quoth.answers.templates import said
+from quoth.api.catalog import Catalog
+from quoth.api.client.arguments import settable
+from quoth.api.client.caller import Caller
+from quoth.api.dispatch import ApiQuestion, DocsCoverage
+from quoth.api.query.binding import Binding, alike, choices_of, missing_from, naming, read_arguments, read_reply
+from quoth.api.query.rows import rows_of, stems
+from quoth.api.query.tables import LEAD, ResultRenderer
+from quoth.api.routing.chains import is_own
+from quoth.api.routing.question import read_question
+from quoth.core.answer import Answer, Outcome, Status
+from quoth.core.strings import Strings
+from quoth.core.turn import Pending, Turn
+from quoth.markup.blocks import plain, sentences
+from quoth.sources.api import Field, Operation
+from quoth.sources.api.suppliers import name_words
+
+CHOICES = 4
+MOST_CHOICES = 12
+_ODDS = {"missing": 0.4, "word": 0.3, "value": 0.1, "noun": 0.25, "whose": 0.15}
+"""What is left of an operation's chance for each parameter it lacks, each word it ignores, and so on."""
+_PERSON = {"owner", "user", "username", "login"}
+
+
+def fields_of(catalog: Catalog, operation: Operation) -> dict[str, Field]:
+    return settable(operation, catalog.access[operation.api].api)
+
+
+def whoami(catalog: Catalog, api: str) -> Operation | None:
+    """The read that gives the authenticated user."""
+    own = (each for each in catalog.operations if each.api == api and is_own(each) and catalog.can_call(each))
+    whole = re.compile(r"/(?:me|self|user|myself|whoami|current[-_]?user)/?$", re.IGNORECASE)
+    return next((each for each in own if whole.search(each.path) and "{" not in each.path), None)
+
+
+def ask_for(operation: Operation, name: str, field: Field, strings: Strings, **data: Any) -> Pending:
+    label = " ".join(name_words(field.name))
+    about = "".join(sentences(plain(field.description[:300]))[:1]).rstrip(".")[:100]
+    is_new = about and about.lower() != label
+    question = strings("live.which_described" if is_new else "live.which_value", name=label, description=about)
+    choices = [str(choice) for choice in field.schema.get("enum", [])]
+    data |= {"api": operation.api, "operation": operation.key, "parameter": name}
+    return Pending("parameter", question, choices if len(choices) <= MOST_CHOICES else [], operation.title, data)
+
+
+class DirectQuery:
+    """For one turn."""
+
+    def __init__(
+        self, turn: Turn, catalog: Catalog, caller: Caller, renderer: ResultRenderer, strings: Strings
+    ) -> None:
+        self._turn, self._catalog, self._caller, self._renderer, self._strings = (
+            turn,
+            catalog,
+            caller,
+            renderer,
+            strings,
+        )
+
+    async def answer(self, asked: ApiQuestion) -> Answer | Pending | None:
+        question, route = self._turn.question, asked.route
+        topic = naming(route.operations[0])
+        text = f"{asked.earlier} {question}".strip()
+        bound = [self._bind(question, asked.earlier, each, topic) for each in route.operations]
+        # The route has not tried to fill the operations in, so its word is not the last.
+        odds = [
+            math.sqrt(score + 0.002) * _fit(text, binding) for binding, score in zip(bound, route.scores, strict=True)
+        ]
+        ranked = sorted(zip(odds, bound, strict=True), key=lambda pair: -pair[0])
+        close = [binding for chance, binding in ranked if chance * LEAD >= ranked[0][0]][:CHOICES]
+        best = close[0]
+        is_exact = not (best.unused or best.missing) and len(close) == 1
+        if not (is_exact or (route.matched and asked.docs < DocsCoverage.COVER and best.is_meant)):
+            return None if asked.docs else self._renderer.closest("live.no_match", route.operations, "no_operation")
+        close = [binding for binding in close if binding.is_meant]
+        if len(close) <= 1:
+            return await self._go_on(best.operation, best.arguments, text, best.unused)
+        labels = [each.operation.title[:80] for each in close]
+        labels = (
+            labels if len(set(labels)) == len(labels) else [f"{b.operation.key} ({b.operation.api})" for b in close]
+        )
+        options = [[b.operation.api, b.operation.key, dict(b.arguments), list(b.unused)] for b in close]
+        data = {"question": text, "options": options}
+        return Pending("parameter", self._strings("live.which_operation"), labels, question[:200], data)
+
+    async def resume(self, pending: Pending, reply: str) -> Answer | Pending:
+        data = pending.data
+        if "options" in data:
+            if (at := _chosen(reply, pending.choices)) is None:
+                return self._lost()
+            api, key, arguments, unused = data["options"][at]
+        else:
+            api, key, arguments, unused = data["api"], data["operation"], data["arguments"], data["unused"]
+        if not (operation := self._catalog.find(key, api)):
+            return said(Outcome.DECLINED, self._strings("live.unknown_operation", name=key), "no_operation")
+        if name := data.get("parameter"):
+            fields = {key: f for key, f in fields_of(self._catalog, operation).items() if key not in arguments}
+            if not (given := read_reply(reply, operation, fields, name)):
+                return self._lost()
+            arguments = arguments | given
+            unused = [word for word in unused if word not in arguments.values()]
+        return await self._go_on(operation, arguments, data["question"], unused)
+
+    def _lost(self) -> Answer:
+        return said(Outcome.DECLINED, self._strings("live.not_understood"), "not_understood")
+
+    def _bind(self, question: str, earlier: str, operation: Operation, topic: set[str]) -> Binding:
+        """A follow-up's own values replace those of the question before it."""
+        fields = fields_of(self._catalog, operation)
+        now = read_arguments(question, operation, fields, topic)
+        if not earlier:
+            return now
+        before = read_arguments(earlier, operation, fields, topic)
+        arguments = {**before.arguments, **now.arguments}
+        unused = list(dict.fromkeys([*before.unused, *now.unused]))
+        return replace(now, arguments=arguments, missing=missing_from(fields, arguments), unused=unused)
+
+    async def _go_on(
+        self, operation: Operation, arguments: Mapping[str, str], question: str, unused: Sequence[str]
+    ) -> Answer | Pending:
+        fields = fields_of(self._catalog, operation)
+        if _is_personal(question):
+            arguments = {**await self._own(operation, missing_from(fields, arguments)), **arguments}
+        if missing := missing_from(fields, arguments):
+            data = {"question": question, "arguments": dict(arguments), "unused": list(unused)}
+            return ask_for(operation, missing[0], fields[missing[0]], self._strings, **data)
+        self._turn.report(Status("fetch", self._strings("live.fetching")))
+        result = await self._caller.call(operation, arguments)
+        if _is_personal(question) and not (is_own(operation) or arguments):
+            unused = [*unused, self._strings("live.whose")]
+        # A filter that is left out may still filter, as when only open tickets are listed.
+        unset = [name for name, f in fields.items() if name not in arguments and "all" in choices_of(f)]
+        notes = [self._strings("live.unused", words=", ".join(unused))] * bool(unused)
+        columns = [w for w in read_arguments(question, operation, fields).columns if w not in arguments.values()]
+        notes += [self._strings("live.unfiltered", words=", ".join(columns))] * bool(columns and result.rows)
+        notes += [self._strings("live.defaults", names=", ".join(unset))] * bool(unset)
+        answer = self._renderer.answer(result, stems(question), notes)
+        return replace(answer, partial=answer.partial or (result.ok and bool(unused)))
+
+    async def _own(self, operation: Operation, missing: Sequence[str]) -> dict[str, str]:
+        """ "My" fills a parameter that names a user."""
+        names = [name for name in missing if _names_a_person(name)]
+        if not names or not (me := whoami(self._catalog, operation.api)):
+            return {}
+        result = await self._caller.call(me)
+        row = next(iter(rows_of(result)), {}) if result.ok else {}
+        keys = ("id",) if name_words(names[0])[-1] == "id" else ("login", "username", "name")
+        return next(({names[0]: str(row[key])} for key in keys if row.get(key)), {})
+
+
+def _is_personal(text: str) -> bool:
+    return read_question(text, lambda _: True).is_personal
+
+
+def _names_a_person(parameter: str) -> bool:
+    return bool(_PERSON & set(name_words(parameter)[:1]))
+
+
+def _fit(text: str, binding: Binding) -> float:
+    operation, words = binding.operation, re.findall(r"[^\W\d_]+", text.lower())
+    literals = [part for part in operation.path.split("/") if part and "{" not in part and part.lower() != "search"]
+    # A thing is named by its own name, as acme/site names a repository and "I" a user.
+    is_one_thing = len(literals) == 1 and (operation.path.endswith("}") or is_own(operation)) and not binding.missing
+    unnamed = [noun for noun in stems(" ".join(literals[-1:])) if not any(alike(word, [noun]) for word in words)]
+    is_personal, fills_me = _is_personal(text), any(map(_names_a_person, binding.missing))
+    counts = {
+        "missing": len(binding.missing),
+        "word": len(binding.unused) - binding.unused_values,
+        "value": binding.unused_values,
+        "noun": 0 if is_one_thing else len(unnamed),
+        "whose": not (is_own(operation) or fills_me or binding.arguments) if is_personal else is_own(operation),
+    }
+    fit = 1.0
+    for name, count in counts.items():
+        fit *= _ODDS[name] ** count
+    return fit
+
+
+def _chosen(reply: str, choices: Sequence[str]) -> int | None:
+    """By its words, by its number, or by words that only one choice has."""
+    reply = reply.strip().rstrip(".").lower()
+    for at, choice in enumerate(choices):
+        if reply in (choice.rstrip(".").lower(), str(at + 1)):
+            return at
+    shared = [len(stems(reply) & stems(choice)) for choice in choices]
+    return shared.index(max(shared)) if max(shared) and shared.count(max(shared)) == 1 else None

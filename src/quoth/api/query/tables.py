@@ -1,0 +1,114 @@
+"""Results as tables under their requests, and operations as links. Code writes all of it."""
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from quoth.answers.templates import make_answer, said, source
+from quoth.api.catalog import Catalog, Route
+from quoth.api.client.result import CallResult
+from quoth.api.query.rows import Row, best_fields, field_names, flat, rows_of, written
+from quoth.core.answer import Answer, Citation, Outcome
+from quoth.core.strings import Strings
+from quoth.markup.commonmark import code, pipe_table
+from quoth.markup.html import escape, link, to_html
+from quoth.markup.rebuild import strip_links
+from quoth.sources.api import Operation
+
+COLUMNS = 6
+RECORD_FIELDS = 14
+CELL_CHARS = 120
+TEXT_CHARS = 4000
+CLOSEST = 3
+LEAD = 2.0
+"""How many times likelier than the next an operation must be to count as the one that is meant."""
+
+
+def cell(value: Any) -> str:
+    text = written(value).encode(errors="replace").decode()
+    return escape(text if len(text) <= CELL_CHARS else f"{text[:CELL_CHARS]}…")
+
+
+class ResultRenderer:
+    """For one turn. What it leaves out is named in `notices`."""
+
+    def __init__(self, catalog: Catalog, strings: Strings, most_rows: int, notices: list[str]) -> None:
+        self._catalog, self._strings, self.most_rows, self._notices = catalog, strings, most_rows, notices
+
+    def answer(self, result: CallResult, asked: Collection[str] = (), notes: Sequence[str] = ()) -> Answer:
+        text = "\n\n".join([self.result(result, asked), *(f"*{escape(note)}*" for note in notes if result.ok)])
+        if not result.ok:
+            outcome = Outcome.POINTED if result.url else Outcome.DECLINED
+            return make_answer(outcome, text, result.reason, sources=[self.source(result)])
+        return make_answer(Outcome.FETCHED, text, sources=[self.source(result)], partial=not result.complete)
+
+    def result(self, result: CallResult, asked: Collection[str] = ()) -> str:
+        return strip_links("\n\n".join(filter(None, [code(result.request), *self._body(result, asked)])))
+
+    def _body(self, result: CallResult, asked: Collection[str]) -> list[str]:
+        if not result.ok:
+            return [escape(self._strings("live.failed", why=result.message))]
+        if result.rows is not None:
+            return [escape(self._extent(result)), self.table(list(map(flat, result.rows[: self.most_rows])), asked)]
+        if result.data in (None, "", {}):
+            return [escape(self._strings("live.no_content", status=result.status))]
+        if not isinstance(result.data, dict):
+            text = written(result.data)
+            return [
+                "\n".join(f"    {line}" for line in (text[:TEXT_CHARS] + "…" * (len(text) > TEXT_CHARS)).splitlines())
+            ]
+        row = rows_of(result)[0]
+        header = [escape(self._strings("live.field")), escape(self._strings("live.value"))]
+        fields = self._fields([row], asked, RECORD_FIELDS)
+        return [pipe_table([header, *([cell(name), cell(row[name])] for name in fields)]), escape(result.message)]
+
+    def _extent(self, result: CallResult) -> str:
+        count = len(result.rows or ())
+        if result.complete:
+            said = [self._strings({0: "live.no_rows", 1: "live.one_row"}.get(count, "live.rows"), count=count)]
+        else:
+            said = [self._strings("live.rows_of", total=result.total)] * (result.total is not None)
+            said += [result.message] * (result.reason != "enough" or not said)
+        is_cut = count > self.most_rows or (result.reason == "enough" and result.total is not None)
+        return " ".join(said + [self._strings("live.first_rows", count=min(count, self.most_rows))] * is_cut)
+
+    def table(self, rows: Sequence[Row], asked: Collection[str] = (), fields: Sequence[str] = ()) -> str:
+        rows = rows[: self.most_rows]
+        fields = fields or self._fields(rows, asked, COLUMNS)
+        return pipe_table([list(map(cell, fields)), *([cell(row.get(name)) for name in fields] for row in rows)])
+
+    def _fields(self, rows: Sequence[Row], asked: Collection[str], most: int) -> list[str]:
+        fields = best_fields(rows, asked)
+        notice = self._strings("live.columns_cut", shown=min(most, len(fields)), count=len(field_names(rows)))
+        if min(most, len(fields)) < len(field_names(rows)) and notice not in self._notices:
+            self._notices.append(notice)
+        return fields[:most]
+
+    def source(self, result: CallResult) -> Citation:
+        section = self._catalog.section(result.operation)
+        request = result.request
+        return Citation(section.page, section.url, section.title, request, request, to_html(code(request)))
+
+    def named(self, operation: Operation) -> str:
+        section = self._catalog.section(operation)
+        title = link(section.title, section.url)
+        return title if section.title == section.heading else f"{title} ({code(section.heading)})"
+
+    def closest(self, lead: str, operations: Sequence[Operation], reason: str) -> Answer:
+        operations = operations[:CLOSEST]
+        text = "\n".join([escape(self._strings(lead)), "", *(f"- {self.named(each)}" for each in operations)])
+        sources = [source(self._catalog.section(each)) for each in operations]
+        return make_answer(Outcome.DECLINED, text.strip(), reason, sources=sources)
+
+    def change(self, route: Route) -> Answer:
+        """Where the owner has published no reference to link to, the operation's docs are shown here."""
+        if not route.operations:
+            return said(Outcome.DECLINED, self._strings("live.change"), "change")
+        if not route.matched or route.scores[0] < LEAD * max(route.scores[1:], default=0):
+            return self.closest("live.change_closest", route.operations, "change")
+        operation = route.operations[0]
+        section = self._catalog.section(operation)
+        text = self._strings("live.change_with", operation=self.named(operation))
+        if section.url:
+            return make_answer(Outcome.DECLINED, text, "change", sources=[source(section)])
+        quoted = "> " + section.text.replace("\n", "\n> ")
+        return make_answer(Outcome.DECLINED, f"{text}\n\n{quoted}", "change", sources=[source(section, section.text)])

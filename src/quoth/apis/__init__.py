@@ -1,6 +1,0 @@
-"""Reads API descriptions into operations, and renders those as sections."""
-
-from quoth.apis.descriptions import read_description, read_descriptions
-from quoth.apis.operation import Description, Field, Operation
-
-__all__ = ["Description", "Field", "Operation", "read_description", "read_descriptions"]

@@ -1,0 +1,126 @@
+"""Optional passes in which a model reads a draft, each with a prompt and a context of its own.
+
+They take plain texts, so they serve for answers from the docs and from live data alike.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from pydantic import BaseModel, Field
+
+from quoth.checks.literals import unfounded
+from quoth.config.writing import JudgeSettings
+from quoth.core.answer import CheckResult
+from quoth.core.prompts import Prompts, as_data
+from quoth.core.strings import Strings
+from quoth.markup.lines import lines
+from quoth.markup.rebuild import strip_links
+from quoth.models.chat import ChatProvider, Message, ModelError, Request, ask_json
+
+LONGEST_NOTE = 400
+Shape = TypeVar("Shape", bound=BaseModel)
+
+
+class Review(BaseModel):
+    edits: list[str]
+    answer: str
+
+
+class ClaimRuling(BaseModel):
+    claim: str
+    supported: bool
+
+
+class Faithfulness(BaseModel):
+    claims: list[ClaimRuling]
+    note: str = ""
+
+
+class Responsiveness(BaseModel):
+    complete: bool
+    caveat: str = ""
+
+
+class Presentation(BaseModel):
+    score: int = Field(ge=1, le=5)
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """Both are empty if the pass is off, or failed."""
+
+    checks: Sequence[CheckResult] = ()
+    note: str = ""
+    """Plain text that is fit to show to the reader."""
+
+
+def plain_note(text: str, evidence: Sequence[str]) -> str:
+    """A model's remark as plain text, or nothing if it is long or has a literal that `evidence` lacks."""
+    if len(text) > LONGEST_NOTE or unfounded(stripped := strip_links(text), evidence):
+        return ""
+    return " ".join(word for line in lines(stripped) for word in line.text.split())
+
+
+class Reviewer:
+    """For one turn. A pass that fails is skipped, and `skipped` gets a notice that says so."""
+
+    def __init__(self, model: ChatProvider, wanted: JudgeSettings, prompts: Prompts, strings: Strings) -> None:
+        self._model, self._wanted, self._prompts, self._strings = model, wanted, prompts, strings
+        self.skipped: list[str] = []
+
+    async def self_review(self, question: str, draft: str, evidence: str) -> tuple[str, Sequence[CheckResult]]:
+        """The edited draft, which is as unchecked as the first."""
+        review = await self._ask("self_review", Review, evidence=evidence, question=question, draft=draft)
+        if review is None:
+            return draft, []
+        if not review.edits or review.answer.strip() in ("", draft.strip()):
+            return draft, [CheckResult("self_review", True)]
+        return review.answer, [CheckResult("self_review", True, review.edits)]
+
+    async def faithfulness(self, question: str, draft: str, evidence: str, wrong: Sequence[str] = ()) -> Judgement:
+        """`wrong` is what code found. The model doesn't see it, and each counts against the score whatever it says."""
+        found = await self._ask("faithfulness", Faithfulness, evidence=evidence, question=question, draft=draft)
+        if found is None:
+            return Judgement()
+        doubted = [ruling.claim for ruling in found.claims if not ruling.supported]
+        findings = [self._strings("writing.doubted", claim=claim) for claim in doubted]
+        total = len(found.claims) + len(wrong)
+        score = round((len(found.claims) - len(doubted)) / total, 2) if total else None
+        note = "" if wrong else plain_note(found.note, [question, evidence])
+        return Judgement([CheckResult("faithfulness", not (doubted or wrong), findings, score)], note)
+
+    async def responsiveness(self, question: str, draft: str, evidence: str) -> Judgement:
+        """The note is a caveat to put under the answer. The model doesn't see `evidence`, which vets the caveat."""
+        found = await self._ask("responsiveness", Responsiveness, question=question, draft=draft)
+        if found is None:
+            return Judgement()
+        if found.complete:
+            return Judgement([CheckResult("responsiveness", True)])
+        caveat = plain_note(found.caveat, [question, evidence]) or self._strings("writing.partial")
+        return Judgement([CheckResult("responsiveness", False, [caveat])], caveat)
+
+    async def details(self, draft: str, reference: str) -> Judgement:
+        """Grades the methods, paths and fields of reworded API operations, and nothing else."""
+        found = await self._judge("details", Faithfulness, evidence=reference, draft=draft)
+        if found is None:
+            return Judgement()
+        doubted = [self._strings("writing.doubted", claim=each.claim) for each in found.claims if not each.supported]
+        score = round(1 - len(doubted) / len(found.claims), 2) if found.claims else None
+        return Judgement([CheckResult("details", not doubted, doubted, score)])
+
+    async def presentation(self, question: str, draft: str) -> Judgement:
+        found = await self._ask("presentation", Presentation, question=question, draft=draft)
+        return Judgement([CheckResult("presentation", True, score=(found.score - 1) / 4)]) if found else Judgement()
+
+    async def _ask(self, name: str, shape: type[Shape], **texts: str) -> Shape | None:
+        return await self._judge(name, shape, **texts) if getattr(self._wanted, name) else None
+
+    async def _judge(self, name: str, shape: type[Shape], **texts: str) -> Shape | None:
+        message = Message("user", "\n".join(as_data(tag, text) for tag, text in texts.items()))
+        try:
+            return await ask_json(self._model, Request(self._prompts(name), [message]), shape)
+        except ModelError:
+            if (notice := self._strings("writing.pass_skipped", name=name.replace("_", "-"))) not in self.skipped:
+                self.skipped.append(notice)
+            return None

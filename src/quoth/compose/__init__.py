@@ -1,1 +1,0 @@
-"""Putting answers into words."""

@@ -1,0 +1,1 @@
+"""Guides: scripts of questions that an owner writes."""

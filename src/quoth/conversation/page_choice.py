@@ -1,0 +1,50 @@
+"""Two pages match about as well: the reader picks one, and its best section is quoted."""
+
+from dataclasses import replace
+
+from quoth.answers import templates
+from quoth.answers.excerpt import choose_excerpts
+from quoth.core.answer import Answer
+from quoth.core.strings import Strings
+from quoth.core.turn import Pending, Turn
+from quoth.gate.signals import page_shares
+from quoth.gate.verdict import Reason
+from quoth.search.searcher import Searcher, SearchResult
+
+
+def offer_pages(found: SearchResult, strings: Strings) -> Pending | None:
+    """The best page and its best rival, each named by its best section."""
+    shares = page_shares(found.hits)
+    leader, *rivals = shares
+    if not rivals:
+        return None
+    pages = [leader, max(rivals, key=shares.__getitem__)]
+    sections = [next(hit.section for hit in found.hits if hit.section.page == page) for page in pages]
+    choices = [templates.label(section) for section in sections]
+    if choices[0].lower() == choices[1].lower():
+        choices = [f"{choice} ({page})" for choice, page in zip(choices, pages, strict=True)]
+    data = {
+        "question": found.query.text,
+        "context": found.query.context,
+        "pages": pages,
+        "urls": [section.url for section in sections],
+    }
+    return Pending("page", strings("reply.which_page"), choices, found.query.text, data)
+
+
+def answer_pages(turn: Turn, pending: Pending, choice: str | None, searcher: Searcher, strings: Strings) -> Answer:
+    """Quotes the chosen page, from the section that was offered. With no choice, points at both pages."""
+    data = pending.data
+    picked = range(len(pending.choices)) if choice is None else [pending.choices.index(choice)]
+    pages = searcher.index.pages_in([f"./{data['pages'][at]}" for at in picked])
+    found = searcher.search(data["question"], data["context"], pages)
+    if not found.hits:
+        return templates.declined(found, searcher.index, turn, strings)
+    found = replace(found, hits=sorted(found.hits, key=lambda hit: hit.section.url not in data["urls"]))
+    if choice is None:
+        answer = templates.pointed(found, strings, Reason.AMBIGUOUS)
+    elif excerpts := choose_excerpts(found, searcher.index):
+        answer = templates.quoted(excerpts, turn, strings, "chosen")
+    else:
+        answer = templates.pointed(found, strings, "too_long_to_quote")
+    return replace(answer, retrieved=templates.retrieved(found))

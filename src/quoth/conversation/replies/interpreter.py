@@ -1,0 +1,85 @@
+"""A reply to one of Quoth's questions, read as a move. Whoever asked decides what follows from it."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from quoth.config import Settings
+from quoth.conversation.replies.classify import judge
+from quoth.conversation.replies.responses import Responses
+from quoth.conversation.replies.values import ReplyParser, key
+from quoth.conversation.replies.verdict import ReplyVerdict
+from quoth.core.prompts import Prompts
+from quoth.core.strings import Strings
+from quoth.core.turn import Pending, Turn
+from quoth.understand.screen import social_kind
+
+
+@dataclass(frozen=True)
+class Interpretation:
+    move: Literal["answer", "skip", "cancel", "aside", "again"]
+    """An aside is a message of its own, to be answered as if nothing had been asked."""
+    value: str = ""
+    """Of an answer: the choice, or the number, or all of the reply."""
+    words: str = ""
+    """Of an answer: how the reader put it."""
+    say: str = ""
+    """Quoth's response to a reply that was no answer."""
+    reason: str | None = None
+    keepable: bool = False
+    """The reply was turned away, but the reader may insist on it: the gate can be wrong."""
+
+
+class ReplyInterpreter:
+    def __init__(self, settings: Settings, prompts: Prompts, strings: Strings) -> None:
+        self._settings, self._prompts, self._strings = settings, prompts, strings
+        self.reader = ReplyParser(strings)
+
+    async def hear(self, turn: Turn, pending: Pending, last: str) -> Interpretation:
+        """`last` is the reader's previous try, which they may insist on."""
+        reply = turn.question
+        if last and key(reply) == key(self._strings("reply.keep")):
+            return Interpretation("answer", last, last)
+        if heard := self._plain(reply, pending):
+            return heard
+        model = turn.chat if self._settings.replies.use_model else None
+        verdict = await judge(pending.question, reply, pending.topic, model, self._prompts, self._settings)
+        responses = Responses(model, self._prompts, self._strings, self._settings.replies.locale)
+        if verdict.status == "boundary_set":
+            return Interpretation("skip", say=await responses.boundary(), reason=verdict.status)
+        if self._is_new(reply, pending, verdict):
+            return Interpretation("aside")
+        if (value := self._value(reply, pending, verdict)) is not None:
+            return Interpretation("answer", value, reply)
+        free = pending.expects == "text" and not pending.choices
+        if verdict.status == "redirect_required":
+            return Interpretation("again", say=await responses.redirect(pending), reason=verdict.status, keepable=free)
+        explain = verdict.status == "clarification_required" and verdict.quality == "good_faith"
+        say = await responses.clarify(pending, reply, explain=explain)
+        return Interpretation("again", say=say, reason="clarification_required", keepable=free and not explain)
+
+    def _plain(self, reply: str, pending: Pending) -> Interpretation | None:
+        """What needs no judging. An owner's choice called "Not sure" is a choice before it is a command."""
+        says, social = self.reader.says, social_kind(reply)
+        if key(reply) not in map(key, pending.choices):
+            if says(reply, "cancel") or social == "farewell":
+                return Interpretation("cancel")
+            if says(reply, "unknown"):
+                return Interpretation("skip", say=self._strings("reply.no_matter"), reason="unknown")
+            if says(reply, "skip") or (pending.kind == "page" and says(reply, "neither")):
+                return Interpretation("skip", reason="skipped")
+            if social and pending.expects != "yes_no":
+                return None if pending.kind == "guide" else Interpretation("aside")
+        value = self.reader.is_only(reply, pending)
+        return None if value is None else Interpretation("answer", value, value if pending.choices else reply)
+
+    def _is_new(self, reply: str, pending: Pending, verdict: ReplyVerdict) -> bool:
+        strays = verdict.judged_by == "local" and not verdict.on_topic
+        # Few readers say which page they meant. Most just ask again, often in bare keywords.
+        again = pending.kind == "page" and bool(self.reader.topic_terms(reply))
+        return verdict.new_request or (strays and reply.endswith("?")) or again
+
+    def _value(self, reply: str, pending: Pending, verdict: ReplyVerdict) -> str | None:
+        """To name a choice or give an address is surer evidence of an answer than the local classifier has against."""
+        telling = pending.choices or pending.expects in ("email", "date")
+        overrules = telling and verdict.judged_by == "local" and "?" not in reply
+        return self.reader.within(reply, pending) if verdict.status == "answered" or overrules else None

@@ -1,0 +1,76 @@
+"""What texts mean: by a table of word vectors that ships with Quoth, or by the embedder if it is at hand."""
+
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from quoth.config.search import EncoderSettings
+from quoth.core.resources import DATA
+from quoth.language.terms import terms
+from quoth.models.encoders import Embedder, embedder
+from quoth.models.encoders.files import ModelUnavailable, cached_copy
+from quoth.search.query import LIGHT_TERMS, LIGHT_WEIGHT
+
+EMBEDDER = EncoderSettings().embedder
+
+
+@dataclass(frozen=True)
+class _Table:
+    places: dict[str, int]
+    vectors: NDArray[np.int8]
+    families: NDArray[np.uint8]
+
+
+@dataclass(frozen=True)
+class Similarity:
+    whole: float
+    """The cosine of the two texts."""
+    closest: float
+    """The cosine of their two nearest words, less for light words."""
+    says: float
+    """How much the second text says, in words of substance. What says little can't be far from anything."""
+
+
+@cache
+def _table() -> _Table:
+    with np.load(DATA / "words.npz") as stored:
+        stems = stored["stems"].tobytes().decode().split()
+        return _Table({stem: place for place, stem in enumerate(stems)}, stored["vectors"], stored["families"])
+
+
+def embedder_at_hand(models_dir: Path | None) -> Embedder | None:
+    """Nothing is downloaded for the sake of a reply."""
+    if not (models_dir or cached_copy(EMBEDDER, None).is_dir()):
+        return None
+    try:
+        return embedder(EMBEDDER, models_dir)
+    except ModelUnavailable:
+        return None
+
+
+def family(stem: str) -> int | None:
+    """Words of like meaning share a number."""
+    table = _table()
+    return int(table.families[table.places[stem]]) if stem in table.places else None
+
+
+def similarity(first: str, second: str) -> Similarity:
+    ours, theirs = _weighted(first), _weighted(second)
+    says = float(np.linalg.norm(theirs, axis=1).sum())
+    if not (len(ours) and len(theirs)):
+        return Similarity(0.0, 0.0, says)
+    one, other = ours.sum(axis=0), theirs.sum(axis=0)
+    whole = one @ other / (np.linalg.norm(one) * np.linalg.norm(other) or 1)
+    return Similarity(float(whole), float((ours @ theirs.T).max()), says)
+
+
+def _weighted(text: str) -> NDArray[np.float64]:
+    table = _table()
+    known = sorted(term for term in set(terms(text)) if term in table.places)
+    vectors = table.vectors[[table.places[term] for term in known]].astype(float)
+    says = np.array([LIGHT_WEIGHT if term in LIGHT_TERMS else 1 for term in known])
+    weighted: NDArray[np.float64] = vectors * (says / np.linalg.norm(vectors, axis=1))[:, None]
+    return weighted

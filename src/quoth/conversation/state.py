@@ -1,0 +1,114 @@
+"""What a conversation must remember, as a signed token that the reader carries. So any replica can continue it."""
+
+import base64
+import hmac
+import json
+import logging
+import os
+import secrets
+import tempfile
+import zlib
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
+from quoth.config import Settings
+from quoth.core.resources import cache_folder
+from quoth.core.turn import STATE_CHARS, Pending
+
+log = logging.getLogger(__name__)
+
+VERSION = "q1"
+KEY_BYTES = 32
+SHORTEST_CREDENTIAL = 6
+"""A shorter one would be found inside ordinary words."""
+
+
+@dataclass(frozen=True)
+class State:
+    asked: Pending | None = None
+    """The question that the next message replies to."""
+    tries: int = 0
+    """The replies so far that did not answer it."""
+    last: str = ""
+    """The latest of those."""
+    held: Pending | None = None
+    """A question that was put aside, or a guide on offer. The reader may take it up or pass it by."""
+    offers: int = 0
+    """How many more times `held` is offered."""
+    as_user: bool = False
+    """Whether a user's credential came with the conversation, which then never goes on as the owner."""
+
+
+class StateSigner:
+    def __init__(self, settings: Settings, secret: bytes | None = None) -> None:
+        self._given = settings.secret.get_secret_value().encode() if settings.secret else secret
+
+    @cached_property
+    def _key(self) -> bytes:
+        return self._given or _own_key(cache_folder())
+
+    def close(self, state: State, credential: str | None = None) -> str | None:
+        """None if it would be over the limit. The asking user's `credential` is left out wherever it stands."""
+        fields = asdict(state)
+        if credential and len(credential) >= SHORTEST_CREDENTIAL:
+            fields = _without(fields, credential)
+        body = f"{VERSION}.{_text(zlib.compress(json.dumps(fields, separators=(',', ':')).encode()))}"
+        token = f"{body}.{self._signature(body)}"
+        return token if len(token) <= STATE_CHARS else None
+
+    def open(self, token: str) -> State | None:
+        """None unless this version made it with this key. Nothing is unpacked before the signature holds."""
+        if len(token) > STATE_CHARS or not token.isascii() or not token.startswith(f"{VERSION}."):
+            return None
+        body, _, signature = token.rpartition(".")
+        if not hmac.compare_digest(signature, self._signature(body)):
+            return None
+        try:
+            packed = base64.urlsafe_b64decode(f"{body.partition('.')[2]}==")
+            return _shape().validate_python(json.loads(zlib.decompress(packed)))
+        except ValidationError:
+            return None
+
+    def _signature(self, body: str) -> str:
+        return _text(hmac.digest(self._key, f"quoth state {body}".encode(), "sha256"))
+
+
+@cache
+def _shape() -> TypeAdapter[State]:
+    return TypeAdapter(State)
+
+
+def _text(data: bytes) -> str:
+    return base64.urlsafe_b64encode(data).decode().rstrip("=")
+
+
+def _without(value: Any, credential: str) -> Any:
+    if isinstance(value, dict):
+        return {name: _without(item, credential) for name, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_without(item, credential) for item in value]
+    return value.replace(credential, "[redacted]") if isinstance(value, str) else value
+
+
+@cache
+def _own_key(folder: Path) -> bytes:
+    path, fresh = folder / "state.key", secrets.token_bytes(KEY_BYTES)
+    try:
+        if not path.exists():
+            folder.mkdir(parents=True, exist_ok=True)
+            # Only its owner can read a temporary file. Linking it shows it whole, and loses to an earlier process.
+            with tempfile.NamedTemporaryFile(dir=folder, buffering=0) as file, suppress(FileExistsError):
+                file.write(fresh)
+                os.link(file.name, path)
+        if len(key := path.read_bytes()) == KEY_BYTES:
+            return key
+        cause = "it is damaged"
+    except OSError as error:
+        cause = str(error.strerror)
+    log.warning("Can't use %s (%s), so conversations end with this process. Set QUOTH_SECRET.", path, cause)
+    return fresh

@@ -1,0 +1,1 @@
+"""What every other package passes around: answers, turns, sections, errors, strings and prompts."""

@@ -1,0 +1,18 @@
+"""Where Quoth's own files are: the data that ships with it, and what it downloads."""
+
+import json
+import os
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+DATA = Path(__file__).parents[1] / "data"
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "quoth"
+
+
+@cache
+def load_json(name: str) -> Any:
+    return json.loads((DATA / name).read_bytes())

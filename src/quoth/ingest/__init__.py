@@ -1,5 +1,0 @@
-"""Reads docs into sections, the way their sites publish them."""
-
-from quoth.ingest.corpus import Corpus, Skipped, read_docs
-
-__all__ = ["Corpus", "Skipped", "read_docs"]

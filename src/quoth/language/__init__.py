@@ -1,0 +1,1 @@
+"""Prose as words, search terms, sentences and units."""

@@ -1,0 +1,67 @@
+"""The day's token count, kept where every process can see it, with this process's own count to fall back on."""
+
+import asyncio
+import logging
+import threading
+from concurrent.futures import Future
+from typing import Protocol
+
+log = logging.getLogger("quoth.llm")
+
+COUNTER_SECONDS = 2.0
+
+
+class TokenCounter(Protocol):
+    def add(self, day: str, tokens: int) -> int:
+        """Atomically add to a UTC day (`2030-01-31`) and return its total. `tokens` may be negative. May block."""
+
+
+class MemoryCounter:
+    def __init__(self) -> None:
+        self._days: dict[str, int] = {}
+        self._lock = threading.Lock()
+
+    def add(self, day: str, tokens: int) -> int:
+        with self._lock:
+            self._days[day] = self._days.get(day, 0) + tokens
+            return self._days[day]
+
+    def take(self, day: str) -> int:
+        with self._lock:
+            return self._days.pop(day, 0)
+
+
+class DailyTokens:
+    def __init__(self, shared: TokenCounter | None) -> None:
+        self._shared = shared
+        self._own = MemoryCounter()
+        self._unsent = MemoryCounter()
+        self._overdue: Future[int] | None = None
+
+    async def add(self, day: str, tokens: int) -> int:
+        own = self._own.add(day, tokens)
+        if self._shared is None:
+            return own
+        self._unsent.add(day, tokens)
+        if self._overdue is not None and not self._overdue.done():
+            return own
+        total: Future[int] = Future()
+        total.set_running_or_notify_cancel()
+        # Not an executor: asyncio.run and the interpreter both wait for an executor's threads before they end.
+        threading.Thread(target=self._send, args=(self._shared, day, total), daemon=True).start()
+        try:
+            async with asyncio.timeout(COUNTER_SECONDS):
+                return max(own, await asyncio.wrap_future(total))
+        except TimeoutError:
+            self._overdue = total
+            log.warning("The token counter is not answering; the daily cap uses this process's count meanwhile.")
+            return own
+
+    def _send(self, shared: TokenCounter, day: str, total: Future[int]) -> None:
+        tokens = self._unsent.take(day)
+        try:
+            total.set_result(shared.add(day, tokens))
+        except Exception as error:  # noqa: BLE001 - no fault of the counter's may end a turn
+            log.warning("The token counter failed; the daily cap uses this process's count meanwhile: %s", error)
+            self._unsent.add(day, tokens)
+            total.set_result(0)

@@ -1,0 +1,41 @@
+"""From settings to a `Chat`."""
+
+from pydantic import SecretStr
+
+from quoth.config.model import ModelSettings
+from quoth.core.errors import UsageError
+from quoth.models.chat.client import Chat
+from quoth.models.chat.daily_cap import TokenCounter
+from quoth.models.chat.messages import ChatProvider
+
+
+def connect(settings: ModelSettings, counter: TokenCounter | None = None) -> Chat | None:
+    """None if no model is set. Nothing is contacted until the first request."""
+    if settings.model is None:
+        return None
+    models = [_adapter(settings.model, settings.model_url, settings.model_key, settings)]
+    if fallback := settings.model_fallback:
+        url, key = settings.model_fallback_url, settings.model_fallback_key
+        # The first key goes to the first address only.
+        if fallback.partition(":")[0] == settings.model.partition(":")[0] and url in (None, settings.model_url):
+            url, key = settings.model_url, key or settings.model_key
+        models.append(_adapter(fallback, url, key, settings))
+    return Chat(models, settings, counter)
+
+
+def _adapter(model: str, url: str | None, secret: SecretStr | None, settings: ModelSettings) -> ChatProvider:
+    # Late, because they import the HTTP client.
+    from quoth.models.chat.anthropic import Anthropic
+    from quoth.models.chat.ollama import Ollama
+    from quoth.models.chat.openai import OpenAI
+
+    key = secret.get_secret_value() if secret else ""
+    if not (key.isascii() and key.isprintable()):
+        raise UsageError(f"The key for {model} holds a line break or a character outside ASCII. Copy it again.")
+    provider, _, name = model.partition(":")
+    if provider == "anthropic":
+        return Anthropic(name, url or "https://api.anthropic.com", key, settings.model_reply_tokens)
+    if provider == "ollama":
+        window = settings.model_prompt_tokens + settings.model_reply_tokens
+        return Ollama(name, url or "http://127.0.0.1:11434", key, window)
+    return OpenAI(name, url or "https://api.openai.com/v1", key)

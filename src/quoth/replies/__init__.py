@@ -1,1 +1,0 @@
-"""When Quoth has asked something: the state that remembers it, and the reading of the reply."""

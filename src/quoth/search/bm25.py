@@ -1,0 +1,103 @@
+"""BM25 over passages, and over whole pages from the same postings."""
+
+import math
+from array import array
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from itertools import count
+
+import numpy as np
+from numpy.typing import NDArray
+
+from quoth.search.storage import FolderReader, FolderWriter
+
+K1 = 1.2
+B = 0.6
+MOST_REPEATS = 255
+
+
+def idf(holders: int, total: int) -> float:
+    return math.log(1 + (total - holders + 0.5) / (holders + 0.5))
+
+
+def saturation(repeats: NDArray[np.number], relative_length: NDArray[np.floating]) -> NDArray[np.float64]:
+    """From 0 towards 1 as a term is repeated, and more slowly in a long text."""
+    return np.asarray(repeats / (repeats + K1 * (1 - B + B * relative_length)))
+
+
+class PostingsBuilder:
+    def __init__(self) -> None:
+        self._ids: dict[str, int] = defaultdict(count().__next__)
+        self._terms, self._repeats, self._distinct, self._lengths = (array("i") for _ in range(4))
+
+    def add(self, terms: list[str]) -> None:
+        """The next passage."""
+        counts = Counter(terms)
+        self._terms.extend(map(self._ids.__getitem__, counts))
+        self._repeats.extend(counts.values())
+        self._distinct.append(len(counts))
+        self._lengths.append(len(terms))
+
+    def write(self, writer: FolderWriter) -> None:
+        vocabulary = sorted(self._ids)
+        place = np.empty(len(vocabulary), np.int32)
+        place[[self._ids[term] for term in vocabulary]] = np.arange(len(vocabulary))
+        terms = place[np.asarray(self._terms)]
+        order = np.argsort(terms, kind="stable")
+        writer.lines("terms", vocabulary)
+        writer.array("posting_starts", np.searchsorted(terms[order], np.arange(len(vocabulary) + 1)))
+        writer.array("postings", np.repeat(np.arange(len(self._lengths), dtype=np.int32), self._distinct)[order])
+        writer.array("repeats", np.minimum(self._repeats, MOST_REPEATS).astype(np.uint8)[order])
+        writer.array("lengths", np.asarray(self._lengths, np.int32))
+
+
+@dataclass(frozen=True)
+class LexicalScores:
+    """BM25 as a share of the most that the question could score, which makes corpora and questions comparable."""
+
+    passages: NDArray[np.float64]
+    pages: NDArray[np.float64]
+
+
+def _find(
+    terms: Sequence[str], starts: NDArray[np.int64], postings: NDArray[np.int32], repeats: NDArray[np.uint8], term: str
+) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
+    at = bisect_left(terms, term)
+    known = at < len(terms) and terms[at] == term
+    span = slice(starts[at], starts[at + 1]) if known else slice(0)
+    return postings[span], repeats[span]
+
+
+class Lexicon:
+    def __init__(self, reader: FolderReader, page_of: NDArray[np.int32], page_count: int) -> None:
+        self.terms = reader.lines("terms")
+        self.lengths: NDArray[np.int32] = reader.array("lengths")
+        starts, postings, repeats = map(reader.array, ("posting_starts", "postings", "repeats"))
+        self._page_of = page_of
+        page_lengths = np.bincount(page_of, self.lengths, page_count)
+        self._relative = self.lengths / (self.lengths.mean() or 1)
+        self._page_relative = page_lengths / (page_lengths.mean() or 1)
+        self.postings = lru_cache(maxsize=1024)(partial(_find, self.terms, starts, postings, repeats))
+        """The passages that hold a term, in order, and how often each does."""
+
+    def holders(self, term: str) -> int:
+        return len(self.postings(term)[0])
+
+    def idf(self, term: str) -> float:
+        return idf(self.holders(term), len(self.lengths))
+
+    def score(self, weights: Mapping[str, float]) -> LexicalScores:
+        passages, pages = np.zeros(len(self.lengths)), np.zeros(len(self._page_relative))
+        most = most_for_page = 0.0
+        for term, weight in weights.items():
+            holders, repeats = self.postings(term)
+            worth = weight * idf(len(holders), len(passages))
+            passages[holders] += worth * saturation(repeats, self._relative[holders])
+            on_page = np.bincount(self._page_of[holders], repeats, len(pages))
+            page_worth = weight * idf(int(np.count_nonzero(on_page)), len(pages))
+            pages += page_worth * saturation(on_page, self._page_relative)
+            most, most_for_page = most + worth, most_for_page + page_worth
+        return LexicalScores(passages / (most or 1), pages / (most_for_page or 1))

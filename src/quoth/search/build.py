@@ -1,0 +1,100 @@
+"""Docs to an index: the library's `build_index`, and what `quoth index` runs."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from quoth.config import Settings, load_settings
+from quoth.config.api import ApiSettings
+from quoth.config.docs import SourceSettings
+from quoth.core.errors import QuothError, UsageError
+from quoth.core.section import Page
+from quoth.core.strings import Strings
+from quoth.search.index_writer import Progress, write_index
+from quoth.sources import Corpus, read_docs
+
+
+@dataclass(frozen=True)
+class IndexReport:
+    pages: int
+    sections: int
+    passages: int
+    embedded: int
+    """How many passages were new to the index."""
+    skipped: dict[str, str]
+    """Why each page that could not be read was left out."""
+    notices: list[str]
+    generators: list[str]
+
+
+def build_index(
+    docs: str | os.PathLike[str] | None = None,
+    out: str | os.PathLike[str] | None = None,
+    *,
+    base_url: str | None = None,
+    languages: Sequence[str] | None = None,
+    vectors: bool | None = None,
+    apis: Sequence[str | os.PathLike[str]] = (),
+    config: str | os.PathLike[str] | None = None,
+) -> IndexReport:
+    """Builds or updates an index. What is left out comes from the environment or quoth.toml."""
+    settings = load_settings(config, index=out and os.fspath(out), languages=languages, vectors=vectors)
+    settings = with_apis(settings, [Path(api) for api in apis])
+    return refresh(with_sources(settings, [Path(docs)] if docs else [], base_url=base_url))
+
+
+def with_sources(settings: Settings, paths: Sequence[Path], **options: object) -> Settings:
+    """A path that quoth.toml lists keeps its settings there, under the `options` that are given."""
+    listed = {source.path.resolve(): source for source in settings.sources}
+    sources = [listed.get(path.resolve(), SourceSettings(path=path)) for path in paths] or settings.sources
+    given = {key: value for key, value in options.items() if value}
+    try:
+        changed = tuple(SourceSettings.model_validate(source.model_dump() | given) for source in sources)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise UsageError(f"--{str(fault['loc'][0]).replace('_', '-')} is wrong. {fault['msg']}.") from None
+    return settings.model_copy(update={"sources": changed})
+
+
+def with_apis(settings: Settings, paths: Sequence[Path]) -> Settings:
+    """Adds the descriptions that quoth.toml does not list already."""
+    listed = {api.path.resolve() for api in settings.apis}
+    added = {path.resolve(): ApiSettings(path=path) for path in paths if path.resolve() not in listed}
+    return settings.model_copy(update={"apis": (*settings.apis, *added.values())})
+
+
+def _with_operations(corpus: Corpus, settings: Settings) -> Corpus:
+    from quoth.sources.api import read_descriptions
+    from quoth.sources.api.sections import api_pages
+
+    pages, notices, strings = list(corpus.pages), list(corpus.notices), Strings(settings.strings)
+    for api, description in zip(settings.apis, read_descriptions(settings.apis), strict=True):
+        pages += api_pages(description, api.docs_url, strings).values()
+        notices += description.notices
+    return Corpus(sorted(pages, key=lambda page: page.name), corpus.skipped, notices, [*corpus.generators, "api"])
+
+
+def refresh(settings: Settings, progress: Progress = lambda *_: None, *, strict: bool = False) -> IndexReport:
+    if not settings.sources and not settings.apis:
+        raise UsageError("No docs were named. Pass their folder or --api FILE, or list [[sources]] in quoth.toml.")
+    corpora: list[Corpus] = []
+
+    def read(previous: Mapping[str, Page]) -> Sequence[Page]:
+        corpus = Corpus([], [], [], [])
+        if settings.sources:
+            corpus = read_docs(settings.sources, previous, partial(progress, "Reading"))
+        if settings.apis:
+            corpus = _with_operations(corpus, settings)
+        if strict and corpus.skipped:
+            unread = "; ".join(f"{skip.page} ({skip.why})" for skip in corpus.skipped)
+            raise QuothError(f"Can't read {unread}. The index is unchanged: mend or exclude, or drop --strict.")
+        corpora.append(corpus)
+        return corpus.pages
+
+    built = write_index(read, Path(settings.index), settings, progress)
+    skipped = {skip.page: skip.why for skip in corpora[0].skipped}
+    return IndexReport(**vars(built), skipped=skipped, notices=corpora[0].notices, generators=corpora[0].generators)

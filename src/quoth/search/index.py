@@ -1,0 +1,108 @@
+"""An opened index."""
+
+import json
+from collections.abc import Iterator, Sequence
+from functools import cached_property, lru_cache, partial
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+import numpy as np
+from numpy.typing import NDArray
+
+from quoth.core.section import Section
+from quoth.search import passages
+from quoth.search.bm25 import Lexicon
+from quoth.search.spelling import Speller
+from quoth.search.storage import FolderReader
+
+
+def section_line(section: Section) -> str:
+    return json.dumps(vars(section), ensure_ascii=False)
+
+
+def parse_section(line: str) -> Section:
+    fields = json.loads(line)
+    return Section(**fields | {"trail": tuple(fields["trail"])})
+
+
+def _section(lines: Sequence[str], number: int) -> Section:
+    return parse_section(lines[number])
+
+
+def url_path(url: str) -> str:
+    """The same for the forms of one address that hosts treat alike."""
+    return unquote(urlsplit(url).path).removesuffix(".html").removesuffix("index").strip("/")
+
+
+class Index:
+    """Pages, sections and passages are numbered in page order."""
+
+    def __init__(self, folder: Path) -> None:
+        self.reader = FolderReader(folder)
+        self.manifest, self.version = self.reader.manifest, self.reader.version
+        self._sections = self.reader.lines("sections")
+        self.page_starts: NDArray[np.int32] = self.reader.array("page_starts")
+        """Each page's first section, and last the number of sections."""
+        self.spans: NDArray[np.int32] = self.reader.array("passages")
+        """A row a passage: its section, then what `passages.cut` gave."""
+        self.page_of = (np.searchsorted(self.page_starts, self.spans[:, 0], "right") - 1).astype(np.int32)
+        self.lexicon = Lexicon(self.reader, self.page_of, len(self.page_starts) - 1)
+        self.speller = Speller(self.reader, self.lexicon)
+        # A cached method would refer back to the index, which could then be freed only by a garbage collection.
+        self.section = lru_cache(maxsize=256)(partial(_section, self._sections))
+
+    def sections(self) -> Iterator[Section]:
+        return map(parse_section, self._sections)
+
+    @cached_property
+    def pages(self) -> list[tuple[str, str, str, str]]:
+        """Each page's name, address, language and version."""
+        return [tuple(json.loads(line)) for line in self.reader.lines("pages")]
+
+    @cached_property
+    def _page_numbers(self) -> dict[str, int]:
+        return {page[0]: number for number, page in enumerate(self.pages)}
+
+    def page_sections(self, page: str) -> range:
+        number = self._page_numbers.get(page)
+        return range(0) if number is None else range(self.page_starts[number], self.page_starts[number + 1])
+
+    def find(self, address: str) -> int | None:
+        """The section that `page` or `page#anchor` names."""
+        page, _, anchor = address.partition("#")
+        for number in self.page_sections(page):
+            if not anchor or unquote(urlsplit(self.section(number).url).fragment) == unquote(anchor):
+                return number
+        return None
+
+    def section_passages(self, section: int) -> range:
+        return range(*np.searchsorted(self.spans[:, 0], [section, section + 1]))
+
+    def body(self, passage: int) -> str:
+        section, *span = self.spans[passage].tolist()
+        return passages.body(self.section(section), *span)
+
+    def pages_in(self, scope: Sequence[str]) -> NDArray[np.bool_]:
+        """Entries of one kind (places, `lang:`, `version:`) are alternatives, and each kind given must hold."""
+        wanted: dict[str, list[str]] = {"lang": [], "version": [], "url": [], "": []}
+        for entry in scope:
+            kind, colon, value = entry.partition(":")
+            wanted[kind if colon and kind in wanted else ""].append(value if colon and kind in wanted else entry)
+        places = tuple(f"{place.removeprefix('./').strip('/')}/".lstrip("/") for place in wanted[""])
+        addresses = {url_path(url) for url in wanted["url"] if not url.endswith("*")}
+        below = tuple(f"{url_path(url[:-1])}/".lstrip("/") for url in wanted["url"] if url.endswith("*"))
+        languages = tuple(f"{lang.lower()}-" for lang in wanted["lang"])
+
+        def placed(name: str, url: str) -> bool:
+            path = url_path(url) if wanted["url"] else ""
+            return f"{name}/".startswith(places) or path in addresses or f"{path}/".startswith(below)
+
+        return np.array(
+            [
+                (not (places or wanted["url"]) or placed(name, url))
+                and (not languages or f"{lang.lower()}-".startswith(languages))
+                and (not wanted["version"] or version in wanted["version"])
+                for name, url, lang, version in self.pages
+            ],
+            bool,
+        )

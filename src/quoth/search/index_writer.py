@@ -1,0 +1,160 @@
+"""Pages to an index folder."""
+
+import json
+from array import array
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from quoth.config import Settings
+from quoth.core.errors import QuothError
+from quoth.core.section import Page
+from quoth.language.terms import terms
+from quoth.models.encoders import CrossEncoder, Embedder, cross_encoder, embedder
+from quoth.search import passages
+from quoth.search.bm25 import PostingsBuilder
+from quoth.search.incremental import CarriedPostings, StoredPages, stamp_line
+from quoth.search.index import Index, section_line
+from quoth.search.spelling import WORD, write_words
+from quoth.search.storage import LOCK, DamagedIndex, FolderWriter, Manifest, MissingIndex, ModelRecord, writing
+from quoth.search.vectors import text_keys, write_vectors
+
+Progress = Callable[[str, int, int], None]
+"""Called with the stage, the work done and the whole of it."""
+HEADING_REPEATS = 2
+
+
+@dataclass(frozen=True)
+class IndexCounts:
+    pages: int
+    sections: int
+    passages: int
+    embedded: int
+
+
+def write_index(
+    read: Callable[[Mapping[str, Page]], Sequence[Page]], out: Path, settings: Settings, progress: Progress
+) -> IndexCounts:
+    """`read` is given the old pages, and returns today's."""
+    with ExitStack() as stack:
+        # Reading waits its turn too, so that the last build has the latest docs. But bad input makes no new folder.
+        writer = stack.enter_context(writing(out)) if (out / LOCK).exists() else None
+        stored = _old_index(out)
+        pages = [page for page in read(stored or {}) if page.sections]
+        inlined = {name: _inlined(settings.home / f"quoth.{name}.json") for name in ("calibration", "tuning")}
+        models = _models(settings)
+        used = {role: ModelRecord(name=model.name, digest=model.digest) for role, model in models.items()}
+        old = stored.reader if stored else None
+        # Another model needs the text of every passage.
+        reusable = stored if old and all(old.manifest.models.get(role) == used[role] for role in used) else None
+        writer = writer or stack.enter_context(writing(out))
+        _write_pages(writer, pages)
+        texts, keys = _write_passages(writer, pages, reusable, partial(progress, "Indexing"))
+        embedded = 0
+        for role, model in models.items():
+            if isinstance(model, Embedder):
+                embedded += write_vectors(writer, role, model, texts, keys, old, partial(progress, "Embedding"))
+        writer.commit(Manifest.model_validate({"models": used, "languages": _languages(settings), **inlined}))
+    return IndexCounts(len(pages), sum(len(page.sections) for page in pages), len(texts), embedded)
+
+
+def _old_index(out: Path) -> StoredPages | None:
+    try:
+        index = Index(out)
+        for role in ("keys", *(role for role in index.manifest.models if role.endswith("embedder"))):
+            index.reader.array(role)
+        return StoredPages(index.reader)
+    except (DamagedIndex, MissingIndex):
+        return None
+
+
+def _inlined(path: Path) -> dict[str, Any]:
+    try:
+        return dict(json.loads(path.read_text(encoding="utf-8-sig"))) if path.is_file() else {}
+    except (ValueError, TypeError) as error:
+        raise QuothError(f"{path} isn't a JSON object. Delete it, and run the command that wrote it again.") from error
+
+
+def _languages(settings: Settings) -> list[str]:
+    return sorted({language.strip().lower() for language in settings.languages} - {""})
+
+
+def _models(settings: Settings) -> dict[str, Embedder | CrossEncoder]:
+    if not settings.vectors:
+        return {}
+    multilingual = any(language.partition("-")[0] != "en" for language in _languages(settings))
+    return {
+        role: (embedder if role.endswith("embedder") else cross_encoder)(name, settings.models_dir)
+        for role, name in settings.encoders
+        if multilingual or not role.startswith("multilingual")
+    }
+
+
+def _write_pages(writer: FolderWriter, pages: Sequence[Page]) -> None:
+    tops = (page.sections[0] for page in pages)
+    writer.lines("pages", (json.dumps([top.page, top.url.partition("#")[0], top.lang, top.version]) for top in tops))
+    writer.lines("stamps", map(stamp_line, pages))
+    writer.lines("sections", (section_line(section) for page in pages for section in page.sections))
+    writer.array("page_starts", np.cumsum([0, *(len(page.sections) for page in pages)], dtype=np.int32))
+
+
+def _write_passages(
+    writer: FolderWriter, pages: Sequence[Page], stored: StoredPages | None, progress: Callable[[int, int], None]
+) -> tuple[list[str], NDArray[np.uint64]]:
+    """Writes all that lexical search needs, and returns each passage as the encoders read it, and its key.
+
+    A passage of an unchanged page has no text here, since the old index has its vector.
+    """
+    kept = stored.unchanged(pages) if stored else {}
+    carried, words = None, Counter[str]()
+    # Taking the changed pages out of the old counts is work too, which pays only if they are the fewer.
+    if stored and 2 * len(kept) > len(stored):
+        carried, words = CarriedPostings(stored.reader, kept.values()), stored.words()
+        for name in stored.keys() - kept:
+            words.subtract(_words(text for *_, text in _passages(stored[name])))
+    postings, spans, keys = carried or PostingsBuilder(), array("i"), bytearray()
+    texts: list[str] = []
+    first_section = 0
+    for done, page in enumerate(pages, 1):
+        if stored and carried and (old := kept.get(page.name)):
+            carried.carry(old)
+            rows = stored.reader.array("passages")[old].copy()
+            rows[:, 0] += first_section - rows[:1, 0]
+            spans.extend(rows.ravel().tolist())
+            keys += stored.reader.array("keys")[old].tobytes()
+            texts += [""] * len(rows)
+        else:
+            first = len(texts)
+            for number, span, found, text in _passages(page):
+                postings.add(found)
+                spans.extend((first_section + number, *span))
+                texts.append(text)
+            keys += text_keys(texts[first:]).tobytes()
+            words.update(_words(texts[first:]))
+        first_section += len(page.sections)
+        progress(done, len(pages))
+    postings.write(writer)
+    write_words(writer, +words)
+    writer.array("passages", np.asarray(spans, np.int32).reshape(-1, 5))
+    writer.array("keys", np.frombuffer(keys, "<u8"))
+    return texts, np.frombuffer(keys, "<u8")
+
+
+def _passages(page: Page) -> Iterator[tuple[int, tuple[int, ...], list[str], str]]:
+    """Each with its section's place on the page, its span, its terms and its text."""
+    for number, section in enumerate(page.sections):
+        above = terms(" ".join(section.path)) + terms(section.heading) * (HEADING_REPEATS - 1)
+        for span in passages.cut(section.text):
+            body = passages.body(section, *span)
+            yield number, span, above + terms(body), passages.with_path(section, body)
+
+
+def _words(texts: Iterable[str]) -> set[str]:
+    return set(WORD.findall(" ".join(texts).lower()))

@@ -1,0 +1,181 @@
+"""Retrieval: BM25 and vectors are fused, the best passages are ranked by their text, and the contenders reranked."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from quoth.config import Settings
+from quoth.config.search import RetrievalSettings
+from quoth.core.deadlines import checkpoint
+from quoth.core.resources import load_json
+from quoth.core.section import Section
+from quoth.language.terms import is_english
+from quoth.search.features import text_features
+from quoth.search.index import Index
+from quoth.search.passages import with_path
+from quoth.search.query import Query, make_query, with_synonyms
+from quoth.search.semantic import RerankResult, SemanticSearch, open_semantic
+from quoth.search.vectors import best
+
+Profile = Literal["vectors", "lexical"]
+Weights = Mapping[str, float]
+
+CHANNEL_DEPTH = 40
+"""The passages that each of BM25 and the vectors put forward."""
+POOL = 30
+PASSAGES_OF_A_SECTION = 2
+SECTIONS_SHOWN = 8
+PAGES_SHOWN = 4
+CONTENDER_LAG = 2.0
+"""A passage this far behind the best is hardly ever moved to the top by the reranker."""
+
+
+@dataclass(frozen=True)
+class Hit:
+    passage: int
+    number: int
+    """Of the section."""
+    section: Section
+    features: Mapping[str, float]
+    score: float
+    share: float = 0.0
+    """The chance that this passage is the best, among those that were ranked by their text. 0 for the others."""
+    reading: RerankResult | None = None
+
+
+@dataclass(frozen=True)
+class SearchResult:
+    query: Query
+    worth: Mapping[str, float]
+    """Each term's weight times its rarity."""
+    profile: Profile
+    hits: Sequence[Hit]
+    """Passages, best first."""
+
+    @property
+    def sections(self) -> list[Hit]:
+        """The best passage of each of the best sections, from several pages where several match."""
+        numbers = [hit.number for hit in self.hits]
+        firsts = [hit for at, hit in enumerate(self.hits) if hit.number not in numbers[:at]]
+        pages = [hit.section.page for hit in firsts]
+        crowding = [at for at, page in enumerate(pages) if page in pages[:at]][SECTIONS_SHOWN - PAGES_SHOWN :]
+        distinct: dict[tuple[str, str, str], int] = {}
+        for at in sorted(range(len(firsts)), key=lambda at: at in crowding):
+            distinct.setdefault((pages[at], firsts[at].section.url, firsts[at].section.heading), at)
+        return [firsts[at] for at in sorted(list(distinct.values())[:SECTIONS_SHOWN])]
+
+
+def weighted(weights: Weights, features: Mapping[str, float]) -> float:
+    return sum(weight * features.get(name, 0.0) for name, weight in weights.items())
+
+
+def _log_total(hits: Sequence[Hit]) -> float:
+    return float(np.logaddexp.reduce([hit.score for hit in hits]))
+
+
+def with_shares(hits: Sequence[Hit]) -> list[Hit]:
+    """Best first, each with the softmax of its score."""
+    top = max((hit.score for hit in hits), default=0.0)
+    odds = [math.exp(hit.score - top) for hit in hits]
+    shared = (replace(hit, share=own / sum(odds)) for hit, own in zip(hits, odds, strict=True))
+    return sorted(shared, key=lambda hit: -hit.score)
+
+
+class Searcher:
+    def __init__(self, index: Index, settings: Settings, *, lexical: bool = False) -> None:
+        self.index = index
+        self.settings = RetrievalSettings.model_validate(
+            index.manifest.tuning | settings.retrieval.model_dump(exclude_unset=True)
+        )
+        self.ranking: Mapping[str, Mapping[str, Weights]] = load_json("ranking.json")
+        """By profile, then by stage: `fuse`, `rank` or `rerank`."""
+        self.semantic = None if lexical else open_semantic(index, "", settings.models_dir)
+        self._settings, self._lexical = settings, lexical
+
+    def correct(self, question: str) -> str:
+        question = with_synonyms(question, self._settings.synonyms)
+        if not is_english(question):
+            return question
+        return self.index.speller.correct(question, self.semantic.embedder.knows if self.semantic else lambda _: False)
+
+    def search(self, question: str, context: str = "", pages: NDArray[np.bool_] | None = None) -> SearchResult:
+        """`pages` marks those in scope, as `Index.pages_in` does."""
+        checkpoint()
+        query = make_query(self.correct(question), context, self.settings.context_weight)
+        semantic, profile = self._semantic_for(query)
+        worth = {term: weight * self.index.lexicon.idf(term) for term, weight in query.weights.items()}
+        pool = self.fuse(query, semantic, profile, None if pages is None else pages[self.index.page_of])
+        ranked = self._rank(pool[: self.settings.depth], worth, profile)
+        if ranked and semantic and profile == "vectors":
+            checkpoint()
+            ranked = self._rerank(ranked, query, semantic)
+        return SearchResult(query, worth, profile, [*ranked, *pool[len(ranked) :]])
+
+    def _semantic_for(self, query: Query) -> tuple[SemanticSearch | None, Profile]:
+        """English models can still find the English names in another language's question, but not judge a match."""
+        if self.semantic and not query.english:
+            multilingual = open_semantic(self.index, "multilingual_", self._settings.models_dir)
+            return (multilingual, "vectors") if multilingual else (self.semantic, "lexical")
+        return self.semantic, "vectors" if self.semantic else "lexical"
+
+    def fuse(
+        self, query: Query, semantic: SemanticSearch | None, profile: Profile, allowed: NDArray[np.bool_] | None
+    ) -> list[Hit]:
+        scores = self.index.lexicon.score(query.weights)
+        matching = np.flatnonzero(scores.passages if allowed is None else scores.passages * allowed)
+        places = matching[best(scores.passages[matching], CHANNEL_DEPTH)]
+        columns: dict[str, NDArray[np.floating]] = {}
+        if semantic:
+            vector = semantic.vector(query, self.settings.context_weight)
+            nearest = semantic.vectors.nearest(vector, CHANNEL_DEPTH, allowed)
+            places = np.array(sorted({*places.tolist(), *nearest.tolist()}), np.intp)
+            cosines = semantic.vectors.cosines(vector, places).astype(float)
+            columns = {"cosine": cosines, "cosine_lag": cosines.max(initial=-1) - cosines}
+        passages, pages = scores.passages[places], scores.pages[self.index.page_of[places]]
+        columns |= {"bm25": passages, "bm25_relative": passages / (passages.max(initial=0) or 1)}
+        columns |= {"page_bm25": pages, "page_relative": pages / (pages.max(initial=0) or 1)}
+        weights = self._weights(profile, "fuse")
+        fused = np.sum([weights[name] * columns[name] for name in weights], axis=0)
+        pool: list[Hit] = []
+        taken = Counter[int]()
+        for at in np.lexsort((places, columns.get("cosine_lag", places), -fused)):
+            number = int(self.index.spans[places[at], 0])
+            taken[number] += 1
+            if taken[number] <= PASSAGES_OF_A_SECTION and len(pool) < POOL:
+                features = {name: float(column[at]) for name, column in columns.items()}
+                pool.append(Hit(int(places[at]), number, self.index.section(number), features, float(fused[at])))
+        return pool
+
+    def _rank(self, hits: Sequence[Hit], worth: Weights, profile: Profile) -> list[Hit]:
+        """Adds the features that need the passage's text, and ranks by them all."""
+        weights, scored = self._weights(profile, "rank"), []
+        for hit in hits:
+            features = {**hit.features, **text_features(hit.section, self.index.body(hit.passage), worth)}
+            features["opening"] = float(self.index.spans[hit.passage, 1] == 0)
+            scored.append(replace(hit, features=features, score=weighted(weights, features)))
+        return with_shares(scored)
+
+    def _rerank(self, hits: Sequence[Hit], query: Query, semantic: SemanticSearch) -> list[Hit]:
+        """The reranker reads only the contenders, and deals out again the chance that they hold between them."""
+        most = self.settings.rerank
+        close = sum(hit.score >= hits[0].score - CONTENDER_LAG for hit in hits)
+        # The words of another language say little about which passages contend.
+        head = hits[: min(most, max(2, close))] if query.english else hits
+        texts = [with_path(hit.section, self.index.body(hit.passage)) for hit in head]
+        read = []
+        for hit, reading in zip(head, semantic.rerank(query, texts), strict=True):
+            features = {**hit.features, "ranked": hit.score, "rerank": reading.score}
+            score = weighted(self._weights("vectors", "rerank"), features)
+            read.append(replace(hit, features=features, score=score, reading=reading))
+        shift = _log_total(head) - _log_total(read)
+        return with_shares([*(replace(hit, score=hit.score + shift) for hit in read), *hits[len(head) :]])
+
+    def _weights(self, profile: Profile, stage: str) -> dict[str, float]:
+        page = self.settings.page_weight
+        scales = {"cosine": self.settings.vector_weight, "page_relative": page, "page_bm25": page}
+        return {name: weight * scales.get(name, 1) for name, weight in self.ranking[profile][stage].items()}

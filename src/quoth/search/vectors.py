@@ -1,0 +1,77 @@
+"""Passage vectors, stored as one byte a dimension, and the search for the nearest."""
+
+import hashlib
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from quoth.models.encoders import Embedder
+from quoth.search.storage import FolderReader, FolderWriter
+
+BATCH = 64
+PASSAGE_TOKENS = 128
+"""A vector says what a passage is about, and its start says that as well as the whole does."""
+SHORTLIST = 2000
+"""Beyond this many passages, their sign bits choose the ones to compare exactly."""
+
+
+def best(scores: NDArray[np.number], most: int) -> NDArray[np.intp]:
+    """The places of the highest scores, best first. Ties go to the earlier place, on any machine."""
+    floor = np.partition(scores, -most)[-most] if len(scores) > most else -np.inf
+    places = np.flatnonzero(scores >= floor)
+    return places[np.argsort(-scores[places], kind="stable")[:most]]
+
+
+def text_keys(texts: Sequence[str]) -> NDArray[np.uint64]:
+    return np.frombuffer(b"".join(hashlib.sha256(text.encode()).digest()[:8] for text in texts), "<u8")
+
+
+def _signs(vectors: NDArray[np.number]) -> NDArray[np.uint64]:
+    bits = np.packbits(vectors > 0, axis=1)
+    return np.pad(bits, ((0, 0), (0, -bits.shape[1] % 8))).view("<u8")
+
+
+def write_vectors(
+    writer: FolderWriter,
+    role: str,
+    model: Embedder,
+    texts: Sequence[str],
+    keys: NDArray[np.uint64],
+    old: FolderReader | None,
+    progress: Callable[[int, int], None],
+) -> int:
+    """Embeds the texts that `old` lacks, each once, and returns how many those were."""
+    distinct, first, places = np.unique(keys, return_index=True, return_inverse=True)
+    vectors, new = np.empty((len(distinct), model.size), np.int8), np.ones(len(distinct), bool)
+    if old and role in old.manifest.models and old.manifest.models[role].digest == model.digest:
+        _, here, there = np.intersect1d(distinct, old.array("keys"), return_indices=True)
+        vectors[here], new[here] = old.array(role)[there], False
+    wanted = np.flatnonzero(new)
+    for start in range(0, len(wanted), BATCH):
+        batch = wanted[start : start + BATCH]
+        exact = model.embed([texts[at] for at in first[batch]], PASSAGE_TOKENS)
+        vectors[batch] = np.round(exact * (127 / np.abs(exact).max(axis=1, keepdims=True)))
+        progress(start + len(batch), len(wanted))
+    writer.array(role, vectors[places])
+    writer.array(f"{role}_signs", np.ascontiguousarray(_signs(vectors)[places].T))
+    return len(wanted)
+
+
+class Vectors:
+    def __init__(self, reader: FolderReader, role: str) -> None:
+        self._vectors, self._signs = reader.array(role), reader.array(f"{role}_signs")
+
+    def cosines(self, query: NDArray[np.float32], passages: NDArray[np.intp]) -> NDArray[np.float32]:
+        rows = self._vectors[passages].astype(np.float32)
+        # einsum starts no BLAS threads, whose spinning would slow the encoders.
+        return np.asarray(np.einsum("ij,j->i", rows, query) / np.sqrt(np.einsum("ij,ij->i", rows, rows)))
+
+    def nearest(self, query: NDArray[np.float32], most: int, allowed: NDArray[np.bool_] | None) -> NDArray[np.intp]:
+        places = np.arange(len(self._vectors)) if allowed is None else np.flatnonzero(allowed)
+        if len(places) > SHORTLIST:
+            closeness = np.zeros(len(self._vectors), np.int16)
+            for column, word in zip(self._signs, _signs(query[None])[0], strict=True):
+                closeness -= np.bitwise_count(column ^ word)
+            places = places[best(closeness[places], SHORTLIST)]
+        return places[best(self.cosines(query, places), most)]

@@ -1,0 +1,81 @@
+"""What a server does between requests: following the index, and pruning the database."""
+
+import asyncio
+import gc
+import logging
+import weakref
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+from functools import partial
+
+from quoth.core.errors import QuothError
+from quoth.search.location import current_version
+from quoth.server.service import TurnService
+from quoth.store.log_writer import prune
+
+log = logging.getLogger(__name__)
+
+PRUNE_SECONDS = 60
+RETRY_SECONDS = 2
+LONGEST_PAUSE = 30
+RELEASE_PAUSES = (0.1, 0.5, 2, 5, 15, 30, 60, 120, 300)
+
+
+@asynccontextmanager
+async def maintenance(service: TurnService) -> AsyncIterator[None]:
+    tasks = [asyncio.create_task(_follow_index(service))]
+    if service.uses_database:
+        tasks.append(asyncio.create_task(_keep_database(service)))
+    try:
+        yield
+    finally:
+        for task in tasks:
+            task.cancel()
+
+
+async def _follow_index(service: TurnService) -> None:
+    """A new index that fails to open is tried again, less and less often: its files may still be on their way."""
+    usual = pause = service.settings.server.watch
+    complaint = ""
+    while usual:
+        await asyncio.sleep(pause)
+        try:
+            served = service.assistant.index.version
+            if await asyncio.to_thread(current_version, service.settings.index) != served:
+                await _switch(service, service.reopen)
+                if service.assistant.index.version == served:  # A failed fetch opens the last good copy.
+                    raise QuothError("The new one could not be fetched whole.")
+                log.info("Now serving index %s.", service.assistant.index.version)
+            pause, complaint = usual, ""
+        except Exception as error:  # noqa: BLE001 - whatever is wrong with the new index, the old one still serves
+            if str(error) != complaint:
+                log.warning("Still serving the earlier index. %s", error)
+            pause, complaint = max(usual, min(2 * pause, LONGEST_PAUSE)), str(error)
+
+
+async def _switch(service: TurnService, reopen: Callable[[], None]) -> None:
+    """Opens the index anew, and frees the earlier one's memory and temporary files once its last turn has ended."""
+    earlier = weakref.ref(service.assistant.index)
+    await asyncio.to_thread(reopen)
+    _release(earlier, RELEASE_PAUSES)
+
+
+def _release(index: Callable[[], object], pauses: tuple[float, ...]) -> None:
+    # An assistant's parts refer to each other, and a quiet server may not collect such old objects for days.
+    if index():
+        gc.collect()
+    if index() and pauses:
+        asyncio.get_running_loop().call_later(pauses[0], _release, index, pauses[1:])
+
+
+async def _keep_database(service: TurnService) -> None:
+    while service.lacks_secret:
+        await asyncio.sleep(RETRY_SECONDS)
+        with suppress(QuothError):
+            await _switch(service, service.adopt_secret)
+    while True:
+        with suppress(QuothError):
+            while await service.database.run_async(partial(prune, days=service.settings.log.days)):
+                await asyncio.sleep(0.1)
+            await asyncio.to_thread(service.database.checkpoint)
+        await asyncio.sleep(PRUNE_SECONDS)

@@ -1,0 +1,114 @@
+"""Sphinx, with reStructuredText and MyST."""
+
+import posixpath
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Self
+
+from quoth.sources.files import Unreadable, read_text, settings_file
+from quoth.sources.outline import Document
+from quoth.sources.page_reader import PageReader
+from quoth.sources.python_config import assignments
+from quoth.sources.rst.references import CrossReferences, scan
+from quoth.sources.site import EXCLUDED, NOT_A_PAGE, Overrides, Site, anchored, matches, unreadable
+from quoth.sources.yaml_values import UNKNOWN, is_computed, string, strings, table
+
+_SIGNS = frozenset({"project", "extensions", "master_doc", "root_doc", "html_theme", "exclude_patterns"})
+_OPTIONS = {"html_baseurl": "--base-url", "language": "--lang"}
+_SELECTORS = ("exclude_patterns", "include_patterns")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sphinx(Site):
+    name = "sphinx"
+    config = "conf.py"
+    has_drafts = False
+
+    suffixes: tuple[str, ...]
+    references: CrossReferences
+    excluded: tuple[str, ...] = field(repr=False)
+    included: tuple[str, ...] = field(repr=False)
+
+    @classmethod
+    def load(cls, folder: Path, overrides: Overrides) -> Self | None:
+        if not (file := settings_file(folder, "conf.py")):
+            return None
+        source = read_text(file)
+        config = assignments(source, _SELECTORS if "include_patterns" in source else _SELECTORS[:1])
+        if not any(sign in config and sign in source for sign in _SIGNS) and not (folder / "index.rst").is_file():
+            return None
+        extensions = config.get("extensions")
+        has_markdown = is_computed(extensions) or any(re.match("myst|recommonmark|m2r", e) for e in strings(extensions))
+        suffixes = strings(config.get("source_suffix")) or tuple(table(config.get("source_suffix"))) or (".rst",)
+        version = string(config.get("version")) or string(config.get("release"))
+        names = {
+            "version": version,
+            "release": string(config.get("release"), version),
+            "project": string(config.get("project")),
+        }
+        unknown = [
+            key for key in _OPTIONS if config.get(key) is UNKNOWN and not (overrides.base_url and key == "html_baseurl")
+        ]
+        return cls(
+            root=folder,
+            home=folder,
+            base=overrides.base(string(config.get("html_baseurl"))),
+            style=overrides.url_style or "html",
+            lang=string(config.get("language")),
+            version=version,
+            notices=tuple(unreadable(cls.config, key, _OPTIONS[key]) for key in unknown),
+            undecided=tuple(key for key in _SELECTORS if is_computed(config.get(key))),
+            suffixes=(*suffixes, *[".md"] * has_markdown),
+            references=CrossReferences(
+                prolog=string(config.get("rst_prolog")),
+                epilog=string(config.get("rst_epilog")),
+                substitutions=names | {k: string(v) for k, v in table(config.get("myst_substitutions")).items()},
+                external={k: strings(v) for k, v in table(config.get("extlinks")).items()},
+                default_role=string(config.get("default_role")),
+            ),
+            excluded=(
+                "_sources/",
+                "/_build/",
+                *anchored(strings(config.get("exclude_patterns")) + strings(config.get("templates_path"))),
+            ),
+            included=anchored(strings(config.get("include_patterns"))),
+        )
+
+    def survey(self, paths: Sequence[str]) -> Self:
+        pages = {posixpath.splitext(path)[0]: path for path in sorted(paths) if not self.leaves_out(path)}
+        titles, nav = {}, []
+        labels: dict[str, tuple[str, str]] = {}
+        for name, path in pages.items():
+            try:
+                title, found, listed = scan(read_text(self.root / path))
+            except Unreadable:
+                continue  # Reading the page will name the cause.
+            titles[name] = (path, title)
+            labels |= {label: (path, text) for label, text in found.items()}
+            for entry in listed:
+                target = posixpath.normpath(posixpath.join("/", posixpath.dirname(path), entry)).lstrip("/")
+                nav.append(pages.get(target) or pages.get(posixpath.splitext(target)[0], target))
+        return replace(self, references=replace(self.references, documents=titles, labels=labels), nav=tuple(nav))
+
+    def leaves_out(self, path: str) -> str:
+        if not path.endswith(self.suffixes) or path.endswith(".ipynb"):
+            return "Markdown, and conf.py has no myst_parser" if path.endswith(".md") else NOT_A_PAGE
+        return EXCLUDED if matches(self.excluded, path) or (self.included and not matches(self.included, path)) else ""
+
+    def route(self, path: str) -> str:
+        if not path.endswith(self.suffixes) or self.style == "source":
+            return path
+        stem = posixpath.splitext(path)[0]
+        return f"{stem}.html" if self.style == "html" else self.styled(stem)
+
+    def read(self, page: PageReader) -> Document:
+        if page.path.endswith(".md"):
+            from quoth.sources.markdown.blocks import read_markdown
+            from quoth.sources.rst.myst import Myst
+
+            return read_markdown(Myst(page, self.references))
+        from quoth.sources.rst.reader import read_rst
+
+        return read_rst(page, self.references)

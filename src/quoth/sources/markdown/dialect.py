@@ -1,0 +1,126 @@
+"""What differs between kinds of Markdown. The base class is GitHub's, with the common extensions tolerated."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from quoth.markup import commonmark as md
+from quoth.sources.outline import Item
+from quoth.sources.page_reader import GENERATED, PageReader
+
+Parse = Callable[[str], list[Item]]
+
+_FENCE = re.compile(r"[ \t>]*+(?:(?:[-*+]|\d+[.)]) +)?(`{3,}+(?!.*`)|~{3,}+)(.*)")
+_SNIPPET = re.compile(r'^([ \t]*)(?:-+8<-+ +"([^"\n]+)"|\{([*!])[>+-]* *([^\s*!]+)[^\n]*\3\})[ \t]*$', re.M)
+_LOOP = re.compile(r"^(\{%-? *for [^%\n]*%\})(?:(?!^\{%-? *for ).)*?\{%-? *endfor *-?%\}", re.M | re.S)
+EMOJI = re.compile(r"(?<![\w:]):[a-z][a-z0-9_+-]{0,40}:(?![\w:])")
+_SLUG_KINDS = frozenset({"Nd", "Nl", "Mn", "Mc", "Me", "Pc"})
+
+
+def github_slug(text: str) -> str:
+    kept = (c for c in text.lower() if c in " -_" or c.isalpha() or unicodedata.category(c) in _SLUG_KINDS)
+    return "".join(kept).replace(" ", "-")
+
+
+class Anchors:
+    """Numbers repeats: usage, usage-1, usage-2."""
+
+    def __init__(self) -> None:
+        self._seen: dict[str, int] = {}
+
+    def unique(self, slug: str) -> str:
+        result = slug
+        while result in self._seen:
+            self._seen[slug] += 1
+            result = f"{slug}-{self._seen[slug]}"
+        self._seen[result] = 0
+        return result
+
+
+class Dialect:
+    """Made anew for each page."""
+
+    indented_code = True
+    components = False
+    """Whether a tag that HTML doesn't know is a component, and not a placeholder such as <name>."""
+    tight_headings = False
+    """Whether #Title needs no space."""
+    heading_ids = True
+    """Whether {#id} after a heading sets its anchor."""
+    myst = False
+
+    def __init__(self, page: PageReader) -> None:
+        self.page = page
+        self.anchors = Anchors()
+
+    def expand(self, text: str, meta: dict[str, Any]) -> str:
+        """The text with its includes in place."""
+
+        def include(match: re.Match[str]) -> str:
+            name = match[2] or match[4]
+            folders = dict.fromkeys([self.page.folder, self.page.site.root, self.page.site.home, self.page.project])
+            body = self.page.include(name, folders, lambda inner: self.expand(inner, meta))
+            return indent(md.fence(body, name.rpartition(".")[2]) if match[3] == "*" else body, match[1])
+
+        def loop(match: re.Match[str]) -> str:
+            self.page.notice(GENERATED, match[1])
+            return ""
+
+        if "endfor" in text:
+            text = outside_code(text, lambda prose: _LOOP.sub(loop, prose))
+        # An include in a fence is as likely to show the syntax as to use it.
+        return outside_code(text, lambda prose: _SNIPPET.sub(include, prose)) if _SNIPPET.search(text) else text
+
+    def reserve(self, anchor: str) -> None:
+        """Hears of each explicit id before any anchor is made."""
+
+    def target(self, name: str) -> None:
+        """Hears of each (name)= line."""
+
+    def anchor(self, text: str, level: int, explicit: str, named: str) -> str:
+        """`explicit` is from {#id}, and `named` from an HTML anchor in the heading."""
+        slug = self.anchors.unique(github_slug(text))
+        return explicit or named or slug
+
+    def directive(self, name: str, argument: str, body: str, parse: Parse) -> list[Item]:
+        """A fence that opens with {name}."""
+        if name in ("note", "tip", "hint", "important", "warning", "caution", "danger", "attention", "seealso"):
+            return [md.bold(name.capitalize()), *parse(f"{argument}\n{body}")]
+        return [md.fence(body, argument if name.startswith("code") else name)]
+
+    def role(self, name: str, content: str) -> str:
+        """A code span with {name} before it."""
+        return md.escape(f"{{{name}}}") + md.code(content)
+
+    def link(self, text: str, href: str) -> str:
+        return md.link(text, self.page.link(href))
+
+
+def indent(text: str, margin: str) -> str:
+    return "\n".join(margin + line if line else line for line in text.rstrip("\n").split("\n"))
+
+
+def outside_code(text: str, change: Callable[[str], str]) -> str:
+    return "".join(part if is_code else change(part) for is_code, part in _parts(text))
+
+
+def blank_code(text: str) -> str:
+    """The text with spaces in place of its fences and code spans, so that all else keeps its place."""
+    prose = "".join(re.sub(r"[^\n]", " ", part) if is_code else part for is_code, part in _parts(text))
+    return re.sub(r"(?<!`)(`++)[^\n]{1,500}?(?<!`)\1(?!`)", lambda span: " " * len(span[0]), prose)
+
+
+def _parts(text: str) -> Iterator[tuple[bool, str]]:
+    opener, start, place = "", 0, 0
+    for line in text.split("\n"):
+        end = place + len(line) + 1
+        if match := _FENCE.match(line):
+            if not opener:
+                yield False, text[start:place]
+                opener, start = match[1], place
+            elif match[1].startswith(opener) and not match[2].strip():
+                yield True, text[start:end]
+                opener, start = "", end
+        place = end
+    yield bool(opener), text[start:]

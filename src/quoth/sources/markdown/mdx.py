@@ -1,0 +1,118 @@
+"""MDX as Markdown: imports, exports, comments and components go; what they show stays."""
+
+import re
+from typing import Any
+
+from quoth.markup import commonmark as md
+from quoth.sources.markdown.dialect import Dialect, indent, outside_code
+from quoth.sources.markdown.inline import attribute
+from quoth.sources.page_reader import GENERATED
+from quoth.sources.yaml_values import front_matter
+
+_WRAPPED = re.compile(r"^(`{3,})mdx-code-block[ \t]*\n((?:(?!```mdx-code-block).)*?)^\1[ \t]*$", re.S | re.M)
+_IMPORT = re.compile(r"""^import +(\w+) +from +["']([^"'\n]+)["']""", re.M)
+_TOKEN = re.compile(
+    r"""(?P<keep>\\.|``(?:[^`\n]|`(?!`)){1,999}+``|`[^`\n]*+`)
+    | (?P<module>^(?:import(?=[ ]+(?:["'{*]|[\w$]+(?:,|[ ]from[ ])))
+        |export[ ]+(?=const|let|var|function|default|class|async|[{*])))
+    | (?P<comment>\{/\*(?![ ]*\#\S+[ ]*\*/\}[ ]*$)(?:(?!\{/\*).)*?\*/\})
+    | (?P<text>\{(?:'[^'\n]*'|"[^"\n]*"|frontMatter\.\w+)\})
+    | (?P<tag></?(?:[A-Z][\w.]*+(?=[\s/>])|>)|<[a-z]\w*+(?=\s[^<>{]*+\{))""",
+    re.X | re.S | re.M,
+)
+_IN_TAG = re.compile(r""""[^"]{0,2000}"|'[^'\n]*'|`[^`]*`|[{}<>]""")
+_IN_MODULE = re.compile(r""""[^"\n]*"|'[^'\n]*'|[{}()\[\]]|\n[ \t]*\n""")
+_LONGEST_TAG = 20_000
+_CALLOUTS = frozenset({"Note", "Tip", "Info", "Warning", "Danger", "Caution", "Admonition", "Callout", "Aside"})
+
+
+class Mdx(Dialect):
+    indented_code = False
+    components = True
+
+    def expand(self, text: str, meta: dict[str, Any]) -> str:
+        text = _WRAPPED.sub(r"\2", text)
+        imports = dict(_IMPORT.findall(text))
+        return outside_code(text, lambda prose: self._prose(prose, imports, meta))
+
+    def _prose(self, text: str, imports: dict[str, str], meta: dict[str, Any]) -> str:
+        out, place = [], 0
+        while match := _TOKEN.search(text, place):
+            out.append(text[place : match.start()])
+            place = match.end()
+            if match["keep"]:
+                out.append(match[0])
+            elif match["module"]:
+                place = _module_end(text, place)
+            elif match["text"]:
+                out.append(str(meta.get(match[0][13:-1], "")) if match[0][1] == "f" else match[0][2:-2])
+            elif match["tag"]:
+                end = place if match[0].endswith(">") else _tag_end(text, place)
+                if not end:
+                    out.append(match[0])
+                    continue
+                line = text[max(match.start() - 200, 0) : match.start()].rpartition("\n")[2]
+                margin = line[: len(line) - len(line.lstrip())]
+                shown, place = self._component(match[0][1:], text, place, end, imports)
+                out.append(f"\n\n{indent(shown, margin)}\n\n{margin}" if shown.endswith("\n") else shown)
+        return "".join(out) + text[place:]
+
+    def _component(self, name: str, text: str, start: int, end: int, imports: dict[str, str]) -> tuple[str, int]:
+        """What a tag shows, and where reading goes on. Blocks end in a line break."""
+        attributes = text[start:end]
+        if name[0].islower():
+            return "<" + name + re.sub(r"\s[\w-]+=\{.*\}", "", attributes, flags=re.S), end
+        if name in ("Link", "/Link"):
+            return (
+                f'<a href="{attribute(attributes, "to") or attribute(attributes, "href")}">'
+                if name == "Link"
+                else "</a>",
+                end,
+            )
+        if name == "CodeBlock" and (close := text.find("</CodeBlock>", end, end + _LONGEST_TAG)) > 0:
+            body = text[end:close].strip()
+            source = imports.get(body.strip("{} "), "").rpartition("!")[2]
+            body = self._import(source, False) if source else re.sub(r"^\{\s*`|`\s*\}$", "", body)
+            return md.fence(body, attribute(attributes, "language")) + "\n", close + len("</CodeBlock>")
+        if imports.get(name, "").endswith((".md", ".mdx")):
+            return self._import(imports[name], True) + "\n", end
+        label = attribute(attributes, "label") or attribute(attributes, "title")
+        if name == "TabItem":
+            label = label or attribute(attributes, "value")
+        elif name in _CALLOUTS:
+            label = label or (attribute(attributes, "type") or name).capitalize()
+        elif attributes.endswith("/>") and name in imports and not imports[name].startswith("@theme"):
+            self.page.notice(GENERATED, f"<{name} />")
+        if label and not attributes.endswith("/>"):
+            return md.bold(label) + "\n", end
+        return "\n" * (name == "/TabItem" or name[1:] in _CALLOUTS), end
+
+    def _import(self, path: str, is_page: bool) -> str:
+        folder = self.page.site.home if path.startswith("@site/") else self.page.folder
+
+        def expand(text: str) -> str:
+            meta, body = front_matter(text)
+            return self.expand(body, meta)
+
+        return self.page.include(path.removeprefix("@site/"), [folder], expand if is_page else str)
+
+
+def _tag_end(text: str, start: int) -> int:
+    depth = 0
+    for match in _IN_TAG.finditer(text, start, start + _LONGEST_TAG):
+        depth += (match[0] == "{") - (match[0] == "}")
+        if match[0] in ("<", ">") and depth <= 0:
+            return match.end() if match[0] == ">" else 0
+        if depth > 20:
+            break
+    return 0
+
+
+def _module_end(text: str, start: int) -> int:
+    """An import or export runs to the first blank line outside its brackets."""
+    depth = 0
+    for match in _IN_MODULE.finditer(text, start):
+        depth += (match[0] in "{([") - (match[0] in "})]")
+        if match[0][0] == "\n" and depth <= 0:
+            return match.start()
+    return len(text)

@@ -1,0 +1,160 @@
+"""Reading pages on all cores, in child processes whose time and memory the kernel limits.
+
+No check of a page's text can foresee every input that makes a parser slow or large, and a parser written in C can't
+be interrupted. The workers are plain child processes. Forking is unsafe beside threads, and multiprocessing's other
+methods import the caller's script again, which runs it twice unless it is guarded.
+"""
+
+import os
+import pickle
+import signal
+import subprocess
+import sys
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from queue import SimpleQueue
+from threading import Lock
+from typing import Any
+
+from quoth.core.section import Page
+from quoth.sources.page_reader import MAX_MEMORY, PageJob, SourceContext, read_page
+
+PAGES_PER_WORKER = 100
+MAX_SECONDS = 30
+"""Of CPU time for one page, so that a busy machine changes nothing."""
+CRASHED = "its parser crashed; leave it out with --exclude, and report this"
+_CHUNK = 16
+_GONE = (OSError, EOFError, pickle.UnpicklingError)
+
+
+def read_pages(batch: SourceContext, jobs: Sequence[PageJob]) -> Iterator[Page | str]:
+    """In the order of the jobs."""
+    workers = [_Worker(batch) for _ in range(max(1, min(_cores(), len(jobs) // PAGES_PER_WORKER)))]
+    idle: SimpleQueue[_Worker] = SimpleQueue()
+    for worker in workers:
+        idle.put(worker)
+
+    def read(chunk: Sequence[PageJob]) -> list[Page | str]:
+        worker = idle.get()
+        try:
+            return worker.read(chunk)
+        finally:
+            idle.put(worker)
+
+    chunks = [jobs[start : start + _CHUNK] for start in range(0, len(jobs), _CHUNK)]
+    threads = ThreadPoolExecutor(len(workers))
+    try:
+        for chunk, pages in zip(chunks, threads.map(read, chunks), strict=True):
+            yield from pages
+            yield from (read_page(batch, job) for job in chunk[len(pages) :])
+    finally:
+        for worker in workers:
+            worker.retire()
+        threads.shutdown(cancel_futures=True)
+        for worker in workers:
+            worker.stop()
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _python() -> str:
+    """Empty in an embedded or frozen interpreter, whose executable is another program."""
+    name = (sys.executable or "").lower().rpartition(os.sep)[2]
+    return sys.executable if "python" in name else ""
+
+
+class _Worker:
+    def __init__(self, batch: SourceContext) -> None:
+        self._batch = batch
+        self._process: subprocess.Popen[bytes] | None = None
+        self._lock = Lock()
+        self._usable = bool(_python())
+
+    def read(self, jobs: Sequence[PageJob]) -> list[Page | str]:
+        """Stops short if no process can be started, and the caller reads the rest itself."""
+        pages: list[Page | str] = []
+        retried = None
+        while len(pages) < len(jobs) and (self._process or self._start()):
+            try:
+                self._send(jobs[len(pages) :])
+                while len(pages) < len(jobs):
+                    pages.append(self._receive())
+            except _GONE:
+                if sys.platform != "win32" and self.stop() == -signal.SIGPROF:
+                    pages.append(f"it takes over {MAX_SECONDS} s to read; split it, or leave it out with --exclude")
+                elif retried == len(pages):
+                    pages.append(CRASHED)
+                else:
+                    retried = len(pages)  # Something else may have killed the process.
+                self.stop()
+        return pages
+
+    def _start(self) -> bool:
+        try:
+            with self._lock:
+                if not self._usable:
+                    return False
+                self._process = subprocess.Popen(
+                    [_python(), "-P", "-c", f"from {__name__} import serve; serve()"],
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.PIPE,
+                    stderr=subprocess.DEVNULL,
+                    env={**os.environ, "PYTHONPATH": os.pathsep.join(map(str, sys.path))},
+                )
+            self._send((self._batch, MAX_SECONDS))
+            self._receive()
+        except _GONE:
+            self._usable = False
+            self.stop()
+        return self._usable
+
+    def _send(self, message: object) -> None:
+        if self._process and self._process.stdin:
+            pickle.dump(message, self._process.stdin)
+            self._process.stdin.flush()
+
+    def _receive(self) -> Any:
+        return self._process and self._process.stdout and pickle.load(self._process.stdout)
+
+    def retire(self) -> None:
+        """From any thread, so that an interrupted build doesn't wait for a slow page."""
+        with self._lock:
+            self._usable = False
+            if process := self._process:
+                process.kill()
+
+    def stop(self) -> int | None:
+        """The process's exit status."""
+        process, self._process = self._process, None
+        if process:
+            with suppress(OSError), process:
+                process.kill()
+        return process.returncode if process else None
+
+
+def serve() -> None:
+    results, sys.stdout = sys.stdout.buffer, sys.stderr
+
+    def send(result: object) -> None:
+        results.write(pickle.dumps(result))
+        results.flush()
+
+    batch, seconds = pickle.load(sys.stdin.buffer)
+    send("ready")
+    with suppress(EOFError):
+        while True:
+            for job in pickle.load(sys.stdin.buffer):
+                _limit(seconds)
+                send(read_page(batch, job))
+
+
+def _limit(seconds: float) -> None:
+    if sys.platform != "win32":
+        import resource
+
+        signal.setitimer(signal.ITIMER_PROF, seconds)  # Nothing handles the signal, so it ends the process.
+        with suppress(ValueError, OSError):  # The limit is lower already, or the system has none.
+            resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY, MAX_MEMORY))

@@ -1,0 +1,137 @@
+"""The seam between reading and a generator's conventions. A generator is one subclass of `Site`."""
+
+import posixpath
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar, Self
+from urllib.parse import quote, urlsplit
+
+from pathspec import GitIgnoreSpec
+
+from quoth.core.errors import QuothError
+from quoth.sources.outline import Document
+
+if TYPE_CHECKING:
+    from quoth.sources.page_reader import PageReader
+
+MARKDOWN = (".md", ".markdown", ".mdown", ".mkdn", ".mkd")
+HTML = (".html", ".htm", ".xhtml")
+NOT_A_PAGE = "not a kind of page that is read"
+EXCLUDED = "excluded by the site's settings"
+BLOG_POST = "in a blog, which is read only from built HTML"
+
+
+@dataclass(frozen=True)
+class Overrides:
+    """What the user said, which outranks the generator's settings."""
+
+    base_url: str = ""
+    url_style: str = ""
+
+    def base(self, configured: str) -> str:
+        """The site's root. A bare host is put before a configured base path that has none."""
+        if self.base_url and configured.startswith("/") and not urlsplit(self.base_url).path.strip("/"):
+            return self.base_url.rstrip("/") + configured.rstrip("/") + "/"
+        return (self.base_url or configured).rstrip("/") + "/"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Site:
+    """Paths are relative to `root`. The repr holds all that a page depends on besides its own files."""
+
+    name: ClassVar[str]
+    config: ClassVar[str] = ""
+    """The settings file that tells the generator's projects, as a message names it."""
+    index_names: ClassVar[tuple[str, ...]] = ("index",)
+    has_drafts: ClassVar[bool] = True
+    """False for a generator that publishes a page whatever its front matter says."""
+
+    root: Path = field(repr=False)
+    home: Path = field(repr=False)
+    """The folder of the settings file."""
+    base: str = "/"
+    style: str = "html"
+    lang: str = ""
+    version: str = ""
+    nav: tuple[str, ...] = field(default=(), repr=False)
+    """The pages that the navigation lists."""
+    notices: tuple[str, ...] = field(default=(), repr=False)
+    undecided: tuple[str, ...] = field(default=(), repr=False)
+    """The settings that choose the published pages, and whose values only a build knows."""
+
+    @classmethod
+    def load(cls, folder: Path, overrides: Overrides) -> Self | None:
+        """The site whose settings lie in this folder, if any do."""
+        raise NotImplementedError
+
+    def survey(self, paths: Sequence[str]) -> Self:
+        """The site once it knows all of its files, for what one page takes from others."""
+        return self
+
+    def leaves_out(self, path: str) -> str:
+        """Why the file is not a published page; empty if it is one."""
+        raise NotImplementedError
+
+    def read(self, page: "PageReader") -> Document:
+        raise NotImplementedError
+
+    def route(self, path: str) -> str:
+        """Where a file is published, below the base."""
+        if self.style == "source" or not path.lower().endswith((*MARKDOWN, ".mdx", ".rst")):
+            return path
+        return self.styled(posixpath.splitext(path)[0])
+
+    def styled(self, stem: str) -> str:
+        folder, name = posixpath.split(stem)
+        if name in self.index_names:
+            return folder + "/" * bool(folder)
+        return stem + {"html": ".html", "directory": "/"}.get(self.style, "")
+
+    def url(self, path: str) -> str:
+        return self.base + quote(self.route(path), safe="/@+,=")
+
+    def rooted(self, path: str) -> str:
+        """Where a link that starts with a slash leads."""
+        host = re.match(r"\w+://[^/]+", self.base)
+        return (host[0] if host else "") + quote(path, safe="/@+,=:")
+
+    def linked(self, source: str, target: str) -> str:
+        """Where a relative link on the page `source` leads."""
+        path = posixpath.normpath(posixpath.join(posixpath.dirname(source), target))
+        return self.url("" if path == "." else path + "/" * target.endswith("/"))
+
+    def edition(self, path: str) -> tuple[str, str]:
+        """A page's language and version."""
+        return self.lang, self.version
+
+
+def anchored(globs: Sequence[str]) -> tuple[str, ...]:
+    """Shell globs, which start at the root and may have {a,b}, as gitignore lines."""
+    lines: list[str] = []
+    pending = list(globs)
+    while pending and len(lines) + len(pending) < 10_000:
+        glob = pending.pop()
+        if choice := re.search(r"\{([^{}]*)\}", glob):
+            pending += [glob[: choice.start()] + option + glob[choice.end() :] for option in choice[1].split(",")]
+        else:
+            lines.append("/" + re.sub(r"\*\*(?=[^/])", "**/*", glob.removeprefix("./").lstrip("/")))
+    return tuple(lines)
+
+
+def matches(lines: tuple[str, ...], path: str) -> bool:
+    return _spec(lines).match_file(path)
+
+
+@lru_cache(64)
+def _spec(lines: tuple[str, ...]) -> GitIgnoreSpec:
+    try:
+        return GitIgnoreSpec.from_lines(line for line in lines if line.strip() != "!" and not line.endswith("\\"))
+    except (ValueError, re.error) as error:
+        raise QuothError(f"The site's config has a bad glob ({error}). Fix it, or pass --generator plain.") from error
+
+
+def unreadable(config: str, setting: str, option: str) -> str:
+    return f"{config} computes {setting}, and Quoth never runs it. Pass {option} if the links come out wrong."

@@ -1,0 +1,194 @@
+"""Writing the log. Rows go in batches, and wait in memory while the database is out."""
+
+import asyncio
+import logging
+import math
+import threading
+import time
+from collections import deque
+from concurrent.futures import Future
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from typing import Any
+
+from sqlalchemy import Connection, delete, select
+
+from quoth.store import tables
+from quoth.store.database import Database, Unavailable
+from quoth.store.tables import DAY, answers, feedback, rates, storable, turns, upsert
+
+log = logging.getLogger(__name__)
+
+BATCH = 500
+BACKLOG = 100_000
+WAIT_SECONDS = 0.5
+RETRY_SECONDS = 0.5
+CLOSING_SECONDS = 8
+PRUNED_AT_ONCE = 5000
+BANDS_PER_E = 25
+"""Bands of time are 4% wide."""
+
+
+@dataclass(frozen=True, slots=True)
+class TurnRow:
+    id: str
+    at: int
+    channel: str
+    question: str | None
+    context: list[str]
+    """Which of `history`, `selection` and `scope` came with the question."""
+    outcome: str
+    reason: str | None
+    top_score: float | None
+    confidence: float
+    calibrated: bool
+    sources: list[dict[str, str]]
+    closest: list[dict[str, str]]
+    model_calls: int
+    tokens: int
+    ms: float
+    index_version: str
+
+
+@dataclass(frozen=True, slots=True)
+class FeedbackRow:
+    id: str
+    at: int
+    helpful: bool
+    comment: str
+
+
+Row = TurnRow | FeedbackRow
+
+
+@dataclass(frozen=True, slots=True)
+class _Waiting:
+    row: Row
+    since: float
+    written: Future[None] | None
+
+
+class LogWriter:
+    def __init__(self, database: Database) -> None:
+        self.lost = 0
+        self._database = database
+        self._waiting: deque[_Waiting] = deque()
+        self._changed = threading.Condition()
+        self._closed = threading.Event()
+        threading.Thread(target=self._drain, name="journal", daemon=True).start()
+
+    @property
+    def backlog(self) -> int:
+        return len(self._waiting)
+
+    async def add(self, row: Row) -> None:
+        """Waits briefly for the commit, so that a killed process loses nothing. If the log is behind, it doesn't."""
+        now = time.monotonic()
+        with self._changed:
+            if self.backlog >= BACKLOG:
+                self.lost += 1
+                if self.lost % 1000 == 1:
+                    log.error("%d log rows wait for the database, so newer ones are lost.", BACKLOG)
+                return
+            behind = self._waiting and now - self._waiting[0].since >= WAIT_SECONDS
+            written: Future[None] | None = None if behind else Future()
+            self._waiting.append(_Waiting(row, now, written))
+            self._changed.notify_all()
+        if written:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(asyncio.wrap_future(written), WAIT_SECONDS)
+
+    def flush(self, seconds: float) -> bool:
+        """Whether everything was written in that time."""
+        with self._changed:
+            return self._changed.wait_for(lambda: not self._waiting, seconds)
+
+    def close(self) -> None:
+        """Waits for as long as rows keep going in."""
+        before = self.backlog
+        while not self.flush(CLOSING_SECONDS) and self.backlog < before:
+            before = self.backlog
+        with self._changed:
+            self._closed.set()
+            self._changed.notify_all()
+        if self.backlog:
+            log.error("%d log rows are lost: the database %s did not take them.", self.backlog, self._database.name)
+
+    def _drain(self) -> None:
+        failing = False
+        while batch := self._next_batch():
+            try:
+                self._write(batch)
+            except Unavailable as error:
+                if not failing:
+                    log.warning("%s The log waits in memory meanwhile.", error)
+                failing = True
+                self._closed.wait(RETRY_SECONDS)
+                continue
+            if failing:
+                log.warning("The database is back, and the log is being written.")
+            failing = False
+            with self._changed:
+                for _ in batch:
+                    written = self._waiting.popleft().written
+                    if written and written.set_running_or_notify_cancel():
+                        written.set_result(None)
+                self._changed.notify_all()
+
+    def _next_batch(self) -> list[Row]:
+        with self._changed:
+            self._changed.wait_for(lambda: self._waiting or self._closed.is_set())
+            return [] if self._closed.is_set() else [waiting.row for waiting in islice(self._waiting, BATCH)]
+
+    def _write(self, batch: list[Row]) -> None:
+        """A row that can never be stored mustn't hold up the rest."""
+        try:
+            self._database.run(partial(write_rows, rows=batch))
+        except Unavailable:
+            raise
+        except Exception as error:  # noqa: BLE001 - nothing may end the thread that writes the log
+            if len(batch) == 1:
+                self.lost += 1
+                log.error("A log row is lost. %s", error)
+            else:
+                self._write(batch[: len(batch) // 2])
+                self._write(batch[len(batch) // 2 :])
+
+
+def _values(row: Row) -> dict[str, Any]:
+    fields = {name: getattr(row, name) for name in row.__slots__}
+    return {name: storable(value) if isinstance(value, str) else value for name, value in fields.items()}
+
+
+def write_rows(connection: Connection, rows: list[Row]) -> None:
+    """Safe to repeat, as it is when a commit's reply gets lost. Of two opinions on a turn, the later stands."""
+    if new := [_values(row) | {"ms_band": band(row.ms)} for row in rows if isinstance(row, TurnRow)]:
+        connection.execute(upsert(connection, turns).on_conflict_do_nothing(), new)
+    # Replicas that lock rows in the same order can't deadlock.
+    for row in sorted((row for row in rows if isinstance(row, FeedbackRow)), key=lambda row: row.id):
+        insert = upsert(connection, feedback).values(_values(row))
+        connection.execute(
+            insert.on_conflict_do_update(index_elements=["id"], set_=_values(row), where=feedback.c.at <= row.at)
+        )
+
+
+def band(ms: float) -> int:
+    return round(math.log1p(ms) * BANDS_PER_E)
+
+
+def prune(connection: Connection, days: int) -> bool:
+    """Deletes some of what has expired, and any unscreened answers, and says whether more is left."""
+    now = tables.now()
+    connection.execute(delete(rates).where(rates.c.expires <= now))
+    connection.execute(
+        delete(answers).where((answers.c.expires <= now) | ~answers.c.digest.startswith(tables.SCREENED))
+    )
+    if not days:
+        return False
+    cutoff = now - days * DAY
+    old = connection.scalars(select(turns.c.id).where(turns.c.at < cutoff).limit(PRUNED_AT_ONCE)).all()
+    connection.execute(delete(feedback).where(feedback.c.id.in_(old) | (feedback.c.at < cutoff)))
+    connection.execute(delete(turns).where(turns.c.id.in_(old)))
+    return len(old) == PRUNED_AT_ONCE

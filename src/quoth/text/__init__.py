@@ -1,1 +1,0 @@
-"""Plain text work: terms, blocks, sentences and safe HTML."""

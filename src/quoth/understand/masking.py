@@ -1,0 +1,41 @@
+"""Masks what must never be stored: credentials and IP addresses."""
+
+import os
+import re
+from ipaddress import ip_address
+
+from quoth.config import Settings
+from quoth.understand.screen import redact
+
+SHORTEST_SECRET = 6
+_IPV4 = r"\d{1,3}(?:\.\d{1,3}){3}"
+_ADDRESS = re.compile(
+    rf"(?<!\w)(?:[0-9a-f]{{1,4}}|(?=::))(?::[0-9a-f]{{0,4}}){{1,6}}(?::{_IPV4}|:[0-9a-f]{{1,4}}|:)(?!\w)"
+    rf"|(?<![\w.]){_IPV4}(?!\.?\d)",
+    re.IGNORECASE | re.ASCII,
+)
+
+
+def masked(text: str, settings: Settings, credential: str | None = None) -> str:
+    """The text without them.
+
+    The screen knows a credential by its look. The server's own, and the reader's, are known for what they are.
+    """
+    server = settings.server
+    keys = (settings.model_key, settings.model_fallback_key, settings.secret, server.admin_token, *server.tokens)
+    lent = [os.environ.get(api.credential_env, "") for api in settings.apis]
+    for secret in (*(key.get_secret_value() for key in keys if key), *lent, credential or ""):
+        bare = secret.strip().rpartition(" ")[2]  # It may come with its scheme, as in `Bearer TOKEN`.
+        if len(bare) >= SHORTEST_SECRET:
+            text = text.replace(bare, "[redacted]")
+    return _ADDRESS.sub(_masked_address, redact(text))
+
+
+def _masked_address(match: re.Match[str]) -> str:
+    """127.0.0.1 and 0.0.0.0 are nobody's, nor is an unassigned address, such as the `::2` of a slice."""
+    try:
+        address = ip_address(match[0])
+    except ValueError:
+        return match[0]
+    address = getattr(address, "ipv4_mapped", None) or address
+    return match[0] if address.is_loopback or address.is_unspecified or address.is_reserved else "[address]"

@@ -1,0 +1,85 @@
+"""The token that carries a conversation."""
+
+import stat
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from quoth.config import load_settings
+from quoth.conversation import state as states
+from quoth.conversation.state import State, StateSigner
+from quoth.core.errors import UsageError
+from quoth.core.turn import Pending
+
+STATE = State(Pending("parameter", "Which?", ["a"], data={"arguments": {"id": "7"}}), tries=1)
+SEAL = StateSigner(load_settings(), b"a key")
+
+
+@pytest.fixture
+def key_file(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    return tmp_path / "quoth/state.key"
+
+
+@given(st.text())
+def test_what_is_sealed_comes_back(text):
+    state = State(Pending("guide", text, [text], data={text: [text]}), last=text)
+    assert SEAL.open(SEAL.close(state)) == state
+
+
+@given(st.integers(min_value=0), st.text(max_size=3))
+def test_no_changed_token_opens(at, instead):
+    token = SEAL.close(STATE)
+    at %= len(token)
+    changed = token[:at] + instead + token[at + 1 :]
+    assert changed == token or SEAL.open(changed) is None
+
+
+def test_another_version_or_shape_does_not_open(monkeypatch):
+    assert SEAL.open(SEAL.close(State(Pending("poem", "?")))) is None
+    token = SEAL.close(STATE)
+    monkeypatch.setattr(states, "VERSION", "q2")
+    assert SEAL.open(token) is None
+
+
+def test_there_is_a_size_limit_both_ways(monkeypatch):
+    token = SEAL.close(STATE)
+    monkeypatch.setattr(states, "STATE_CHARS", len(token) - 1)
+    assert (SEAL.close(STATE), SEAL.open(token)) == (None, None)
+
+
+def test_the_askers_credential_never_enters_it():
+    state = State(Pending("guide", "?", data={"values": {"a": ["it is open-sesame"]}}), last="open-sesame")
+    assert "sesame" not in repr(SEAL.open(SEAL.close(state, "open-sesame")))
+
+
+def test_the_setting_outranks_the_argument_which_outranks_the_file(key_file, monkeypatch):
+    by_argument = StateSigner(load_settings(), b"a key").close(STATE)
+    monkeypatch.setenv("QUOTH_SECRET", "sixteen letters or more")
+    by_setting = StateSigner(load_settings(), b"a key").close(STATE)
+    assert (StateSigner(load_settings()).open(by_setting), SEAL.open(by_setting)) == (STATE, None)
+    assert (SEAL.open(by_argument), key_file.exists()) == (STATE, False)
+    assert "sixteen" not in repr(load_settings())
+
+
+def test_a_short_secret_is_refused_and_not_repeated():
+    with pytest.raises(UsageError, match=r"secret: .*at least 16") as refusal:
+        load_settings(secret="hunter2")
+    assert "hunter2" not in str(refusal.value)
+
+
+def test_the_key_file_is_private_and_lasts(key_file):
+    token = StateSigner(load_settings()).close(STATE)
+    states._own_key.cache_clear()
+    assert StateSigner(load_settings()).open(token) == STATE
+    assert (stat.S_IMODE(key_file.stat().st_mode), list(key_file.parent.iterdir())) == (0o600, [key_file])
+
+
+@pytest.mark.parametrize("spoil", ["empty file", "no folder"])
+def test_without_a_usable_file_the_key_lasts_for_the_process(key_file, caplog, spoil):
+    if spoil == "empty file":
+        key_file.parent.mkdir()
+    (key_file if spoil == "empty file" else key_file.parent).touch()
+    assert StateSigner(load_settings()).open(StateSigner(load_settings()).close(STATE)) == STATE
+    assert "Set QUOTH_SECRET" in caplog.text

@@ -1,9 +1,0 @@
-import pytest
-from support.mock_http import MockServer
-
-
-@pytest.fixture
-def server(monkeypatch):
-    monkeypatch.setattr("quoth.llm.chat.FIRST_PAUSE", 0.001)
-    with MockServer() as server:
-        yield server
