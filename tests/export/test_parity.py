@@ -15,7 +15,8 @@ import quoth
 from quoth.assistant import Assistant
 from quoth.config import Settings, load_settings
 from quoth.core.turn import parse_request
-from quoth.language.terms import is_english, stem, terms
+from quoth.language.detection import is_english
+from quoth.language.terms import stem, terms
 from quoth.markup.html import to_html
 from quoth.understand.intent import read_intent
 

@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from quoth.language.terms import is_english, terms
+from quoth.language.detection import is_english
+from quoth.language.terms import terms
 
 
 def test_words_are_stemmed_and_stopwords_dropped():

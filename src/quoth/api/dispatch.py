@@ -14,7 +14,8 @@ from quoth.config import Settings
 from quoth.core.strings import Strings
 from quoth.core.turn import Turn
 from quoth.gate.verdict import Action
-from quoth.language.terms import is_english, words
+from quoth.language.detection import is_english
+from quoth.language.terms import words
 from quoth.search.index import Index
 from quoth.search.pins import pin_key
 from quoth.sources.api import Operation

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from textwrap import dedent
 
 from quoth.checks.designations import BRACKETED, respelled
-from quoth.language.terms import is_english
+from quoth.language.detection import is_english
 from quoth.language.words import read
 from quoth.markup.lines import Line, code_blocks, lines
 

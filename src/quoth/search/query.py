@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from itertools import islice, pairwise
 
 from quoth.core.resources import load_json
-from quoth.language.terms import is_english, stem, terms
+from quoth.language.detection import is_english
+from quoth.language.terms import stem, terms
 
 MOST_TERMS = 64
 CONTEXT_CHARS = 400

@@ -14,7 +14,7 @@ from quoth.config.search import RetrievalSettings
 from quoth.core.deadlines import checkpoint
 from quoth.core.resources import load_json
 from quoth.core.section import Section
-from quoth.language.terms import is_english
+from quoth.language.detection import is_english
 from quoth.search.features import text_features
 from quoth.search.index import Index
 from quoth.search.passages import with_path

@@ -6,7 +6,8 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from quoth.language.terms import is_english, terms
+from quoth.language.detection import is_english
+from quoth.language.terms import terms
 from quoth.models.encoders import Embedder
 
 Floats = NDArray[np.float32]

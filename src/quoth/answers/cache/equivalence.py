@@ -13,7 +13,8 @@ from pathlib import Path
 from rapidfuzz.distance import OSA
 
 from quoth.answers.cache.question import NormalQuestion, Term, derivation, is_value, lexicon, parse
-from quoth.language.terms import OTHER_FUNCTION_WORDS, is_english, stem, words
+from quoth.language.detection import is_english
+from quoth.language.terms import OTHER_FUNCTION_WORDS, stem, words
 from quoth.language.words import Word, opposed, units
 
 LONGEST_QUESTION = 1000

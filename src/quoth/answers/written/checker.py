@@ -16,7 +16,7 @@ from quoth.core.answer import CheckResult
 from quoth.core.deadlines import checkpoint
 from quoth.core.errors import QuothError, UsageError
 from quoth.core.strings import Strings
-from quoth.language.terms import is_english
+from quoth.language.detection import is_english
 from quoth.markup.blocks import sentences
 from quoth.markup.html import escape, parser
 from quoth.markup.lines import addresses, code_blocks, lines

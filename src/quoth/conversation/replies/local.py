@@ -15,7 +15,7 @@ from quoth.conversation.replies import features
 from quoth.conversation.replies.similarity import embedder_at_hand
 from quoth.conversation.replies.verdict import Quality, ReplyStatus, ReplyVerdict
 from quoth.core.resources import load_json
-from quoth.language.terms import is_english
+from quoth.language.detection import is_english
 from quoth.models.encoders import Embedder
 from quoth.models.linear import LinearClassifier
 from quoth.understand.intent import word_classes
