@@ -9,8 +9,8 @@ from urllib.parse import quote
 
 from quoth.api.client.result import CallResult
 from quoth.api.query.rows import Row, best_fields, needed_fields, rows_of, written
+from quoth.language.tokens import name_words
 from quoth.sources.api import Operation
-from quoth.sources.api.suppliers import name_words
 
 REQUEST = "request."
 """Each row also has the arguments of its request, under this prefix."""

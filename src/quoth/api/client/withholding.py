@@ -9,9 +9,9 @@ from typing import Any
 from quoth.api.client.result import Failure
 from quoth.config.api import ApiSettings
 from quoth.core.resources import load_json
+from quoth.language.tokens import name_words
 from quoth.sources.api import Operation
 from quoth.sources.api.secret_fields import EVERYTHING
-from quoth.sources.api.suppliers import name_words
 from quoth.understand.screen import holds_credential, redact
 
 REDACTED = "[redacted]"

@@ -8,9 +8,10 @@ from itertools import pairwise
 from quoth.api.client.paging import paging_parameters
 from quoth.api.query.rows import stems
 from quoth.language.terms import STOPWORDS, stem
+from quoth.language.tokens import name_words
 from quoth.sources.api import Field, Operation
 from quoth.sources.api.operation import PLACEHOLDER
-from quoth.sources.api.suppliers import name_words, search_parameter
+from quoth.sources.api.suppliers import search_parameter
 
 MAX_TOKENS = 120
 _TOKEN = re.compile(

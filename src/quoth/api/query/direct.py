@@ -19,9 +19,9 @@ from quoth.api.routing.question import read_question
 from quoth.core.answer import Answer, Outcome, Status
 from quoth.core.strings import Strings
 from quoth.core.turn import Pending, Turn
+from quoth.language.tokens import name_words
 from quoth.markup.blocks import plain, sentences
 from quoth.sources.api import Field, Operation
-from quoth.sources.api.suppliers import name_words
 
 CHOICES = 4
 MOST_CHOICES = 12

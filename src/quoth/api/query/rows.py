@@ -6,7 +6,7 @@ from typing import Any
 
 from quoth.api.client.result import CallResult
 from quoth.language.terms import STOPWORDS, stem
-from quoth.sources.api.suppliers import name_words
+from quoth.language.tokens import name_words
 
 Row = dict[str, Any]
 MAX_DEPTH = 3

@@ -14,8 +14,9 @@ from numpy.typing import NDArray
 from quoth.api.routing.question import Question
 from quoth.api.routing.relevance import Fit, Scores
 from quoth.language.terms import stem
+from quoth.language.tokens import name_words
 from quoth.sources.api import Operation
-from quoth.sources.api.suppliers import Need, name_words, search_parameter
+from quoth.sources.api.suppliers import Need, search_parameter
 
 Chain = tuple[int, ...]
 """Operations by their numbers, in the order of calling."""

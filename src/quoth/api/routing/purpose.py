@@ -11,9 +11,9 @@ from itertools import pairwise
 from typing import Literal
 
 from quoth.core.resources import load_json
+from quoth.language.tokens import name_words
 from quoth.models.linear import LinearClassifier
 from quoth.sources.api import Operation
-from quoth.sources.api.suppliers import name_words
 
 Purpose = Literal["change", "data", "docs"]
 PURPOSES: tuple[Purpose, ...] = ("change", "data", "docs")

@@ -5,15 +5,14 @@ objects of that resource, known by their path, their property's name, their sche
 """
 
 import math
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from quoth.language.terms import stem
+from quoth.language.tokens import name_words
 from quoth.sources.api.operation import PLACEHOLDER, Field, Operation
 
-_BREAK = re.compile(r"[\W_]+|(?<=[a-z0-9])(?=[A-Z])")
 _IDS = frozenset({"id", "ids", "uuid", "guid", "uid", "gid", "sid"})
 _KEYS = _IDS | {"key", "name", "slug", "number", "index", "code", "sha"}
 _WRAPPERS = frozenset({"data", "item", "result", "record", "valu", "entri", "node", "edg", "content"})
@@ -41,10 +40,6 @@ class _Object:
     model: str
     keys: frozenset[str]
     is_subject: bool
-
-
-def name_words(name: str) -> list[str]:
-    return [word.lower() for word in _BREAK.split(name) if word]
 
 
 def search_parameter(operation: Operation) -> Field | None:
