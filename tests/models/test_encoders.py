@@ -13,7 +13,7 @@ from tokenizers import Tokenizer
 
 from quoth.config.search import EncoderSettings
 from quoth.core.errors import QuothError
-from quoth.models.encoders import CrossEncoder, Embedder, cross_encoder, embedder
+from quoth.models.encoders import LoadedEmbedder, LoadedReranker, cross_encoder, embedder
 from quoth.models.encoders.files import FILES, ModelUnavailable
 
 EMBEDDER, RERANKER = EncoderSettings().embedder, EncoderSettings().reranker
@@ -55,7 +55,7 @@ def cache(tmp_path, monkeypatch):
 def test_the_int8_embedder_agrees_with_plain_floats(cache):
     text = "A revoked key stops working at once."
     exact = reference(EMBEDDER, text)
-    assert Embedder(EMBEDDER, None).embed([text])[0] @ exact / np.linalg.norm(exact) > 0.98
+    assert LoadedEmbedder(EMBEDDER, None).embed([text])[0] @ exact / np.linalg.norm(exact) > 0.98
 
 
 @pytest.mark.parametrize(("mode", "pool"), [("cls_token", lambda x: x[0]), ("max_tokens", lambda x: x.max(0))])
@@ -65,16 +65,16 @@ def test_an_embedder_is_pooled_as_its_files_say(cache, tmp_path, mode, pool):
     for file in (*FILES, "modules.json"):
         (folder / file).symlink_to(hf_hub_download(EMBEDDER, file))
     (folder / "1_Pooling/config.json").write_text(json.dumps({f"pooling_mode_{mode}": True}))
-    exact, model = reference(EMBEDDER, text, pool), Embedder("mine", tmp_path)
+    exact, model = reference(EMBEDDER, text, pool), LoadedEmbedder("mine", tmp_path)
     assert model.embed([text])[0] @ exact / np.linalg.norm(exact) > 0.98
     assert model.digest != embedder(EMBEDDER, None).digest
 
 
 def test_the_int8_reranker_from_a_folder_agrees_with_plain_floats(cache, tmp_path):
     shutil.copytree(snapshot(RERANKER), tmp_path / RERANKER.partition("/")[2])
-    model = CrossEncoder(RERANKER, tmp_path)
+    model = LoadedReranker(RERANKER, tmp_path)
     for pair in [("how to revoke a key", "Run keys revoke to revoke a key."), ("how to revoke a key", "Bake at 200.")]:
-        assert model.score([pair])[0] == pytest.approx(reference(RERANKER, pair), abs=0.5)
+        assert model.model.rerank(pair[0], pair[1:]) == pytest.approx(reference(RERANKER, pair), abs=0.5)
     assert model.digest == cross_encoder(RERANKER, None).digest
 
 
@@ -96,7 +96,7 @@ def test_a_failed_download_offers_no_vectors(cache, monkeypatch):
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
     monkeypatch.setattr("huggingface_hub.constants.ENDPOINT", f"http://127.0.0.1:{free_port()}")
     with pytest.raises(ModelUnavailable, match=r"download failed.*--no-vectors"):
-        Embedder("nobody/nothing", None)
+        LoadedEmbedder("nobody/nothing", None)
 
 
 @pytest.mark.parametrize(("config", "cause"), [("{", "damaged"), (json.dumps({"model_type": "gpt2"}), "gpt2 model")])
@@ -104,4 +104,4 @@ def test_a_folder_with_the_wrong_files_is_explained(cache, tmp_path, config, cau
     folder = shutil.copytree(snapshot(EMBEDDER), tmp_path / "mine")
     (folder / "config.json").write_text(config)
     with pytest.raises(QuothError, match=cause):
-        Embedder("mine", tmp_path)
+        LoadedEmbedder("mine", tmp_path)

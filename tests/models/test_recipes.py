@@ -11,9 +11,10 @@ from huggingface_hub.errors import LocalEntryNotFoundError
 from safetensors.numpy import load_file, save_file
 from support.cli import quoth
 
+from quoth.config import Settings
 from quoth.config.search import EncoderSettings
 from quoth.core.resources import load_json
-from quoth.models.encoders import CrossEncoder, Embedder, cross_encoder, embedder
+from quoth.models.encoders import LoadedEmbedder, LoadedReranker, cross_encoder, embedder
 from quoth.models.encoders.files import FILES, ModelUnavailable
 from quoth.models.encoders.recipe import RECIPE_FILES, UnsupportedModel
 from quoth.models.entailment import JUDGE
@@ -54,23 +55,23 @@ def copy(originals, tmp_path, monkeypatch):
 
 
 def test_the_default_models_keep_the_digests_that_indexes_hold(copy):
-    assert Embedder(EMBEDDER, None).digest == Embedder(*copy({})).digest == "53aa51172d142c89.1"
-    assert CrossEncoder(RERANKER, None).digest == "821d1aa69520101d.1"
+    assert LoadedEmbedder(EMBEDDER, None).digest == LoadedEmbedder(*copy({})).digest == "53aa51172d142c89.1"
+    assert LoadedReranker(RERANKER, None).digest == "821d1aa69520101d.1"
     assert set(load_json("models.json")["pinned"]) == {*EncoderSettings().model_dump().values(), JUDGE}
 
 
 def test_prompts_and_the_longest_text_are_the_models_own(copy):
-    plain, prompted = Embedder(*copy({})), Embedder(*copy({GENERAL: PROMPTS}))
+    plain, prompted = LoadedEmbedder(*copy({})), LoadedEmbedder(*copy({GENERAL: PROMPTS}))
     assert (prompted.embed([TEXT]) == plain.embed([f"text: {TEXT}"])).all()
     assert (prompted.embed([TEXT], queries=True) == plain.embed([f"ask: {TEXT}"])).all()
-    short = Embedder(*copy({LIMITS: {"max_seq_length": 5}}))
+    short = LoadedEmbedder(*copy({LIMITS: {"max_seq_length": 5}}))
     assert (short.embed([TEXT]) == plain.embed([TEXT], 5)).all()
     assert len({plain.digest, prompted.digest, short.digest}) == 3
 
 
 def test_e5_gets_the_prompts_that_only_its_card_states():
-    model = Embedder("intfloat/e5-small-v2", None)
-    assert (model.recipe.query_prompt, model.recipe.passage_prompt) == ("query: ", "passage: ")
+    model = LoadedEmbedder("intfloat/e5-small-v2", None)
+    assert (model.model.recipe.query_prompt, model.model.recipe.passage_prompt) == ("query: ", "passage: ")
     right, wrong = model.embed([TEXT, "Bake at 200."]) @ model.embed(["how to cancel a token"], queries=True)[0]
     assert right > wrong
 
@@ -92,7 +93,7 @@ def test_e5_gets_the_prompts_that_only_its_card_states():
 )
 def test_an_embedder_that_would_be_misread_is_refused(copy, changes, cause):
     with pytest.raises(UnsupportedModel, match=cause):
-        Embedder(*copy(changes))
+        LoadedEmbedder(*copy(changes))
 
 
 def test_a_model_in_the_wrong_role_is_refused():
@@ -108,7 +109,7 @@ def test_a_reranker_with_two_scores_is_refused(copy, originals):
     weights |= {key: np.concatenate([-weights[key], weights[key]]) for key in ("classifier.weight", "classifier.bias")}
     save_file(weights, folder / name / "model.safetensors")
     with pytest.raises(UnsupportedModel, match="gives 2 scores"):
-        CrossEncoder(name, folder)
+        LoadedReranker(name, folder)
 
 
 def test_vectors_of_another_recipe_are_neither_searched_nor_reused(copy, docs, tmp_path, monkeypatch):
@@ -118,21 +119,21 @@ def test_vectors_of_another_recipe_are_neither_searched_nor_reused(copy, docs, t
     assert quoth("index", docs / "account", "--out", "made").status == 0
     before = np.array(Index(Path("made")).reader.array("embedder"))
     copy({GENERAL: PROMPTS})
-    monkeypatch.setattr("quoth.search.semantic.embedder", Embedder)
-    monkeypatch.setattr("quoth.search.index_writer.embedder", Embedder)
+    monkeypatch.setattr("quoth.search.semantic.embedder", LoadedEmbedder)
+    monkeypatch.setattr("quoth.search.index_writer.embedder", LoadedEmbedder)
     assert "Run `quoth index` again" in quoth("ask", "--index", "made", "How do I rotate a key?").err
     assert quoth("index", docs / "account", "--out", "made").status == 0
     index = Index(Path("made"))
     assert (index.reader.array("embedder") != before).any(axis=1).all()
-    meaning = open_semantic(index, "", tmp_path)
+    meaning = open_semantic(index, "", Settings(models_dir=tmp_path))
     assert (meaning.vector(make_query("keys", "", 0), 0) == meaning.embedder.embed(["keys"], queries=True)).all()
 
 
 def test_a_default_model_must_have_the_pinned_files_whatever_their_line_ends(copy, originals):
     with pytest.raises(ModelUnavailable, match=r"not those of revision \w{40} \(config.json\)"):
-        Embedder(*copy({"config.json": {"layer_norm_eps": 1}}, name=EMBEDDER))
+        LoadedEmbedder(*copy({"config.json": {"layer_norm_eps": 1}}, name=EMBEDDER))
     windows = originals[EMBEDDER]["config.json"].read_bytes().replace(b"\n", b"\r\n")
-    assert Embedder(*copy({"config.json": windows}, name=EMBEDDER)).digest == "53aa51172d142c89.1"
+    assert LoadedEmbedder(*copy({"config.json": windows}, name=EMBEDDER)).digest == "53aa51172d142c89.1"
 
 
 def test_a_mirror_that_serves_only_main_will_do_while_its_files_are_the_pinned_ones(copy, tmp_path, monkeypatch):
@@ -147,7 +148,7 @@ def test_a_mirror_that_serves_only_main_will_do_while_its_files_are_the_pinned_o
     monkeypatch.setattr(huggingface_hub, "hf_hub_download", download)
     copy({"tokenizer.json": {"version": "2"}})
     with pytest.raises(ModelUnavailable, match="not those of revision"):
-        Embedder(EMBEDDER, None)
+        LoadedEmbedder(EMBEDDER, None)
     copy({})
-    assert Embedder(EMBEDDER, None).digest == "53aa51172d142c89.1"
+    assert LoadedEmbedder(EMBEDDER, None).digest == "53aa51172d142c89.1"
     assert asked[:2] == [load_json("models.json")["pinned"][EMBEDDER]["revision"], "main"]

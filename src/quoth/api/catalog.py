@@ -26,7 +26,7 @@ from quoth.sources.api.sections import api_pages
 from quoth.sources.api.suppliers import Need, find_needs
 
 if TYPE_CHECKING:
-    from quoth.models.encoders import Embedder
+    from quoth.models.encoders import LoadedEmbedder
 
 MATCH = 0.3
 """The share of a question's words that the best operation must have to count as a match."""
@@ -160,7 +160,7 @@ class Catalog:
     def _relevance(self) -> Relevance:
         return Relevance(self.operations, self._embedder() if self._settings.vectors else None)
 
-    def _embedder(self) -> "Embedder | None":
+    def _embedder(self) -> "LoadedEmbedder | None":
         from quoth.models.encoders import embedder
 
         try:

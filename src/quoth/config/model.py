@@ -7,6 +7,12 @@ from pydantic import BaseModel, Field, SecretStr, field_validator
 PROVIDERS = ("openai", "anthropic", "ollama")
 
 
+def _added_providers() -> set[str]:
+    from importlib.metadata import entry_points
+
+    return entry_points(group="quoth.providers").names
+
+
 class ModelSettings(BaseModel):
     model: str | None = Field(None, description="openai:NAME, anthropic:NAME or ollama:NAME. Unset, no model is used.")
     model_url: str | None = Field(None, description="The provider's address; for openai:, up to and including /v1.")
@@ -35,8 +41,11 @@ class ModelSettings(BaseModel):
         if value is None:
             return None
         provider, _, name = value.partition(":")
-        if provider.lower() not in PROVIDERS or not name.strip():
-            raise ValueError("write openai:NAME (for any compatible server), anthropic:NAME or ollama:NAME")
+        if not (name.strip() and (provider.lower() in PROVIDERS or provider.lower() in _added_providers())):
+            raise ValueError(
+                "write openai:NAME (for any compatible server), anthropic:NAME or ollama:NAME, "
+                "or install the package that adds this provider"
+            )
         return f"{provider.lower()}:{name.strip()}"
 
     @field_validator("model_url", "model_fallback_url")

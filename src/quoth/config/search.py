@@ -6,7 +6,7 @@ from quoth.config.table import SettingsTable
 
 
 class EncoderSettings(SettingsTable):
-    """Names on the Hugging Face hub, or of folders in `models_dir`. An index remembers the ones it was built with."""
+    """The search models: names on the Hugging Face hub, folders in `models_dir`, or `NAME:model` for a plugin's."""
 
     embedder: str = "sentence-transformers/all-MiniLM-L6-v2"
     reranker: str = "cross-encoder/ms-marco-MiniLM-L6-v2"

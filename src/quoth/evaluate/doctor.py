@@ -78,7 +78,7 @@ def check_models(project: Project) -> Iterator[Finding]:
     if not project.index.manifest.models:
         yield Level.OK, "The index has no vectors, and needs no model."
     for prefix in ("", "multilingual_"):
-        if semantic := open_semantic(project.index, prefix, project.settings.models_dir):
+        if semantic := open_semantic(project.index, prefix, project.settings):
             query = make_query("test", "", 0)
             semantic.vector(query, 0)
             semantic.rerank(query, ["test"])

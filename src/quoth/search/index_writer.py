@@ -17,7 +17,7 @@ from quoth.config import Settings
 from quoth.core.errors import QuothError
 from quoth.core.section import Page
 from quoth.language.terms import terms
-from quoth.models.encoders import CrossEncoder, Embedder, cross_encoder, embedder
+from quoth.models.encoders import LoadedEmbedder, LoadedReranker, cross_encoder, embedder
 from quoth.search import passages
 from quoth.search.bm25 import PostingsBuilder
 from quoth.search.incremental import CarriedPostings, StoredPages, stamp_line
@@ -59,7 +59,7 @@ def write_index(
         texts, keys = _write_passages(writer, pages, reusable, partial(progress, "Indexing"))
         embedded = 0
         for role, model in models.items():
-            if isinstance(model, Embedder):
+            if isinstance(model, LoadedEmbedder):
                 embedded += write_vectors(writer, role, model, texts, keys, old, partial(progress, "Embedding"))
         writer.commit(Manifest.model_validate({"models": used, "languages": _languages(settings), **inlined}))
     return IndexCounts(len(pages), sum(len(page.sections) for page in pages), len(texts), embedded)
@@ -86,7 +86,7 @@ def _languages(settings: Settings) -> list[str]:
     return sorted({language.strip().lower() for language in settings.languages} - {""})
 
 
-def _models(settings: Settings) -> dict[str, Embedder | CrossEncoder]:
+def _models(settings: Settings) -> dict[str, LoadedEmbedder | LoadedReranker]:
     if not settings.vectors:
         return {}
     multilingual = any(language.partition("-")[0] != "en" for language in _languages(settings))

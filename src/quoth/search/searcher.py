@@ -94,7 +94,7 @@ class Searcher:
         )
         self.ranking: Mapping[str, Mapping[str, Weights]] = load_json("ranking.json")
         """By profile, then by stage: `fuse`, `rank` or `rerank`."""
-        self.semantic = None if lexical else open_semantic(index, "", settings.models_dir)
+        self.semantic = None if lexical else open_semantic(index, "", settings)
         self._settings, self._lexical = settings, lexical
 
     def correct(self, question: str) -> str:
@@ -119,7 +119,7 @@ class Searcher:
     def _semantic_for(self, query: Query) -> tuple[SemanticSearch | None, Profile]:
         """English models can still find the English names in another language's question, but not judge a match."""
         if self.semantic and not query.english:
-            multilingual = open_semantic(self.index, "multilingual_", self._settings.models_dir)
+            multilingual = open_semantic(self.index, "multilingual_", self._settings)
             return (multilingual, "vectors") if multilingual else (self.semantic, "lexical")
         return self.semantic, "vectors" if self.semantic else "lexical"
 

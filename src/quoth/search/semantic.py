@@ -2,19 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
+from quoth.config import Settings
 from quoth.core.errors import QuothError
-from quoth.models.encoders import CrossEncoder, Embedder, cross_encoder, embedder
+from quoth.models.encoders import LoadedEmbedder, LoadedReranker, cross_encoder, embedder
+from quoth.models.encoders.loading import PREFIXED
 from quoth.search.index import Index
 from quoth.search.query import Query
 from quoth.search.vectors import Vectors
 
 QUESTION_TOKENS = 96
-PAIR_TOKENS = 256
 
 
 @dataclass(frozen=True)
@@ -23,12 +23,15 @@ class RerankResult:
 
     score: float
     state: NDArray[np.float32] = field(compare=False)
+    """The vector that the score was read from. Empty for a reranker that gives only scores."""
 
 
 @dataclass(frozen=True)
 class SemanticSearch:
-    embedder: Embedder
-    reranker: CrossEncoder
+    """Embeds questions and reranks passages, for one index."""
+
+    embedder: LoadedEmbedder
+    reranker: LoadedReranker
     vectors: Vectors
 
     def vector(self, query: Query, context_weight: float) -> NDArray[np.float32]:
@@ -39,17 +42,30 @@ class SemanticSearch:
         return np.asarray(mixed / np.linalg.norm(mixed), np.float32)
 
     def rerank(self, query: Query, texts: Sequence[str]) -> list[RerankResult]:
-        rows = self.reranker.read([(query.whole, text) for text in texts], PAIR_TOKENS)
-        return [RerankResult(float(row[0]), row[-self.reranker.size :]) for row in rows]
+        return [RerankResult(float(row[0]), row[1:]) for row in self.reranker.read(query.whole, texts)]
 
 
-def open_semantic(index: Index, prefix: str, models_dir: Path | None) -> SemanticSearch | None:
-    """None if the index was built without the models whose roles start with `prefix`."""
+def recorded_model(index: Index, role: str, settings: Settings) -> str:
+    """The name of the index's model for a role. An index may come from anywhere, so it alone can't choose code."""
+    name = index.manifest.models[role].name
+    if PREFIXED.fullmatch(name) and name != getattr(settings.encoders, role):
+        raise QuothError(
+            f"This index was built with the {role} {name!r}, which is loaded only if the settings name it. "
+            f"If you trust it, set {role} to that under [encoders]. Otherwise run `quoth index` again."
+        )
+    return name
+
+
+def open_semantic(index: Index, prefix: str, settings: Settings) -> SemanticSearch | None:
+    """Loads the models whose roles start with `prefix`. None if the index was built without them."""
     role = f"{prefix}embedder"
     if role not in index.manifest.models:
         return None
     recorded = index.manifest.models[role], index.manifest.models[f"{prefix}reranker"]
-    models = embedder(recorded[0].name, models_dir), cross_encoder(recorded[1].name, models_dir)
+    models = (
+        embedder(recorded_model(index, role, settings), settings.models_dir),
+        cross_encoder(recorded_model(index, f"{prefix}reranker", settings), settings.models_dir),
+    )
     for then, now in zip(recorded, models, strict=True):
         if now.digest != then.digest:
             raise QuothError(

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from quoth.models.encoders import Embedder
+from quoth.models.encoders import LoadedEmbedder
 from quoth.search.storage import FolderReader, FolderWriter
 
 BATCH = 64
@@ -35,7 +35,7 @@ def _signs(vectors: NDArray[np.number]) -> NDArray[np.uint64]:
 def write_vectors(
     writer: FolderWriter,
     role: str,
-    model: Embedder,
+    model: LoadedEmbedder,
     texts: Sequence[str],
     keys: NDArray[np.uint64],
     old: FolderReader | None,
@@ -59,6 +59,8 @@ def write_vectors(
 
 
 class Vectors:
+    """An index's passage vectors for one embedder."""
+
     def __init__(self, reader: FolderReader, role: str) -> None:
         self._vectors, self._signs = reader.array(role), reader.array(f"{role}_signs")
 

@@ -17,6 +17,7 @@ from quoth.core.answer import Outcome
 from quoth.language.terms import words
 from quoth.models.encoders import embedder
 from quoth.search.index import Index
+from quoth.search.semantic import recorded_model
 from quoth.server.topics import group
 from quoth.store.database import Database
 from quoth.store.reports import Logged, unanswered_turns
@@ -61,8 +62,9 @@ def find_gaps(database: Database, index: Index, settings: Settings, since: int) 
     wordings = sorted(same.values(), key=len, reverse=True)
     if rest := len(wordings[MOST_WORDINGS:]):
         notices.append(f"The {MOST_WORDINGS:,} commonest wordings are grouped, and {rest:,} rarer ones left out.")
-    models = index.manifest.models
-    model = embedder(models["embedder"].name, settings.models_dir) if "embedder" in models and turns else None
+    model = None
+    if turns and "embedder" in index.manifest.models:
+        model = embedder(recorded_model(index, "embedder", settings), settings.models_dir)
     questions = [asked[0]["question"] for asked in wordings[:MOST_WORDINGS]]
     groups = group(questions, cache(partial(_is_common, index)), model)
     gaps = [_gap([wordings[number] for number in numbers]) for numbers in groups]

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from quoth.language.detection import is_english
 from quoth.language.terms import terms
-from quoth.models.encoders import Embedder
+from quoth.models.encoders import LoadedEmbedder
 
 Floats = NDArray[np.float32]
 
@@ -17,7 +17,9 @@ ALIKE_IN_WORDS = 0.5
 ALIKE_IN_MEANING = 0.5
 
 
-def group(questions: Sequence[str], is_common: Callable[[str], bool], embedder: Embedder | None) -> list[list[int]]:
+def group(
+    questions: Sequence[str], is_common: Callable[[str], bool], embedder: LoadedEmbedder | None
+) -> list[list[int]]:
     """The questions' numbers, in groups. A common term, such as the product's name, says nothing of a topic."""
     bare = [_without(question, is_common) for question in questions]
     alike = _shared_words(bare) / ALIKE_IN_WORDS
@@ -40,7 +42,7 @@ def _without(question: str, is_common: Callable[[str], bool]) -> str:
 
 
 @lru_cache(maxsize=5000)
-def _vector(embedder: Embedder, text: str) -> Floats:
+def _vector(embedder: LoadedEmbedder, text: str) -> Floats:
     return np.asarray(embedder.embed([text], QUESTION_TOKENS, queries=True)[0])
 
 

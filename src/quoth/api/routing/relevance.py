@@ -23,7 +23,7 @@ from quoth.sources.api import Operation
 from quoth.sources.api.operation import PLACEHOLDER
 
 if TYPE_CHECKING:
-    from quoth.models.encoders import Embedder
+    from quoth.models.encoders import LoadedEmbedder
 
 Scores = NDArray[np.float64]
 MAX_WORDS = 40
@@ -93,7 +93,7 @@ def _sentence(operation: Operation) -> str:
 
 
 class Relevance:
-    def __init__(self, operations: Sequence[Operation], embedder: "Embedder | None") -> None:
+    def __init__(self, operations: Sequence[Operation], embedder: "LoadedEmbedder | None") -> None:
         self._count, self._embedder = len(operations), embedder
         postings: dict[str, dict[int, float]] = defaultdict(dict)
         spelling: dict[str, str] = {}
@@ -159,7 +159,7 @@ class Relevance:
         return Fit(shares, named, unasked, meaning, naming, person, score)
 
 
-def _stored_vectors(embedder: "Embedder", texts: list[str]) -> NDArray[np.float32]:
+def _stored_vectors(embedder: "LoadedEmbedder", texts: list[str]) -> NDArray[np.float32]:
     """Embedded once, and then read from the user's cache folder."""
     key = hashlib.sha256(json.dumps([embedder.digest, texts]).encode()).hexdigest()[:32]
     folder = cache_folder() / "operations"

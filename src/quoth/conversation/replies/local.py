@@ -16,7 +16,7 @@ from quoth.conversation.replies.similarity import embedder_at_hand
 from quoth.conversation.replies.verdict import Quality, ReplyStatus, ReplyVerdict
 from quoth.core.resources import load_json
 from quoth.language.detection import is_english
-from quoth.models.encoders import Embedder
+from quoth.models.encoders import LoadedEmbedder
 from quoth.models.linear import LinearClassifier
 from quoth.understand.intent import word_classes
 
@@ -88,7 +88,7 @@ def _unread(reply: str) -> ReplyVerdict:
 
 
 @cache
-def shipped_classifier(embedder: Embedder | None) -> ReplyClassifier:
+def shipped_classifier(embedder: LoadedEmbedder | None) -> ReplyClassifier:
     return ReplyClassifier.from_dict(load_json("replies.json"), embedder.embed if embedder else None)
 
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from quoth.config.search import EncoderSettings
 from quoth.core.resources import DATA
 from quoth.language.terms import terms
-from quoth.models.encoders import Embedder, embedder
+from quoth.models.encoders import LoadedEmbedder, embedder
 from quoth.models.encoders.files import ModelUnavailable, cached_copy
 from quoth.search.query import LIGHT_TERMS, LIGHT_WEIGHT
 
@@ -41,7 +41,7 @@ def _table() -> _Table:
         return _Table({stem: place for place, stem in enumerate(stems)}, stored["vectors"], stored["families"])
 
 
-def embedder_at_hand(models_dir: Path | None) -> Embedder | None:
+def embedder_at_hand(models_dir: Path | None) -> LoadedEmbedder | None:
     """Nothing is downloaded for the sake of a reply."""
     if not (models_dir or cached_copy(EMBEDDER, None).is_dir()):
         return None

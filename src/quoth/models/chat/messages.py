@@ -94,5 +94,7 @@ class ModelError(QuothError):
 
 
 class ChatProvider(Protocol):
+    """A chat model. Successive calls may come from different event loops, and none may block its loop."""
+
     async def reply(self, request: Request) -> Reply:
         """The whole reply, or a `ModelError`. Cancelling the task closes the request."""

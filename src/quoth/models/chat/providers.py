@@ -10,7 +10,7 @@ from quoth.models.chat.messages import ChatProvider
 
 
 def connect(settings: ModelSettings, counter: TokenCounter | None = None) -> Chat | None:
-    """None if no model is set. Nothing is contacted until the first request."""
+    """The `Chat` that the settings name, or None if they name none. Nothing is contacted until the first request."""
     if settings.model is None:
         return None
     models = [_adapter(settings.model, settings.model_url, settings.model_key, settings)]
@@ -28,6 +28,7 @@ def _adapter(model: str, url: str | None, secret: SecretStr | None, settings: Mo
     from quoth.models.chat.anthropic import Anthropic
     from quoth.models.chat.ollama import Ollama
     from quoth.models.chat.openai import OpenAI
+    from quoth.models.chat.plugin import PluginProvider
 
     key = secret.get_secret_value() if secret else ""
     if not (key.isascii() and key.isprintable()):
@@ -38,4 +39,6 @@ def _adapter(model: str, url: str | None, secret: SecretStr | None, settings: Mo
     if provider == "ollama":
         window = settings.model_prompt_tokens + settings.model_reply_tokens
         return Ollama(name, url or "http://127.0.0.1:11434", key, window)
-    return OpenAI(name, url or "https://api.openai.com/v1", key)
+    if provider == "openai":
+        return OpenAI(name, url or "https://api.openai.com/v1", key)
+    return PluginProvider(provider, name, url, key)

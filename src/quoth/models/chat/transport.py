@@ -63,7 +63,7 @@ class Endpoint:
             await self._stream(content, read, draft)
             return draft.finish()
         except Refused as error:
-            raise Refused(self._line(str(error)), self._hidden(error.complaint)) from None
+            raise Refused(self._line(str(error)), _masked(error.complaint, self.key, self.url.password)) from None
         except ModelError as error:
             cause, retry_after = str(error), error.retry_after
         except httpx2.TransportError as error:
@@ -89,14 +89,19 @@ class Endpoint:
                         raise _reported(json.dumps(event.get("error") or event, ensure_ascii=False))
                     read(event, draft)
 
-    def _hidden(self, text: str) -> str:
-        for secret in filter(None, (self.key, self.url.password)):
-            text = text.replace(secret, "[key]").replace(secret.replace("/", r"\/"), "[key]")
-        return text
-
     def _line(self, cause: str) -> str:
-        shown = "".join(character if character.isprintable() else " " for character in self._hidden(cause)[:500])
-        return f"{self.model} at {self.url.netloc.decode()} failed: {' '.join(shown.split())}"
+        return f"{self.model} at {self.url.netloc.decode()} failed: {log_line(cause, self.key, self.url.password)}"
+
+
+def _masked(text: str, *secrets: str) -> str:
+    for secret in filter(None, secrets):
+        text = text.replace(secret, "[key]").replace(secret.replace("/", r"\/"), "[key]")
+    return text
+
+
+def log_line(text: str, *secrets: str) -> str:
+    """The start of a provider's text, as one printable line without the secrets."""
+    return " ".join("".join(each if each.isprintable() else " " for each in _masked(text, *secrets)[:500]).split())
 
 
 def _reported(error: str) -> ModelError:

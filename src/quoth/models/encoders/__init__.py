@@ -1,5 +1,5 @@
-"""Small BERT-family models, run as int8 ONNX graphs with no PyTorch."""
+"""Embedders and rerankers: small BERT-family models, run as ONNX graphs with no PyTorch, or those of a plugin."""
 
-from quoth.models.encoders.bert import CrossEncoder, Embedder, cross_encoder, embedder
+from quoth.models.encoders.loading import LoadedEmbedder, LoadedReranker, cross_encoder, embedder
 
-__all__ = ["CrossEncoder", "Embedder", "cross_encoder", "embedder"]
+__all__ = ["LoadedEmbedder", "LoadedReranker", "cross_encoder", "embedder"]

@@ -15,6 +15,7 @@ from quoth.models.encoders.files import converted
 from quoth.models.encoders.recipe import Recipe, UnsupportedModel
 
 Floats = NDArray[np.float32]
+PAIR_TOKENS = 256
 Item = TypeVar("Item")
 
 
@@ -45,7 +46,6 @@ class _Encoder:
 
         folder = converted(name, models_dir)
         about = json.loads((folder / "about.json").read_bytes())
-        self.name = name
         self.digest: str = about["digest"]
         """Names the weights and their recipe: two encoders with one digest give the same numbers."""
         self.labels: list[str] = about["labels"]
@@ -55,10 +55,6 @@ class _Encoder:
             np.asarray(np.load(folder / f"{table}.npy", mmap_mode="r")) for table in ("words", "positions", "types")
         )
         self._session = open_session(folder)
-
-    @property
-    def size(self) -> int:
-        return int(self._words.shape[1])
 
     def _run(self, text: str | tuple[str, str], max_tokens: int) -> Floats:
         from tokenizers import Truncation
@@ -74,7 +70,9 @@ class _Encoder:
         return output
 
 
-class Embedder(_Encoder):
+class BertEmbedder(_Encoder):
+    """Quoth's own `Embedder`."""
+
     def __init__(self, name: str, models_dir: Path | None) -> None:
         super().__init__(name, models_dir)
         if self.labels:
@@ -84,39 +82,23 @@ class Embedder(_Encoder):
         """Whether the word is common enough to be one token."""
         return len(self._tokenizer.encode(word, add_special_tokens=False, padding=None).ids) == 1
 
-    def embed(self, texts: Sequence[str], max_tokens: int = 256, *, queries: bool = False) -> Floats:
-        """A unit vector for each text. Some models prompt `queries` otherwise than passages."""
+    def embed(self, texts: Sequence[str], max_tokens: int, *, queries: bool) -> Floats:
         prompt = self.recipe.query_prompt if queries else self.recipe.passage_prompt
-        rows = list(on_all_cores(lambda text: self._run(prompt + text, max_tokens), texts))
-        vectors = np.array(rows, np.float32).reshape(len(texts), self.size)
-        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
-        return vectors
+        return np.array(list(on_all_cores(lambda text: self._run(prompt + text, max_tokens), texts)))
 
 
-class CrossEncoder(_Encoder):
+class BertReranker(_Encoder):
+    """Quoth's own `Reranker`."""
+
     def __init__(self, name: str, models_dir: Path | None) -> None:
         super().__init__(name, models_dir)
         if len(self.labels) != 1:
             gives = f"{len(self.labels)} scores ({', '.join(self.labels)})" if self.labels else "a vector"
             raise UnsupportedModel(name, f"it gives {gives}, where a reranker gives one score of relevance")
 
-    def score(self, pairs: Sequence[tuple[str, str]], max_tokens: int = 256) -> Floats:
-        """A row for each pair, which holds its logit."""
-        return self.read(pairs, max_tokens)[:, : -self.size]
+    def rerank(self, question: str, passages: Sequence[str]) -> Floats:
+        return self.read(question, passages)[:, 0]
 
-    def read(self, pairs: Sequence[tuple[str, str]], max_tokens: int) -> Floats:
-        """A row for each pair: its logit, and then the vector that it was read from."""
-        rows = list(on_all_cores(lambda pair: self._run(pair, max_tokens), pairs))
-        return np.array(rows, np.float32).reshape(len(pairs), 1 + self.size)
-
-
-@cache
-def embedder(name: str, models_dir: Path | None, /) -> Embedder:
-    """Loaded once a process."""
-    return Embedder(name, models_dir)
-
-
-@cache
-def cross_encoder(name: str, models_dir: Path | None, /) -> CrossEncoder:
-    """Loaded once a process."""
-    return CrossEncoder(name, models_dir)
+    def read(self, question: str, passages: Sequence[str]) -> Floats:
+        """A row for each passage: its logit, and then the vector that it was read from."""
+        return np.array(list(on_all_cores(lambda passage: self._run((question, passage), PAIR_TOKENS), passages)))

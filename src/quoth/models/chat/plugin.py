@@ -1,0 +1,37 @@
+"""Holds another package's chat provider to what Quoth's own promise: a well-formed reply, or a `ModelError`."""
+
+from dataclasses import asdict
+
+from pydantic import TypeAdapter
+
+from quoth.core.errors import QuothError
+from quoth.core.extensions import load_extension
+from quoth.models.chat.messages import ChatProvider, ModelError, Reply, Request
+from quoth.models.chat.streaming import MAX_CHARACTERS
+from quoth.models.chat.transport import log_line
+
+_REPLY = TypeAdapter(Reply)
+
+
+class PluginProvider:
+    def __init__(self, provider: str, model: str, url: str | None, key: str) -> None:
+        self._name, self._key = f"{provider}:{model}", key
+        factory = load_extension("providers", provider)
+        try:
+            self._provider: ChatProvider = factory(model, url, key or None)
+        except Exception as error:  # noqa: BLE001 - a plugin may raise anything
+            raise QuothError(f"{self._failure(error)}. Check its settings.") from None
+
+    async def reply(self, request: Request) -> Reply:
+        try:
+            reply = _REPLY.validate_python(asdict(await self._provider.reply(request)))
+            if len(reply.text) > MAX_CHARACTERS or min(reply.usage.prompt, reply.usage.reply) < 0:
+                raise ValueError("its reply is too long, or counts fewer than no tokens")
+        except ModelError as error:
+            raise ModelError(self._failure(error), retry_after=error.retry_after, usage=error.usage) from None
+        except Exception as error:  # noqa: BLE001 - a plugin may raise anything
+            raise ModelError(self._failure(error), retry_after=0 if isinstance(error, OSError) else None) from None
+        return reply
+
+    def _failure(self, error: Exception) -> str:
+        return f"{self._name} failed: {log_line(f'{type(error).__name__} {error}', self._key)}"
