@@ -21,15 +21,17 @@ from quoth.conversation.services import Services
 from quoth.core.answer import Answer, MessageDict, Outcome, Status
 from quoth.core.deadlines import NoPlace, bounded
 from quoth.core.errors import QuothError, UsageError
+from quoth.core.pending import Pending
 from quoth.core.prompts import Prompts
 from quoth.core.strings import Strings
-from quoth.core.turn import QUESTION_CHARS, AskRequest, Pending, Turn, parse_request
+from quoth.core.turn import QUESTION_CHARS, AskRequest, parse_request
 from quoth.gate.verdict import Action, Reason
 from quoth.models.chat import Chat, TokenCounter, connect
 from quoth.search.index import Index
 from quoth.search.location import open_index
 from quoth.understand.admission import admit, why_blocked
 from quoth.understand.screen import social_kind
+from quoth.understand.turn import Turn
 
 if TYPE_CHECKING:
     from quoth.answers.cache.reuse import AnswerCache
@@ -204,7 +206,7 @@ class Assistant:
 
     async def _from_docs(self, turn: Turn, conversation: Conversation | None = None) -> Answer:
         """With no `conversation` it is a guide's search: nothing is asked back, and the reader's words aren't kept."""
-        turn.report(Status("retrieve", self.strings("answer.searching")))
+        turn.report.status("retrieve", self.strings("answer.searching"))
         judged = await asyncio.to_thread(self.lookup.judge, turn)
         answer = (
             self._quote(turn, judged)
@@ -278,7 +280,8 @@ async def screened(
         answer = templates.said(Outcome.BLOCKED, strings(f"answer.{reason}", limit=QUESTION_CHARS), reason)
     else:
         chat = chat and chat.for_turn()
-        turn = replace(await asyncio.to_thread(admit, ask, strings), credential=credential, chat=chat, report=report)
+        turn = replace(await asyncio.to_thread(admit, ask, strings), credential=credential, chat=chat)
+        turn.report.on_status = report
         answer = await _run_steps(steps, turn, strings)
         if chat:
             tokens = chat.meter.prompt_tokens + chat.meter.reply_tokens
@@ -288,7 +291,7 @@ async def screened(
 
 async def _run_steps(steps: Callable[[Turn], Awaitable[Answer]], turn: Turn, strings: Strings) -> Answer:
     """Runs the steps, and ends their threads with them. If they fail once a model has spoken, they run without it."""
-    notices = list(turn.notices)
+    notices = list(turn.report.notices)
     try:
         with bounded():
             answer = await steps(turn)
@@ -298,6 +301,6 @@ async def _run_steps(steps: Callable[[Turn], Awaitable[Answer]], turn: Turn, str
         if not (turn.chat and turn.chat.meter.calls):
             raise
         log.exception("A model's reply could not be handled, so the turn is answered without the model.")
-        alone = replace(turn, chat=None, notices=[*notices, strings("writing.no_model")])
+        alone = replace(turn, chat=None, report=replace(turn.report, notices=[*notices, strings("writing.no_model")]))
         return await _run_steps(steps, alone, strings)
-    return replace(answer, notices=[*turn.notices, *answer.notices])
+    return replace(answer, notices=[*turn.report.notices, *answer.notices])

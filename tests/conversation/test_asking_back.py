@@ -10,8 +10,8 @@ from support.mock_http import MockServer, json_response
 from support.scripted import Scripted
 
 from quoth.conversation.page_choice import answer_pages, offer_pages
-from quoth.core.turn import Turn
 from quoth.models.chat import ModelError
+from quoth.understand.turn import Turn
 
 AMBIGUOUS = "stop the service"
 UNSURE = {"margin": 1.0, "decline": 0, "quote": 0}

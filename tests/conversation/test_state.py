@@ -10,7 +10,7 @@ from quoth.config import load_settings
 from quoth.conversation import state as states
 from quoth.conversation.state import State, StateSigner
 from quoth.core.errors import UsageError
-from quoth.core.turn import Pending
+from quoth.core.pending import Pending
 
 STATE = State(Pending("parameter", "Which?", ["a"], data={"arguments": {"id": "7"}}), tries=1)
 SEAL = StateSigner(load_settings(), b"a key")

@@ -4,12 +4,13 @@ from dataclasses import dataclass, replace
 
 from quoth.config import Settings
 from quoth.core.strings import Strings
-from quoth.core.turn import Kind, Turn
+from quoth.core.turn import Kind
 from quoth.gate.verdict import Action, Gate, Reason, Verdict
 from quoth.search.index import Index
 from quoth.search.pins import Pins, put_first, suggested_title, titled_section
 from quoth.search.searcher import Searcher, SearchResult
 from quoth.understand.intent import read_intent
+from quoth.understand.turn import Turn
 
 EARLIER_QUESTIONS = 3
 
@@ -41,7 +42,7 @@ class Lookup:
         index = self.searcher.index
         pages = index.pages_in(turn.scope) if turn.scope else None
         if pages is not None and not pages.any():
-            turn.notices.append(self._strings("answer.empty_scope", scope=", ".join(turn.scope)))
+            turn.report.notice(self._strings("answer.empty_scope", scope=", ".join(turn.scope)))
         title = suggested_title(turn.question, self._strings.areas["answer"]["suggestion"])
         kind, context = self._read(turn)
         found = self.searcher.search(title, "", pages) if title else self.searcher.search(turn.question, context, pages)

@@ -9,12 +9,12 @@ from quoth.answers.excerpt import Excerpt
 from quoth.core.answer import Answer, Citation, Outcome, Retrieved
 from quoth.core.section import Section
 from quoth.core.strings import Strings
-from quoth.core.turn import Turn
 from quoth.gate.verdict import Reason, substance
 from quoth.markup.html import escape, link, to_html
 from quoth.search.features import is_changelog
 from quoth.search.index import Index
 from quoth.search.searcher import SearchResult
+from quoth.understand.turn import Turn
 
 POINTERS = 4
 SUGGESTIONS = 3
@@ -46,9 +46,8 @@ def quoted(excerpts: Sequence[Excerpt], turn: Turn, strings: Strings, reason: st
         if (lead := strings("answer.quote_from", link=link(label(section), section.url))) not in parts:
             parts.append(lead)
         parts.append(re.sub(r"(?m)^", "> ", standalone("\n".join(excerpt.quotes))))
-        notice = strings("answer.excerpt", heading=section.heading or section.title)
-        if excerpt.size < len(section.text) and notice not in turn.notices:
-            turn.notices.append(notice)
+        if excerpt.size < len(section.text):
+            turn.report.notice(strings("answer.excerpt", heading=section.heading or section.title))
     sources = [source(excerpt.section, quote) for excerpt in excerpts for quote in excerpt.quotes]
     return make_answer(Outcome.QUOTED, "\n\n".join([*parts, strings("answer.quote_again")]), reason, sources=sources)
 

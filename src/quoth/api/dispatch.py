@@ -12,7 +12,6 @@ from quoth.api.catalog import Catalog, Route
 from quoth.api.routing.question import read_question
 from quoth.config import Settings
 from quoth.core.strings import Strings
-from quoth.core.turn import Turn
 from quoth.gate.verdict import Action
 from quoth.language.detection import is_english
 from quoth.language.terms import words
@@ -20,6 +19,7 @@ from quoth.search.index import Index
 from quoth.search.pins import pin_key
 from quoth.sources.api import Operation
 from quoth.understand.intent import read_intent
+from quoth.understand.turn import Turn, TurnReport
 
 CANDIDATES = 40
 PLAUSIBLE = 0.25
@@ -134,7 +134,7 @@ class Dispatcher:
     def _docs_say(self, turn: Turn) -> DocsCoverage:
         if not self._written:
             return DocsCoverage.FAR
-        judged = self.lookup.judge(replace(turn, scope=self._written, notices=[]))
+        judged = self.lookup.judge(replace(turn, scope=self._written, report=TurnReport()))
         if not judged.found.hits:
             return DocsCoverage.FAR
         evidence = judged.verdict.evidence

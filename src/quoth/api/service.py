@@ -18,13 +18,14 @@ from quoth.api.dispatch import CANDIDATES, ApiQuestion, Dispatcher, within
 from quoth.api.query.direct import DirectQuery
 from quoth.api.query.tables import ResultRenderer
 from quoth.config import Settings
-from quoth.core.answer import Answer, Outcome, Status
+from quoth.core.answer import Answer, Outcome
+from quoth.core.pending import Pending
 from quoth.core.prompts import Prompts
 from quoth.core.strings import Strings
-from quoth.core.turn import Pending, Turn
 from quoth.search.index import Index
 from quoth.search.pins import put_first
 from quoth.sources.api import Operation
+from quoth.understand.turn import Turn
 
 log = logging.getLogger(__name__)
 
@@ -75,7 +76,7 @@ class LiveApis:
         catalog, _ = await asyncio.to_thread(self.load)
         if not (found := catalog.find(operation)):
             return said(Outcome.DECLINED, self._strings("live.unknown_operation", name=operation), "no_operation")
-        turn.report(Status("fetch", self._strings("live.fetching")))
+        turn.report.status("fetch", self._strings("live.fetching"))
         async with Caller(catalog, turn.credential, self._strings) as caller:
             result = await caller.call(found, arguments)
         return await asyncio.to_thread(self._renderer(turn, catalog).answer, result)
@@ -99,7 +100,7 @@ class LiveApis:
         )
 
     def _renderer(self, turn: Turn, catalog: Catalog) -> ResultRenderer:
-        return ResultRenderer(catalog, self._strings, self._settings.live.rows, turn.notices)
+        return ResultRenderer(catalog, self._strings, self._settings.live.rows, turn.report.notices)
 
     async def _data(self, turn: Turn, asked: ApiQuestion) -> Answer | Pending | None:
         catalog, intent = self.load()
@@ -114,5 +115,5 @@ class LiveApis:
                     return await Agent(context, renderer).answer(asked)
                 except NoAnswer as failure:
                     log.warning("The model gave no answer from live data (%s).", failure)
-                    turn.notices.append(self._strings("live.no_model"))
+                    turn.report.notice(self._strings("live.no_model"))
             return await DirectQuery(turn, catalog, caller, renderer, self._strings).answer(asked)

@@ -19,9 +19,10 @@ from quoth.conversation.services import Services
 from quoth.core.answer import Answer, Outcome, Status
 from quoth.core.prompts import Prompts
 from quoth.core.strings import Strings
-from quoth.core.turn import AskRequest, Turn
+from quoth.core.turn import AskRequest
 from quoth.models.chat import connect
 from quoth.search.location import is_address
+from quoth.understand.turn import Turn
 
 
 def run_guide(

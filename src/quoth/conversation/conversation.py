@@ -13,11 +13,12 @@ from quoth.conversation.replies.values import key
 from quoth.conversation.services import Services
 from quoth.conversation.state import State, StateSigner
 from quoth.core.answer import Answer, Outcome
+from quoth.core.pending import Pending
 from quoth.core.prompts import Prompts
 from quoth.core.strings import Strings
-from quoth.core.turn import Pending, Turn
 from quoth.gate.verdict import Reason
 from quoth.markup.html import escape
+from quoth.understand.turn import Turn
 
 TRIES = 2
 """After this many replies that were no answer, the reader is offered ways out."""
@@ -40,7 +41,7 @@ class Conversations:
     def open(self, turn: Turn) -> "Conversation":
         state = self.signer.open(turn.state) if turn.state else State()
         if state is None or not all(map(self._stands, filter(None, (state.asked, state.held)))):
-            turn.notices.append(self.strings("reply.bad_state"))
+            turn.report.notice(self.strings("reply.bad_state"))
             state = State()
         return Conversation(self, turn, state)
 
@@ -108,11 +109,11 @@ class Conversation:
         if token := signer.close(after, credential) or signer.close(replace(after, last=""), credential):
             return replace(answer, choices=choices, state=token)
         if after.asked and after.asked.kind == "guide" and (run := Run.resume(after.asked, self._guides)):
-            self._turn.notices.append(self._strings("guide.ended_early"))
+            self._turn.report.notice(self._strings("guide.ended_early"))
             while not isinstance(run.at, Ending):
                 run = run.skipped(for_good=False)
             return await self._advance(run)
-        self._turn.notices.append(self._strings("reply.too_much"))
+        self._turn.report.notice(self._strings("reply.too_much"))
         return replace(answer, choices=[])
 
     async def _start(self, message: str) -> Answer | None:
@@ -188,7 +189,7 @@ class Conversation:
 
     def _say_closed(self, held: Pending | None) -> None:
         if held and held.kind == "guide" and "step" in held.data:
-            self._turn.notices.append(self._strings("guide.closed", title=self._guides[held.data["guide"]].title))
+            self._turn.report.notice(self._strings("guide.closed", title=self._guides[held.data["guide"]].title))
 
     def _offer(self, held: Pending) -> str:
         if held.kind != "guide":

@@ -5,11 +5,12 @@ from dataclasses import replace
 from quoth.answers import templates
 from quoth.answers.excerpt import choose_excerpts
 from quoth.core.answer import Answer
+from quoth.core.pending import Pending
 from quoth.core.strings import Strings
-from quoth.core.turn import Pending, Turn
 from quoth.gate.signals import page_shares
 from quoth.gate.verdict import Reason
 from quoth.search.searcher import Searcher, SearchResult
+from quoth.understand.turn import Turn
 
 
 def offer_pages(found: SearchResult, strings: Strings) -> Pending | None:

@@ -4,7 +4,8 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 
 from quoth.core.answer import Answer
-from quoth.core.turn import Pending, Turn
+from quoth.core.pending import Pending
+from quoth.understand.turn import Turn
 
 
 @dataclass(frozen=True)

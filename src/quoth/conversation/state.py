@@ -17,8 +17,9 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from quoth.config import Settings
+from quoth.core.pending import Pending
 from quoth.core.resources import cache_folder
-from quoth.core.turn import STATE_CHARS, Pending
+from quoth.core.turn import STATE_CHARS
 
 log = logging.getLogger(__name__)
 

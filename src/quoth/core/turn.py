@@ -1,17 +1,11 @@
-"""One message from a reader, as it comes in and as the steps of a turn see it."""
+"""One message from a reader as it comes in, and its limits."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, ValidationError
 
-from quoth.core.answer import Status
 from quoth.core.errors import UsageError
-
-if TYPE_CHECKING:
-    from quoth.models.chat import Chat
 
 QUESTION_CHARS = 4000
 SELECTION_CHARS = 2000
@@ -22,7 +16,7 @@ STATE_CHARS = 32_000
 
 
 def _encodable(value: Any) -> Any:
-    """JSON can carry half of a surrogate pair, which no encoder or database takes."""
+    """Replaces half of a surrogate pair, which JSON can carry but no encoder or database takes."""
     return value.encode(errors="replace").decode() if isinstance(value, str) else value
 
 
@@ -59,7 +53,7 @@ class AskRequest(BaseModel):
 
 
 def parse_request(fields: object) -> AskRequest:
-    """The error never repeats a value, which could be a credential."""
+    """Validates a request. The error never repeats a value, which could be a credential."""
     try:
         return AskRequest.model_validate(fields)
     except ValidationError as error:
@@ -72,41 +66,3 @@ def parse_request(fields: object) -> AskRequest:
 
 Kind = Literal["lookup", "generative", "diagnostic", "vague", "dependent"]
 """What kind of message a question is. Only a lookup is ever quoted."""
-
-Expected = Literal["text", "yes_no", "number", "email", "date", "id"]
-
-
-@dataclass(frozen=True)
-class Pending:
-    """A question back to the reader. It travels in the answer's signed `state`, so it holds nothing secret."""
-
-    kind: Literal["parameter", "page", "guide"]
-    question: str
-    """In plain text."""
-    choices: list[str] = field(default_factory=list)
-    topic: str = ""
-    data: dict[str, Any] = field(default_factory=dict)
-    """JSON: whatever the asker needs in order to go on."""
-    expects: Expected = "text"
-    """With "yes_no", the choices are the words for yes and no, in that order."""
-    simpler: str = ""
-    """The question in plainer words."""
-    clarify: str = ""
-    """What to ask after an unclear reply."""
-
-
-@dataclass(frozen=True)
-class Turn:
-    """A message that has passed the screen: within the limits, and with no credential in any text."""
-
-    question: str
-    history: list[HistoryMessage] = field(default_factory=list)
-    scope: list[str] = field(default_factory=list)
-    selection: str = ""
-    state: str | None = None
-    credential: str | None = field(default=None, repr=False)
-    """The asking user's, for the live API alone."""
-    chat: "Chat | None" = None
-    """The chat model, metered for this turn."""
-    notices: list[str] = field(default_factory=list)
-    report: Callable[[Status], None] = lambda _: None

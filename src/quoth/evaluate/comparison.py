@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from quoth.core.turn import Turn
 from quoth.evaluate.cases import Case
 from quoth.evaluate.metrics import METRICS, Metric, costs
 from quoth.evaluate.statistics import Difference, paired
 from quoth.evaluate.trials import TrialRunner, counted
 from quoth.search.index_writer import Progress
+from quoth.understand.turn import Turn
 
 COSTS = {
     "ms": Metric("Milliseconds a case", lambda trial: trial.answer.ms, False, False),

@@ -10,7 +10,6 @@ from quoth.assistant import Assistant
 from quoth.config import Settings
 from quoth.config.writing import CacheSettings
 from quoth.core.answer import Answer, Outcome
-from quoth.core.turn import Turn
 from quoth.evaluate.cases import Case
 from quoth.gate.verdict import Action, Reason, Thresholds, Verdict, decide
 from quoth.models.chat import connect
@@ -18,6 +17,7 @@ from quoth.search.index import Index
 from quoth.search.index_writer import Progress
 from quoth.search.location import open_index
 from quoth.search.searcher import Profile
+from quoth.understand.turn import Turn
 
 QUOTED_SECTIONS = 2
 

@@ -49,7 +49,7 @@ def search(assistant: Assistant, ask: AskRequest, limit: int) -> SearchHits:
         )
         for hit in assistant.lookup.judge(turn).found.sections[:limit]
     ]
-    return SearchHits(results=results, notices=turn.notices)
+    return SearchHits(results=results, notices=turn.report.notices)
 
 
 def read(index: Index, address: str, offset: int) -> PageText:

@@ -8,9 +8,9 @@ from quoth.core.turn import (
     SELECTION_CHARS,
     AskRequest,
     HistoryMessage,
-    Turn,
 )
 from quoth.understand.screen import holds_credential, redact
+from quoth.understand.turn import Turn, TurnReport
 
 OVERLAP = 4000
 """Text is screened this far past where it is cut, so that no half of a credential gets through."""
@@ -27,12 +27,12 @@ def admit(ask: AskRequest, strings: Strings) -> Turn:
     recent = [(message.role, message.content[: MESSAGE_CHARS + OVERLAP]) for message in ask.history[-HISTORY_MESSAGES:]]
     clean = [(role, redact(content)) for role, content in recent]
     selection = (ask.selection or "").strip()
-    notices = []
+    report = TurnReport()
     if len(ask.history) > HISTORY_MESSAGES:
-        notices.append(strings("answer.history_cut", count=HISTORY_MESSAGES))
+        report.notice(strings("answer.history_cut", count=HISTORY_MESSAGES))
     if clean != recent:
-        notices.append(strings("answer.history_redacted"))
+        report.notice(strings("answer.history_redacted"))
     if len(selection) > SELECTION_CHARS:
-        notices.append(strings("answer.selection_cut", limit=SELECTION_CHARS))
+        report.notice(strings("answer.selection_cut", limit=SELECTION_CHARS))
     history = [HistoryMessage(role=role, content=content[:MESSAGE_CHARS]) for role, content in clean]
-    return Turn(ask.question.strip(), history, ask.scope, selection[:SELECTION_CHARS], ask.state, notices=notices)
+    return Turn(ask.question.strip(), history, ask.scope, selection[:SELECTION_CHARS], ask.state, report=report)

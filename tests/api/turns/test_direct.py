@@ -8,8 +8,9 @@ from support.mock_http import Response, json_response
 
 from quoth.api.query.binding import read_arguments, read_reply
 from quoth.api.service import LiveApis
-from quoth.core.turn import Pending, Turn
+from quoth.core.pending import Pending
 from quoth.sources.api import Field, Operation
+from quoth.understand.turn import Turn
 
 
 def service(assistant):

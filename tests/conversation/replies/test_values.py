@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from quoth.conversation.replies.values import ReplyParser
+from quoth.core.pending import Pending
 from quoth.core.strings import Strings
-from quoth.core.turn import Pending
 
 READER = ReplyParser(Strings())
 

@@ -22,10 +22,10 @@ from quoth.core.deadlines import checkpoint
 from quoth.core.errors import QuothError
 from quoth.core.prompts import Prompts, as_data
 from quoth.core.strings import Strings
-from quoth.core.turn import Turn
 from quoth.language.terms import terms
 from quoth.models.chat import Message, ModelError, Request, ask_json
 from quoth.understand.masking import masked
+from quoth.understand.turn import Turn
 
 log = logging.getLogger(__name__)
 

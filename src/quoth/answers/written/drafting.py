@@ -7,12 +7,11 @@ from dataclasses import replace
 
 from quoth.answers.written.context import Passage, PromptPassages
 from quoth.config.writing import WritingSettings
-from quoth.core.answer import Status
 from quoth.core.prompts import Prompts, as_data
 from quoth.core.strings import Strings
-from quoth.core.turn import Turn
 from quoth.models.chat import Chat, Message, Reply, Request, Tool, ToolCall, estimate_tokens
 from quoth.search.searcher import Searcher, SearchResult
+from quoth.understand.turn import Turn
 
 CALLS_A_ROUND = 3
 QUERY_CHARS = 300
@@ -51,7 +50,7 @@ class Drafting:
             reply = await self._chat.reply(request)
             if not reply.tool_calls:
                 return reply
-            self._turn.report(Status("retrieve", self._strings("writing.searching_again")))
+            self._turn.report.status("retrieve", self._strings("writing.searching_again"))
             calls = reply.tool_calls[:CALLS_A_ROUND]
             share = min(self._settings.passage_tokens, self._room()) // max(2, len(calls))
             results = [call.result(await asyncio.to_thread(self._search, call, share)) for call in calls]
@@ -101,5 +100,5 @@ class Drafting:
                 break
             kept.insert(0, line)
         if not whole:
-            self._turn.notices.append(self._strings("writing.history_trimmed"))
+            self._turn.report.notice(self._strings("writing.history_trimmed"))
         return "\n".join(kept)

@@ -14,17 +14,17 @@ from quoth.answers.written.drafting import Drafting
 from quoth.checks.judges import Reviewer, plain_note
 from quoth.checks.operations import is_operation
 from quoth.config import Settings
-from quoth.core.answer import Answer, CheckResult, Outcome, Status
+from quoth.core.answer import Answer, CheckResult, Outcome
 from quoth.core.deadlines import Overdue, run_within
 from quoth.core.prompts import Prompts, as_data
 from quoth.core.section import Section
 from quoth.core.strings import Strings
-from quoth.core.turn import Turn
 from quoth.gate.verdict import Action, Reason
 from quoth.markup.html import escape, to_html
 from quoth.markup.rebuild import strip_links
 from quoth.models.chat import Chat, Message, ModelError, Reply, Request
 from quoth.search.searcher import Searcher, SearchResult
+from quoth.understand.turn import Turn
 
 log = logging.getLogger(__name__)
 
@@ -64,7 +64,7 @@ class AnswerWriter:
             if not drafting.read(judged.found):
                 log.warning("No passage fits in the prompt. Raise model_prompt_tokens or writing.passage_tokens.")
                 return self._pointed(judged.found, "prompt_too_long")
-            turn.report(Status("write", self._strings("writing.writing")))
+            turn.report.status("write", self._strings("writing.writing"))
             return await self._settle(attempt, judged, await drafting.draft())
         except ModelError as error:
             return self._pointed(judged.found, error.reason)
@@ -80,7 +80,7 @@ class AnswerWriter:
         draft, partial = _PARTIAL.subn("", reply.text.strip())
         if _NOT_COVERED.match(reply.text.strip()) or (_NOT_COVERED.search(reply.text) and "[" not in draft):
             return Written(templates.declined(found, self._searcher.index, turn, self._strings))
-        turn.report(Status("check", self._strings("writing.checking")))
+        turn.report.status("check", self._strings("writing.checking"))
         try:
             checked = await self._check(attempt, draft)
         except Overdue:
@@ -94,7 +94,7 @@ class AnswerWriter:
             return await self._finish(attempt, checked, judged.verdict.reason, bool(partial))
         if failed:
             return self._pointed(found, "unsupported", [*rewritten, *checked.checks])
-        turn.report(Status("write", self._strings("writing.rewriting")))
+        turn.report.status("write", self._strings("writing.rewriting"))
         try:
             second = await attempt.drafting.rewrite(reply.text, faults(checked.checks))
         except ModelError as error:

@@ -15,8 +15,8 @@ from quoth.api.agent.planning import Part, make_plan
 from quoth.api.dispatch import ApiQuestion, DocsCoverage
 from quoth.api.query.tables import COLUMNS, ResultRenderer
 from quoth.checks.judges import Reviewer
-from quoth.core.answer import Answer, CheckResult, Outcome, Status
-from quoth.core.turn import Pending
+from quoth.core.answer import Answer, CheckResult, Outcome
+from quoth.core.pending import Pending
 from quoth.markup.commonmark import code
 from quoth.markup.html import escape
 from quoth.markup.rebuild import strip_links
@@ -78,7 +78,7 @@ class Agent:
         )
 
     def _say(self, step: str, text: str) -> None:
-        self._context.turn.report(Status(step, self._strings(text)))
+        self._context.turn.report.status(step, self._strings(text))
 
     async def _section(self, part: Part) -> _Section | Pending:
         if part.title and not part.bound:

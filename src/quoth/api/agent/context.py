@@ -15,9 +15,9 @@ from quoth.api.query.direct import fields_of, whoami
 from quoth.config.live import LiveSettings
 from quoth.core.prompts import Prompts, as_data
 from quoth.core.strings import Strings
-from quoth.core.turn import Turn
 from quoth.models.chat import Chat, estimate_tokens
 from quoth.sources.api import Field, Operation
+from quoth.understand.turn import Turn
 
 MOST_PARAMETERS = 16
 MOST_CHOICES = 8

@@ -7,8 +7,8 @@ from quoth.api.agent.context import AgentContext
 from quoth.api.agent.datasets import Dataset
 from quoth.api.agent.planning import Part, today
 from quoth.api.agent.tools import Tools
+from quoth.core.pending import Pending
 from quoth.core.prompts import as_data
-from quoth.core.turn import Pending
 from quoth.models.chat import Message, Reply, Request, ToolCall, estimate_tokens
 
 CALLS_A_ROUND = 12

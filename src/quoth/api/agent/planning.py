@@ -88,7 +88,7 @@ def _sections(context: AgentContext, steps: list[PlanStep]) -> list[PlanStep]:
     standard = [given.get(part) or steps[0].model_copy(update={"part": part}) for part in STANDARD]
     sections = [*standard, *(step for step in steps if step.part not in STANDARD)]
     if len(sections) > MOST_PARTS:
-        context.turn.notices.append(context.strings("live.parts_cut", count=MOST_PARTS))
+        context.turn.report.notice(context.strings("live.parts_cut", count=MOST_PARTS))
     return sections[:MOST_PARTS]
 
 

@@ -15,8 +15,7 @@ from quoth.api.query.binding import read_arguments
 from quoth.api.query.direct import ask_for, fields_of
 from quoth.api.query.rows import NAMES, stems
 from quoth.api.routing.question import read_question
-from quoth.core.answer import Status
-from quoth.core.turn import Pending
+from quoth.core.pending import Pending
 from quoth.models.chat import Tool, ToolCall
 from quoth.sources.api import Operation
 
@@ -167,7 +166,7 @@ class Tools:
         if not 0 < len(wanted) <= MOST_AT_ONCE:
             raise Misuse(f"One fetch makes from 1 to {MOST_AT_ONCE} requests.")
         distinct = list({json.dumps(given, sort_keys=True): (given, name) for given, name in wanted}.values())
-        self._context.turn.report(Status("fetch", self._context.strings("live.fetching")))
+        self._context.turn.report.status("fetch", self._context.strings("live.fetching"))
         calls = (self._context.call(operation, given, asked.first or None) for given, _ in distinct)
         results = await asyncio.gather(*calls)
         if all(result.reason in _MISUSED for result in results):

@@ -16,12 +16,13 @@ from quoth.api.query.rows import rows_of, stems
 from quoth.api.query.tables import LEAD, ResultRenderer
 from quoth.api.routing.chains import is_own
 from quoth.api.routing.question import read_question
-from quoth.core.answer import Answer, Outcome, Status
+from quoth.core.answer import Answer, Outcome
+from quoth.core.pending import Pending
 from quoth.core.strings import Strings
-from quoth.core.turn import Pending, Turn
 from quoth.language.tokens import name_words
 from quoth.markup.blocks import plain, sentences
 from quoth.sources.api import Field, Operation
+from quoth.understand.turn import Turn
 
 CHOICES = 4
 MOST_CHOICES = 12
@@ -132,7 +133,7 @@ class DirectQuery:
         if missing := missing_from(fields, arguments):
             data = {"question": question, "arguments": dict(arguments), "unused": list(unused)}
             return ask_for(operation, missing[0], fields[missing[0]], self._strings, **data)
-        self._turn.report(Status("fetch", self._strings("live.fetching")))
+        self._turn.report.status("fetch", self._strings("live.fetching"))
         result = await self._caller.call(operation, arguments)
         if _is_personal(question) and not (is_own(operation) or arguments):
             unused = [*unused, self._strings("live.whose")]

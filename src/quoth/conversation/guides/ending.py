@@ -9,9 +9,10 @@ from quoth.conversation.guides.schema import SLOT, SUMMARY, Ending
 from quoth.conversation.services import Services
 from quoth.core.answer import Answer, Outcome
 from quoth.core.strings import Strings
-from quoth.core.turn import QUESTION_CHARS, Turn
+from quoth.core.turn import QUESTION_CHARS
 from quoth.markup.html import escape, link, to_html
 from quoth.understand.screen import redact
+from quoth.understand.turn import Turn
 
 LINK_CHARS = 7000
 """Most servers refuse a request line of over 8 KB."""
@@ -28,7 +29,8 @@ async def finish(turn: Turn, run: Run, ending: Ending, lead: str, services: Serv
     if ending.link:
         address, whole = _address(ending.link, values)
         after.append(link(ending.link_text or strings("guide.link"), address))
-        turn.notices.extend([] if whole else [strings("guide.link_cut")])
+        if not whole:
+            turn.report.notice(strings("guide.link_cut"))
     result = await _act(turn, ending, values, services, strings)
     if not (result or after or any(before)):
         before = [escape(strings("guide.no_answers"))]
@@ -51,7 +53,7 @@ async def _act(
     # Two harmless answers can make a credential when they are joined.
     if question := redact(_fill(ending.search, values)).strip():
         if len(question) > QUESTION_CHARS:
-            turn.notices.append(strings("guide.search_cut", limit=QUESTION_CHARS))
+            turn.report.notice(strings("guide.search_cut", limit=QUESTION_CHARS))
         found = await services.search(replace(turn, question=question[:QUESTION_CHARS], history=[], selection=""))
         # `retrieved` marks the message as a question to the docs, which a server logs. This one is a private reply.
         return replace(found, retrieved=[])

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from typing import Self
 
 from quoth.conversation.guides.schema import Ending, Guide, Step
+from quoth.core.pending import Pending
 from quoth.core.strings import Strings
-from quoth.core.turn import Pending
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import Field, StringConstraints
 
 from quoth.config.table import SettingsTable
-from quoth.core.turn import Expected
+from quoth.core.pending import Expected
 
 END = "end"
 """As a target: the first ending."""

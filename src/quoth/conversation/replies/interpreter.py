@@ -8,10 +8,11 @@ from quoth.conversation.replies.classify import judge
 from quoth.conversation.replies.responses import Responses
 from quoth.conversation.replies.values import ReplyParser, key
 from quoth.conversation.replies.verdict import ReplyVerdict
+from quoth.core.pending import Pending
 from quoth.core.prompts import Prompts
 from quoth.core.strings import Strings
-from quoth.core.turn import Pending, Turn
 from quoth.understand.screen import social_kind
+from quoth.understand.turn import Turn
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 
 from quoth.conversation.replies.classify import exchange
+from quoth.core.pending import Pending
 from quoth.core.prompts import Prompts
 from quoth.core.strings import Strings
-from quoth.core.turn import Pending
 from quoth.models.chat import ChatProvider, Message, ModelError, Request
 
 LONGEST = 240

@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Callable, Sequence
 from datetime import date
 
+from quoth.core.pending import Pending
 from quoth.core.strings import Strings, shipped
-from quoth.core.turn import Pending
 from quoth.language.terms import STOPWORDS, terms, words
 
 _CLAUSE = re.compile(r"[,;:!?\n]|\.(?!\w)| [-–—] | but ")

@@ -1,0 +1,40 @@
+"""A turn as its steps see it: a message that never changes, and a report that they add to."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from quoth.core.answer import Status
+from quoth.core.turn import HistoryMessage
+from quoth.models.chat import Chat
+
+
+@dataclass
+class TurnReport:
+    """Collects what the steps tell the reader: notices go with the answer, and a status goes out at once."""
+
+    notices: list[str] = field(default_factory=list)
+    on_status: Callable[[Status], None] = lambda _: None
+
+    def notice(self, text: str) -> None:
+        if text not in self.notices:
+            self.notices.append(text)
+
+    def status(self, step: str, text: str) -> None:
+        self.on_status(Status(step, text))
+
+
+@dataclass(frozen=True)
+class Turn:
+    """A message that has passed the screen: within the limits, and with no credential in any text."""
+
+    question: str
+    history: Sequence[HistoryMessage] = ()
+    scope: Sequence[str] = ()
+    selection: str = ""
+    state: str | None = None
+    credential: str | None = field(default=None, repr=False)
+    """The asking user's, for the live API alone."""
+    chat: Chat | None = None
+    """The chat model, metered for this turn."""
+    report: TurnReport = field(default_factory=TurnReport)
+    """Shared with every copy of the turn."""
