@@ -14,6 +14,7 @@ from quoth.answers import templates
 from quoth.answers.cache.backend import CacheBackend, MemoryCache
 from quoth.answers.excerpt import choose_excerpts
 from quoth.answers.lookup import Lookup, LookupResult
+from quoth.checks.plugins import load_checks
 from quoth.config import Settings, load_settings
 from quoth.conversation.conversation import Conversation, Conversations
 from quoth.conversation.page_choice import answer_pages, offer_pages
@@ -59,6 +60,7 @@ class Assistant:
         self.lookup = Lookup(index, settings, self.strings, lexical=lexical)
         self.chat = chat
         self.prompt = Prompts(settings.writing.prompts_dir)
+        self._checks = load_checks(settings)
         self._cache_backend = MemoryCache() if cache_backend is None else cache_backend
         services = Services(self._from_docs, self._call, self._resume)
         self._conversations = Conversations(settings, self.prompt, self.strings, services, secret)
@@ -68,7 +70,7 @@ class Assistant:
     def _writer(self) -> "AnswerWriter":
         from quoth.answers.written.writer import AnswerWriter
 
-        return AnswerWriter(self.lookup.searcher, self.settings, self.prompt, self.strings)
+        return AnswerWriter(self.lookup.searcher, self.settings, self.prompt, self.strings, self._checks)
 
     @cached_property
     def _recall(self) -> "AnswerCache":
@@ -83,7 +85,7 @@ class Assistant:
     def _live(self) -> "LiveApis":
         from quoth.api.service import LiveApis
 
-        return LiveApis(self.index, self.settings, self.prompt, self.strings)
+        return LiveApis(self.index, self.settings, self.prompt, self.strings, self._checks)
 
     def warm_up(self) -> None:
         """Loads what a first turn would, so that a wrong API description or rule is told now, and to no reader."""

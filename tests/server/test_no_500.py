@@ -167,7 +167,7 @@ def test_any_reply_of_the_model_ends_in_an_answer(modelled, text, citation, call
 
 def test_a_fault_in_handling_a_reply_gives_the_answer_that_needs_no_model(start, caplog):
     server = start(**WRITING, pins=[], chat=Scripted("An unchecked draft [1].").chat())
-    with patch.object(DraftChecker, "vet", side_effect=ZeroDivisionError):
+    with patch.object(DraftChecker, "check_draft", side_effect=ZeroDivisionError):
         answer = ask(server.url).json()
     assert (answer["outcome"], answer["model_calls"]) == ("pointed", 1)
     assert answer["notices"] == ["No answer could be written just now."] and "unchecked" not in answer["text"]

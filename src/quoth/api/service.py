@@ -10,6 +10,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from quoth.answers.excerpt import choose_excerpts
+from quoth.answers.loop import DraftLoop
 from quoth.answers.templates import quoted, retrieved, said
 from quoth.api.agent import Agent, AgentContext, NoAnswer
 from quoth.api.catalog import Catalog
@@ -17,6 +18,8 @@ from quoth.api.client.caller import Caller
 from quoth.api.dispatch import CANDIDATES, ApiQuestion, Dispatcher, within
 from quoth.api.query.direct import DirectQuery
 from quoth.api.query.tables import ResultRenderer
+from quoth.checks.judges import Reviewer
+from quoth.checks.protocol import Check
 from quoth.config import Settings
 from quoth.core.answer import Answer, Outcome
 from quoth.core.pending import Pending
@@ -31,7 +34,10 @@ log = logging.getLogger(__name__)
 
 
 class LiveApis:
-    def __init__(self, index: Index, settings: Settings, prompts: Prompts, strings: Strings) -> None:
+    def __init__(
+        self, index: Index, settings: Settings, prompts: Prompts, strings: Strings, plugins: Mapping[str, Check]
+    ) -> None:
+        self._plugins = plugins
         self._index, self._settings, self._prompts, self._strings = index, settings, prompts, strings
         self._loaded: tuple[Catalog, Dispatcher] | None = None
         self._loading = threading.Lock()
@@ -111,8 +117,10 @@ class LiveApis:
                 context = AgentContext(
                     turn, turn.chat, catalog, offered, caller, settings, self._prompts, self._strings
                 )
+                reviewer = Reviewer(turn.chat, settings, self._prompts, self._strings)
+                loop = DraftLoop(turn, turn.chat, reviewer, self._plugins, self._settings, self._strings)
                 try:
-                    return await Agent(context, renderer).answer(asked)
+                    return await Agent(context, renderer, loop).answer(asked)
                 except NoAnswer as failure:
                     log.warning("The model gave no answer from live data (%s).", failure)
                     turn.report.notice(self._strings("live.no_model"))

@@ -3,6 +3,7 @@
 They take plain texts, so they serve for answers from the docs and from live data alike.
 """
 
+import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeVar
@@ -48,7 +49,7 @@ class Presentation(BaseModel):
 
 @dataclass(frozen=True)
 class Judgement:
-    """Both are empty if the pass is off, or failed."""
+    """What a pass found. It is empty if the pass is off, or failed."""
 
     checks: Sequence[CheckResult] = ()
     note: str = ""
@@ -63,7 +64,7 @@ def plain_note(text: str, evidence: Sequence[str]) -> str:
 
 
 class Reviewer:
-    """For one turn. A pass that fails is skipped, and `skipped` gets a notice that says so."""
+    """Runs the optional passes of one turn. A pass that fails is skipped, and `skipped` gets a notice that says so."""
 
     def __init__(self, model: ChatProvider, wanted: JudgeSettings, prompts: Prompts, strings: Strings) -> None:
         self._model, self._wanted, self._prompts, self._strings = model, wanted, prompts, strings
@@ -79,39 +80,36 @@ class Reviewer:
         return review.answer, [CheckResult("self_review", True, review.edits)]
 
     async def faithfulness(self, question: str, draft: str, evidence: str, wrong: Sequence[str] = ()) -> Judgement:
-        """`wrong` is what code found. The model doesn't see it, and each counts against the score whatever it says."""
+        """Judges each claim. The model doesn't see `wrong`, what code found, but each counts against the score."""
         found = await self._ask("faithfulness", Faithfulness, evidence=evidence, question=question, draft=draft)
         if found is None:
             return Judgement()
-        doubted = [ruling.claim for ruling in found.claims if not ruling.supported]
-        findings = [self._strings("writing.doubted", claim=claim) for claim in doubted]
-        total = len(found.claims) + len(wrong)
-        score = round((len(found.claims) - len(doubted)) / total, 2) if total else None
         note = "" if wrong else plain_note(found.note, [question, evidence])
-        return Judgement([CheckResult("faithfulness", not (doubted or wrong), findings, score)], note)
+        return Judgement([self._scored("faithfulness", found, len(wrong))], note)
 
-    async def responsiveness(self, question: str, draft: str, evidence: str) -> Judgement:
-        """The note is a caveat to put under the answer. The model doesn't see `evidence`, which vets the caveat."""
-        found = await self._ask("responsiveness", Responsiveness, question=question, draft=draft)
-        if found is None:
-            return Judgement()
-        if found.complete:
-            return Judgement([CheckResult("responsiveness", True)])
-        caveat = plain_note(found.caveat, [question, evidence]) or self._strings("writing.partial")
-        return Judgement([CheckResult("responsiveness", False, [caveat])], caveat)
-
-    async def details(self, draft: str, reference: str) -> Judgement:
+    async def details(self, draft: str, reference: str) -> list[CheckResult]:
         """Grades the methods, paths and fields of reworded API operations, and nothing else."""
         found = await self._judge("details", Faithfulness, evidence=reference, draft=draft)
-        if found is None:
-            return Judgement()
-        doubted = [self._strings("writing.doubted", claim=each.claim) for each in found.claims if not each.supported]
-        score = round(1 - len(doubted) / len(found.claims), 2) if found.claims else None
-        return Judgement([CheckResult("details", not doubted, doubted, score)])
+        return [self._scored("details", found)] if found else []
 
-    async def presentation(self, question: str, draft: str) -> Judgement:
-        found = await self._ask("presentation", Presentation, question=question, draft=draft)
-        return Judgement([CheckResult("presentation", True, score=(found.score - 1) / 4)]) if found else Judgement()
+    async def final_review(self, question: str, draft: str, evidence: str) -> Judgement:
+        """Judges responsiveness and presentation. The note is a caveat, checked against the unsent `evidence`."""
+        responsive, presented = await asyncio.gather(
+            self._ask("responsiveness", Responsiveness, question=question, draft=draft),
+            self._ask("presentation", Presentation, question=question, draft=draft),
+        )
+        caveat = ""
+        if responsive and not responsive.complete:
+            caveat = plain_note(responsive.caveat, [question, evidence]) or self._strings("writing.partial")
+        checks = [CheckResult("responsiveness", responsive.complete, [caveat] if caveat else [])] if responsive else []
+        checks += [CheckResult("presentation", True, score=(presented.score - 1) / 4)] if presented else []
+        return Judgement(checks, caveat)
+
+    def _scored(self, name: str, found: Faithfulness, wrong: int = 0) -> CheckResult:
+        doubted = [self._strings("writing.doubted", claim=each.claim) for each in found.claims if not each.supported]
+        total = len(found.claims) + wrong
+        score = round((len(found.claims) - len(doubted)) / total, 2) if total else None
+        return CheckResult(name, not (doubted or wrong), doubted, score)
 
     async def _ask(self, name: str, shape: type[Shape], **texts: str) -> Shape | None:
         return await self._judge(name, shape, **texts) if getattr(self._wanted, name) else None

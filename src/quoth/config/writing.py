@@ -23,6 +23,7 @@ class WritingSettings(JudgeSettings):
     check_seconds: float = Field(
         15, gt=0, allow_inf_nan=False, description="How long a draft's checks may take before it is withdrawn."
     )
+    checks: list[str] = Field([], description="The checks of other packages that every draft must pass too.")
     decline_first: bool | None = Field(
         None, description="Decline a weak match without asking the model. Unset, only once calibrated."
     )

@@ -2,8 +2,10 @@ import threading
 
 import pytest
 from support.mock_http import json_response
+from support.plugin_checks import installed
 from support.scripted import Scripted, call, calls, cut_off
 
+from quoth.core.answer import CheckResult
 from quoth.models.chat import ModelError, Reply, estimate_prompt
 
 QUESTION = "Show the amount of my orders by region"
@@ -37,6 +39,23 @@ def test_no_judge_can_overrule_a_figure_and_the_table_follows_one_rewrite(shop):
     assert "300" not in answer.text
     assert "| north | 550 |\n| south | 550 |" in answer.text
     assert {"figures", "faithfulness", "rewrite"} <= failed(answer)
+
+
+def test_another_package_checks_drafts_from_live_data_too(shop):
+    def check(draft):
+        return CheckResult("house", False, [f"Read {len(draft.evidence)} results."])
+
+    model = Scripted(PLAN, FETCH, BY_REGION, TRUE, TRUE)
+    with installed(house=lambda settings: check):
+        answer = shop(model, writing={"checks": ["house"]}).ask(QUESTION)
+    assert (answer.reason, failed(answer)) == ("unsupported", {"house", "rewrite"})
+    assert "Read 2 results." in model.requests[-1].messages[-1].text
+
+
+def test_a_draft_whose_checks_are_late_gives_way_to_its_table(shop):
+    answer = shop(Scripted(PLAN, FETCH, BY_REGION, TRUE), writing={"check_seconds": 1e-9}).ask(QUESTION)
+    assert (answer.outcome, answer.reason, failed(answer)) == ("fetched", "check_timeout", {"figures"})
+    assert TRUE not in answer.text and "| north | 550 |" in answer.text
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from quoth.understand.turn import Turn
 
 
 def service(assistant):
-    return LiveApis(assistant.index, assistant.settings, assistant.prompt, assistant.strings)
+    return LiveApis(assistant.index, assistant.settings, assistant.prompt, assistant.strings, {})
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from quoth.answers.excerpt import Excerpt, choose_spans
 from quoth.answers.templates import standalone
+from quoth.checks.operations import is_operation
 from quoth.core.prompts import as_data
 from quoth.models.chat import estimate_tokens
 from quoth.search.index import Index
@@ -16,6 +17,8 @@ OTHER_CHARS = 1100
 
 @dataclass(frozen=True)
 class Passage:
+    """An excerpt of the docs, with the number by which the model cites it."""
+
     number: int
     excerpt: Excerpt
 
@@ -26,6 +29,10 @@ class Passage:
     @property
     def framed(self) -> str:
         return as_data(f"passage {self.number}", self.text)
+
+    @property
+    def is_operation(self) -> bool:
+        return is_operation(self.excerpt.section)
 
 
 class PromptPassages:

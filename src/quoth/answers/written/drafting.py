@@ -1,48 +1,45 @@
-"""The exchange with the model: what it is sent, its further searches, and the one rewrite."""
+"""The exchange with the model: what it is sent, and its further searches."""
 
 import asyncio
 import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from quoth.answers.loop import CheckedDraft, DraftLoop
+from quoth.answers.written.checker import DraftChecker
 from quoth.answers.written.context import Passage, PromptPassages
-from quoth.config.writing import WritingSettings
 from quoth.core.prompts import Prompts, as_data
-from quoth.core.strings import Strings
-from quoth.models.chat import Chat, Message, Reply, Request, Tool, ToolCall, estimate_tokens
+from quoth.models.chat import Message, Reply, Request, Tool, ToolCall, estimate_tokens
 from quoth.search.searcher import Searcher, SearchResult
-from quoth.understand.turn import Turn
 
 CALLS_A_ROUND = 3
 QUERY_CHARS = 300
 EARLIER_CHARS = 600
-FAULTS_SHOWN = 8
-FAULT_CHARS = 300
 KEPT_FREE = 0.2
 """The share of the prompt's room that is left for the model's own calls and its draft."""
 _QUERY = {"type": "object", "properties": {"query": {"type": "string"}}, "required": ["query"]}
+_NOT_COVERED = re.compile(r"[*`]{0,2}\bNOT\\?_COVERED\b[*`.]{0,3}")
 _OLD_CITATION = re.compile(r" ?(?<![\w`])\[\d{1,3}\](?!\()")
 
 
-class Drafting:
-    def __init__(
-        self, turn: Turn, chat: Chat, searcher: Searcher, settings: WritingSettings, prompts: Prompts, strings: Strings
-    ) -> None:
-        self._turn, self._chat, self._searcher = turn, chat, searcher
-        self._settings, self._prompts, self._strings = settings, prompts, strings
-        self._reading = PromptPassages(searcher.index)
-        self._tools = [Tool("search", prompts("search_tool"), _QUERY)] if settings.searches else []
-        self._history = ""
+class DocsDrafter:
+    """Gets one draft from the docs out of the model, and serves the loop that checks it."""
 
-    @property
-    def passages(self) -> Sequence[Passage]:
-        return self._reading.passages
+    area, slowest_check = "writing", "claims"
+
+    def __init__(self, loop: DraftLoop, searcher: Searcher, checker: DraftChecker, prompts: Prompts) -> None:
+        self._turn, self._chat, self._settings = loop.turn, loop.chat, loop.settings.writing
+        self._searcher, self._checker, self._prompts, self._strings = searcher, checker, prompts, loop.strings
+        self._shown = PromptPassages(searcher.index)
+        self._tools = [Tool("search", prompts("search_tool"), _QUERY)] if self._settings.searches else []
+        self._history = ""
+        self.rewrite_prompt = prompts("rewrite")
 
     def read(self, found: SearchResult) -> bool:
         """Takes the first passages, then as much of the conversation as fits. False if no passage does."""
-        self._reading.add(found, min(self._settings.passage_tokens, self._room()))
+        self._shown.add(found, min(self._settings.passage_tokens, self._room()))
         self._history = self._trimmed_history(min(self._settings.history_tokens, self._room()))
-        return bool(self.passages)
+        return bool(self._shown.passages)
 
     async def draft(self) -> Reply:
         request = replace(self._request(), tools=self._tools)
@@ -60,27 +57,30 @@ class Drafting:
         # Some providers refuse past tool calls when no tool is on offer, so the last request starts afresh.
         return await self._chat.reply(self._request())
 
-    async def rewrite(self, draft: str, faults: Sequence[str]) -> Reply:
-        listed = "\n".join(f"- {fault[:FAULT_CHARS]}" for fault in faults[:FAULTS_SHOWN])
-        complaint = f"{as_data('faults', listed)}\n{self._prompts('rewrite')}"
-        first = self._request()
-        request = replace(first, messages=[*first.messages, Message("assistant", draft), Message("user", complaint)])
-        if self._chat.room(request) < 0:
-            request = replace(first, messages=[Message("user", f"{first.messages[0].text}\n{complaint}")])
-        return await self._chat.reply(request)
+    def refusal(self, text: str) -> str | None:
+        return "not_covered" if _NOT_COVERED.match(text) or (_NOT_COVERED.search(text) and "[" not in text) else None
+
+    def evidence(self, tokens: int, cited: Sequence[Passage] = ()) -> str:
+        return "\n\n".join(f"[{at}]\n{passage.text}" for at, passage in enumerate(cited or self._shown.passages, 1))
+
+    def check(self, text: str, question: str) -> CheckedDraft:
+        return self._checker.check_draft(text, self._shown.passages, question)
+
+    def requests(self) -> list[Request]:
+        return [self._request()]
 
     def _search(self, call: ToolCall, tokens: int) -> str:
-        """The scope is the turn's. No argument of the model's can widen it."""
+        """Runs the model's search in the turn's scope, which no argument can widen."""
         query = call.arguments.get("query")
         if call.name != "search" or not isinstance(query, str) or not query.strip():
             return self._prompts("search_misused")
         pages = self._searcher.index.pages_in(self._turn.scope) if self._turn.scope else None
         found = self._searcher.search(query[:QUERY_CHARS].encode(errors="replace").decode(), "", pages)
-        return "\n".join(new.framed for new in self._reading.add(found, tokens)) or self._prompts("search_empty")
+        return "\n".join(new.framed for new in self._shown.add(found, tokens)) or self._prompts("search_empty")
 
     def _request(self) -> Request:
         given = {"conversation": self._history, "selection": self._turn.selection, "question": self._turn.question}
-        parts = [passage.framed for passage in self.passages]
+        parts = [passage.framed for passage in self._shown.passages]
         parts += [as_data(tag, text) for tag, text in given.items() if text]
         return Request(self._prompts("write"), [Message("user", "\n".join(parts))])
 

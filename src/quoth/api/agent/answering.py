@@ -1,37 +1,31 @@
 """From a plan to an answer: each part is drafted, checked, rewritten once if need be, or gives way to its table."""
 
 import asyncio
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
+from quoth.answers.loop import DraftLoop, Withdrawn
 from quoth.answers.templates import make_answer
-from quoth.answers.written.checker import faults
-from quoth.api.agent.checker import CheckedDataDraft, check_draft
 from quoth.api.agent.context import AgentContext, NoAnswer
 from quoth.api.agent.datasets import Dataset, Fetch
-from quoth.api.agent.exchange import Exchange
+from quoth.api.agent.exchange import DataDrafter
 from quoth.api.agent.planning import Part, make_plan
 from quoth.api.dispatch import ApiQuestion, DocsCoverage
 from quoth.api.query.tables import COLUMNS, ResultRenderer
-from quoth.checks.judges import Reviewer
 from quoth.core.answer import Answer, CheckResult, Outcome
 from quoth.core.pending import Pending
 from quoth.markup.commonmark import code
 from quoth.markup.html import escape
 from quoth.markup.rebuild import strip_links
-from quoth.models.chat import Message, ModelError, Reply, Request
+from quoth.models.chat import ModelError
 
-LONGEST_DRAFT = 20_000
-PASS_TOKENS = 900
-"""Left free for a pass's own prompt and schema."""
 NAMED_REQUESTS = 6
-_PARTIAL = re.compile(r"[*`]{0,2}\bPARTIAL[*`.]{0,3}$")
-_UNREACHABLE = re.compile(r"\bUNREACHABLE\b")
 
 
 @dataclass(frozen=True)
 class _Section:
+    """The outcome of one part of the plan."""
+
     text: str = ""
     """Empty if no operation gave data for it."""
     datasets: Sequence[Dataset] = ()
@@ -39,21 +33,20 @@ class _Section:
     partial: bool = False
     reason: str | None = None
     """Why the data stands in place of the model's words."""
-    notices: Sequence[str] = field(default=())
+    notices: Sequence[str] = ()
 
 
 class Agent:
-    """For one turn."""
+    """Answers one question from live data, with a chat model."""
 
-    def __init__(self, context: AgentContext, renderer: ResultRenderer) -> None:
+    def __init__(self, context: AgentContext, renderer: ResultRenderer, loop: DraftLoop) -> None:
         self._context, self._renderer, self._strings = context, renderer, context.strings
-        self._question = context.turn.question
-        self._reviewer = Reviewer(context.chat, context.settings, context.prompts, context.strings)
+        self._question, self._loop = context.turn.question, loop
 
     async def answer(self, asked: ApiQuestion) -> Answer | Pending | None:
-        """None for the docs. Raises `NoAnswer` if the model fails before there is anything to show."""
+        """The answer, or None if it is for the docs. Raises `NoAnswer` if the model fails with nothing to show."""
         self._question = f"{asked.earlier} {self._question}".strip()
-        self._say("plan", "live.planning")
+        self._context.turn.report.status("plan", self._strings("live.planning"))
         try:
             plan = await make_plan(self._context, asked)
         except ModelError as error:
@@ -71,72 +64,38 @@ class Agent:
             return await self._finish(plan.parts, sections)
         if reason := next((section.reason for section in sections if section.reason), None):
             raise NoAnswer(reason)
-        return (
-            None
-            if asked.docs >= DocsCoverage.COVER
-            else self._renderer.closest("live.unreachable", asked.route.operations, "unreachable")
-        )
-
-    def _say(self, step: str, text: str) -> None:
-        self._context.turn.report.status(step, self._strings(text))
+        if asked.docs >= DocsCoverage.COVER:
+            return None
+        return self._renderer.closest("live.unreachable", asked.route.operations, "unreachable")
 
     async def _section(self, part: Part) -> _Section | Pending:
         if part.title and not part.bound:
             return _Section()
-        exchange = Exchange(self._context, part)
+        drafter = DataDrafter(self._context, part)
+        datasets = drafter.datasets
         try:
-            reply = await exchange.draft()
+            reply = await drafter.draft()
         except ModelError as error:
             # What was fetched so far may be only a step on the way, unless it was worked on or is what was planned.
-            is_enough = any(dataset.worked or dataset.operation == part.bound for dataset in exchange.datasets)
-            return self._tables(exchange, error.reason) if is_enough else _Section(reason=error.reason)
+            is_enough = any(dataset.worked or dataset.operation == part.bound for dataset in datasets)
+            return self._tables(datasets, error.reason) if is_enough else _Section(reason=error.reason)
         if isinstance(reply, Pending):
             return reply
-        fetches = _fetches(exchange.datasets)
+        fetches = _fetches(datasets)
         if fetches and not any(each.result.ok for each in fetches):
-            return replace(self._tables(exchange, fetches[0].result.reason or "status"), notices=())
-        if _UNREACHABLE.search(reply.text):
+            return replace(self._tables(datasets, fetches[0].result.reason or "status"), notices=())
+        if drafter.refusal(reply.text):
             return _Section()
-        if not fetches or (part.bound and all(dataset.operation != part.bound for dataset in exchange.datasets)):
+        if not fetches or (part.bound and all(dataset.operation != part.bound for dataset in datasets)):
             return _Section(reason="no_data")
-        return await self._settle(exchange, reply)
-
-    async def _settle(self, exchange: Exchange, reply: Reply, failed: Sequence[CheckResult] = ()) -> _Section:
-        """`failed` holds the checks of the first draft, when this is the rewrite."""
-        if not reply.complete or not 0 < len(reply.text.strip()) <= LONGEST_DRAFT or _UNREACHABLE.search(reply.text):
-            return self._tables(exchange, "incomplete", failed)
-        draft, partial = _PARTIAL.subn("", reply.text.strip())
-        self._say("check", "live.checking")
-        checked, note = await self._check(exchange, draft)
-        found = faults(checked.checks)
-        checks = [*[CheckResult("rewrite", not found, faults(failed))] * bool(failed), *checked.checks]
-        if not found:
-            causes = any(check.name == "causes" and check.findings for check in checks)
-            notices = [*[self._strings("live.causes_removed")] * causes, *filter(None, [note])]
-            return _Section(checked.text, exchange.datasets, checks, bool(partial), notices=notices)
-        if failed:
-            return self._tables(exchange, "unsupported", checks)
-        self._say("write", "live.rewriting")
         try:
-            return await self._settle(exchange, await exchange.rewrite(reply.text, found), checks)
-        except ModelError as error:
-            return self._tables(exchange, error.reason, checks)
+            checked = await self._loop.run(drafter, self._question, reply)
+        except Withdrawn as withdrawn:
+            return self._tables(datasets, withdrawn.reason, withdrawn.checks)
+        return _Section(checked.text, datasets, checked.checks, checked.partial, notices=checked.notices)
 
-    async def _check(self, exchange: Exchange, draft: str) -> tuple[CheckedDataDraft, str]:
-        question = self._question
-        room = self._context.chat.room(Request(question, [Message("user", draft)])) - PASS_TOKENS
-        evidence = exchange.told(room)
-        draft, edits = await self._reviewer.self_review(question, draft, evidence)
-        told = exchange.told(10**9)
-        checked = await asyncio.to_thread(
-            check_draft, draft[:LONGEST_DRAFT], exchange.datasets, told, question, self._strings
-        )
-        judged = await self._reviewer.faithfulness(question, checked.text, evidence, faults(checked.checks))
-        return CheckedDataDraft(checked.text, [*edits, *checked.checks, *judged.checks]), judged.note
-
-    def _tables(self, exchange: Exchange, reason: str, checks: Sequence[CheckResult] = ()) -> _Section:
-        """What was worked out, or else what the last operation gave."""
-        datasets = exchange.datasets
+    def _tables(self, datasets: Sequence[Dataset], reason: str, checks: Sequence[CheckResult] = ()) -> _Section:
+        """The data in place of the model's words: what was calculated, or else what the last operation gave."""
         shown = [dataset for dataset in datasets if dataset.worked][-3:]
         shown = shown or [dataset for dataset in datasets if dataset.operation == datasets[-1].operation]
         text = "\n\n".join(map(self._table, shown))
@@ -149,33 +108,30 @@ class Agent:
         lead = escape(self._strings("live.computed", how=dataset.worked.how))
         if not dataset.rows:
             return f"{lead} {escape(self._strings('live.no_rows'))}"
-        is_cut = len(dataset.rows) > self._renderer.most_rows
-        lead += f" {escape(self._strings('live.first_rows', count=self._renderer.most_rows))}" * is_cut
+        if len(dataset.rows) > self._renderer.most_rows:
+            lead += f" {escape(self._strings('live.first_rows', count=self._renderer.most_rows))}"
         return f"{lead}\n\n{self._renderer.table(dataset.rows, fields=dataset.fields[: COLUMNS + 2])}"
 
     async def _finish(self, parts: Sequence[Part], sections: Sequence[_Section]) -> Answer:
         blocks = []
         for part, section in zip(parts, sections, strict=True):
-            blocks += [f"### {escape(part.title)}"] * bool(part.title)
+            blocks += [f"### {escape(part.title)}"] if part.title else []
             lacking = "live.part_failed" if section.reason else "live.part_unreachable"
             blocks.append(section.text or escape(self._strings(lacking)))
         text = "\n\n".join(blocks)
         checks = [check for section in sections for check in section.checks]
-        caveats = [self._strings("writing.partial")] * any(section.partial for section in sections)
+        caveats = [self._strings("writing.partial")] if any(section.partial for section in sections) else []
         if any(section.text and not section.reason for section in sections):
-            responsive, presented = await asyncio.gather(
-                self._reviewer.responsiveness(self._question, text, text),
-                self._reviewer.presentation(self._question, text),
-            )
-            checks += [*responsive.checks, *presented.checks]
-            caveats = [responsive.note] if responsive.note else caveats
+            review = await self._loop.reviewer.final_review(self._question, text, text)
+            checks += review.checks
+            caveats = [review.note] if review.note else caveats
         fetches = _fetches([dataset for section in sections for dataset in section.datasets])
         results = [each.result for each in fetches]
         short = [each.result for each in fetches if each.falls_short]
         partial = bool(caveats or short) or not all(section.text for section in sections)
         gaps = [f"{code(each.request)}: {escape(each.message)}" for each in short if escape(each.message) not in text]
         closing = [*(f"*{escape(each)}*" for each in caveats), *gaps[:NAMED_REQUESTS], self._cited(fetches, partial)]
-        notices = [*(notice for section in sections for notice in section.notices), *self._reviewer.skipped]
+        notices = [*(notice for section in sections for notice in section.notices), *self._loop.reviewer.skipped]
         has_data = any(each.ok for each in results)
         return make_answer(
             Outcome.FETCHED if has_data else Outcome.POINTED,
@@ -189,9 +145,9 @@ class Agent:
 
     def _cited(self, fetches: Sequence[Fetch], partial: bool) -> str:
         requests = [code(each.result.request) for each in fetches if each.result.ok]
-        rest = len(requests) - NAMED_REQUESTS
-        named = [*requests[:NAMED_REQUESTS], *[self._strings("live.more_requests", count=rest)] * (rest > 0)]
-        return self._strings("live.partial" if partial else "live.complete", requests=", ".join(named))
+        if (rest := len(requests) - NAMED_REQUESTS) > 0:
+            requests[NAMED_REQUESTS:] = [self._strings("live.more_requests", count=rest)]
+        return self._strings("live.partial" if partial else "live.complete", requests=", ".join(requests))
 
 
 def _fetches(datasets: Sequence[Dataset]) -> list[Fetch]:

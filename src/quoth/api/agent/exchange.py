@@ -1,8 +1,11 @@
-"""The exchange with the model for one part: rounds of tool calls, then a draft, then at most one rewrite."""
+"""The exchange with the model for one part: rounds of tool calls, then a draft."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+import re
+from collections.abc import Iterator, Sequence
 
+from quoth.answers.loop import CheckedDraft
+from quoth.answers.written.context import Passage
+from quoth.api.agent.checker import check_draft
 from quoth.api.agent.context import AgentContext
 from quoth.api.agent.datasets import Dataset
 from quoth.api.agent.planning import Part, today
@@ -16,20 +19,20 @@ SAMPLES = (25, 10, 3, 0)
 """The rows of each result that the model is shown: the first of these that fits."""
 OPERATIONS_SHARE = 0.3
 DETAILED = 4
-FAULTS_SHOWN = 8
-FAULT_CHARS = 300
+_UNREACHABLE = re.compile(r"\bUNREACHABLE\b")
 
 
-class Exchange:
+class DataDrafter:
+    """Gets one draft from live data out of the model, and serves the loop that checks it."""
+
+    area, slowest_check = "live", "figures"
+
     def __init__(self, context: AgentContext, part: Part) -> None:
         self._context, self._part, self._tools = context, part, Tools(context)
         self._system = context.prompts("live_answer", today=today())
-        self._task = "\n".join([context.question(), *[as_data("draft plan", part.task)] * bool(part.task)])
+        self._task = context.question() + (f"\n{as_data('draft plan', part.task)}" if part.task else "")
         self._rounds: list[list[tuple[ToolCall, Dataset | str]]] = []
-
-    @property
-    def datasets(self) -> list[Dataset]:
-        return self._tools.datasets
+        self.datasets, self.rewrite_prompt = self._tools.datasets, context.prompts("live_rewrite")
 
     async def draft(self) -> Reply | Pending:
         context = self._context
@@ -37,7 +40,7 @@ class Exchange:
         listed = context.listed(self._part.operations, int(room * OPERATIONS_SHARE), detailed=DETAILED)
         opening = Message("user", f"{listed}\n{self._task}")
         for _ in range(context.settings.rounds):
-            request = self._fitted(lambda most: self._with_calls(opening, most))
+            request = self._fitted(self._with_calls(opening, most) for most in SAMPLES)
             if context.chat.room(request) < 0 and self.datasets:
                 break
             reply = await context.chat.reply(request)
@@ -50,29 +53,34 @@ class Exchange:
             self._rounds.append(
                 [(c, out) for c, out in zip(calls, outputs, strict=True) if not isinstance(out, Pending)]
             )
-        return await context.chat.reply(self._fitted(self._afresh))
+        return await context.chat.reply(self._fitted(self.requests()))
 
-    async def rewrite(self, draft: str, faults: Sequence[str]) -> Reply:
-        listed = "\n".join(f"- {fault[:FAULT_CHARS]}" for fault in faults[:FAULTS_SHOWN])
-        complaint = Message("user", f"{as_data('faults', listed)}\n{self._context.prompts('live_rewrite')}")
+    def refusal(self, text: str) -> str | None:
+        return "incomplete" if _UNREACHABLE.search(text) else None
 
-        def request(most: int) -> Request:
-            first = self._afresh(most)
-            return replace(first, messages=[*first.messages, Message("assistant", draft), complaint])
+    def evidence(self, tokens: int, cited: Sequence[Passage] = ()) -> str:
+        for most in SAMPLES:
+            if estimate_tokens(text := "\n\n".join(dataset.told(most) for dataset in self.datasets)) <= tokens:
+                break
+        return text
 
-        return await self._context.chat.reply(self._fitted(request))
+    def check(self, text: str, question: str) -> CheckedDraft:
+        evidence = [dataset.told(SAMPLES[0]) for dataset in self.datasets]
+        return check_draft(text, question, self.datasets, evidence, self._context.strings)
 
-    def told(self, tokens: int) -> str:
-        """The results as text, with as many rows as fit."""
-        forms = ("\n\n".join(dataset.told(most) for dataset in self.datasets) for most in SAMPLES)
-        return next((form for form in forms if estimate_tokens(form) <= tokens), "") or self._briefly()
+    def requests(self) -> Iterator[Request]:
+        """Requests with no tools, and so with no past calls, which some providers then refuse."""
+        for most in SAMPLES:
+            results = [_framed(dataset, most) for dataset in self.datasets]
+            text = "\n".join([*results, self._task, self._context.prompts("live_finish")])
+            yield Request(self._system, [Message("user", text)])
 
-    def _briefly(self) -> str:
-        return "\n\n".join(dataset.told(0) for dataset in self.datasets)
-
-    def _fitted(self, request: Callable[[int], Request]) -> Request:
-        fitting = (made for most in SAMPLES if self._context.chat.room(made := request(most)) >= 0)
-        return next(fitting, None) or request(0)
+    def _fitted(self, requests: Iterator[Request]) -> Request:
+        """The first request that fits, or else the last."""
+        for request in requests:
+            if self._context.chat.room(request) >= 0:
+                break
+        return request
 
     def _with_calls(self, opening: Message, most: int) -> Request:
         messages = [opening]
@@ -80,15 +88,6 @@ class Exchange:
             messages.append(Message("assistant", "", [call for call, _ in done]))
             messages += [call.result(_framed(out, most) if isinstance(out, Dataset) else out) for call, out in done]
         return Request(self._system, messages, self._tools.offered)
-
-    def _afresh(self, most: int) -> Request:
-        """With no tools, and so with no past calls, which some providers then refuse."""
-        parts = [
-            *(_framed(dataset, most) for dataset in self.datasets),
-            self._task,
-            self._context.prompts("live_finish"),
-        ]
-        return Request(self._system, [Message("user", "\n".join(parts))])
 
 
 def _framed(dataset: Dataset, most: int) -> str:
