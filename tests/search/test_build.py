@@ -126,7 +126,7 @@ def test_a_damaged_index_gets_one_line_and_a_rebuild_mends_it(docs, out, damage)
 
 
 def test_a_newer_format_is_neither_read_nor_overwritten(docs, out):
-    (out / "manifest.json").write_text(json.dumps({"format": 2}))
+    (out / "manifest.json").write_text(json.dumps({"format": 99}))
     before = contents(out)
     for failed in (run("ask", QUESTION, "--index", out), run("index", docs, "--out", out, "--no-vectors")):
         assert failed.status == 1

@@ -114,10 +114,10 @@ def test_workers_give_what_one_process_gives(project, monkeypatch, executable):
 def test_an_unguarded_script_runs_once_and_loads_no_parser_that_it_does_not_need(project):
     script = """
         import sys
-        from quoth.config.docs import DocsSource
+        from quoth.config.docs import SourceSettings
         from quoth.sources import read_docs
         print("markdown_it" in sys.modules)
-        print(len(read_docs([DocsSource(path="docs")]).pages), "docutils" in sys.modules)
+        print(len(read_docs([SourceSettings(path="docs")]).pages), "docutils" in sys.modules)
         """
     project.write({"run.py": script} | {f"docs/{n}.md": "x" for n in range(250)})
     result = subprocess.run([sys.executable, "run.py"], cwd=project.folder, capture_output=True, text=True, check=True)

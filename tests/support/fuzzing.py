@@ -15,7 +15,7 @@ from quoth.config.docs import SourceSettings
 from quoth.core.errors import QuothError
 from quoth.markup.blocks import blocks, link_share, plain, sentence_spans
 from quoth.search import passages
-from quoth.sources.page_reader import read_page
+from quoth.sources.jobs import read_page
 from quoth.sources.plan import plan
 
 MARKDOWN = """---

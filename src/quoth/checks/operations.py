@@ -8,7 +8,6 @@ from quoth.markup.lines import code_blocks, lines
 
 _METHOD = r"(?:GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS|TRACE)"
 _ADDRESS = r"(?:https?://[^\s/\"']*|\$\{?\w+\}?)?(/[^\s\"'`?,;)|]*)"
-_HEADING = re.compile(rf"({_METHOD}) (/\S*)")
 _REQUEST = re.compile(rf"\b({_METHOD})\b(?:,| request| call)?(?: to| on| at)? +[\"']?{_ADDRESS}")
 _CALL = re.compile(rf"\.((?i:{_METHOD}))\(\s*f?[\"'`]{_ADDRESS}")
 _CURL_ADDRESS = re.compile(rf"(?<=[\s\"'])(?=http|\$\{{?\w+\}}?/){_ADDRESS}")
@@ -23,14 +22,10 @@ _FIELD_TABLE = re.compile(
 _CLIENTS_OWN = frozenset({"authorization", "content-type", "accept", "method", "headers", "body"})
 
 
-def is_operation(section: Section) -> bool:
-    return section.page.startswith("api/") and bool(_HEADING.fullmatch(section.heading))
-
-
 def wrong_details(markdown: str, cited: Sequence[Section]) -> list[str]:
     """The requests, methods and field names that none of the cited sections has."""
     reference = "\n".join(f"{section.heading}\n{section.text}" for section in cited)
-    routes = [(method, path) for method, path in _requests(reference)]
+    routes = list(_requests(reference))
     bases = {"", *(found.rstrip("/") for found in re.findall(rf"`{_ADDRESS}`", reference))}
     code = "\n".join(code_blocks(markdown))
     text = "\n".join([*(line.text for line in lines(markdown)), code])

@@ -25,8 +25,8 @@ def run_init(
 ) -> None:
     """Write a commented quoth.toml and starter cases in this folder. A file that exists is kept."""
     config = Path(FILE_NAME)
-    listed = load_settings(config).sources if config.exists() and not docs else ()
-    listed = tuple(source for source in listed if source.path.exists())
+    configured = load_settings(config).sources if config.exists() and not docs else ()
+    listed = tuple(source for source in configured if source.path and not source.type and source.path.exists())
     docs = docs or next((Path(name) for name in USUAL_FOLDERS if Path(name).is_dir()), None)
     sources = listed or ([SourceSettings(path=docs)] if docs else [])
     pages = read_docs(sources).pages if sources else []
@@ -36,7 +36,7 @@ def run_init(
     path = json.dumps(docs.as_posix() if docs else USUAL_FOLDERS[0], ensure_ascii=False)
     _write(config, Template(template(FILE_NAME)).substitute(path=path))
     _write(Path(cases.FILE_NAME), "".join(json.dumps(case, ensure_ascii=False) + "\n" for case in starters))
-    if not sources:
+    if not sources and not any(source.type for source in configured):
         notice(f"No docs were found here. Set path under [[sources]] in {FILE_NAME}.")
     print(f"Next: `quoth index`, then put readers' questions in {cases.FILE_NAME} and run `quoth calibrate`.")
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Section:
+    """The text under one heading of a page."""
+
     page: str
     """The source file's path, relative to the docs folder, with forward slashes."""
     url: str
@@ -19,6 +21,8 @@ class Section:
     """The headings between the title and this one, outermost first."""
     lang: str = ""
     version: str = ""
+    api: str = ""
+    """The name of the API, if the section describes one of its operations."""
 
     @property
     def path(self) -> tuple[str, ...]:

@@ -1,7 +1,6 @@
 """Checks of an installation, from its settings to the links that it hands out."""
 
 import asyncio
-import re
 import time
 from collections.abc import Iterator, Sequence
 
@@ -18,13 +17,10 @@ from quoth.search.incremental import StoredPages
 from quoth.search.query import make_query
 from quoth.search.searcher import Profile, Searcher
 from quoth.search.semantic import open_semantic
-from quoth.sources import read_docs
-from quoth.sources.api import read_descriptions
-from quoth.sources.api.sections import api_pages
+from quoth.sources.corpus import read_all
 
 PING = Request("", [Message("user", "Say OK.")], max_tokens=16)
 LINKS_NAMED = 20
-_OPERATION_PAGE = re.compile(r"(api/.+)/[\w-]+")
 
 
 def check_config(project: Project) -> Iterator[Finding]:
@@ -46,13 +42,10 @@ def check_docs(project: Project) -> Iterator[Finding]:
     if not (settings.sources or settings.apis):
         yield Level.SKIPPED, "The settings list no [[sources]] or [[apis]] to compare the index with."
         return
-    indexed, pages = StoredPages(project.index.reader), list(_operation_pages(settings))
-    listed = {_origin(page) for page in pages}
-    if settings.sources:
-        corpus = read_docs(settings.sources, indexed)
-        yield from ((Level.WARNING, f"{skip.page} can't be read: {skip.why}") for skip in corpus.skipped)
-        pages += [page for page in corpus.pages if page.sections]
-        listed.add("the docs")
+    indexed = StoredPages(project.index.reader)
+    corpus = read_all(settings, indexed)
+    yield from ((Level.WARNING, f"{skip.page} can't be read: {skip.why}") for skip in corpus.skipped)
+    pages, listed = corpus.pages, {_origin(page) for page in corpus.pages}
     changed = [p.name for p in pages if p.name not in indexed or indexed[p.name].sections != p.sections]
     others = {name: _origin(indexed[name]) for name in sorted(set(indexed) - {page.name for page in pages})}
     if unlisted := sorted(set(others.values()) - listed):
@@ -63,15 +56,9 @@ def check_docs(project: Project) -> Iterator[Finding]:
         yield Level.OK, "The index is up to date."
 
 
-def _operation_pages(settings: Settings) -> Iterator[Page]:
-    for api, description in zip(settings.apis, read_descriptions(settings.apis), strict=True):
-        yield from api_pages(description, api.docs_url, Strings(settings.strings)).values()
-
-
 def _origin(page: Page) -> str:
-    """The API that a page describes, or else the docs. Only a page that was read from a file has a stamp."""
-    operation = None if page.stamp else _OPERATION_PAGE.fullmatch(page.name)
-    return operation[1] if operation else "the docs"
+    """The API that a page describes, or else the docs."""
+    return f"api/{api}" if (api := page.sections[0].api) else "the docs"
 
 
 def check_models(project: Project) -> Iterator[Finding]:

@@ -13,9 +13,9 @@ from quoth.config.api import ApiSettings
 from quoth.config.docs import SourceSettings
 from quoth.core.errors import QuothError, UsageError
 from quoth.core.section import Page
-from quoth.core.strings import Strings
 from quoth.search.index_writer import Progress, write_index
-from quoth.sources import Corpus, read_docs
+from quoth.sources import Corpus
+from quoth.sources.corpus import read_all
 
 
 @dataclass(frozen=True)
@@ -48,8 +48,8 @@ def build_index(
 
 
 def with_sources(settings: Settings, paths: Sequence[Path], **options: object) -> Settings:
-    """A path that quoth.toml lists keeps its settings there, under the `options` that are given."""
-    listed = {source.path.resolve(): source for source in settings.sources}
+    """The settings with these paths as sources. One that quoth.toml lists keeps its table, under `options`."""
+    listed = {source.path.resolve(): source for source in settings.sources if source.path}
     sources = [listed.get(path.resolve(), SourceSettings(path=path)) for path in paths] or settings.sources
     given = {key: value for key, value in options.items() if value}
     try:
@@ -67,28 +67,13 @@ def with_apis(settings: Settings, paths: Sequence[Path]) -> Settings:
     return settings.model_copy(update={"apis": (*settings.apis, *added.values())})
 
 
-def _with_operations(corpus: Corpus, settings: Settings) -> Corpus:
-    from quoth.sources.api import read_descriptions
-    from quoth.sources.api.sections import api_pages
-
-    pages, notices, strings = list(corpus.pages), list(corpus.notices), Strings(settings.strings)
-    for api, description in zip(settings.apis, read_descriptions(settings.apis), strict=True):
-        pages += api_pages(description, api.docs_url, strings).values()
-        notices += description.notices
-    return Corpus(sorted(pages, key=lambda page: page.name), corpus.skipped, notices, [*corpus.generators, "api"])
-
-
 def refresh(settings: Settings, progress: Progress = lambda *_: None, *, strict: bool = False) -> IndexReport:
     if not settings.sources and not settings.apis:
         raise UsageError("No docs were named. Pass their folder or --api FILE, or list [[sources]] in quoth.toml.")
     corpora: list[Corpus] = []
 
     def read(previous: Mapping[str, Page]) -> Sequence[Page]:
-        corpus = Corpus([], [], [], [])
-        if settings.sources:
-            corpus = read_docs(settings.sources, previous, partial(progress, "Reading"))
-        if settings.apis:
-            corpus = _with_operations(corpus, settings)
+        corpus = read_all(settings, previous, partial(progress, "Reading"))
         if strict and corpus.skipped:
             unread = "; ".join(f"{skip.page} ({skip.why})" for skip in corpus.skipped)
             raise QuothError(f"Can't read {unread}. The index is unchanged: mend or exclude, or drop --strict.")
@@ -96,5 +81,6 @@ def refresh(settings: Settings, progress: Progress = lambda *_: None, *, strict:
         return corpus.pages
 
     built = write_index(read, Path(settings.index), settings, progress)
-    skipped = {skip.page: skip.why for skip in corpora[0].skipped}
-    return IndexReport(**vars(built), skipped=skipped, notices=corpora[0].notices, generators=corpora[0].generators)
+    corpus = corpora[0]
+    skipped = {skip.page: skip.why for skip in corpus.skipped}
+    return IndexReport(**vars(built), skipped=skipped, notices=[*corpus.notices], generators=[*corpus.generators])

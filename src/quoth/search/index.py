@@ -1,6 +1,7 @@
 """An opened index."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
@@ -15,6 +16,9 @@ from quoth.search.bm25 import Lexicon
 from quoth.search.spelling import Speller
 from quoth.search.storage import FolderReader
 
+_FORMAT_1_OPERATION = re.compile(r"api/(.+)/[\w-]+\n[A-Z]+ ")
+"""Format 1 tells an operation only by its page's name, which has no suffix as a file's has, and by its heading."""
+
 
 def section_line(section: Section) -> str:
     return json.dumps(vars(section), ensure_ascii=False)
@@ -22,6 +26,8 @@ def section_line(section: Section) -> str:
 
 def parse_section(line: str) -> Section:
     fields = json.loads(line)
+    if "api" not in fields and (named := _FORMAT_1_OPERATION.match(f"{fields['page']}\n{fields['heading']}")):
+        fields["api"] = named[1]
     return Section(**fields | {"trail": tuple(fields["trail"])})
 
 
@@ -30,12 +36,12 @@ def _section(lines: Sequence[str], number: int) -> Section:
 
 
 def url_path(url: str) -> str:
-    """The same for the forms of one address that hosts treat alike."""
+    """The path of an address, the same for all the forms that hosts treat alike."""
     return unquote(urlsplit(url).path).removesuffix(".html").removesuffix("index").strip("/")
 
 
 class Index:
-    """Pages, sections and passages are numbered in page order."""
+    """An opened index, whose pages, sections and passages are numbered in page order."""
 
     def __init__(self, folder: Path) -> None:
         self.reader = FolderReader(folder)
@@ -83,7 +89,7 @@ class Index:
         return passages.body(self.section(section), *span)
 
     def pages_in(self, scope: Sequence[str]) -> NDArray[np.bool_]:
-        """Entries of one kind (places, `lang:`, `version:`) are alternatives, and each kind given must hold."""
+        """Which pages a scope holds. It needs one entry of each kind given (places, `lang:`, `version:`) to fit."""
         wanted: dict[str, list[str]] = {"lang": [], "version": [], "url": [], "": []}
         for entry in scope:
             kind, colon, value = entry.partition(":")

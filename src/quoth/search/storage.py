@@ -19,7 +19,7 @@ from pydantic import BaseModel, Field, ValidationError
 from quoth.core.errors import QuothError
 from quoth.search.snapshot import Content, as_array, snapshot
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "manifest.json"
 LOCK = ".lock"
 OWN_FILE = re.compile(r"[a-z_]+-[0-9a-f]{16}\.(?:npy|txt)|\.writing")

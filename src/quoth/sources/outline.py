@@ -3,11 +3,13 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from pathlib import PurePosixPath
 from urllib.parse import quote
 
 from quoth.core.section import Section
 from quoth.markup.commonmark import bold, escape
+from quoth.sources.files import MAX_BYTES
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,16 @@ def cut(document: Document, page: str, url: str, lang: str, version: str) -> tup
         path = [heading for heading in path if heading.level < item.level]
         path += [item] if isinstance(item, Heading) else []
     return tuple(sections)
+
+
+def is_swollen(sections: Sequence[Section]) -> bool:
+    """Whether a page would take too much of the index, which repeats a section's headings in each of its passages."""
+    sizes = (
+        len(each.text.encode())
+        + len("".join([*each.path, each.url, each.lang, each.version]).encode()) * (1 + len(each.text) // 1000)
+        for each in sections
+    )
+    return any(size > 3 * MAX_BYTES for size in accumulate(sizes))
 
 
 def _has_words(block: str) -> bool:

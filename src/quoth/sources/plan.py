@@ -15,9 +15,10 @@ from pathspec import GitIgnoreSpec
 from quoth.config.docs import SourceSettings
 from quoth.core.errors import QuothError, UsageError
 from quoth.sources.files import TOO_DEEP, Unreadable, nearby, project_of, walk
+from quoth.sources.generator import Generator
 from quoth.sources.generators import CONFIGURED, GENERATORS, BuiltHtml, Plain
-from quoth.sources.page_reader import PageJob, SourceContext
-from quoth.sources.site import EXCLUDED, NOT_A_PAGE, Overrides, Site
+from quoth.sources.jobs import PageJob, SourceContext
+from quoth.sources.site import EXCLUDED, NOT_A_PAGE, Overrides
 from quoth.sources.unpublished import DRAFT
 
 _DOCS_FOLDERS = ("docs", "doc", "website", "source", "docs/source", "doc/source")
@@ -37,15 +38,10 @@ class ReadPlan:
 
 
 def plan(source: SourceSettings) -> ReadPlan:
-    path = source.path.expanduser()
-    if not os.path.exists(path):  # noqa: PTH110 - Path.exists raises for a name that is too long.
+    if not source.path or not os.path.exists(path := source.path.expanduser()):  # noqa: PTH110 - Path.exists raises for a name that is too long.
         raise QuothError(f"{source.path} does not exist. Pass the folder that holds your docs.")
     if source.generator and source.generator not in GENERATORS:
         raise UsageError(f"--generator {source.generator} is not known. Use one of: {', '.join(GENERATORS)}.")
-    if not re.fullmatch(r"(https?://[^/\s\[\]?#]+|https?://\[[\da-fA-F:]+\](:\d+)?)?(/[^?#]*)?", source.base_url):
-        raise UsageError(
-            f"--base-url {source.base_url} is not a site's address. Write it as https://example.com/docs/."
-        )
     path = path.resolve()
     top = path if path.is_dir() else path.parent
     overrides = Overrides(source.base_url, source.url_style)
@@ -56,7 +52,7 @@ def plan(source: SourceSettings) -> ReadPlan:
         return list(walk(top, project_of(top))) if path == top else [(path.name, "")]
 
     def is_built() -> bool:
-        wants = _filter(source)
+        wants = name_filter(source)
         return source.generator == BuiltHtml.name or (
             not source.generator and BuiltHtml.fits([f for f, _ in files() if wants(f)])
         )
@@ -93,7 +89,7 @@ def _decided(source: SourceSettings, found: ReadPlan) -> ReadPlan:
 
 def _sites(
     top: Path, generator: str, overrides: Overrides, notices: list[str], is_built: Callable[[], bool]
-) -> Iterator[Site]:
+) -> Iterator[Generator]:
     """The sites that may publish the folder: its own, then one just below it, then one around it.
 
     Settings that can't be read may exclude pages, so they stop the build of anything but built HTML.
@@ -121,12 +117,12 @@ def _sites(
 
 
 def _plan(
-    source: SourceSettings, path: Path, site: Site, notices: list[str], files: Sequence[tuple[str, str]] = ()
+    source: SourceSettings, path: Path, site: Generator, notices: list[str], files: Sequence[tuple[str, str]] = ()
 ) -> ReadPlan:
     top = path if path.is_dir() else path.parent
     project = min(project_of(site.home), project_of(top), key=lambda folder: len(folder.parts))
     files = files or list(walk(site.root, project))
-    wants = _filter(source)
+    wants = name_filter(source)
     above, below = (os.path.relpath(a, b).replace(os.sep, "/") + "/" for a, b in ((site.root, top), (top, site.root)))
 
     def name_of(file: str) -> str:
@@ -140,7 +136,7 @@ def _plan(
         return name if path == top or name == path.name else ""
 
     site = site.survey([file for file, why in files if not why and (site.config or wants(file))])
-    prefix = "".join(f"{part}/" for part in re.split(r"[/\\]", source.prefix) if part)
+    prefix = source.name_prefix
     jobs: list[PageJob] = []
     left_out: dict[str, list[str]] = defaultdict(list)
     for file, why in sorted(files):
@@ -160,7 +156,7 @@ def _plan(
     return ReadPlan(batch, jobs, dict(left_out), nav, [*notices, *site.notices])
 
 
-def _why_not(site: Site, file: str, why: str) -> str:
+def _why_not(site: Generator, file: str, why: str) -> str:
     if file.endswith("/"):
         return why
     if re.search("[\ud800-\udfff]", file):
@@ -174,7 +170,7 @@ def _why_not(site: Site, file: str, why: str) -> str:
     return ""
 
 
-def _filter(source: SourceSettings) -> Callable[[str], bool]:
+def name_filter(source: SourceSettings) -> Callable[[str], bool]:
     try:
         include, exclude = GitIgnoreSpec.from_lines(source.include), GitIgnoreSpec.from_lines(source.exclude)
     except (ValueError, re.error) as error:

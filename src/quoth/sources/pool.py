@@ -18,7 +18,7 @@ from threading import Lock
 from typing import Any
 
 from quoth.core.section import Page
-from quoth.sources.page_reader import MAX_MEMORY, PageJob, SourceContext, read_page
+from quoth.sources.jobs import MAX_MEMORY, PageJob, SourceContext, read_page
 
 PAGES_PER_WORKER = 100
 MAX_SECONDS = 30

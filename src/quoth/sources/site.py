@@ -1,4 +1,4 @@
-"""The seam between reading and a generator's conventions. A generator is one subclass of `Site`."""
+"""Where a site publishes its files, and the globs that choose them."""
 
 import posixpath
 import re
@@ -6,16 +6,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar, Self
+from typing import ClassVar
 from urllib.parse import quote, urlsplit
 
 from pathspec import GitIgnoreSpec
 
 from quoth.core.errors import QuothError
-from quoth.sources.outline import Document
-
-if TYPE_CHECKING:
-    from quoth.sources.page_reader import PageReader
 
 MARKDOWN = (".md", ".markdown", ".mdown", ".mkdn", ".mkd")
 HTML = (".html", ".htm", ".xhtml")
@@ -40,11 +36,11 @@ class Overrides:
 
 @dataclass(frozen=True, kw_only=True)
 class Site:
-    """Paths are relative to `root`. The repr holds all that a page depends on besides its own files."""
+    """The addresses of a site's files, whose paths are relative to `root`.
 
-    name: ClassVar[str]
-    config: ClassVar[str] = ""
-    """The settings file that tells the generator's projects, as a message names it."""
+    The repr holds all that a page depends on besides its own files.
+    """
+
     index_names: ClassVar[tuple[str, ...]] = ("index",)
     has_drafts: ClassVar[bool] = True
     """False for a generator that publishes a page whatever its front matter says."""
@@ -56,27 +52,6 @@ class Site:
     style: str = "html"
     lang: str = ""
     version: str = ""
-    nav: tuple[str, ...] = field(default=(), repr=False)
-    """The pages that the navigation lists."""
-    notices: tuple[str, ...] = field(default=(), repr=False)
-    undecided: tuple[str, ...] = field(default=(), repr=False)
-    """The settings that choose the published pages, and whose values only a build knows."""
-
-    @classmethod
-    def load(cls, folder: Path, overrides: Overrides) -> Self | None:
-        """The site whose settings lie in this folder, if any do."""
-        raise NotImplementedError
-
-    def survey(self, paths: Sequence[str]) -> Self:
-        """The site once it knows all of its files, for what one page takes from others."""
-        return self
-
-    def leaves_out(self, path: str) -> str:
-        """Why the file is not a published page; empty if it is one."""
-        raise NotImplementedError
-
-    def read(self, page: "PageReader") -> Document:
-        raise NotImplementedError
 
     def route(self, path: str) -> str:
         """Where a file is published, below the base."""

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from quoth.answers.excerpt import Excerpt, choose_spans
 from quoth.answers.templates import standalone
-from quoth.checks.operations import is_operation
 from quoth.core.prompts import as_data
 from quoth.models.chat import estimate_tokens
 from quoth.search.index import Index
@@ -32,7 +31,7 @@ class Passage:
 
     @property
     def is_operation(self) -> bool:
-        return is_operation(self.excerpt.section)
+        return bool(self.excerpt.section.api)
 
 
 class PromptPassages:

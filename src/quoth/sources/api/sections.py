@@ -2,22 +2,39 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from urllib.parse import quote
 
+from quoth.config import Settings
 from quoth.core.section import Page, Section
 from quoth.core.strings import Strings
 from quoth.markup.blocks import plain, sentences
 from quoth.markup.commonmark import CONTROLS, code, escape, paragraph, pipe_table
+from quoth.sources.api.descriptions import read_descriptions
 from quoth.sources.api.operation import PLACEHOLDER, Description, Field, Operation
 from quoth.sources.api.schemas import CUT
 from quoth.sources.api.suppliers import Need, find_needs
+from quoth.sources.source import Corpus, ReadProgress
 
 MAX_PURPOSE = 4000
 MAX_NOTE = 200
 MAX_ROWS = 80
 MAX_RELATED = 6
 MAX_CHOICES = 12
+
+
+@dataclass(frozen=True)
+class ApiSource:
+    """The operations of all [[apis]], as a source."""
+
+    settings: Settings
+
+    def read(self, previous: Mapping[str, Page], progress: ReadProgress) -> Corpus:
+        apis, strings = self.settings.apis, Strings(self.settings.strings)
+        described = list(zip(apis, read_descriptions(apis), strict=True))
+        pages = [page for api, each in described for page in api_pages(each, api.docs_url, strings).values()]
+        return Corpus(pages, notices=[notice for _, each in described for notice in each.notices], generators=["api"])
 
 
 def api_pages(description: Description, docs_url: str, strings: Strings) -> dict[Operation, Page]:
@@ -41,7 +58,8 @@ def api_pages(description: Description, docs_url: str, strings: Strings) -> dict
         related = [each for each in dict.fromkeys(near) if each != operation][:MAX_RELATED]
         body = "\n\n".join(filter(None, _blocks(operation, related, strings)))
         title = _line(re.split(r"(?<=\w{3})\.(?: (?=[A-Z])|$)", operation.summary)[0] or operation.key, MAX_NOTE)
-        section = Section(name, docs_link(operation, docs_url), title, _line(operation.key), CONTROLS.sub("", body))
+        url, text = docs_link(operation, docs_url), CONTROLS.sub("", body)
+        section = Section(name, url, title, _line(operation.key), text, api=description.name)
         pages[operation] = Page(name, (section,))
     return pages
 

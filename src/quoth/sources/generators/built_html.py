@@ -6,10 +6,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
+from quoth.sources.generator import Generator
 from quoth.sources.html.search_index import unsearched
 from quoth.sources.outline import Document
 from quoth.sources.page_reader import PageReader
-from quoth.sources.site import HTML, MARKDOWN, NOT_A_PAGE, Overrides, Site
+from quoth.sources.site import HTML, MARKDOWN, NOT_A_PAGE, Overrides
 
 _FURNITURE = re.compile(
     r"(^|/)(_static|_sources|_modules|_images|_downloads)/"
@@ -22,7 +23,7 @@ NOT_IN_SEARCH = "not in the site's own search index"
 
 
 @dataclass(frozen=True, kw_only=True)
-class BuiltHtml(Site):
+class BuiltHtml(Generator):
     name = "html"
     trusts_canonical: bool = False
     has_search_page: bool = field(default=False, repr=False)

@@ -9,13 +9,14 @@ from pathlib import Path
 from typing import Any, Self
 
 from quoth.sources.files import Unreadable, read_text, settings_file
+from quoth.sources.generator import Generator
 from quoth.sources.javascript_config import SPREAD, exported, read_config, setting
 from quoth.sources.markdown.blocks import read_markdown
 from quoth.sources.markdown.dialect import github_slug
 from quoth.sources.markdown.mdx import Mdx
 from quoth.sources.outline import Document
 from quoth.sources.page_reader import PageReader
-from quoth.sources.site import BLOG_POST, EXCLUDED, NOT_A_PAGE, Overrides, Site, anchored, matches, unreadable
+from quoth.sources.site import BLOG_POST, EXCLUDED, NOT_A_PAGE, Overrides, anchored, matches, unreadable
 from quoth.sources.unpublished import DRAFT, withheld_by
 from quoth.sources.yaml_values import UNKNOWN, flag, front_matter, is_computed, string, strings, table
 
@@ -39,7 +40,7 @@ class Mount:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Docusaurus(Site):
+class Docusaurus(Generator):
     name = "docusaurus"
     config = "docusaurus.config.js"
 

@@ -14,12 +14,13 @@ from urllib.parse import quote
 
 from quoth.core.errors import QuothError
 from quoth.sources.files import Unreadable, decode, project_of, read_inside, read_text, settings_file
+from quoth.sources.generator import Generator
 from quoth.sources.markdown.blocks import read_markdown
 from quoth.sources.markdown.dialect import EMOJI, Dialect, indent, outside_code
 from quoth.sources.markdown.inline import attribute
 from quoth.sources.outline import Document
 from quoth.sources.page_reader import BAD_INCLUDE, PageReader
-from quoth.sources.site import BLOG_POST, EXCLUDED, MARKDOWN, NOT_A_PAGE, Overrides, Site, matches, unreadable
+from quoth.sources.site import BLOG_POST, EXCLUDED, MARKDOWN, NOT_A_PAGE, Overrides, matches, unreadable
 from quoth.sources.yaml_values import (
     UNKNOWN,
     flag,
@@ -42,7 +43,7 @@ _PLUGIN_INCLUDE = re.compile(r"""^([ \t]*)\{%-?\s*include(?:-markdown)?\s+["']([
 
 
 @dataclass(frozen=True, kw_only=True)
-class MkDocs(Site):
+class MkDocs(Generator):
     name = "mkdocs"
     config = "mkdocs.yml"
     has_drafts = False

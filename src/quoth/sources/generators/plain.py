@@ -7,12 +7,13 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
+from quoth.sources.generator import Generator
 from quoth.sources.markdown.blocks import read_markdown
 from quoth.sources.markdown.dialect import Anchors, Dialect, github_slug
 from quoth.sources.markdown.mdx import Mdx
 from quoth.sources.outline import Document, Heading, Item
 from quoth.sources.page_reader import PageReader
-from quoth.sources.site import HTML, MARKDOWN, NOT_A_PAGE, Overrides, Site
+from quoth.sources.site import HTML, MARKDOWN, NOT_A_PAGE, Overrides
 from quoth.sources.unpublished import DRAFT, Withheld, withheld_by
 from quoth.sources.yaml_values import front_matter
 
@@ -24,7 +25,7 @@ _SOURCE_LINE = re.compile(r"(?:source|url): *<?(https?://[^\s<>]+)>?(?:\n|$)", r
 
 
 @dataclass(frozen=True, kw_only=True)
-class Plain(Site):
+class Plain(Generator):
     name = "plain"
     index_names = ("index", "README")
     marked_up: frozenset[str] = field(default=frozenset(), repr=False)

@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import Self
 
 from quoth.sources.files import Unreadable, read_text, settings_file
+from quoth.sources.generator import Generator
 from quoth.sources.outline import Document
 from quoth.sources.page_reader import PageReader
 from quoth.sources.python_config import assignments
 from quoth.sources.rst.references import CrossReferences, scan
-from quoth.sources.site import EXCLUDED, NOT_A_PAGE, Overrides, Site, anchored, matches, unreadable
+from quoth.sources.site import EXCLUDED, NOT_A_PAGE, Overrides, anchored, matches, unreadable
 from quoth.sources.yaml_values import UNKNOWN, is_computed, string, strings, table
 
 _SIGNS = frozenset({"project", "extensions", "master_doc", "root_doc", "html_theme", "exclude_patterns"})
@@ -21,7 +22,7 @@ _SELECTORS = ("exclude_patterns", "include_patterns")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Sphinx(Site):
+class Sphinx(Generator):
     name = "sphinx"
     config = "conf.py"
     has_drafts = False

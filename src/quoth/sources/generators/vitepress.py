@@ -11,12 +11,13 @@ from typing import Any, Self
 
 from quoth.markup import commonmark as md
 from quoth.sources.files import read_text, settings_file
+from quoth.sources.generator import Generator
 from quoth.sources.javascript_config import SPREAD, read_config, setting
 from quoth.sources.markdown.blocks import read_markdown
 from quoth.sources.markdown.dialect import EMOJI, Dialect, indent, outside_code
 from quoth.sources.outline import Document
 from quoth.sources.page_reader import BAD_INCLUDE, PageReader
-from quoth.sources.site import EXCLUDED, NOT_A_PAGE, Overrides, Site, anchored, matches, unreadable
+from quoth.sources.site import EXCLUDED, NOT_A_PAGE, Overrides, anchored, matches, unreadable
 from quoth.sources.yaml_values import UNKNOWN, flag, front_matter, is_computed, string, strings, table
 
 _INCLUDE = re.compile(r"`[^`\n]*`|<!-- *@include: *+([^#{}<>\n]+?)(?:#([\w-]+))?(?:\{(\d{0,9}),(\d{0,9})\})? ?-->")
@@ -27,7 +28,7 @@ _PARAMETER = re.compile(r"(:\w+(?:\(\.[*+]\)|[*+])?)")
 
 
 @dataclass(frozen=True, kw_only=True)
-class VitePress(Site):
+class VitePress(Generator):
     name = "vitepress"
     config = ".vitepress folder"
     has_drafts = False

@@ -1,0 +1,44 @@
+"""The seam between the index and whatever gives it pages: a folder, API descriptions or another package."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from quoth.core.section import Page
+
+ReadProgress = Callable[[int, int], None]
+"""Called with the number of pages that are read, and of all pages."""
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """A page that could not be read."""
+
+    page: str
+    why: str
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Pages, with an account of what is not among them."""
+
+    pages: Sequence[Page]
+    skipped: Sequence[Skipped] = ()
+    notices: Sequence[str] = ()
+    generators: Sequence[str] = ()
+    """The kinds of docs that were read, such as mkdocs."""
+
+
+class Source(Protocol):
+    def read(self, previous: Mapping[str, Page], progress: ReadProgress) -> Corpus:
+        """All of the source's pages. One of the last build may be given again if its stamp shows no change."""
+
+
+def markdown_page(name: str, text: str, url: str = "", *, title: str = "") -> Page:
+    """Cuts a Markdown text into sections, with GitHub's anchors and with links that are resolved against `url`.
+
+    A draft has no sections. No include is followed. Raises QuothError for a text that is beyond the limits.
+    """
+    from quoth.sources.markdown.text import read_text_page
+
+    return read_text_page(name, text, url, title)
