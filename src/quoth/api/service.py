@@ -10,9 +10,10 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from quoth.answers.excerpt import choose_excerpts
-from quoth.answers.loop import DraftLoop
+from quoth.answers.loop import DraftLoop, Withdrawn
 from quoth.answers.templates import quoted, retrieved, said
-from quoth.api.agent import Agent, AgentContext, NoAnswer
+from quoth.api.agent.answering import Agent
+from quoth.api.agent.context import AgentContext
 from quoth.api.catalog import Catalog
 from quoth.api.client.caller import Caller
 from quoth.api.dispatch import CANDIDATES, ApiQuestion, Dispatcher, within
@@ -25,6 +26,7 @@ from quoth.core.answer import Answer, Outcome
 from quoth.core.pending import Pending
 from quoth.core.prompts import Prompts
 from quoth.core.strings import Strings
+from quoth.models.chat import ModelError
 from quoth.search.index import Index
 from quoth.search.pins import put_first
 from quoth.sources.api import Operation
@@ -121,7 +123,7 @@ class LiveApis:
                 loop = DraftLoop(turn, turn.chat, reviewer, self._plugins, self._settings, self._strings)
                 try:
                     return await Agent(context, renderer, loop).answer(asked)
-                except NoAnswer as failure:
-                    log.warning("The model gave no answer from live data (%s).", failure)
+                except (ModelError, Withdrawn) as failure:
+                    log.warning("The model gave no answer from live data (%s).", failure.reason)
                     turn.report.notice(self._strings("live.no_model"))
             return await DirectQuery(turn, catalog, caller, renderer, self._strings).answer(asked)

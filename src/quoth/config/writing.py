@@ -8,7 +8,7 @@ from quoth.config.table import SettingsTable
 
 
 class JudgeSettings(SettingsTable):
-    """Each pass that is on costs one more model call a draft."""
+    """The optional passes. Each that is on costs one more model call a draft."""
 
     self_review: bool = Field(False, description="The model edits its draft before the checks.")
     faithfulness: bool = Field(False, description="The model judges each claim against the evidence.")

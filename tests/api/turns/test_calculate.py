@@ -22,8 +22,8 @@ def work(rows=ROWS, complete=True, **asked):
     return calculate(Calculation(results=[1], **asked), [Fetch({}, result)], "row")
 
 
-def values(worked):
-    return [tuple(row.values()) for row in worked.rows]
+def values(computed):
+    return [tuple(row.values()) for row in computed.rows]
 
 
 @given(
@@ -69,8 +69,8 @@ def test_filters_periods_and_changes(asked, expected):
 
 
 def test_what_is_worked_out_from_part_of_a_list_is_no_evidence():
-    worked = work(complete=False, measure="sum", of="sold")
-    assert (values(worked), worked.exact) == ([(65.5, "of the rows fetched only")], [])
+    computed = work(complete=False, measure="sum", of="sold")
+    assert (values(computed), computed.exact) == ([(65.5, "of the rows fetched only")], [])
 
 
 @pytest.mark.parametrize(

@@ -7,17 +7,17 @@ from typing import Protocol
 
 
 class CacheBackend(Protocol):
-    """Both methods may block or raise, and are called from several threads. Times are seconds since the epoch."""
+    """A store of answers. Its methods may block or raise, and run in several threads. Times are epoch seconds."""
 
     def put(self, key: str, question: str, answer: str, expires: float) -> None:
-        """`key` is 64 hex digits that many questions share; `answer` is JSON."""
+        """Stores an answer. `key` is 64 hex digits that many questions share; `answer` is JSON."""
 
     def recent(self, key: str, now: float, limit: int) -> list[tuple[str, str]]:
         """The key's unexpired questions and answers, newest first."""
 
 
 class MemoryCache:
-    """Past `size` answers, the oldest goes."""
+    """Keeps the latest `size` answers in memory."""
 
     def __init__(self, size: int = 1000) -> None:
         self._size = size

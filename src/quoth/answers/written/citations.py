@@ -1,4 +1,4 @@
-"""A vetted text as an answer: its sources, and HTML in which each citation leads to one."""
+"""A checked text as an answer: its sources, and HTML in which each citation leads to one."""
 
 import re
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ _MARK = re.compile(r"<code\b.*?</code>|<a .*?</a>|\[([1-9][0-9]{0,2})\]", re.DOT
 
 
 def source_of(passage: Passage) -> Citation:
-    """The quote is the passage. Rows from deep in a table come with their header only if all between is short."""
+    """The citation that quotes a passage. Rows deep in a table keep their header only if all between is short."""
     section, spans = passage.excerpt.section, passage.excerpt.spans
     start, end = spans[0][0], spans[-1][1]
     return source(section, section.text[start if end - start <= BUDGET else spans[-1][0] : end])

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 
 from quoth.answers.loop import DraftLoop, Withdrawn
 from quoth.answers.templates import make_answer
-from quoth.api.agent.context import AgentContext, NoAnswer
-from quoth.api.agent.datasets import Dataset, Fetch
-from quoth.api.agent.exchange import DataDrafter
+from quoth.api.agent.context import AgentContext
+from quoth.api.agent.datasets import Dataset, Fetch, distinct_fetches
+from quoth.api.agent.drafting import DataDrafter
 from quoth.api.agent.planning import Part, make_plan
 from quoth.api.dispatch import ApiQuestion, DocsCoverage
 from quoth.api.query.tables import COLUMNS, ResultRenderer
@@ -44,26 +44,23 @@ class Agent:
         self._question, self._loop = context.turn.question, loop
 
     async def answer(self, asked: ApiQuestion) -> Answer | Pending | None:
-        """The answer, or None if it is for the docs. Raises `NoAnswer` if the model fails with nothing to show."""
+        """The answer, or None if it is for the docs. With nothing to show, raises `ModelError` or `Withdrawn`."""
         self._question = f"{asked.earlier} {self._question}".strip()
         self._context.turn.report.status("plan", self._strings("live.planning"))
-        try:
-            plan = await make_plan(self._context, asked)
-        except ModelError as error:
-            raise NoAnswer(error.reason) from None
-        if plan.kind == "change":
+        kind, parts = await make_plan(self._context, asked)
+        if kind == "change":
             route = await asyncio.to_thread(self._context.catalog.route, self._question, purpose="change")
             return self._renderer.change(route)
-        if plan.kind == "docs":
+        if kind == "docs":
             return None
-        done = await asyncio.gather(*map(self._section, plan.parts)) if plan.kind != "unreachable" else []
+        done = await asyncio.gather(*map(self._section, parts)) if kind != "unreachable" else []
         if pending := next((each for each in done if isinstance(each, Pending)), None):
             return pending
         sections = [each for each in done if isinstance(each, _Section)]
         if any(section.text for section in sections):
-            return await self._finish(plan.parts, sections)
+            return await self._finish(parts, sections)
         if reason := next((section.reason for section in sections if section.reason), None):
-            raise NoAnswer(reason)
+            raise Withdrawn(reason)
         if asked.docs >= DocsCoverage.COVER:
             return None
         return self._renderer.closest("live.unreachable", asked.route.operations, "unreachable")
@@ -76,12 +73,12 @@ class Agent:
         try:
             reply = await drafter.draft()
         except ModelError as error:
-            # What was fetched so far may be only a step on the way, unless it was worked on or is what was planned.
-            is_enough = any(dataset.worked or dataset.operation == part.bound for dataset in datasets)
+            # What was fetched so far may be only a step on the way, unless it was calculated or is what was planned.
+            is_enough = any(dataset.computed or dataset.operation == part.bound for dataset in datasets)
             return self._tables(datasets, error.reason) if is_enough else _Section(reason=error.reason)
         if isinstance(reply, Pending):
             return reply
-        fetches = _fetches(datasets)
+        fetches = distinct_fetches(datasets)
         if fetches and not any(each.result.ok for each in fetches):
             return replace(self._tables(datasets, fetches[0].result.reason or "status"), notices=())
         if drafter.refusal(reply.text):
@@ -96,16 +93,16 @@ class Agent:
 
     def _tables(self, datasets: Sequence[Dataset], reason: str, checks: Sequence[CheckResult] = ()) -> _Section:
         """The data in place of the model's words: what was calculated, or else what the last operation gave."""
-        shown = [dataset for dataset in datasets if dataset.worked][-3:]
+        shown = [dataset for dataset in datasets if dataset.computed][-3:]
         shown = shown or [dataset for dataset in datasets if dataset.operation == datasets[-1].operation]
         text = "\n\n".join(map(self._table, shown))
         notice = self._strings("live.withdrawn" if checks else "live.no_model")
         return _Section(strip_links(text), datasets, checks, reason=reason, notices=[notice])
 
     def _table(self, dataset: Dataset) -> str:
-        if not (dataset.worked and any(each.rows for each in dataset.fetches)):
+        if not (dataset.computed and any(each.rows for each in dataset.fetches)):
             return "\n\n".join(self._renderer.result(each.result, dataset.asked) for each in dataset.fetches)
-        lead = escape(self._strings("live.computed", how=dataset.worked.how))
+        lead = escape(self._strings("live.computed", how=dataset.computed.how))
         if not dataset.rows:
             return f"{lead} {escape(self._strings('live.no_rows'))}"
         if len(dataset.rows) > self._renderer.most_rows:
@@ -125,7 +122,7 @@ class Agent:
             review = await self._loop.reviewer.final_review(self._question, text, text)
             checks += review.checks
             caveats = [review.note] if review.note else caveats
-        fetches = _fetches([dataset for section in sections for dataset in section.datasets])
+        fetches = distinct_fetches([dataset for section in sections for dataset in section.datasets])
         results = [each.result for each in fetches]
         short = [each.result for each in fetches if each.falls_short]
         partial = bool(caveats or short) or not all(section.text for section in sections)
@@ -148,7 +145,3 @@ class Agent:
         if (rest := len(requests) - NAMED_REQUESTS) > 0:
             requests[NAMED_REQUESTS:] = [self._strings("live.more_requests", count=rest)]
         return self._strings("live.partial" if partial else "live.complete", requests=", ".join(requests))
-
-
-def _fetches(datasets: Sequence[Dataset]) -> list[Fetch]:
-    return list({id(each.result): each for dataset in datasets for each in dataset.fetches}.values())

@@ -11,7 +11,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from quoth.api.agent.datasets import REQUEST, Fetch, Worked
+from quoth.api.agent.datasets import REQUEST, Computed, Fetch
 from quoth.api.query.rows import Row, field_names, stems, written
 
 _NUMERIC = re.compile(r"-?\d{1,30}(?:\.\d{1,30})?")
@@ -58,8 +58,8 @@ class Calculation(BaseModel):
     fields: list[str] = Field([], max_length=12)
 
 
-def calculate(asked: Calculation, fetches: Sequence[Fetch], noun: str) -> Worked:
-    """`noun` is what the rows are, and names a count of them."""
+def calculate(asked: Calculation, fetches: Sequence[Fetch], noun: str) -> Computed:
+    """Carries out a calculation over the fetched rows. `noun` is what they are, and names a count of them."""
     rows = [row for each in fetches for row in each.rows]
     keys = [*asked.group_by, *filter(None, [asked.change_over])]
     known = [*field_names([each.tags for each in fetches]), *field_names(rows)]
@@ -82,7 +82,7 @@ def calculate(asked: Calculation, fetches: Sequence[Fetch], noun: str) -> Worked
     filters |= {f"{each.field}_is": f"not {written(each.value)}" for each in asked.where if each.test == "!="}
     conditions = [_named_by(each) for each in asked.where]
     kept = ranked[: asked.limit or None]
-    return Worked(kept, _how(asked), exact, filters, conditions, is_whole, len(found), asked.measure != "rows")
+    return Computed(kept, _how(asked), exact, filters, conditions, is_whole, len(found), asked.measure != "rows")
 
 
 def _named_by(condition: Condition) -> set[str]:
@@ -99,7 +99,7 @@ def _plain(name: str) -> str:
 
 
 def _read(row: Row, name: str) -> Any:
-    """`created_at:month` is the month of that date."""
+    """A row's value for a field. `created_at:month` is the month of that date."""
     value = row.get(_plain(name))
     if _plain(name) == name or value is None:
         return value
@@ -140,7 +140,7 @@ def _folded(value: Any) -> str:
 
 
 def _keys(row: Row, names: Sequence[str]) -> list[tuple[Any, ...]]:
-    """A row with several labels is in the group of each."""
+    """The keys of a row's groups. A row with several labels is in the group of each."""
     keys: list[tuple[Any, ...]] = [()]
     for name in names:
         value = _read(row, name)
@@ -169,7 +169,7 @@ def _measured(
     for key, members in groups.items():
         value, gap = _value(asked, members, sources.get(key, fetches), by_request)
         found.append(dict(zip(names, key, strict=True)) | {column: value} | ({"note": gap} if gap else {}))
-        exact += found[-1:] * (not gap)
+        exact += [] if gap else found[-1:]
     return found, exact
 
 
@@ -224,7 +224,7 @@ def _order(value: Any) -> tuple[bool, float, str]:
 
 
 def _ranked(rows: list[Row], asked: Calculation, column: str) -> list[Row]:
-    """Periods run forward, movers by the size of their change, and other groups from the largest."""
+    """Sorts the rows: periods forward, movers by the size of their change, and other groups from the largest."""
     periods = [name for name in asked.group_by if _plain(name) != name]
     name = column if asked.sort_by in (asked.measure, asked.of) and asked.sort_by and column else asked.sort_by
     if name and rows and name not in field_names(rows):
@@ -240,7 +240,7 @@ def _ranked(rows: list[Row], asked: Calculation, column: str) -> list[Row]:
 
 
 def _how(asked: Calculation) -> str:
-    """Only field names and the reader's filters: a model has no room here for words of its own."""
+    """Describes a calculation in field names and filters alone, which leaves a model no room for its own words."""
     tests = " and ".join(f"{each.field} {each.test} {_shown(each.value)}" for each in asked.where)
     parts = {
         "of": asked.of,

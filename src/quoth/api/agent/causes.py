@@ -1,4 +1,4 @@
-"""Data shows what happened, and seldom why. A cause stays only if a field of the data gives it as one."""
+"""Removes the causes that a draft gives, unless a field of the data gives them. Data seldom shows why."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -41,7 +41,7 @@ def remove_causes(markdown: str, rows: Sequence[Row], *, failed: bool) -> tuple[
             kept = sentence[: cause.start()].rstrip(" ,;:(—–-")
             kept = "" if cause["verb"] or _HANGING.search(kept) or kept.count("**") % 2 else kept
             removed.append(sentence[len(kept) :].strip(" ,;"))
-            text = f"{text[:start]}{kept}{'.' * bool(kept)}{text[end:]}"
+            text = f"{text[:start]}{kept}{'.' if kept else ''}{text[end:]}"
         return text.strip()
 
     kept_lines = []

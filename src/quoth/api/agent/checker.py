@@ -33,7 +33,7 @@ def check_draft(
 ) -> CheckedDraft:
     """Removes unfounded causes, and checks the rest. `evidence` is the data as the model read it."""
     failed = any(each.falls_short for dataset in datasets for each in dataset.fetches)
-    rows = [row for dataset in datasets if not dataset.worked for row in dataset.rows]
+    rows = [row for dataset in datasets if not dataset.computed for row in dataset.rows]
     text, causes = remove_causes(rebuild(text, RebuildRules(cite=lambda _: None)), rows, failed=failed)
     # A cut may leave markup open, so the text is written out once more.
     draft = Draft(rebuild(text, RebuildRules()) if causes else text, question, evidence)
@@ -68,10 +68,10 @@ def _figures(text: str, datasets: Sequence[Dataset], question: str) -> FigureRep
 
 def _unqualified(text: str, datasets: Sequence[Dataset], question: str) -> Iterator[str]:
     """Figures that only a filtered calculation bears out, where the words beside them leave the filter out."""
-    filtered = [dataset.worked.conditions for dataset in datasets if dataset.worked and dataset.worked.conditions]
+    filtered = [dataset.computed.conditions for dataset in datasets if dataset.computed and dataset.computed.conditions]
     if not filtered:
         return
-    plain = [dataset for dataset in datasets if not (dataset.worked and dataset.worked.conditions)]
+    plain = [dataset for dataset in datasets if not (dataset.computed and dataset.computed.conditions)]
     blocks, places = text.split("\n\n"), []
     for before, block in zip(["", *blocks], blocks, strict=False):
         places += [f"{before}\n{block}"] if re.match(r"[-*+|] |\d+[.)] ", block) else sentences(block)

@@ -26,12 +26,10 @@ EARLIER_MESSAGES = 4
 EARLIER_CHARS = 300
 
 
-class NoAnswer(Exception):
-    """The model failed, or did nothing that could be shown. The message is a reason's code."""
-
-
 @dataclass
 class AgentContext:
+    """The model, the operations and the caller of one turn."""
+
     turn: Turn
     chat: Chat
     catalog: Catalog
@@ -45,7 +43,7 @@ class AgentContext:
     _locks: dict[str, asyncio.Lock] = field(default_factory=dict)
 
     async def call(self, operation: Operation, arguments: Mapping[str, Any], first: int | None = None) -> CallResult:
-        """The same call is sent once a turn, however many parts of a briefing want it."""
+        """Calls an operation. The same call is sent once a turn, however many parts of a briefing want it."""
         key = json.dumps([operation.api, operation.key, arguments, first], sort_keys=True)
         async with self._locks.setdefault(key, asyncio.Lock()):
             if key not in self._results:
@@ -80,7 +78,7 @@ class AgentContext:
         return "\n".join([*before, as_data("question", self.turn.question)])
 
     def listed(self, operations: Iterable[Operation], tokens: int, *, detailed: int) -> str:
-        """As many as fit. The first `detailed` come with their parameters and fields."""
+        """Lists as many operations as fit. The first `detailed` come with their parameters and fields."""
         lines = []
         for at, operation in enumerate(dict.fromkeys(operations)):
             short = f"{self.name(operation)} - {' '.join(operation.summary.split())[:120]}"
@@ -105,4 +103,4 @@ def _parameter(name: str, parameter: Field) -> str:
     choices = "|".join(map(str, parameter.schema.get("enum", [])[:MOST_CHOICES]))
     default = f", default {parameter.schema['default']}" if "default" in parameter.schema else ""
     about = choices or " ".join(parameter.description.split())[:60] or parameter.type
-    return f"{name}{'*' * parameter.required} ({about}{default})"
+    return f"{name}{'*' if parameter.required else ''} ({about}{default})"

@@ -22,10 +22,12 @@ VALUE_CHARS = 160
 
 @dataclass(frozen=True)
 class Fetch:
+    """One request that the model asked for, and its result."""
+
     arguments: Mapping[str, Any]
     result: CallResult
     name: str = ""
-    """Of the earlier row that its arguments came from."""
+    """The name of the earlier row that its arguments came from."""
 
     @property
     def tags(self) -> Row:
@@ -61,28 +63,30 @@ class Fetch:
         result = self.result
         # A request by id is known to the reader by the name of the row that had the id.
         joint = "&" if "?" in result.request else "?"
-        request = result.request + f"{joint}name={quote(self.name)}" * bool(self.name)
+        request = f"{result.request}{joint}name={quote(self.name)}" if self.name else result.request
         if not result.ok:
             return [{"request": request, "error": result.message}]
         fetched = {"request": request, "data": result.data, "complete": result.complete}
         if result.complete or result.total is None:
             return [fetched]
-        return [fetched, _worked_out([self.subject | {f"{noun(result.operation)}_count": result.total}], False)]
+        return [fetched, _computed_evidence([self.subject | {f"{noun(result.operation)}_count": result.total}], False)]
 
 
 def noun(operation: Operation) -> str:
-    """What its rows are."""
+    """The word for an operation's rows, from its path."""
     parts = [part for part in operation.path.split("/") if part and "{" not in part and part.lower() != "search"]
     return "_".join(name_words(parts[-1])) if parts else "row"
 
 
-def _worked_out(rows: Sequence[Row], is_whole: bool) -> dict[str, Any]:
+def _computed_evidence(rows: Sequence[Row], is_whole: bool) -> dict[str, Any]:
     data = [{name.removeprefix(REQUEST).replace(":", "_"): value for name, value in row.items()} for row in rows]
     return {"request": "calculation", "data": data, "complete": is_whole}
 
 
 @dataclass(frozen=True)
-class Worked:
+class Computed:
+    """The result of a calculation."""
+
     rows: list[Row]
     how: str
     exact: list[Row]
@@ -99,23 +103,23 @@ class Worked:
 
 @dataclass(frozen=True)
 class Dataset:
-    """Always of one operation."""
+    """The fetched or computed rows of one operation."""
 
-    number: int
     operation: Operation
     fetches: Sequence[Fetch]
-    worked: Worked | None = None
+    computed: Computed | None = None
     wanted: Sequence[str] = ()
     asked: Collection[str] = field(default=(), repr=False)
+    number: int = 0
 
     @cached_property
     def rows(self) -> list[Row]:
-        return self.worked.rows if self.worked else [row for each in self.fetches for row in each.rows]
+        return self.computed.rows if self.computed else [row for each in self.fetches for row in each.rows]
 
     @cached_property
     def fields(self) -> list[str]:
-        """The most telling first."""
-        if self.worked and not self.wanted and all(len(row) <= SAMPLE_FIELDS for row in self.rows):
+        """The names of the fields, the most informative first."""
+        if self.computed and not self.wanted and all(len(row) <= SAMPLE_FIELDS for row in self.rows):
             return list(dict.fromkeys(name for row in self.rows for name in row))
         varied = [key for key in self.fetches[0].tags if len({str(each.tags.get(key)) for each in self.fetches}) > 1]
         own = [name for name in best_fields(self.rows[:200], self.asked) if not name.startswith(REQUEST)]
@@ -125,44 +129,53 @@ class Dataset:
     @cached_property
     def needed(self) -> list[str]:
         """The fields whose values the model reads. It hears only the names of the others, and may ask for them."""
-        if self.worked and self.worked.is_measured:
+        if self.computed and self.computed.is_measured:
             return self.fields
         own = [{name: value for name, value in row.items() if not name.startswith(REQUEST)} for row in self.rows[:200]]
         needed = {*self.wanted, *needed_fields(own, self.asked)}
         return [name for name in self.fields if name in needed or name.startswith(REQUEST)]
 
-    def told(self, most: int) -> str:
-        """For the model, with at most this many rows."""
-        if self.worked:
-            head = [f"{self.worked.how}: {self.worked.count} rows", *(f.summary for f in self.fetches if f.falls_short)]
+    def describe(self, most: int) -> str:
+        """The dataset as the model reads it, with at most this many rows."""
+        if self.computed:
+            head = [
+                f"{self.computed.how}: {self.computed.count} rows",
+                *(f.summary for f in self.fetches if f.falls_short),
+            ]
         else:
             head = [each.summary for each in self.fetches]
         is_record = len(self.rows) == 1 and most > 3
         fields = self.needed[: max(len(self.wanted) + 2, RECORD_FIELDS if is_record else SAMPLE_FIELDS)]
-        rows = self.rows[: max(most, 1) * (3 if self.worked else 1)]
+        rows = self.rows[: max(most, 1) * (3 if self.computed else 1)]
         table = [_line(fields), *(_line([row.get(name) for name in fields]) for row in rows)] if rows and fields else []
-        rest = [f"({len(self.rows) - len(rows)} more rows: use calculate)"] * (len(self.rows) > len(rows))
+        rest = [f"({len(self.rows) - len(rows)} more rows: use calculate)"] if len(self.rows) > len(rows) else []
         others = [name for name in self.fields if name not in fields and not name.endswith("url")][:LISTED_FIELDS]
-        return "\n".join([*head, *table, *rest, *[f"other fields: {' '.join(others)}"] * bool(others and most)])
+        return "\n".join([*head, *table, *rest, *([f"other fields: {' '.join(others)}"] if others and most else [])])
 
     @property
     def evidence(self) -> list[dict[str, Any]]:
-        if not self.worked:
+        if not self.computed:
             return [found for each in self.fetches for found in each.evidence]
-        if not self.worked.exact:
+        if not self.computed.exact:
             return []
         # The rows say what was filtered, so that a count of some is not taken for a count of all.
         subjects = [each.subject for each in self.fetches]
         shared = {key: value for key, value in subjects[0].items() if all(each.get(key) == value for each in subjects)}
         return [
-            _worked_out([{**shared, **self.worked.filters, **row} for row in self.worked.exact], self.worked.is_whole)
+            _computed_evidence(
+                [{**shared, **self.computed.filters, **row} for row in self.computed.exact], self.computed.is_whole
+            )
         ]
+
+
+def distinct_fetches(datasets: Sequence[Dataset]) -> list[Fetch]:
+    return list({id(each.result): each for dataset in datasets for each in dataset.fetches}.values())
 
 
 def _line(values: Sequence[Any]) -> str:
     def short(value: Any) -> Any:
         if isinstance(value, list):
-            return [*map(short, value[:10]), *["…"] * (len(value) > 10)]
+            return [*map(short, value[:10]), *(["…"] if len(value) > 10 else [])]
         return f"{value[:VALUE_CHARS]}…" if isinstance(value, str) and len(value) > VALUE_CHARS else value
 
     return json.dumps([short(value) for value in values], ensure_ascii=False, separators=(",", ":"))

@@ -32,7 +32,7 @@ class PlanStep(BaseModel):
     title: str = ""
 
 
-class Planned(BaseModel):
+class Plan(BaseModel):
     kind: Literal["data", "briefing", "docs", "change", "unreachable"]
     steps: list[PlanStep] = []
 
@@ -48,18 +48,12 @@ class Part:
     """The operation that a section must draw on."""
 
 
-@dataclass(frozen=True)
-class Plan:
-    kind: str
-    parts: list[Part]
-
-
 def today() -> str:
     return datetime.now(UTC).date().isoformat()
 
 
-async def make_plan(context: AgentContext, asked: ApiQuestion) -> Plan:
-    """The planner sees the whole catalog if it fits, and else what is nearest to the question and to each clause."""
+async def make_plan(context: AgentContext, asked: ApiQuestion) -> tuple[str, list[Part]]:
+    """The plan's kind and parts. The model sees all of the catalog that fits, nearest to the question first."""
     clauses = [each for each in re.split(r"[,;:]| and ", context.turn.question) if each.strip()][:MOST_CLAUSES]
     routes = [
         asked.route.operations,
@@ -70,16 +64,14 @@ async def make_plan(context: AgentContext, asked: ApiQuestion) -> Plan:
     system = context.prompts("live_plan", today=today())
     room = context.chat.room(Request(system, [Message("user", context.question())])) - SCHEMA_TOKENS
     listed = context.listed([*nearest[:DETAILED], *context.own, *nearest, *rest], room * 3 // 4, detailed=DETAILED)
-    planned = await ask_json(
-        context.chat, Request(system, [Message("user", f"{listed}\n{context.question()}")]), Planned
-    )
+    plan = await ask_json(context.chat, Request(system, [Message("user", f"{listed}\n{context.question()}")]), Plan)
     helpers = (*context.own, *asked.route.operations[:8])
-    if planned.kind == "briefing" and planned.steps:
-        return Plan("briefing", [await _section(context, step, helpers) for step in _sections(context, planned.steps)])
-    steps = planned.steps[:MOST_STEPS]
+    if plan.kind == "briefing" and plan.steps:
+        return "briefing", [await _section(context, step, helpers) for step in _sections(context, plan.steps)]
+    steps = plan.steps[:MOST_STEPS]
     chosen = [found for step in steps if (found := context.find(step.operation))]
     task = "\n".join(f"{at}. {step.do[:200]} {step.operation[:200]}".strip() for at, step in enumerate(steps, 1))
-    return Plan("data" if planned.kind == "briefing" else planned.kind, [Part(task, (*chosen, *helpers))])
+    return plan.kind, [Part(task, (*chosen, *helpers))]
 
 
 def _sections(context: AgentContext, steps: list[PlanStep]) -> list[PlanStep]:

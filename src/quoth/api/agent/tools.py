@@ -2,15 +2,15 @@
 
 import asyncio
 import json
-from dataclasses import dataclass
+from dataclasses import replace
 from itertools import islice, product
-from typing import Any
+from typing import Any, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from quoth.api.agent.calculate import Calculation, Misuse, calculate
 from quoth.api.agent.context import AgentContext
-from quoth.api.agent.datasets import Dataset, Fetch, noun
+from quoth.api.agent.datasets import Dataset, Fetch, distinct_fetches, noun
 from quoth.api.query.binding import read_arguments
 from quoth.api.query.direct import ask_for, fields_of
 from quoth.api.query.rows import NAMES, stems
@@ -56,73 +56,40 @@ _SHAPES: dict[str, type[BaseModel]] = {
 }
 
 
-def _object(required: str, **properties: Any) -> dict[str, Any]:
-    return {"type": "object", "properties": properties, "required": required.split()}
-
-
-_TEXT, _WHOLE, _MAP = {"type": "string"}, {"type": "integer"}, {"type": "object", "additionalProperties": True}
-_TEXTS = {"type": "array", "items": _TEXT}
-# Written out, since generated schemas cost several times the tokens and use keywords that some servers refuse.
-_SCHEMAS = {
-    "fetch": _object(
-        "operation",
-        operation=_TEXT,
-        arguments=_MAP,
-        for_each=_MAP,
-        for_rows_of=_WHOLE,
-        from_fields=_MAP,
-        first=_WHOLE,
-        fields=_TEXTS,
-    ),
-    "calculate": _object(
-        "results",
-        results={"type": "array", "items": _WHOLE},
-        where={"type": "array", "items": _object("field value", field=_TEXT, test=_TEXT, value=_TEXT)},
-        group_by=_TEXTS,
-        measure=_TEXT,
-        of=_TEXT,
-        change_over=_TEXT,
-        sort_by=_TEXT,
-        ascending={"type": "boolean"},
-        limit=_WHOLE,
-        fields=_TEXTS,
-    ),
-    "find": _object("query", query=_TEXT),
-    "ask": _object("operation parameter", operation=_TEXT, parameter=_TEXT),
-}
-
-
-@dataclass(frozen=True)
-class _Draft:
-    """A sheet that has no number yet. Numbers follow the order of the calls, not that of the API's replies."""
-
-    operation: Operation
-    fetches: list[Fetch]
-    wanted: list[str]
+def _schema(kind: Any) -> dict[str, Any]:
+    """A bare JSON schema. Pydantic's cost several times the tokens, and use keywords that some servers refuse."""
+    if get_origin(kind) is list:
+        return {"type": "array", "items": _schema(get_args(kind)[0])}
+    if get_origin(kind) is dict:
+        return {"type": "object", "additionalProperties": True}
+    if not (fields := getattr(kind, "model_fields", None)):
+        return {"type": {int: "integer", bool: "boolean"}.get(kind, "string")}
+    properties = {name: _schema(field.annotation) for name, field in fields.items()}
+    required = [name for name, field in fields.items() if field.is_required() or field.default is None]
+    return {"type": "object", "properties": properties, "required": required}
 
 
 class Tools:
-    """For one question, or one part of a briefing."""
+    """Runs the model's tool calls, and keeps their results, for one question or one part of a briefing."""
 
     def __init__(self, context: AgentContext) -> None:
         self._context = context
         self._asked = stems(context.turn.question)
         self.datasets: list[Dataset] = []
-        self.offered = [Tool(name, context.prompts(f"live_{name}_tool"), schema) for name, schema in _SCHEMAS.items()]
+        self.offered = [Tool(name, context.prompts(f"live_{name}_tool"), _schema(_SHAPES[name])) for name in _SHAPES]
 
     async def run(self, calls: list[ToolCall]) -> list[Dataset | Pending | str]:
-        """All at once. A string is said to the model."""
+        """Runs the calls at once. Results are numbered in the order of the calls; a string is said to the model."""
         outputs: list[Dataset | Pending | str] = []
         for done in await asyncio.gather(*map(self._run, calls)):
-            if isinstance(done, Calculation):
-                outputs.append(await asyncio.to_thread(self._calculate, done))
-            elif isinstance(done, _Draft):
-                outputs.append(self._keep(done.operation, done.fetches, wanted=done.wanted))
-            else:
-                outputs.append(done)
+            output = await asyncio.to_thread(self._calculate, done) if isinstance(done, Calculation) else done
+            if isinstance(output, Dataset):
+                output = replace(output, number=len(self.datasets) + 1, asked=self._asked)
+                self.datasets.append(output)
+            outputs.append(output)
         return outputs
 
-    async def _run(self, call: ToolCall) -> _Draft | Calculation | Pending | str:
+    async def _run(self, call: ToolCall) -> Dataset | Calculation | Pending | str:
         if call.name not in _SHAPES:
             return self._refused(f"The tools are {', '.join(_SHAPES)}.")
         try:
@@ -141,10 +108,6 @@ class Tools:
     def _refused(self, why: str) -> str:
         return self._context.prompts("live_refused", why=why[:1000].replace("<", "‹"))
 
-    def _keep(self, operation: Operation, fetches: list[Fetch], **more: Any) -> Dataset:
-        self.datasets.append(Dataset(len(self.datasets) + 1, operation, fetches, asked=self._asked, **more))
-        return self.datasets[-1]
-
     def _operation(self, name: str) -> Operation:
         if not (operation := self._context.find(name)):
             raise Misuse("That is no operation on offer. Only reads can be called. Copy a listed name, or use find.")
@@ -155,13 +118,13 @@ class Tools:
             raise Misuse(f"There is no result {number} yet.")
         return self.datasets[number - 1]
 
-    async def _fetch(self, asked: GetData) -> _Draft:
+    async def _fetch(self, asked: GetData) -> Dataset:
         operation = self._operation(asked.operation)
-        seeds: list[tuple[dict[str, Any], str]] = [({}, "")]
+        per_row: list[tuple[dict[str, Any], str]] = [({}, "")]
         if asked.for_rows_of:
-            seeds = self._seeds(self._dataset(asked.for_rows_of), asked.from_fields)
+            per_row = self._row_arguments(self._dataset(asked.for_rows_of), asked.from_fields)
         cells = (dict(zip(asked.for_each, values, strict=True)) for values in product(*asked.for_each.values()))
-        every = ((asked.arguments | seed | cell, name) for cell in cells for seed, name in seeds)
+        every = ((asked.arguments | own | cell, name) for cell in cells for own, name in per_row)
         wanted = list(islice(every, MOST_AT_ONCE + 1))
         if not 0 < len(wanted) <= MOST_AT_ONCE:
             raise Misuse(f"One fetch makes from 1 to {MOST_AT_ONCE} requests.")
@@ -172,10 +135,10 @@ class Tools:
         if all(result.reason in _MISUSED for result in results):
             raise Misuse(results[0].message)
         fetches = [Fetch(given, result, name) for (given, name), result in zip(distinct, results, strict=True)]
-        return _Draft(operation, fetches, asked.fields)
+        return Dataset(operation, fetches, wanted=asked.fields)
 
-    def _seeds(self, dataset: Dataset, from_fields: dict[str, str]) -> list[tuple[dict[str, Any], str]]:
-        """Ids pass from one reply to the next request in code, so that none is dropped or miscopied."""
+    def _row_arguments(self, dataset: Dataset, from_fields: dict[str, str]) -> list[tuple[dict[str, Any], str]]:
+        """The arguments and name from each row. Code passes ids on, so that none is dropped or miscopied."""
         if not from_fields or not all(any(name in row for row in dataset.rows) for name in from_fields.values()):
             raise Misuse(
                 f"from_fields must map parameters to fields of result {dataset.number}, and it must have rows."
@@ -191,20 +154,20 @@ class Tools:
     def _calculate(self, asked: Calculation) -> Dataset | str:
         try:
             datasets = [self._dataset(number) for number in asked.results]
-            if any(dataset.worked for dataset in datasets):
+            if any(dataset.computed for dataset in datasets):
                 raise Misuse("Calculate from fetched results, not from a calculation.")
             operation = datasets[0].operation
             if any(dataset.operation != operation for dataset in datasets):
                 raise Misuse("One table comes from one operation. Calculate each operation's results apart.")
-            fetches = list({id(each.result): each for dataset in datasets for each in dataset.fetches}.values())
-            worked = calculate(asked, fetches, noun(operation))
+            fetches = distinct_fetches(datasets)
+            computed = calculate(asked, fetches, noun(operation))
         except Misuse as misuse:
             return self._refused(str(misuse))
         wanted = list(filter(None, [*asked.fields, asked.sort_by])) if asked.measure == "rows" else []
-        return self._keep(operation, fetches, worked=worked, wanted=wanted)
+        return Dataset(operation, fetches, computed=computed, wanted=wanted)
 
     def _ask(self, asked: AskReader) -> Pending:
-        """The reader is asked only for what is required and can't be found, and in Quoth's words."""
+        """Asks the reader, in Quoth's words, and only for what is required and can't be found."""
         context, operation = self._context, self._operation(asked.operation)
         fields, question = fields_of(context.catalog, operation), context.turn.question
         if asked.parameter not in fields or not fields[asked.parameter].required:

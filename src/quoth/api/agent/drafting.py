@@ -60,12 +60,12 @@ class DataDrafter:
 
     def evidence(self, tokens: int, cited: Sequence[Passage] = ()) -> str:
         for most in SAMPLES:
-            if estimate_tokens(text := "\n\n".join(dataset.told(most) for dataset in self.datasets)) <= tokens:
+            if estimate_tokens(text := "\n\n".join(dataset.describe(most) for dataset in self.datasets)) <= tokens:
                 break
         return text
 
     def check(self, text: str, question: str) -> CheckedDraft:
-        evidence = [dataset.told(SAMPLES[0]) for dataset in self.datasets]
+        evidence = [dataset.describe(SAMPLES[0]) for dataset in self.datasets]
         return check_draft(text, question, self.datasets, evidence, self._context.strings)
 
     def requests(self) -> Iterator[Request]:
@@ -91,4 +91,4 @@ class DataDrafter:
 
 
 def _framed(dataset: Dataset, most: int) -> str:
-    return as_data(f"evidence result={dataset.number}", dataset.told(most))
+    return as_data(f"evidence result={dataset.number}", dataset.describe(most))
