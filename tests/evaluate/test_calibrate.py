@@ -12,14 +12,14 @@ from support.cli import quoth
 from quoth.config import load_settings
 from quoth.core.errors import QuothError
 from quoth.core.section import Section
-from quoth.evaluate import saving
-from quoth.evaluate.calibrate import Calibrated
+from quoth.evaluate.calibrate import CalibrationResult
 from quoth.evaluate.cases import read_cases
 from quoth.evaluate.headings import heading_probes
+from quoth.evaluate.runner import CaseRunner
 from quoth.evaluate.statistics import Share
-from quoth.evaluate.thresholds import Goal, fit_decline, fit_quote, from_cases, quotes_worse, shipped
-from quoth.evaluate.trials import TrialRunner
+from quoth.evaluate.thresholds import Goal, fit_decline, fit_quote, from_cases, quotes_worse, shipped_thresholds
 from quoth.gate.verdict import Thresholds
+from quoth.search import fitted
 
 FILE, MANIFEST = Path("quoth.calibration.json"), Path(".quoth/index/manifest.json")
 scores = st.floats(0, 1).map(lambda score: round(score, 2))
@@ -112,22 +112,22 @@ def test_cases_whose_pages_are_gone_have_no_say(project, write, cases):
 
 
 def test_a_case_has_no_say_in_the_thresholds_that_judge_it(project, write, cases):
-    examiner = TrialRunner(load_settings())
-    trials = examiner.run(read_cases(Path(write(cases))))
-    right = [t for t in trials if t.page in t.case.pages and examiner.replay(t, examiner.at(0, 0)).outcome == "quoted"]
-    top = max(right, key=lambda trial: trial.verdict.evidence.confidence)
+    runner = CaseRunner(load_settings())
+    results = runner.run(read_cases(Path(write(cases))))
+    right = [t for t in results if t.page in t.case.pages and runner.replay(t, runner.at(0, 0)).outcome == "quoted"]
+    top = max(right, key=lambda result: result.verdict.evidence.confidence)
 
-    def scored(trial, confidence):
-        evidence = replace(trial.verdict.evidence, confidence=confidence)
-        return replace(trial, verdict=replace(trial.verdict, evidence=evidence))
+    def scored(result, confidence):
+        evidence = replace(result.verdict.evidence, confidence=confidence)
+        return replace(result, verdict=replace(result.verdict, evidence=evidence))
 
-    thresholds, left_out = from_cases(examiner, [scored(top, 0.3), *[scored(top, 0.9)] * 49], Goal(0.9, 0.03), {})
+    thresholds, left_out = from_cases(runner, [scored(top, 0.3), *[scored(top, 0.9)] * 49], Goal(0.9, 0.03), {})
     assert thresholds.quote == 0.3
-    assert [trial.outcome for trial in left_out].count("quoted") == 49
+    assert [result.outcome for result in left_out].count("quoted") == 49
 
 
 def test_without_cases_the_docs_alone_can_only_make_the_gate_more_careful(project):
-    floor, usual, strict = shipped(TrialRunner(load_settings())), calibrate(), calibrate("--precision", 0.99)
+    floor, usual, strict = shipped_thresholds(CaseRunner(load_settings())), calibrate(), calibrate("--precision", 0.99)
     assert usual["method"] == "headings" and not usual["left_out"] and not usual["proven"]
     assert strict["quote"] >= usual["quote"] >= floor.quote and usual["decline"] <= floor.decline
     assert "not measured" in usual["notes"][-1] and is_calibrated()
@@ -145,10 +145,10 @@ def test_too_few_cases_are_reported_on_but_not_fitted_to(project, write, cases):
 )
 def test_no_more_is_claimed_than_the_bounds_show(right, quotes, said):
     thresholds = Thresholds(1, 0, 0, 0, 0, calibrated=True)
-    result = Calibrated("cases", Goal(0.92, 0.03), thresholds, {}, {"quote_precision": Share(right, quotes)}, [])
+    result = CalibrationResult("cases", Goal(0.92, 0.03), thresholds, {}, {"quote_precision": Share(right, quotes)}, [])
     first, last, *advice = result.conclusions()
     assert bool(advice) is ("misses" in said)
-    assert "No threshold" in first and said in last and result.shown is ("meets" in said)
+    assert "No threshold" in first and said in last and result.proven is ("meets" in said)
 
 
 def test_static_has_its_own_entry_beside_that_of_the_vectors(index):
@@ -167,15 +167,17 @@ def test_a_dry_run_writes_nothing_and_a_setting_that_wins_is_named(project):
 
 
 def test_an_index_that_cannot_be_changed_leaves_one_next_step(project, monkeypatch):
-    settings, index = load_settings(), TrialRunner(load_settings()).index
+    settings, index = load_settings(), CaseRunner(load_settings()).index
     hosted = settings.model_copy(update={"index": "http://127.0.0.1/index"})
-    assert "publish" in saving.save(hosted, index, "tuning", {"depth": 5}) and "depth" not in MANIFEST.read_text()
-    saving.file_of(settings, "tuning").unlink()
+    assert (
+        "publish" in fitted.save_fitted(hosted, index, "tuning", {"depth": 5}) and "depth" not in MANIFEST.read_text()
+    )
+    fitted.fitted_file(settings, "tuning").unlink()
 
     def refuse(_):
         raise QuothError("read-only")
 
-    monkeypatch.setattr(saving, "writing", refuse)
+    monkeypatch.setattr(fitted, "writing", refuse)
     assert "Run `quoth index`" in quoth("calibrate").err and not is_calibrated()
     assert quoth("index").status == 0 and is_calibrated()
 

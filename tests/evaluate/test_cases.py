@@ -5,7 +5,7 @@ import pytest
 
 from quoth.core.errors import QuothError, UsageError
 from quoth.evaluate import cases as module
-from quoth.evaluate.cases import fit_for_fitting, read_cases
+from quoth.evaluate.cases import distinct_cases, read_cases
 
 GOOD = {"question": "How do I start?", "expect": "answer"}
 
@@ -69,7 +69,7 @@ def test_the_assistant_sees_no_label(write, cases):
 def test_nothing_is_fitted_to_repeats_or_starters(write):
     again, starter = {"question": "how do i START"}, {"question": "Why?", "labelled_by": "quoth init"}
     cases = read_cases(Path(write([GOOD, GOOD | again, GOOD | starter, GOOD | {"scope": ["guides"]}])))
-    assert sorted(case.line for case in fit_for_fitting(cases)) == [2, 4]
+    assert sorted(case.line for case in distinct_cases(cases)) == [2, 4]
 
 
 def test_a_later_line_overrules_an_earlier_one_in_any_split(write):

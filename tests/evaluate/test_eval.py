@@ -11,8 +11,8 @@ from support.needs import program, shared
 
 from quoth.config import load_settings
 from quoth.evaluate.cases import Case, read_cases
-from quoth.evaluate.misses import misses
-from quoth.evaluate.trials import TrialRunner, is_verbatim
+from quoth.evaluate.failures import failed_cases
+from quoth.evaluate.runner import CaseRunner, is_verbatim
 
 LOOSE = "[gate]\nquote = 0\ndecline = 0\nmargin = 0\n"
 STRICT = "[gate]\nquote = 1\ndecline = 0\ncoverage = 1\nthin = 100000\n"
@@ -103,27 +103,27 @@ def test_static_calls_no_api_since_the_browser_would_not(project, write):
 
 def test_a_question_back_is_replayed_and_explained(project):
     project("[gate]\nquote = 0\ndecline = 0\nmargin = 1\ncoverage = 0")
-    examiner = TrialRunner(load_settings())
-    trial = examiner.put(Case(**ROTATE | {"question": "How do I restore a stock count?"}))
-    assert trial.outcome == examiner.replay(trial, examiner.thresholds).outcome == "asked"
-    assert trial.answer.choices[1] in misses([trial])[0].why
+    runner = CaseRunner(load_settings())
+    result = runner.run_case(Case(**ROTATE | {"question": "How do I restore a stock count?"}))
+    assert result.outcome == runner.replay(result, runner.thresholds).outcome == "asked"
+    assert result.answer.choices[1] in failed_cases([result])[0].why
 
 
 @pytest.mark.parametrize(("quote", "decline"), [(0, 0), (0.6, 0.4), (0.95, 0.9)])
 def test_a_replay_ends_as_a_real_turn_under_those_thresholds(project, write, cases, quote, decline):
     labelled = read_cases(Path(write([*cases[::3], *ODD])))
-    first, second = TrialRunner(load_settings()), TrialRunner(load_settings(gate={"quote": quote, "decline": decline}))
-    replayed = [first.replay(trial, first.at(quote, decline)).outcome for trial in first.run(labelled)]
-    assert replayed == [trial.outcome for trial in second.run(labelled)]
+    first, second = CaseRunner(load_settings()), CaseRunner(load_settings(gate={"quote": quote, "decline": decline}))
+    replayed = [first.replay(result, first.at(quote, decline)).outcome for result in first.run(labelled)]
+    assert replayed == [result.outcome for result in second.run(labelled)]
 
 
 def test_a_quote_that_is_not_the_docs_own_words_is_a_miss(project):
     project(LOOSE)
-    examiner = TrialRunner(load_settings())
-    trial = examiner.put(Case(**ROTATE))
-    altered = replace(trial.answer, sources=[replace(trial.answer.sources[0], quote="Run it twice.")])
-    assert trial.verbatim and not is_verbatim(altered, examiner.index)
-    assert [miss.fault for miss in misses([trial, replace(trial, verbatim=False)])] == ["Broken quote"]
+    runner = CaseRunner(load_settings())
+    result = runner.run_case(Case(**ROTATE))
+    altered = replace(result.answer, sources=[replace(result.answer.sources[0], quote="Run it twice.")])
+    assert result.verbatim and not is_verbatim(altered, runner.index)
+    assert [miss.fault for miss in failed_cases([result, replace(result, verbatim=False)])] == ["Broken quote"]
 
 
 def test_the_report_explains_every_miss_and_keeps_text_as_text(project, write, cases):

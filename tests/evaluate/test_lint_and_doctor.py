@@ -10,7 +10,7 @@ from support.cli import quoth
 from support.mock_http import MockServer, json_response, openai_reply
 
 from quoth.config import load_settings
-from quoth.evaluate.links import BuiltSite
+from quoth.evaluate.diagnostics.links import BuiltSite
 
 ROTATE = {"question": "How do I rotate a key?", "expect": "answer", "pages": ["account/keys.md"]}
 

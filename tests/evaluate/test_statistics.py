@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
-from quoth.evaluate.statistics import Share, flawless_needed, lower_bound, paired
+from quoth.evaluate.statistics import Share, lower_bound, min_flawless_sample, paired
 
 
 @given(st.integers(1, 400).flatmap(lambda total: st.tuples(st.integers(0, total), st.just(total))))
@@ -17,7 +17,7 @@ def test_no_cases_leave_every_rate_possible():
 
 @pytest.mark.parametrize("rate", [0.5, 0.92, 0.99])
 def test_the_flawless_count_is_the_least_that_proves_a_rate(rate):
-    needed = flawless_needed(rate)
+    needed = min_flawless_sample(rate)
     assert lower_bound(needed - 1, needed - 1) < rate <= lower_bound(needed, needed)
 
 

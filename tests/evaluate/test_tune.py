@@ -8,7 +8,7 @@ from support.cli import quoth
 from quoth.config import load_settings
 from quoth.config.search import RetrievalSettings
 from quoth.evaluate import tune
-from quoth.evaluate.cases import fit_for_fitting, read_cases
+from quoth.evaluate.cases import distinct_cases, read_cases
 from quoth.search.index import Index
 from quoth.search.query import make_query
 from quoth.search.searcher import Searcher
@@ -38,7 +38,7 @@ def test_a_gain_that_holds_on_cases_left_out_is_kept_and_asks_for_calibration(fo
 
 
 def test_a_gain_on_the_choosing_half_alone_is_dropped(follow_ups, write):
-    left_out = {case.id for case in fit_for_fitting(read_cases(Path(write(follow_ups))))[1::2]}
+    left_out = {case.id for case in distinct_cases(read_cases(Path(write(follow_ups))))[1::2]}
     write([case | {"pages": ["gone.md"]} if case["id"] in left_out else case for case in follow_ups])
     result = json.loads(quoth("tune", "--json").out)
     assert result["change"] and not result["kept"] and json.loads(FILE.read_text()) == {"context_weight": 0}
@@ -61,7 +61,7 @@ def test_every_swept_value_is_a_valid_setting():
 def test_remembered_scores_are_the_rerankers_own(index):
     shutil.copytree(index, "index")
     semantic, query = Searcher(Index(Path("index")), load_settings()).semantic, make_query("rotate a key", "", 0)
-    remembering = tune._Remembering(**vars(semantic))
+    remembering = tune._CachedReranking(**vars(semantic))
     for texts in (["Keys rotate.", "Soup."], ["Bread.", "Keys rotate."]):
         assert remembering.rerank(query, texts) == semantic.rerank(query, texts)
     assert len(remembering.scores) == 3

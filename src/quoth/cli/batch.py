@@ -7,31 +7,23 @@ from pathlib import Path
 
 from quoth.assistant import Assistant
 from quoth.core.errors import QuothError, UsageError
+from quoth.core.inputs import parse_json_lines, read_utf8
 from quoth.core.turn import AskRequest, parse_request
 
 
 def read_batch(name: str) -> list[AskRequest]:
-    """Every line is checked before any is answered, so a bad file costs no time and no model call."""
-    label = "standard input" if name == "-" else name
-    try:
-        text = (sys.stdin.buffer.read() if name == "-" else Path(name).read_bytes()).decode("utf-8-sig")
-    except OSError as error:
-        raise QuothError(f"Can't read {label}: {error.strerror}. Check the path.") from None
-    except UnicodeDecodeError:
-        raise QuothError(f"{label} isn't UTF-8. Save it as UTF-8.") from None
-    return [_parse(line, f"Line {n} of {label}") for n, line in enumerate(text.split("\n"), 1) if line.strip()]
+    """Reads a file, or standard input for `-`. All lines are checked first, so a bad file costs no model call."""
+    label, read = ("standard input", sys.stdin.buffer.read) if name == "-" else (name, Path(name).read_bytes)
+    asks, faults = parse_json_lines(read_utf8(read, label), _request)
+    if faults:
+        advice = 'Write one JSON object a line, such as {"question": "How do I start?"}.'
+        raise QuothError(f"Line {min(faults)} of {label} is wrong: {faults[min(faults)]}. {advice}")
+    return asks
 
 
-def _parse(line: str, place: str) -> AskRequest:
-    advice = 'Write one JSON object a line, such as {"question": "How do I start?"}.'
-    try:
-        ask = parse_request(json.loads(line))
-    except UsageError as error:
-        raise QuothError(f"{place} is wrong: {error}. {advice}") from None
-    except (ValueError, RecursionError):
-        raise QuothError(f"{place} isn't JSON. {advice}") from None
-    if not ask.question.strip():
-        raise QuothError(f"{place} has an empty question. {advice}")
+def _request(fields: object, _line: int) -> AskRequest:
+    if not (ask := parse_request(fields)).question.strip():
+        raise UsageError("the question is empty")
     return ask
 
 

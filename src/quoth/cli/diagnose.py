@@ -9,11 +9,10 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from quoth.cli.export import check_export, check_provider
 from quoth.cli.options import ConfigOption, IndexOption, JsonOption
 from quoth.cli.terminal import printable
-from quoth.evaluate import doctor, lint
-from quoth.evaluate.findings import Check, Level, Project, run_checks
+from quoth.evaluate.diagnostics import doctor, lint
+from quoth.evaluate.diagnostics.project import Check, Level, Project, run_checks
 from quoth.export.proxy import contract
 
 
@@ -39,12 +38,11 @@ def run_doctor(
     if proxy:
         print(contract(Project(config).settings), end="")
         return
-    # The provider's failure is a finding, and would otherwise be told twice.
+    # The provider's failure is a diagnostic, and would otherwise be printed twice.
     log = logging.getLogger("quoth.llm")
     log.disabled = True
-    checks = [check_provider if check is doctor.check_provider else check for check in doctor.CHECKS]
     try:
-        _report([*checks, check_export], Project(config, index, site=site), as_json)
+        _report(doctor.CHECKS, Project(config, index, site=site), as_json)
     finally:
         log.disabled = False
 
@@ -55,7 +53,7 @@ def _report(checks: Sequence[Check], project: Project, as_json: bool, lead: str 
         findings.append({"check": check, "level": level, "message": message})
         if not as_json:
             print(printable(f"{level:8} {check:12} {' '.join(message.split())}"), flush=True)
-    count = Counter(finding["level"] for finding in findings)
+    count = Counter(diagnostic["level"] for diagnostic in findings)
     closing = f"{lead}Faults: {count[Level.FAULT]:,}. Warnings: {count[Level.WARNING]:,}."
     print(json.dumps({"findings": findings}) if as_json else closing)
     if count[Level.FAULT]:

@@ -1,7 +1,7 @@
 """`quoth calibrate`, `eval`, `tune` and `bench`."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
@@ -15,15 +15,15 @@ from quoth.core.errors import QuothError, UsageError
 from quoth.evaluate import tables
 from quoth.evaluate.calibrate import calibrate
 from quoth.evaluate.cases import EXAMPLE, Case, default_file, read_cases
-from quoth.evaluate.comparison import compare
-from quoth.evaluate.findings import some
+from quoth.evaluate.comparison import compare, comparison_rows
+from quoth.evaluate.failures import failed_cases
 from quoth.evaluate.metrics import METRICS, PRECISION, RATE, Metric, by_kind, summary
-from quoth.evaluate.misses import misses
 from quoth.evaluate.report import render
-from quoth.evaluate.saving import file_of, save, stored
+from quoth.evaluate.runner import CaseResult, CaseRunner
+from quoth.evaluate.tables import some
 from quoth.evaluate.thresholds import Goal
-from quoth.evaluate.trials import Trial, TrialRunner
 from quoth.evaluate.tune import Tuning, tune
+from quoth.search.fitted import fitted_file, read_fitted, save_fitted
 from quoth.search.index import Index
 from quoth.search.location import open_index
 
@@ -52,35 +52,37 @@ def run_calibrate(
     settings = load_settings(config, index=index)
     path = cases or default_file(settings)
     labelled = read_cases(path, split, notice) if cases or split or path.exists() else []
-    examiner, kept = TrialRunner(settings, static=static), stored(settings, "calibration")
-    _warn(_doubts(examiner.index, labelled))
+    runner, kept = CaseRunner(settings, static=static), read_fitted(settings, "calibration")
+    notice(*_case_warnings(runner.index, labelled))
     with progress_bars() as progress:
-        result = calibrate(examiner, labelled, Goal(precision, wrong_declines), progress)
-    entry, was = result.entry(examiner), examiner.thresholds
-    if result.method == "headings" and _rests_on_cases(examiner) and examiner.profile in kept:
-        saved = f"{DRY} The calibration in use rests on cases. Name them, or delete {file_of(settings, 'calibration')}."
+        result = calibrate(runner, labelled, Goal(precision, wrong_declines), progress)
+    entry, was = result.entry(runner), runner.thresholds
+    if result.method == "headings" and _fitted_to_cases(runner) and runner.profile in kept:
+        saved = (
+            f"{DRY} The calibration in use rests on cases. Name them, or delete {fitted_file(settings, 'calibration')}."
+        )
     else:
-        saved = DRY if dry_run else save(settings, examiner.index, "calibration", kept | {examiner.profile: entry})
+        saved = DRY if dry_run else save_fitted(settings, runner.index, "calibration", kept | {runner.profile: entry})
     for key in ("quote", "decline"):
         if getattr(settings.gate, key) is not None:
             notice(f"gate.{key} is set, and wins over the calibrated value. Unset it to use that.")
-    found = {key: entry[key] for key in ("method", "precision", "quote", "decline")} | {"profile": examiner.profile}
+    found = {key: entry[key] for key in ("method", "precision", "quote", "decline")} | {"profile": runner.profile}
     left_out = {name: share.to_dict() for name, share in result.left_out.items()}
     conclusions = list(result.conclusions())
     _show(
-        as_json and found | {"left_out": left_out, "proven": result.shown, "notes": [*result.account, *conclusions]},
-        f"Thresholds ({examiner.profile}): quote {entry['quote']:g} (was {was.quote:g}), "
+        as_json and found | {"left_out": left_out, "proven": result.proven, "notes": [*result.notes, *conclusions]},
+        f"Thresholds ({runner.profile}): quote {entry['quote']:g} (was {was.quote:g}), "
         f"decline {entry['decline']:g} (was {was.decline:g}).",
-        "\n".join(result.account),
+        "\n".join(result.notes),
         tables.as_text(result.rows()) if left_out else "",
         "\n".join(conclusions),
     )
     notice(saved)
 
 
-def _rests_on_cases(examiner: TrialRunner) -> bool:
-    calibrations = examiner.index.manifest.calibration
-    return examiner.thresholds.calibrated and calibrations[examiner.profile].get("method") == "cases"
+def _fitted_to_cases(runner: CaseRunner) -> bool:
+    calibrations = runner.index.manifest.calibration
+    return runner.thresholds.calibrated and calibrations[runner.profile].get("method") == "cases"
 
 
 def run_eval(
@@ -101,44 +103,46 @@ def run_eval(
     if report and (report.suffix.lower() not in (".html", ".htm") or report.is_dir()):
         raise UsageError(f"--report {report} isn't an HTML file's name. Pass one, such as report.html.")
     settings = load_settings(config, index=index)
-    labelled = _needed(settings, cases, split)
-    examiner = TrialRunner(settings, static=static, with_model=not no_model)
-    notes = list(_doubts(examiner.index, labelled))
-    if _rests_on_cases(examiner):
+    labelled = _require_cases(settings, cases, split)
+    runner = CaseRunner(settings, static=static, with_model=not no_model)
+    notes = list(_case_warnings(runner.index, labelled))
+    if _fitted_to_cases(runner):
         notes.append("The thresholds were fitted to cases. On those same cases, these figures flatter.")
-    _warn(notes)
+    notice(*notes)
     with progress_bars() as progress:
-        trials = examiner.run(labelled, progress)
+        results = runner.run(labelled, progress)
     _show(
-        as_json and _evaluation(examiner, trials),
-        tables.as_text(tables.figure_rows(trials)),
-        tables.as_text(tables.kind_rows(trials)),
-        tables.footing(trials, examiner.thresholds),
+        as_json and _evaluation(runner, results),
+        tables.as_text(tables.metric_rows(results)),
+        tables.as_text(tables.kind_rows(results)),
+        tables.totals(results, runner.thresholds),
     )
     if report:
         report.parent.mkdir(parents=True, exist_ok=True)
-        page = render(examiner, trials, str(cases or default_file(settings)), notes)
+        page = render(runner, results, str(cases or default_file(settings)), notes)
         report.write_text(page, encoding="utf-8", errors="replace")
         notice(f"Wrote {report}.")
-    if short := [*_below(PRECISION, trials, min_precision), *_below(RATE, trials, min_rate)]:
+    if short := [*_below(PRECISION, results, min_precision), *_below(RATE, results, min_rate)]:
         raise QuothError(f"{' '.join(short)} {f'See {report}' if report else 'Pass --report FILE'} for the misses.")
 
 
-def _evaluation(examiner: TrialRunner, trials: Sequence[Trial]) -> dict[str, Any]:
-    return summary(trials) | {
-        "calibrated": examiner.thresholds.calibrated,
-        "intervals": {name: figure.share(trials).to_dict() for name, figure in METRICS.items() if figure.binary},
-        "kinds": {kind: summary(group) for kind, group in by_kind(trials).items()},
-        "misses": [{"id": miss.trial.case.name, "fault": miss.fault, "why": miss.why} for miss in misses(trials)],
+def _evaluation(runner: CaseRunner, results: Sequence[CaseResult]) -> dict[str, Any]:
+    return summary(results) | {
+        "calibrated": runner.thresholds.calibrated,
+        "intervals": {name: metric.share(results).to_dict() for name, metric in METRICS.items() if metric.binary},
+        "kinds": {kind: summary(group) for kind, group in by_kind(results).items()},
+        "misses": [
+            {"id": each.result.case.name, "fault": each.fault, "why": each.why} for each in failed_cases(results)
+        ],
     }
 
 
-def _below(figure: Metric, trials: Sequence[Trial], least: float | None) -> Iterator[str]:
-    value = figure.share(trials).value
+def _below(metric: Metric, results: Sequence[CaseResult], least: float | None) -> Iterator[str]:
+    value = metric.share(results).value
     if least and value is None:
-        yield f"{figure.label} can't be measured: no case counts towards it."
+        yield f"{metric.label} can't be measured: no case counts towards it."
     elif least and value is not None and value < least:
-        yield f"{figure.label} is {value:.4g}, below {least:g}."
+        yield f"{metric.label} is {value:.4g}, below {least:g}."
 
 
 def run_tune(
@@ -151,8 +155,8 @@ def run_tune(
 ) -> None:
     """Sweep the retrieval settings, and keep a change only if it holds on cases left out."""
     settings = load_settings(config, index=index)
-    labelled, opened = _needed(settings, cases, split), open_index(settings.index)
-    _warn(_doubts(opened, labelled))
+    labelled, opened = _require_cases(settings, cases, split), open_index(settings.index)
+    notice(*_case_warnings(opened, labelled))
     if fixed := sorted(settings.retrieval.model_fields_set):
         notice(f"Set under [retrieval], so not swept: {', '.join(fixed)}.")
     with progress_bars() as progress:
@@ -164,7 +168,7 @@ def run_tune(
     heading = f"Mean reciprocal rank on {result.chosen_on:,} cases. Each setting is tried with the best of those above."
     _show(as_json and asdict(result) | {"kept": result.kept}, heading, tables.as_text(rows), _tuning_verdict(result))
     if result.kept and not dry_run:
-        notice(save(settings, opened, "tuning", opened.manifest.tuning | result.change))
+        notice(save_fitted(settings, opened, "tuning", opened.manifest.tuning | result.change))
         notice("Scores have changed, so the thresholds are provisional. Next: `quoth calibrate`.")
     else:
         notice(DRY)
@@ -195,19 +199,18 @@ def run_bench(
     if not (against_index or against_config):
         raise UsageError("There is nothing to compare with. Pass --against-index, --against-config or both.")
     sides = load_settings(config, index=index), load_settings(against_config or config, index=against_index or index)
-    labelled = _needed(sides[0], cases, split)
-    first, second = (TrialRunner(side, with_model=not no_model) for side in sides)
-    _warn(dict.fromkeys([*_doubts(first.index, labelled), *_doubts(second.index, labelled)]))
+    labelled = _require_cases(sides[0], cases, split)
+    first, second = (CaseRunner(side, with_model=not no_model) for side in sides)
+    notice(*dict.fromkeys([*_case_warnings(first.index, labelled), *_case_warnings(second.index, labelled)]))
     with progress_bars() as progress:
         result = compare(first, second, labelled, progress)
     _show(
         as_json and asdict(result),
         "\n".join(
-            f"{name}: {side.settings.index} ({side.profile}), quote {side.thresholds.quote:g}, "
-            f"decline {side.thresholds.decline:g} ({'calibrated' if side.thresholds.calibrated else 'provisional'})"
+            f"{name}: {side.settings.index} ({side.profile}), {tables.describe(side.thresholds)}"
             for name, side in (("A", first), ("B", second))
         ),
-        tables.as_text(tables.comparison_rows(result)),
+        tables.as_text(comparison_rows(result)),
         f"{len(result.changed):,} of {len(labelled):,} cases ended otherwise. {some(result.changed, 10)}".strip(),
     )
 
@@ -217,27 +220,21 @@ def _within(flag: str, value: float | None, low: float, high: float) -> None:
         raise UsageError(f"{flag} {value:g} is out of range. Pass a share from {low:g} to {high:g}.")
 
 
-def _needed(settings: Settings, cases: Path | None, split: str | None) -> list[Case]:
+def _require_cases(settings: Settings, cases: Path | None, split: str | None) -> list[Case]:
     path = cases or default_file(settings)
     if labelled := read_cases(path, split, notice):
         return labelled
     raise QuothError(f"{path} has no cases. Write one a line, like {EXAMPLE}.")
 
 
-def _doubts(index: Index, cases: Sequence[Case]) -> Iterator[str]:
-    answerable = [case for case in cases if case.expect == "answer"]
-    if lost := [case.name for case in answerable if case.pages and not any(map(index.page_sections, case.pages))]:
+def _case_warnings(index: Index, cases: Sequence[Case]) -> Iterator[str]:
+    if lost := [case.name for case in cases if case.lost_its_pages(index)]:
         yield (
             f"The index has none of the pages of {some(lost)}, so eval counts them as misses, and "
             "calibrate leaves them out. Run `quoth lint`."
         )
-    if bare := [case.name for case in answerable if not case.pages]:
+    if bare := [case.name for case in cases if case.expect == "answer" and not case.pages]:
         yield f"No pages are listed for {some(bare)}, so their quotes are not judged."
-
-
-def _warn(notes: Iterable[str]) -> None:
-    for note in notes:
-        notice(note)
 
 
 def _show(fields: dict[str, Any] | bool, *paragraphs: str) -> None:

@@ -1,6 +1,5 @@
-"""`quoth export`, and what `quoth doctor` checks of it."""
+"""`quoth export`."""
 
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
@@ -10,10 +9,6 @@ from quoth.cli.options import ConfigOption, IndexOption
 from quoth.cli.terminal import notice, printable
 from quoth.config import load_settings
 from quoth.core.errors import UsageError
-from quoth.evaluate import doctor
-from quoth.evaluate.findings import Finding, Level, Project
-from quoth.export.build import POINTER, public_settings
-from quoth.export.folder import LEFT_OUT
 from quoth.export.site import export_index, export_site
 from quoth.gate.calibration import find_calibration
 from quoth.search.location import is_address, open_index
@@ -43,30 +38,9 @@ def run_export(
         exported = export_index(open_index(settings.index), settings, out)
     else:
         raise UsageError("Say where the export goes: --out FOLDER, or --site with the folder of a built site.")
-    for page in exported.skipped:
-        notice(f"Skipped {page}")
+    notice(*(f"Skipped {page}" for page in exported.skipped))
     _, why = find_calibration(Searcher(open_index(settings.index), settings, lexical=True), "lexical")
     if why:
         notice(f"The thresholds are provisional: {why}. Run `quoth calibrate --static --index {settings.index}`.")
     size = f"{exported.files:,} files, {exported.size / 1e6:.1f} MB"
     print(printable(f"Exported {exported.pages:,} pages into {out}: {size}. Add its quoth.js to your pages."))
-
-
-def check_provider(project: Project) -> Iterator[Finding]:
-    """Asks the chat model, except for a static site on a machine with no key: its server or proxy holds that."""
-    settings = project.settings
-    pointers = project.site.rglob(POINTER) if project.site else ()
-    if settings.model and not settings.model_key and any(path.with_name("quoth.js").exists() for path in pointers):
-        yield Level.SKIPPED, "A static site needs no model key here. To try the model, run doctor without --site."
-    else:
-        yield from doctor.check_provider(project)
-
-
-def check_export(project: Project) -> Iterator[Finding]:
-    """A docs build goes on whatever Quoth lacks. This is where that becomes a failure."""
-    public_settings(project.settings)
-    for script in sorted(project.site.rglob("quoth.js")) if project.site else []:
-        if script.read_bytes() == LEFT_OUT:
-            yield Level.FAULT, f"The widget was left out of {project.site}. The docs build's log says why."
-        else:
-            yield Level.OK, f"The site has the widget, in {script.parent}."

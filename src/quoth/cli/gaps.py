@@ -53,8 +53,7 @@ def run_gaps(
             notice(f"No question was declined or thumbed down in the last {days:,} days.")
         if rest := len(found.gaps[limit:]):
             notice(f"{rest:,} more. Raise --limit to see them.")
-    for line in found.notices:
-        notice(line)
+    notice(*found.notices)
 
 
 def run_cases(

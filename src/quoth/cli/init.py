@@ -11,9 +11,9 @@ from quoth.cli.terminal import notice, printable
 from quoth.config import load_settings
 from quoth.config.docs import SourceSettings
 from quoth.config.settings import FILE_NAME
+from quoth.core.resources import DATA, load_toml
 from quoth.evaluate import cases
 from quoth.evaluate.headings import heading_probes
-from quoth.evaluate.texts import template, wording
 from quoth.sources import read_docs
 
 USUAL_FOLDERS = ("docs", "doc", "website")
@@ -32,9 +32,10 @@ def run_init(
     pages = read_docs(sources).pages if sources else []
     probes = heading_probes((section for page in pages for section in page.sections), STARTER_HEADINGS)
     asked = [{"question": p.heading, "expect": "answer", "pages": [p.page], "kind": "heading"} for p in probes]
-    starters = [case | {"labelled_by": cases.STARTER} for case in (*asked, *wording()["starters"])]
+    asked += load_toml("evaluate/wording.toml")["starters"]
+    starters = [case | {"labelled_by": cases.STARTER} for case in asked]
     path = json.dumps(docs.as_posix() if docs else USUAL_FOLDERS[0], ensure_ascii=False)
-    _write(config, Template(template(FILE_NAME)).substitute(path=path))
+    _write(config, Template((DATA / "evaluate" / FILE_NAME).read_text(encoding="utf-8")).substitute(path=path))
     _write(Path(cases.FILE_NAME), "".join(json.dumps(case, ensure_ascii=False) + "\n" for case in starters))
     if not sources and not any(source.type for source in configured):
         notice(f"No docs were found here. Set path under [[sources]] in {FILE_NAME}.")

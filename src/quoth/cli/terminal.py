@@ -13,16 +13,17 @@ _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def printable(text: str) -> str:
-    """Without the characters by which a page or a model could command the terminal."""
+    """The text without the control characters by which a page or a model could command the terminal."""
     return _CONTROL.sub("", text)
 
 
-def notice(text: str) -> None:
-    print(printable(text), file=sys.stderr)
+def notice(*lines: str) -> None:
+    for line in lines:
+        print(printable(line), file=sys.stderr)
 
 
 def show_markdown(markdown: str) -> None:
-    """Rendered for a person, or as it is for a pipe."""
+    """Prints Markdown: rendered for a person, or as it is for a pipe."""
     if not sys.stdout.isatty():
         print(printable(markdown), flush=True)
         return
@@ -51,13 +52,12 @@ def show_answer(answer: Answer, strings: Strings) -> None:
     if typed := [escape(choice) for choice in answer.choices if choice not in choices.values()]:
         parts.append(strings("reply.or_type", choices=" · ".join(typed)))
     show_markdown("\n\n".join(parts))
-    for line in answer.notices:
-        notice(line)
+    notice(*answer.notices)
 
 
 @contextmanager
 def progress_bars() -> Iterator[Callable[[str, int, int], None]]:
-    """A bar for each stage while the work runs. Nothing is drawn into a pipe or a log."""
+    """Gives a callback that draws a bar for each stage. Nothing is drawn into a pipe or a log."""
     from rich import progress
     from rich.console import Console
 

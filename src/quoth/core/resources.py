@@ -2,6 +2,7 @@
 
 import json
 import os
+import tomllib
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -16,3 +17,8 @@ def cache_folder() -> Path:
 @cache
 def load_json(name: str) -> Any:
     return json.loads((DATA / name).read_bytes())
+
+
+@cache
+def load_toml(name: str) -> dict[str, Any]:
+    return tomllib.loads((DATA / name).read_text(encoding="utf-8"))

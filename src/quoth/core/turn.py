@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, ValidationError
 
 from quoth.core.errors import UsageError
+from quoth.core.inputs import first_fault
 
 QUESTION_CHARS = 4000
 SELECTION_CHARS = 2000
@@ -57,11 +58,7 @@ def parse_request(fields: object) -> AskRequest:
     try:
         return AskRequest.model_validate(fields)
     except ValidationError as error:
-        fault = error.errors()[0]
-        why = (
-            "Input should be an object" if fault["type"] == "model_type" else fault["msg"].removeprefix("Value error, ")
-        )
-        raise UsageError(f"{'.'.join(map(str, fault['loc'])) or 'the request'}: {why}") from None
+        raise UsageError(first_fault(error)) from None
 
 
 Kind = Literal["lookup", "generative", "diagnostic", "vague", "dependent"]

@@ -1,1 +1,1 @@
-"""The owner's loop: cases, figures, calibration, tuning and checks."""
+"""Measuring Quoth on the owner's labelled cases: `eval`, `calibrate`, `tune` and `bench`, and the diagnostics."""

@@ -1,52 +1,51 @@
-"""A whole run of `calibrate`, and what may honestly be said of it."""
+"""`quoth calibrate`: fits the thresholds, and says what the cases prove about them."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from quoth.evaluate.cases import Case, fit_for_fitting
-from quoth.evaluate.findings import some
+from quoth.evaluate.cases import Case, distinct_cases
 from quoth.evaluate.metrics import METRICS, wrongly_declined
-from quoth.evaluate.statistics import Share, flawless_needed
-from quoth.evaluate.tables import Rows, percent, share_cells
+from quoth.evaluate.runner import CaseRunner
+from quoth.evaluate.statistics import Share, min_flawless_sample
+from quoth.evaluate.tables import Rows, percent, share_cells, some
 from quoth.evaluate.thresholds import (
     FOLDS,
     Goal,
-    better_as_they_are,
     from_cases,
     from_probes,
     gate_shares,
     probe,
-    shortfall,
+    thresholds_to_keep,
+    why_too_few,
 )
-from quoth.evaluate.trials import Trial, TrialRunner
 from quoth.gate.calibration import Calibration, basis_of
 from quoth.gate.verdict import Thresholds
 from quoth.search.index_writer import Progress
 
 
 @dataclass(frozen=True)
-class Calibrated:
+class CalibrationResult:
     method: Literal["cases", "headings"]
     goal: Goal
     thresholds: Thresholds
     before: dict[str, Share]
     left_out: dict[str, Share]
     """The figures on cases that the thresholds were not fitted to. Empty if there are no cases."""
-    account: list[str]
+    notes: list[str]
     """How the thresholds were found."""
-    flattered: bool = False
+    overfitted: bool = False
     """Whether the quote threshold was kept from a calibration, which may have been fitted to these very cases."""
 
-    def entry(self, examiner: TrialRunner) -> dict[str, Any]:
-        basis = basis_of(examiner.lookup.searcher, examiner.profile)
+    def entry(self, runner: CaseRunner) -> dict[str, Any]:
+        basis = basis_of(runner.lookup.searcher, runner.profile)
         calibration = Calibration(quote=self.thresholds.quote, decline=self.thresholds.decline, basis=basis)
         return {"method": self.method, "precision": self.goal.precision} | calibration.model_dump()
 
     @property
-    def shown(self) -> bool:
+    def proven(self) -> bool:
         """Whether the cases prove the precision that was asked for."""
-        if self.flattered or not self.left_out:
+        if self.overfitted or not self.left_out:
             return False
         return self.left_out["quote_precision"].bounds[0] >= self.goal.precision
 
@@ -63,64 +62,57 @@ class Calibrated:
             yield f"No threshold gave {goal} precision, so next to nothing will be quoted. Try a lower --precision."
         if not quotes.total:
             yield "The precision is not measured: that takes cases in readers' own words, some of which get a quote."
-        elif self.flattered:
+        elif self.overfitted:
             yield "The precision is not proven, since the quote threshold may have been fitted to these same cases."
-        elif self.shown:
+        elif self.proven:
             yield f"On questions like these, precision is at least {low:.1%}, which meets {goal}."
         elif high < self.goal.precision:
             yield f"On questions like these, precision is at most {high:.1%}, which misses {goal}."
         else:
             yield (
                 f"These cases are too few to prove {goal} precision: it may be as low as {low:.1%}. Proof takes "
-                f"{flawless_needed(self.goal.precision)} quotes if none is wrong, and many more if some are."
+                f"{min_flawless_sample(self.goal.precision)} quotes if none is wrong, and many more if some are."
             )
         if quotes.value is not None and quotes.value < self.goal.precision:
             yield "Read the wrong quotes in `quoth eval --report FILE`: a right page that a case omits counts as wrong."
 
 
-def _always_declined(examiner: TrialRunner, trials: Sequence[Trial]) -> list[str]:
-    return [trial.case.name for trial in trials if wrongly_declined(examiner.replay(trial, examiner.at(0, 0)))]
-
-
-def _lost_its_pages(examiner: TrialRunner, case: Case) -> bool:
-    """Such a case would count a right quote, or a right decline, as wrong."""
-    return case.expect == "answer" and bool(case.pages) and not any(map(examiner.index.page_sections, case.pages))
-
-
-def calibrate(examiner: TrialRunner, cases: Sequence[Case], goal: Goal, progress: Progress) -> Calibrated:
-    usable = [case for case in fit_for_fitting(cases) if not _lost_its_pages(examiner, case)]
-    trials = [trial for trial in examiner.run(usable, progress) if trial.adjustable]
-    account = []
-    if unused := len(cases) - len(trials):
-        account.append(
+def calibrate(runner: CaseRunner, cases: Sequence[Case], goal: Goal, progress: Progress) -> CalibrationResult:
+    """Fits the thresholds to the cases, or to the docs' headings if the cases are too few."""
+    usable = [case for case in distinct_cases(cases) if not case.lost_its_pages(runner.index)]
+    results = [result for result in runner.run(usable, progress) if result.adjustable]
+    notes = []
+    if unused := len(cases) - len(results):
+        notes.append(
             f"{unused:,} of {len(cases):,} cases say nothing of these thresholds and were not used: starters, "
             "repeats, those whose pages are gone, and questions that are pinned, screened out or in another language."
         )
-    before = gate_shares(trials) if trials else {}
-    if not (too_few := shortfall(trials)):
-        held = better_as_they_are(examiner, trials, goal)
-        thresholds, left_out = from_cases(examiner, trials, goal, held)
-        account.append(
-            f"Fitted to {len(trials):,} cases. For the figures, each of {FOLDS} parts was judged by thresholds "
+    before = gate_shares(results) if results else {}
+    if not (too_few := why_too_few(results)):
+        held = thresholds_to_keep(runner, results, goal)
+        thresholds, left_out = from_cases(runner, results, goal, held)
+        notes.append(
+            f"Fitted to {len(results):,} cases. For the figures, each of {FOLDS} parts was judged by thresholds "
             "fitted to the others."
         )
-        account += [
+        notes += [
             f"The {key} threshold stays at {value:g}: it meets the goal on these cases, and the fitted one does worse."
             for key, value in held.items()
         ]
-        if not thresholds.decline and (lost := _always_declined(examiner, trials)):
-            account.append(
+        lost = [each.case.name for each in results if wrongly_declined(runner.replay(each, runner.at(0, 0)))]
+        if lost and not thresholds.decline:
+            notes.append(
                 f"Answerable cases that are declined at any threshold, since nothing matches them: {some(lost)}. They "
                 "use up the allowance, so no question is declined on its score. A higher --wrong-declines changes that."
             )
-        flattered = "quote" in held and examiner.thresholds.calibrated
-        return Calibrated("cases", goal, thresholds, before, gate_shares(left_out), account, flattered)
-    whole, masked = probe(examiner, progress)
-    thresholds = from_probes(examiner, whole, masked, goal)
-    account += [too_few] if cases else []
-    account.append(
+        overfitted = "quote" in held and runner.thresholds.calibrated
+        return CalibrationResult("cases", goal, thresholds, before, gate_shares(left_out), notes, overfitted)
+    whole, masked = probe(runner, progress)
+    thresholds = from_probes(runner, whole, masked, goal)
+    notes += [too_few] if cases else []
+    notes.append(
         f"Fitted to the docs alone: {len(whole)} headings were asked as questions, then again with their page "
         "hidden. That can only make the shipped thresholds more careful."
     )
-    after = gate_shares([examiner.replay(trial, thresholds) for trial in trials]) if trials else {}
-    return Calibrated("headings", goal, thresholds, before, after, account)
+    after = gate_shares([runner.replay(result, thresholds) for result in results]) if results else {}
+    return CalibrationResult("headings", goal, thresholds, before, after, notes)

@@ -4,13 +4,15 @@ import hashlib
 import json
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, ConfigDict, ValidationError
+from pydantic import BeforeValidator, ConfigDict
 
 from quoth.config import Settings
 from quoth.core.errors import QuothError, UsageError
+from quoth.core.inputs import parse_json_lines, read_utf8
 from quoth.core.turn import AskRequest, Text
+from quoth.search.index import Index
 from quoth.search.pins import pin_key
 
 FILE_NAME = "quoth.cases.jsonl"
@@ -47,12 +49,16 @@ class Case(AskRequest):
 
     @property
     def ask(self) -> AskRequest:
-        """What the assistant may see: no label."""
+        """The request to put to the assistant, without the labels."""
         return AskRequest(**{field: getattr(self, field) for field in AskRequest.model_fields})
+
+    def lost_its_pages(self, index: Index) -> bool:
+        """Whether it is answerable from pages that the index no longer has, so that a right quote counts as wrong."""
+        return self.expect == "answer" and bool(self.pages) and not any(map(index.page_sections, self.pages))
 
     @property
     def key(self) -> str:
-        """The same for cases that ask the same thing in the same setting."""
+        """A hash that is the same for cases that ask the same question in the same context."""
         setting = [[message.content for message in self.history], sorted(self.scope), self.selection]
         return hashlib.sha256(json.dumps([pin_key(self.question) or self.question, setting]).encode()).hexdigest()
 
@@ -86,36 +92,17 @@ def _overruled(cases: Sequence[Case]) -> set[int]:
 
 
 def parse_cases(path: Path) -> tuple[list[Case], list[str]]:
-    """The good lines, and what is wrong with each of the others."""
-    cases, faults = [], []
-    if (text := _text(path)).lstrip().startswith("["):
+    """The cases on the good lines, and what is wrong with each of the others."""
+    if path.is_file() and path.stat().st_size > MOST_BYTES:
+        raise QuothError(f"{path} is over {MOST_BYTES // 10**6} MB. Split it.")
+    text = read_utf8(path.read_bytes, path, "Name a file of cases, or run `quoth init`.")
+    if text.lstrip().startswith("["):
         raise QuothError(f"{path} is a JSON array. Write one case a line with no commas between, like {EXAMPLE}.")
-    for number, line in enumerate(text.split("\n"), 1):
-        try:
-            if line.strip():
-                cases.append(_case(json.loads(line), number))
-        except ValidationError as error:
-            fault = error.errors()[0]
-            faults.append(f"line {number}: {'.'.join(map(str, fault['loc']))}: {fault['msg']}")
-        except UsageError as error:
-            faults.append(f"line {number}: {error}")
-        except (ValueError, RecursionError):
-            faults.append(f"line {number}: not JSON")
-    return cases, faults
+    cases, faults = parse_json_lines(text, _case)
+    return cases, [f"line {number}: {fault}" for number, fault in faults.items()]
 
 
-def _text(path: Path) -> str:
-    try:
-        if path.stat().st_size > MOST_BYTES:
-            raise QuothError(f"{path} is over {MOST_BYTES // 10**6} MB. Split it.")
-        return path.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise QuothError(f"Can't read {path}: {error.strerror}. Name a file of cases, or run `quoth init`.") from None
-    except UnicodeDecodeError:
-        raise QuothError(f"{path} isn't UTF-8. Save it as UTF-8.") from None
-
-
-def _case(fields: Any, line: int) -> Case:
+def _case(fields: object, line: int) -> Case:
     if not isinstance(fields, dict):
         raise UsageError("not a JSON object")
     case = Case.model_validate({key: value for key, value in fields.items() if value is not None} | {"line": line})
@@ -124,7 +111,7 @@ def _case(fields: Any, line: int) -> Case:
     return case
 
 
-def fit_for_fitting(cases: Sequence[Case]) -> list[Case]:
-    """The last case of each question, and no starter: those would pass for evidence. The order is a fixed shuffle."""
+def distinct_cases(cases: Sequence[Case]) -> list[Case]:
+    """The cases to fit to, in a fixed shuffle: the last of each question, and none of `quoth init`'s starters."""
     distinct = {case.key: case for case in cases if case.labelled_by != STARTER}
     return [distinct[key] for key in sorted(distinct)]

@@ -5,10 +5,9 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import islice
 
+from quoth.core.resources import load_toml
 from quoth.core.section import Section
-from quoth.evaluate.texts import wording
 from quoth.gate.verdict import substance
 from quoth.language.terms import terms
 from quoth.search.features import is_changelog
@@ -25,11 +24,8 @@ class Probe:
 
     @property
     def question(self) -> str:
-        return as_question(self.heading)
-
-
-def as_question(heading: str) -> str:
-    return heading if heading.endswith("?") else wording()["heading_question"].format(heading=heading.rstrip(".:"))
+        form: str = load_toml("evaluate/wording.toml")["heading_question"]
+        return self.heading if self.heading.endswith("?") else form.format(heading=self.heading.rstrip(".:"))
 
 
 def heading_probes(sections: Iterable[Section], most: int) -> list[Probe]:
@@ -44,8 +40,8 @@ def heading_probes(sections: Iterable[Section], most: int) -> list[Probe]:
             fit[topic] = Probe(heading, section.page)
     unique = (probe for topic, probe in fit.items() if uses[topic] == 1)
     taken: Counter[str] = Counter()
-    turns: dict[Probe, int] = {}
+    rounds: dict[Probe, int] = {}
     for probe in sorted(unique, key=lambda probe: hashlib.sha256(probe.question.encode()).digest()):
         taken[probe.page] += 1
-        turns[probe] = taken[probe.page]
-    return list(islice(sorted(turns, key=turns.__getitem__), most))
+        rounds[probe] = taken[probe.page]
+    return sorted(rounds, key=rounds.__getitem__)[:most]

@@ -1,4 +1,4 @@
-"""The figures. Each is a mean over cases, so each is a function of one trial: None if it doesn't count."""
+"""The metrics. Each is the mean of a function of one case's result, which gives None if the case doesn't count."""
 
 import statistics
 from collections.abc import Callable, Sequence
@@ -7,45 +7,45 @@ from typing import Any
 
 from quoth.core.answer import Outcome, Retrieved
 from quoth.core.section import Section
+from quoth.evaluate.runner import CaseResult, normalized
 from quoth.evaluate.statistics import Share
-from quoth.evaluate.trials import Trial, flat
 
-Measure = Callable[[Trial], float | None]
+Measure = Callable[[CaseResult], float | None]
 REFUSALS = (Outcome.DECLINED, Outcome.BLOCKED, Outcome.GREETED)
 NEAR_KINDS = ("near-topic", "false-premise")
 NO_KIND = "(none)"
 
 
-def quoted_rightly(trial: Trial) -> bool | None:
-    if trial.case.expect != "answer" or not trial.case.pages:
+def quoted_rightly(result: CaseResult) -> bool | None:
+    if result.case.expect != "answer" or not result.case.pages:
         return None
-    return trial.outcome is Outcome.QUOTED and trial.page in trial.case.pages
+    return result.outcome is Outcome.QUOTED and result.page in result.case.pages
 
 
-def quote_is_right(trial: Trial) -> bool | None:
-    """A quote for an answerable case that lists no pages can't be judged."""
-    if trial.outcome is not Outcome.QUOTED:
+def quote_is_right(result: CaseResult) -> bool | None:
+    """Whether the quote is from a listed page. None with no quote, or for an answerable case that lists no pages."""
+    if result.outcome is not Outcome.QUOTED:
         return None
-    return quoted_rightly(trial) if trial.case.expect == "answer" else False
+    return quoted_rightly(result) if result.case.expect == "answer" else False
 
 
-def holds_evidence(trial: Trial) -> bool | None:
-    if not (quoted_rightly(trial) and trial.case.evidence):
+def holds_evidence(result: CaseResult) -> bool | None:
+    if not (quoted_rightly(result) and result.case.evidence):
         return None
-    quotes = flat(" ".join(source.quote for source in trial.answer.sources))
-    return any(flat(span) in quotes for span in trial.case.evidence)
+    quotes = normalized(" ".join(source.quote for source in result.answer.sources))
+    return any(normalized(span) in quotes for span in result.case.evidence)
 
 
-def rightly_declined(trial: Trial) -> bool | None:
-    return trial.outcome is Outcome.DECLINED if trial.case.expect == "decline" else None
+def rightly_declined(result: CaseResult) -> bool | None:
+    return result.outcome is Outcome.DECLINED if result.case.expect == "decline" else None
 
 
-def near_topic_declined(trial: Trial) -> bool | None:
-    return rightly_declined(trial) if trial.case.kind in NEAR_KINDS else None
+def near_topic_declined(result: CaseResult) -> bool | None:
+    return rightly_declined(result) if result.case.kind in NEAR_KINDS else None
 
 
-def wrongly_declined(trial: Trial) -> bool | None:
-    return trial.outcome in REFUSALS if trial.case.expect == "answer" else None
+def wrongly_declined(result: CaseResult) -> bool | None:
+    return result.outcome in REFUSALS if result.case.expect == "answer" else None
 
 
 def page_rank(pages: Sequence[str], found: Sequence[Retrieved | Section]) -> int | None:
@@ -54,9 +54,9 @@ def page_rank(pages: Sequence[str], found: Sequence[Retrieved | Section]) -> int
 
 
 def page_hit(depth: int) -> Measure:
-    def measure(trial: Trial) -> bool | None:
-        rank = page_rank(trial.case.pages, trial.answer.retrieved)
-        return None if quoted_rightly(trial) is None else rank is not None and rank <= depth
+    def measure(result: CaseResult) -> bool | None:
+        rank = page_rank(result.case.pages, result.answer.retrieved)
+        return None if quoted_rightly(result) is None else rank is not None and rank <= depth
 
     return measure
 
@@ -66,7 +66,7 @@ def _letters(text: str) -> str:
 
 
 def names_section(address: str, section: Retrieved | Section) -> bool:
-    """`page#anchor`, where the page may lack its .md and the anchor may be the heading, however punctuated."""
+    """Whether `page#anchor` names the section. The page may lack .md, and the anchor may be the heading's words."""
     page, _, anchor = address.partition("#")
     if section.page not in (page, f"{page or 'index'}.md"):
         return False
@@ -78,19 +78,19 @@ def section_rank(addresses: Sequence[str], found: Sequence[Retrieved | Section])
 
 
 def section_recall(depth: int) -> Measure:
-    def measure(trial: Trial) -> float | None:
-        if trial.case.expect != "answer" or not trial.case.sections:
+    def measure(result: CaseResult) -> float | None:
+        if result.case.expect != "answer" or not result.case.sections:
             return None
-        ranks = [section_rank([address], trial.answer.retrieved[:depth]) for address in trial.case.sections]
+        ranks = [section_rank([address], result.answer.retrieved[:depth]) for address in result.case.sections]
         return round(sum(rank is not None for rank in ranks) / len(ranks), 3)
 
     return measure
 
 
-def section_reciprocal_rank(trial: Trial) -> float | None:
-    if trial.case.expect != "answer" or not trial.case.sections:
+def section_reciprocal_rank(result: CaseResult) -> float | None:
+    if result.case.expect != "answer" or not result.case.sections:
         return None
-    rank = section_rank(trial.case.sections, trial.answer.retrieved)
+    rank = section_rank(result.case.sections, result.answer.retrieved)
     return 1 / rank if rank else 0.0
 
 
@@ -102,15 +102,15 @@ class Metric:
     """Whether each case is a plain hit or miss, so that binomial bounds apply."""
     more_is_better: bool = True
 
-    def values(self, trials: Sequence[Trial]) -> list[float]:
-        return [value for value in map(self.measure, trials) if value is not None]
+    def values(self, results: Sequence[CaseResult]) -> list[float]:
+        return [value for value in map(self.measure, results) if value is not None]
 
-    def share(self, trials: Sequence[Trial]) -> Share:
-        values = self.values(trials)
+    def share(self, results: Sequence[CaseResult]) -> Share:
+        values = self.values(results)
         return Share(int(sum(values)), len(values))
 
-    def mean(self, trials: Sequence[Trial]) -> float | None:
-        values = self.values(trials)
+    def mean(self, results: Sequence[CaseResult]) -> float | None:
+        values = self.values(results)
         return round(sum(values) / len(values), 3) if values else None
 
 
@@ -128,36 +128,38 @@ METRICS = {
     "section_mrr": Metric("Section MRR", section_reciprocal_rank, binary=False),
 }
 RATE, PRECISION = METRICS["quote_rate"], METRICS["quote_precision"]
-GATE_FIGURES = ("quote_rate", "quote_precision", "uncovered_declined", "wrongly_declined")
+GATE_METRICS = ("quote_rate", "quote_precision", "uncovered_declined", "wrongly_declined")
 
 
-def summary(trials: Sequence[Trial]) -> dict[str, Any]:
-    quotes = PRECISION.share(trials)
+def summary(results: Sequence[CaseResult]) -> dict[str, Any]:
+    quotes = PRECISION.share(results)
     return {
-        "cases": len(trials),
-        "answerable": RATE.share(trials).total,
-        "uncovered": sum(trial.case.expect == "decline" for trial in trials),
+        "cases": len(results),
+        "answerable": RATE.share(results).total,
+        "uncovered": sum(result.case.expect == "decline" for result in results),
         "quotes": quotes.total,
         "right_quotes": quotes.hits,
-        "broken_quotes": sum(not trial.verbatim for trial in trials),
-        "quoted_instead_of_escalating": sum(t.case.expect == "escalate" for t in trials if t.outcome is Outcome.QUOTED),
-        **{name: figure.mean(trials) for name, figure in METRICS.items()},
-        **costs(trials),
+        "broken_quotes": sum(not result.verbatim for result in results),
+        "quoted_instead_of_escalating": sum(
+            t.case.expect == "escalate" for t in results if t.outcome is Outcome.QUOTED
+        ),
+        **{name: metric.mean(results) for name, metric in METRICS.items()},
+        **costs(results),
     }
 
 
-def costs(trials: Sequence[Trial]) -> dict[str, float]:
-    times = sorted(trial.answer.ms for trial in trials)
+def costs(results: Sequence[CaseResult]) -> dict[str, float]:
+    times = sorted(result.answer.ms for result in results)
     return {
-        "model_calls": sum(trial.answer.model_calls for trial in trials),
-        "tokens": sum(trial.answer.tokens for trial in trials),
+        "model_calls": sum(result.answer.model_calls for result in results),
+        "tokens": sum(result.answer.tokens for result in results),
         "median_ms": round(statistics.median(times), 1),
         "p95_ms": times[int(0.95 * len(times))],
     }
 
 
-def by_kind(trials: Sequence[Trial]) -> dict[str, list[Trial]]:
-    kinds: dict[str, list[Trial]] = {}
-    for trial in trials:
-        kinds.setdefault(trial.case.kind or NO_KIND, []).append(trial)
+def by_kind(results: Sequence[CaseResult]) -> dict[str, list[CaseResult]]:
+    kinds: dict[str, list[CaseResult]] = {}
+    for result in results:
+        kinds.setdefault(result.case.kind or NO_KIND, []).append(result)
     return dict(sorted(kinds.items()))

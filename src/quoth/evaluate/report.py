@@ -7,11 +7,11 @@ from html import escape
 from itertools import groupby
 from string import Template
 
+from quoth.core.resources import DATA
+from quoth.evaluate.failures import FailedCase, failed_cases
 from quoth.evaluate.metrics import PRECISION, RATE
-from quoth.evaluate.misses import Miss, misses
-from quoth.evaluate.tables import Rows, figure_rows, footing, kind_rows
-from quoth.evaluate.texts import template
-from quoth.evaluate.trials import Trial, TrialRunner
+from quoth.evaluate.runner import CaseResult, CaseRunner
+from quoth.evaluate.tables import Rows, kind_rows, metric_rows, totals
 from quoth.understand.screen import redact
 
 CURVE_STEPS = 200
@@ -26,30 +26,30 @@ class Point:
     precision: float
 
 
-def point(threshold: float, trials: Sequence[Trial]) -> Point | None:
-    rate, precision = RATE.share(trials).value, PRECISION.share(trials).value
+def point(threshold: float, results: Sequence[CaseResult]) -> Point | None:
+    rate, precision = RATE.share(results).value, PRECISION.share(results).value
     return None if rate is None or precision is None else Point(threshold, rate, precision)
 
 
-def curve(examiner: TrialRunner, trials: Sequence[Trial]) -> list[Point]:
+def curve(runner: CaseRunner, results: Sequence[CaseResult]) -> list[Point]:
     """What each quote threshold would give, from the strictest to the loosest."""
     points: dict[tuple[float, float], Point] = {}
-    for quote in sorted({examiner.thresholds.quote, *(step / CURVE_STEPS for step in range(CURVE_STEPS + 1))})[::-1]:
-        thresholds = examiner.at(quote, examiner.thresholds.decline)
-        if found := point(quote, [examiner.replay(trial, thresholds) for trial in trials]):
+    for quote in sorted({runner.thresholds.quote, *(step / CURVE_STEPS for step in range(CURVE_STEPS + 1))})[::-1]:
+        thresholds = runner.at(quote, runner.thresholds.decline)
+        if found := point(quote, [runner.replay(result, thresholds) for result in results]):
             points.setdefault((found.rate, found.precision), found)
     return list(points.values())
 
 
-def render(examiner: TrialRunner, trials: Sequence[Trial], source: str, notes: Sequence[str]) -> str:
-    return Template(template("report.html")).substitute(
-        about=escape(f"{len(trials):,} cases from {source}, on {examiner.settings.index} ({examiner.profile})."),
+def render(runner: CaseRunner, results: Sequence[CaseResult], source: str, notes: Sequence[str]) -> str:
+    return Template((DATA / "evaluate/report.html").read_text(encoding="utf-8")).substitute(
+        about=escape(f"{len(results):,} cases from {source}, on {runner.settings.index} ({runner.profile})."),
         notes="".join(f'<p class="note">{escape(note)}</p>' for note in notes),
-        figures=_table(figure_rows(trials)),
-        footing=escape(footing(trials, examiner.thresholds)),
-        curve=_chart(curve(examiner, trials), point(examiner.thresholds.quote, trials)),
-        kinds=_table(kind_rows(trials)),
-        misses=_misses(misses(trials)) or "<p>None.</p>",
+        figures=_table(metric_rows(results)),
+        totals=escape(totals(results, runner.thresholds)),
+        curve=_chart(curve(runner, results), point(runner.thresholds.quote, results)),
+        kinds=_table(kind_rows(results)),
+        misses=_failures(failed_cases(results)) or "<p>None.</p>",
     )
 
 
@@ -96,18 +96,18 @@ def _chart(points: Sequence[Point], now: Point | None) -> str:
     )
 
 
-def _misses(found: Sequence[Miss]) -> str:
-    groups = ((fault, list(group)) for fault, group in groupby(found, key=lambda miss: miss.fault))
-    return "".join(f"<h3>{fault} ({len(group)})</h3>{''.join(map(_miss, group))}" for fault, group in groups)
+def _failures(found: Sequence[FailedCase]) -> str:
+    groups = ((fault, list(group)) for fault, group in groupby(found, key=lambda failed: failed.fault))
+    return "".join(f"<h3>{fault} ({len(group)})</h3>{''.join(map(_failure, group))}" for fault, group in groups)
 
 
-def _shown(text: str) -> str:
+def _excerpt(text: str) -> str:
     clean = redact(text)
-    return escape(clean[:SHOWN_CHARS] + "…" * (len(clean) > SHOWN_CHARS))
+    return escape(f"{clean[:SHOWN_CHARS]}…" if len(clean) > SHOWN_CHARS else clean)
 
 
-def _miss(miss: Miss) -> str:
-    case, answer, verdict = miss.trial.case, miss.trial.answer, miss.trial.verdict
+def _failure(failed: FailedCase) -> str:
+    case, answer, verdict = failed.result.case, failed.result.answer, failed.result.verdict
     signals = verdict.evidence.signals if verdict else {}
     facts: dict[str, Sequence[str]] = {
         "Earlier": [f"{message.role}: {message.content}" for message in case.history],
@@ -119,12 +119,12 @@ def _miss(miss: Miss) -> str:
         "Signals": [f"{name} {value:.3g}" for name, value in signals.items()],
     }
     listed = "".join(
-        f"<dt>{name}</dt>" + "".join(f'<dd class="{name.lower()}">{_shown(value)}</dd>' for value in values)
+        f"<dt>{name}</dt>" + "".join(f'<dd class="{name.lower()}">{_excerpt(value)}</dd>' for value in values)
         for name, values in facts.items()
         if values
     )
     tag = escape(" · ".join(filter(None, (case.name, case.kind))))
     return (
-        f"<article><h4><bdi>{_shown(case.question)}</bdi> <small>{tag}</small></h4>"
-        f"<p>{escape(miss.why)}</p><details><summary>Details</summary><dl>{listed}</dl></details></article>"
+        f"<article><h4><bdi>{_excerpt(case.question)}</bdi> <small>{tag}</small></h4>"
+        f"<p>{escape(failed.why)}</p><details><summary>Details</summary><dl>{listed}</dl></details></article>"
     )

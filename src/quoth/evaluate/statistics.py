@@ -1,4 +1,4 @@
-"""How far a figure from a sample can be trusted. Every interval is two-sided, at 95%."""
+"""Confidence intervals for proportions and paired differences. Each is two-sided, at 95%."""
 
 import math
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ ROUNDS = 2000
 
 
 def lower_bound(hits: int, total: int) -> float:
-    """Clopper and Pearson's: the rate at which so many hits, or more, would be as rare as TAIL."""
+    """The Clopper-Pearson lower bound: the rate at which so many hits, or more, would be as rare as TAIL."""
     if not hits:
         return 0.0
     counts = np.arange(hits, total + 1)
@@ -43,8 +43,8 @@ class Share:
         return {"value": self.value and round(self.value, 3), **vars(self), "low": low, "high": high}
 
 
-def flawless_needed(rate: float) -> int:
-    """The fewest trials, all of them hits, whose lower bound reaches `rate`."""
+def min_flawless_sample(rate: float) -> int:
+    """The smallest sample, all of it hits, whose lower bound reaches `rate`."""
     return math.ceil(math.log(TAIL) / math.log(rate))
 
 

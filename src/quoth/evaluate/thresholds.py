@@ -11,9 +11,9 @@ import numpy as np
 from quoth.core.errors import QuothError
 from quoth.core.resources import load_json
 from quoth.evaluate.headings import heading_probes
-from quoth.evaluate.metrics import GATE_FIGURES, METRICS, RATE, quote_is_right, wrongly_declined
+from quoth.evaluate.metrics import GATE_METRICS, METRICS, RATE, quote_is_right, wrongly_declined
+from quoth.evaluate.runner import CaseResult, CaseRunner
 from quoth.evaluate.statistics import Share
-from quoth.evaluate.trials import Trial, TrialRunner
 from quoth.gate.calibration import find_calibration
 from quoth.gate.verdict import Action, Assessment, Thresholds, decide
 from quoth.search.index_writer import Progress
@@ -35,21 +35,21 @@ class Goal:
     wrong_declines: float
 
 
-def shipped(examiner: TrialRunner) -> Thresholds:
-    thresholds = load_json("gate.json")[examiner.profile]["thresholds"]
-    return examiner.at(thresholds["quote"], thresholds["decline"])
+def shipped_thresholds(runner: CaseRunner) -> Thresholds:
+    thresholds = load_json("gate.json")[runner.profile]["thresholds"]
+    return runner.at(thresholds["quote"], thresholds["decline"])
 
 
-def replaced(examiner: TrialRunner) -> Thresholds:
+def current_thresholds(runner: CaseRunner) -> Thresholds:
     """The thresholds that a new calibration takes the place of."""
-    calibration, _ = find_calibration(examiner.lookup.searcher, examiner.profile)
-    return examiner.at(calibration.quote, calibration.decline) if calibration else shipped(examiner)
+    calibration, _ = find_calibration(runner.lookup.searcher, runner.profile)
+    return runner.at(calibration.quote, calibration.decline) if calibration else shipped_thresholds(runner)
 
 
-def shortfall(trials: Sequence[Trial]) -> str:
+def why_too_few(results: Sequence[CaseResult]) -> str:
     """Why thresholds can't be fitted to these. Empty if they can."""
-    answerable = RATE.share(trials).total
-    others = sum(trial.case.expect != "answer" for trial in trials)
+    answerable = RATE.share(results).total
+    others = sum(result.case.expect != "answer" for result in results)
     if answerable >= FEWEST_ANSWERABLE and others >= FEWEST_OTHERS:
         return ""
     return (
@@ -58,11 +58,11 @@ def shortfall(trials: Sequence[Trial]) -> str:
     )
 
 
-def ceiling(examiner: TrialRunner, evidence: Assessment) -> float | None:
+def ceiling(runner: CaseRunner, evidence: Assessment) -> float | None:
     """The highest quote threshold at which the gate would quote. None if it never would."""
 
     def holds_back(step: int) -> bool:
-        verdict = decide(evidence, examiner.at(step / STEPS, 0), examiner.settings.gate.follow_up)
+        verdict = decide(evidence, runner.at(step / STEPS, 0), runner.settings.gate.follow_up)
         return verdict.action is not Action.QUOTE
 
     first = bisect_left(range(STEPS + 1), True, key=holds_back)
@@ -70,8 +70,8 @@ def ceiling(examiner: TrialRunner, evidence: Assessment) -> float | None:
 
 
 @dataclass(frozen=True)
-class Scored:
-    """A trial, reduced to what fitting needs."""
+class ScoredCase:
+    """A result, reduced to what fitting needs."""
 
     covered: float
     answerable: bool
@@ -80,15 +80,15 @@ class Scored:
     """Whether its quote would be; None if that can't be judged."""
 
 
-def score(examiner: TrialRunner, trial: Trial) -> Scored:
-    assert trial.verdict is not None
-    loosest = examiner.replay(trial, examiner.at(0, 0))
+def score(runner: CaseRunner, result: CaseResult) -> ScoredCase:
+    assert result.verdict is not None
+    loosest = runner.replay(result, runner.at(0, 0))
     # Some questions are declined whatever the threshold, and some never are.
-    covered = -1 if wrongly_declined(loosest) else trial.verdict.evidence.covered
-    if covered >= 0 and wrongly_declined(examiner.replay(trial, examiner.at(0, 2))) is False:
+    covered = -1 if wrongly_declined(loosest) else result.verdict.evidence.covered
+    if covered >= 0 and wrongly_declined(runner.replay(result, runner.at(0, 2))) is False:
         covered = 1
-    answerable = trial.case.expect == "answer"
-    return Scored(covered, answerable, ceiling(examiner, trial.verdict.evidence), quote_is_right(loosest))
+    answerable = result.case.expect == "answer"
+    return ScoredCase(covered, answerable, ceiling(runner, result.verdict.evidence), quote_is_right(loosest))
 
 
 def fit_decline(covered: Sequence[float], allowed: float, fallback: float) -> float:
@@ -103,24 +103,24 @@ def fit_quote(quotes: Sequence[tuple[float, bool]], precision: float, fallback: 
     Failing that, the lowest that keeps it as it stands, but none below `fallback`. Failing that too, 1.
     """
     right = total = 0
-    sure, hopeful = None, 1.0
+    proven, unproven = None, 1.0
     for threshold, group in groupby(sorted(quotes, reverse=True), key=lambda quote: quote[0]):
         marks = [mark for _, mark in group]
         right, total = right + sum(marks), total + len(marks)
         if any(marks) and right / (total + 1) >= precision:
-            sure = threshold
+            proven = threshold
         if any(marks) and right / total >= precision:
-            hopeful = max(threshold, fallback)
-    return hopeful if sure is None else sure
+            unproven = max(threshold, fallback)
+    return unproven if proven is None else proven
 
 
-def fit(examiner: TrialRunner, scored: Sequence[Scored], goal: Goal, held: Mapping[str, float]) -> Thresholds:
-    fallback = shipped(examiner)
+def fit(runner: CaseRunner, scored: Sequence[ScoredCase], goal: Goal, held: Mapping[str, float]) -> Thresholds:
+    fallback = shipped_thresholds(runner)
     covered = [each.covered for each in scored if each.answerable]
     decline = held.get("decline", fit_decline(covered, goal.wrong_declines, fallback.decline))
     judged = (each for each in scored if each.covered >= decline)
     quotes = [(each.ceiling, each.right) for each in judged if each.ceiling is not None and each.right is not None]
-    return examiner.at(held.get("quote", fit_quote(quotes, goal.precision, fallback.quote)), decline)
+    return runner.at(held.get("quote", fit_quote(quotes, goal.precision, fallback.quote)), decline)
 
 
 def declines_worse(old: Mapping[str, Share], new: Mapping[str, Share], goal: Goal) -> bool:
@@ -135,45 +135,45 @@ def quotes_worse(old: Share, new: Share, goal: Goal) -> bool:
     return lost > 0 and min(old.value or 0, lost / given_up) >= goal.precision
 
 
-def better_as_they_are(examiner: TrialRunner, trials: Sequence[Trial], goal: Goal) -> dict[str, float]:
-    """The thresholds in use that do better on these trials than their fitted values would."""
+def thresholds_to_keep(runner: CaseRunner, results: Sequence[CaseResult], goal: Goal) -> dict[str, float]:
+    """The thresholds in use that do better on these results than their fitted values would."""
 
     def shares(quote: float, decline: float) -> dict[str, Share]:
-        return gate_shares([examiner.replay(trial, examiner.at(quote, decline)) for trial in trials])
+        return gate_shares([runner.replay(result, runner.at(quote, decline)) for result in results])
 
-    scored, old, held = [score(examiner, trial) for trial in trials], replaced(examiner), dict[str, float]()
-    new = fit(examiner, scored, goal, held)
+    scored, old, held = [score(runner, result) for result in results], current_thresholds(runner), dict[str, float]()
+    new = fit(runner, scored, goal, held)
     if declines_worse(shares(new.quote, old.decline), shares(new.quote, new.decline), goal):
         held["decline"] = old.decline
-        new = fit(examiner, scored, goal, held)
+        new = fit(runner, scored, goal, held)
     before, after = (shares(quote, new.decline)["quote_precision"] for quote in (old.quote, new.quote))
     return held | ({"quote": old.quote} if quotes_worse(before, after, goal) else {})
 
 
 def from_cases(
-    examiner: TrialRunner, trials: Sequence[Trial], goal: Goal, held: Mapping[str, float]
-) -> tuple[Thresholds, list[Trial]]:
-    """The thresholds that fit all the trials, and each trial under thresholds that were fitted without it.
+    runner: CaseRunner, results: Sequence[CaseResult], goal: Goal, held: Mapping[str, float]
+) -> tuple[Thresholds, list[CaseResult]]:
+    """The thresholds that fit all the results, and each result under thresholds that were fitted without it.
 
     A threshold in `held` is not fitted.
     """
-    scored = [score(examiner, trial) for trial in trials]
+    scored = [score(runner, result) for result in results]
     left_out = []
     for fold in range(FOLDS):
-        thresholds = fit(examiner, [each for at, each in enumerate(scored) if at % FOLDS != fold], goal, held)
-        left_out += [examiner.replay(trial, thresholds) for trial in trials[fold::FOLDS]]
-    return fit(examiner, scored, goal, held), left_out
+        thresholds = fit(runner, [each for at, each in enumerate(scored) if at % FOLDS != fold], goal, held)
+        left_out += [runner.replay(result, thresholds) for result in results[fold::FOLDS]]
+    return fit(runner, scored, goal, held), left_out
 
 
-def probe(examiner: TrialRunner, progress: Progress) -> tuple[list[Assessment], list[Assessment]]:
+def probe(runner: CaseRunner, progress: Progress) -> tuple[list[Assessment], list[Assessment]]:
     """What the gate makes of each heading as a question: with its page, and with that page hidden."""
-    searcher, gate = examiner.lookup.searcher, examiner.lookup.gate
-    probes = heading_probes(examiner.index.sections(), PROBES)
-    names = np.array([page[0] for page in examiner.index.pages])
+    searcher, gate = runner.lookup.searcher, runner.lookup.gate
+    probes = heading_probes(runner.index.sections(), PROBES)
+    names = np.array([page[0] for page in runner.index.pages])
     whole, masked = [], []
     for done, each in enumerate(probes, 1):
         verdict = gate.judge(searcher.search(each.question), "lookup", follow_up=False)
-        if examiner.governs(verdict):
+        if runner.uses_thresholds(verdict):
             whole.append(verdict.evidence)
             found = searcher.search(each.question, "", names != each.page)
             masked.append(gate.judge(found, "lookup", follow_up=False).evidence)
@@ -187,16 +187,16 @@ def probe(examiner: TrialRunner, progress: Progress) -> tuple[list[Assessment], 
 
 
 def from_probes(
-    examiner: TrialRunner, whole: Sequence[Assessment], masked: Sequence[Assessment], goal: Goal
+    runner: CaseRunner, whole: Sequence[Assessment], masked: Sequence[Assessment], goal: Goal
 ) -> Thresholds:
-    """Headings are easier than readers' questions, so they may only make the shipped thresholds more careful."""
-    floor = shipped(examiner)
-    ceilings = sorted((ceiling(examiner, evidence) or 0.0 for evidence in masked), reverse=True)
+    """Thresholds fitted to headings. Those are easier than real questions, so they only tighten the shipped ones."""
+    floor = shipped_thresholds(runner)
+    ceilings = sorted((ceiling(runner, evidence) or 0.0 for evidence in masked), reverse=True)
     allowed = min(len(ceilings) - 1, math.floor(MASKED_LEEWAY * (1 - goal.precision) * len(ceilings) + 1e-9))
     quote = min(1.0, round(ceilings[allowed] + 1 / STEPS, 4))
     decline = fit_decline([evidence.covered for evidence in whole], goal.wrong_declines, floor.decline)
-    return examiner.at(max(quote, floor.quote), min(decline, floor.decline))
+    return runner.at(max(quote, floor.quote), min(decline, floor.decline))
 
 
-def gate_shares(trials: Sequence[Trial]) -> dict[str, Share]:
-    return {name: METRICS[name].share(trials) for name in GATE_FIGURES}
+def gate_shares(results: Sequence[CaseResult]) -> dict[str, Share]:
+    return {name: METRICS[name].share(results) for name in GATE_METRICS}

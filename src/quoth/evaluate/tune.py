@@ -1,4 +1,4 @@
-"""Sweeping the retrieval settings: chosen on half of the cases, and kept only if the other half agrees."""
+"""`quoth tune`: sweeps the retrieval settings on half of the cases, and keeps a change if the other half agrees."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -9,10 +9,10 @@ from quoth.config import Settings
 from quoth.config.search import RetrievalSettings
 from quoth.core.errors import QuothError
 from quoth.core.strings import Strings
-from quoth.evaluate.cases import Case, fit_for_fitting
+from quoth.evaluate.cases import Case, distinct_cases
 from quoth.evaluate.metrics import page_rank, section_rank
+from quoth.evaluate.runner import with_progress
 from quoth.evaluate.statistics import Difference, paired
-from quoth.evaluate.trials import counted
 from quoth.search.index import Index
 from quoth.search.index_writer import Progress
 from quoth.search.query import Query
@@ -46,8 +46,8 @@ class Tuning:
 
 
 @dataclass(frozen=True)
-class _Remembering(SemanticSearch):
-    """Reranking is nearly all of a search's time, and most settings rerank the same passages."""
+class _CachedReranking(SemanticSearch):
+    """Caches the reranker's scores, which take nearly all of a search's time and repeat across settings."""
 
     scores: dict[tuple[str, str], RerankResult] = field(default_factory=dict)
 
@@ -58,7 +58,7 @@ class _Remembering(SemanticSearch):
 
 
 def tune(index: Index, settings: Settings, cases: Sequence[Case], progress: Progress) -> Tuning:
-    labelled = (case for case in fit_for_fitting(cases) if case.expect == "answer" and (case.pages or case.sections))
+    labelled = (case for case in distinct_cases(cases) if case.expect == "answer" and (case.pages or case.sections))
     usable = [case for case in labelled if not why_blocked(case)]
     if len(usable) < FEWEST:
         raise QuothError(f"Too few cases to tune on: {len(usable)} answerable with pages. Write at least {FEWEST}.")
@@ -66,19 +66,19 @@ def tune(index: Index, settings: Settings, cases: Sequence[Case], progress: Prog
     strings = Strings(settings.strings)
     lookup = Lookup(index, settings, strings)
     searcher, start = lookup.searcher, lookup.searcher.settings
-    searcher.semantic = searcher.semantic and _Remembering(**vars(searcher.semantic))
+    searcher.semantic = searcher.semantic and _CachedReranking(**vars(searcher.semantic))
 
     def ranks(half: Sequence[Case], change: Mapping[str, float], stage: str) -> list[float]:
         searcher.settings = RetrievalSettings.model_validate(start.model_dump() | dict(change))
         places = []
-        for case in counted(half, progress, stage):
+        for case in with_progress(half, progress, stage):
             found = [hit.section for hit in lookup.judge(admit(case, strings)).found.sections]
             places.append(section_rank(case.sections, found) if case.sections else page_rank(case.pages, found))
         return [1 / place if place else 0.0 for place in places]
 
-    idle = dict.fromkeys(("rerank", "vector_weight"), not searcher.semantic)
-    idle["context_weight"] = not any(case.history or case.selection for case in usable)
-    free = (key for key in SWEEP if key not in settings.retrieval.model_fields_set and not idle.get(key))
+    no_effect = dict.fromkeys(("rerank", "vector_weight"), not searcher.semantic)
+    no_effect["context_weight"] = not any(case.history or case.selection for case in usable)
+    free = (key for key in SWEEP if key not in settings.retrieval.model_fields_set and not no_effect.get(key))
     current = {key: getattr(start, key) for key in free}
     best = fmean(ranks(choosing, {}, "As it is"))
     tried: dict[str, dict[float, float]] = {}

@@ -8,18 +8,17 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from quoth.config import Settings
-from quoth.core.errors import QuothError
 from quoth.core.section import Page
 from quoth.language.terms import terms
 from quoth.models.encoders import LoadedEmbedder, LoadedReranker, cross_encoder, embedder
 from quoth.search import passages
 from quoth.search.bm25 import PostingsBuilder
+from quoth.search.fitted import FITTED, read_fitted
 from quoth.search.incremental import CarriedPostings, StoredPages, stamp_line
 from quoth.search.index import Index, section_line
 from quoth.search.spelling import WORD, write_words
@@ -48,7 +47,7 @@ def write_index(
         writer = stack.enter_context(writing(out)) if (out / LOCK).exists() else None
         stored = _old_index(out)
         pages = [page for page in read(stored or {}) if page.sections]
-        inlined = {name: _inlined(settings.home / f"quoth.{name}.json") for name in ("calibration", "tuning")}
+        fitted = {name: read_fitted(settings, name) for name in FITTED}
         models = _models(settings)
         used = {role: ModelRecord(name=model.name, digest=model.digest) for role, model in models.items()}
         old = stored.reader if stored else None
@@ -61,7 +60,7 @@ def write_index(
         for role, model in models.items():
             if isinstance(model, LoadedEmbedder):
                 embedded += write_vectors(writer, role, model, texts, keys, old, partial(progress, "Embedding"))
-        writer.commit(Manifest.model_validate({"models": used, "languages": _languages(settings), **inlined}))
+        writer.commit(Manifest.model_validate({"models": used, "languages": _languages(settings), **fitted}))
     return IndexCounts(len(pages), sum(len(page.sections) for page in pages), len(texts), embedded)
 
 
@@ -73,13 +72,6 @@ def _old_index(out: Path) -> StoredPages | None:
         return StoredPages(index.reader)
     except (DamagedIndex, MissingIndex):
         return None
-
-
-def _inlined(path: Path) -> dict[str, Any]:
-    try:
-        return dict(json.loads(path.read_text(encoding="utf-8-sig"))) if path.is_file() else {}
-    except (ValueError, TypeError) as error:
-        raise QuothError(f"{path} isn't a JSON object. Delete it, and run the command that wrote it again.") from error
 
 
 def _languages(settings: Settings) -> list[str]:

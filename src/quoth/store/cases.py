@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from sqlalchemy import Connection, delete, func, select
 
-from quoth.core.errors import QuothError
+from quoth.core.inputs import read_utf8
 from quoth.store import tables
 from quoth.store.tables import cases, turns, upsert
 
@@ -112,10 +112,7 @@ def _is_current(line: dict[str, Any], case: dict[str, Any]) -> bool:
 
 
 def _lines(path: Path) -> list[str]:
-    try:
-        text = path.read_text(encoding="utf-8-sig") if path.exists() else ""
-    except UnicodeDecodeError:
-        raise QuothError(f"{path} isn't UTF-8. Save it as UTF-8.") from None
+    text = read_utf8(path.read_bytes, path) if path.exists() else ""
     return text.removesuffix("\n").split("\n") if text else []
 
 

@@ -1,4 +1,4 @@
-"""Checks of an installation, from its settings to the links that it hands out."""
+"""`quoth doctor`: checks an installation, from its settings to the links that it hands out."""
 
 import asyncio
 import time
@@ -7,12 +7,15 @@ from collections.abc import Iterator, Sequence
 from quoth.config import Settings
 from quoth.core.section import Page
 from quoth.core.strings import Strings
-from quoth.evaluate import lint
-from quoth.evaluate.findings import Check, Finding, Level, Project, run_checks, some
-from quoth.evaluate.links import BuiltSite, links_in
-from quoth.evaluate.saving import Name, file_of, stored
+from quoth.evaluate.diagnostics import lint
+from quoth.evaluate.diagnostics.links import BuiltSite, links_in
+from quoth.evaluate.diagnostics.project import Check, Diagnostic, Level, Project, run_checks
+from quoth.evaluate.tables import some
+from quoth.export.build import POINTER, public_settings
+from quoth.export.folder import LEFT_OUT
 from quoth.gate.calibration import find_calibration
 from quoth.models.chat import Chat, Message, ModelError, Request, connect
+from quoth.search.fitted import FITTED, fitted_file, read_fitted
 from quoth.search.incremental import StoredPages
 from quoth.search.query import make_query
 from quoth.search.searcher import Profile, Searcher
@@ -23,21 +26,20 @@ PING = Request("", [Message("user", "Say OK.")], max_tokens=16)
 LINKS_NAMED = 20
 
 
-def check_config(project: Project) -> Iterator[Finding]:
+def check_config(project: Project) -> Iterator[Diagnostic]:
     Strings(project.settings.strings)
     yield Level.OK, "The settings are valid."
 
 
-def check_index(project: Project) -> Iterator[Finding]:
+def check_index(project: Project) -> Iterator[Diagnostic]:
     index, settings = project.index, project.settings
     yield Level.OK, f"{settings.index} is whole: {len(index.pages):,} pages, {len(index.spans):,} passages."
-    names: tuple[Name, ...] = ("calibration", "tuning")
-    for name in names:
-        if (content := stored(settings, name)) and content != getattr(index.manifest, name):
-            yield Level.WARNING, f"{file_of(settings, name)} isn't in the index yet. Run `quoth index`."
+    for name in FITTED:
+        if (content := read_fitted(settings, name)) and content != getattr(index.manifest, name):
+            yield Level.WARNING, f"{fitted_file(settings, name)} isn't in the index yet. Run `quoth index`."
 
 
-def check_docs(project: Project) -> Iterator[Finding]:
+def check_docs(project: Project) -> Iterator[Diagnostic]:
     settings = project.settings
     if not (settings.sources or settings.apis):
         yield Level.SKIPPED, "The settings list no [[sources]] or [[apis]] to compare the index with."
@@ -61,7 +63,7 @@ def _origin(page: Page) -> str:
     return f"api/{api}" if (api := page.sections[0].api) else "the docs"
 
 
-def check_models(project: Project) -> Iterator[Finding]:
+def check_models(project: Project) -> Iterator[Diagnostic]:
     if not project.index.manifest.models:
         yield Level.OK, "The index has no vectors, and needs no model."
     for prefix in ("", "multilingual_"):
@@ -72,7 +74,7 @@ def check_models(project: Project) -> Iterator[Finding]:
             yield Level.OK, f"{semantic.embedder.name} and {semantic.reranker.name} run."
 
 
-def check_calibration(project: Project) -> Iterator[Finding]:
+def check_calibration(project: Project) -> Iterator[Diagnostic]:
     manifest = project.index.manifest
     searcher = Searcher(project.index, project.settings, lexical=True)
     profiles: list[tuple[Profile, str]] = [("vectors" if manifest.models else "lexical", "quoth calibrate")]
@@ -87,7 +89,7 @@ def check_calibration(project: Project) -> Iterator[Finding]:
             yield level, f"The {profile} thresholds are provisional: {why}. Run `{command}`."
 
 
-def check_lint(project: Project) -> Iterator[Finding]:
+def check_lint(project: Project) -> Iterator[Diagnostic]:
     project.index  # noqa: B018 - without an index, this check is skipped like the others.
     levels = [level for _, level, _ in run_checks(lint.CHECKS, project)]
     if faults := levels.count(Level.FAULT):
@@ -96,11 +98,15 @@ def check_lint(project: Project) -> Iterator[Finding]:
         yield Level.OK, "The cases and settings agree with the index."
 
 
-def check_provider(project: Project) -> Iterator[Finding]:
-    """Each model is asked on its own, so that a working fallback can't hide a broken first model."""
+def check_provider(project: Project) -> Iterator[Diagnostic]:
+    """Pings each chat model on its own, so that a working fallback can't hide a broken first model."""
     settings = project.settings
     if settings.model is None:
         yield Level.OK, "No chat model is set, and none is needed."
+        return
+    pointers = project.site.rglob(POINTER) if project.site else ()
+    if not settings.model_key and any(path.with_name("quoth.js").exists() for path in pointers):
+        yield Level.SKIPPED, "A static site needs no model key here. To try the model, run doctor without --site."
         return
     for name, chat in _each_model(settings):
         started = time.perf_counter()
@@ -120,7 +126,7 @@ def _each_model(settings: Settings) -> Iterator[tuple[str | None, Chat]]:
         yield name, Chat([model], once)
 
 
-def check_links(project: Project) -> Iterator[Finding]:
+def check_links(project: Project) -> Iterator[Diagnostic]:
     if project.site is None:
         yield Level.SKIPPED, "Pass --site FOLDER to check every link against the built site."
         return
@@ -143,7 +149,17 @@ def check_links(project: Project) -> Iterator[Finding]:
     yield from _listed(Level.WARNING, [f"{p} links to {u}: {why}." for u, p in inner if (why := site.fault(u))])
 
 
-def _listed(level: Level, messages: Sequence[str]) -> Iterator[Finding]:
+def check_export(project: Project) -> Iterator[Diagnostic]:
+    """Fails if the widget was left out of the built site, which the docs build itself never does."""
+    public_settings(project.settings)
+    for script in sorted(project.site.rglob("quoth.js")) if project.site else []:
+        if script.read_bytes() == LEFT_OUT:
+            yield Level.FAULT, f"The widget was left out of {project.site}. The docs build's log says why."
+        else:
+            yield Level.OK, f"The site has the widget, in {script.parent}."
+
+
+def _listed(level: Level, messages: Sequence[str]) -> Iterator[Diagnostic]:
     yield from ((level, message) for message in messages[:LINKS_NAMED])
     if len(messages) > LINKS_NAMED:
         yield level, f"And {len(messages) - LINKS_NAMED:,} more."
@@ -158,4 +174,5 @@ CHECKS: list[Check] = [
     check_lint,
     check_provider,
     check_links,
+    check_export,
 ]

@@ -1,4 +1,4 @@
-"""Whether the index's addresses lead somewhere in the built site. It reads a folder, and fetches nothing."""
+"""Checks that the index's links lead somewhere in the built site. It reads a folder, and fetches nothing."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -18,7 +18,7 @@ def _segments(url: str) -> list[str]:
 
 class BuiltSite:
     def __init__(self, folder: Path, pages: Sequence[str]) -> None:
-        """A folder doesn't say where it is served, so that is taken to be where most of `pages` are found."""
+        """Lists the folder, and takes it to be served at the root under which most of `pages` are found."""
         if not folder.is_dir():
             raise QuothError(f"{folder} isn't a folder. Build the site, and pass the folder that holds its HTML.")
         self._folder = folder

@@ -1,4 +1,4 @@
-"""What `lint` and `doctor` share. A check is a function from the `Project` to its findings."""
+"""The project under check, and the running of checks. A check is a function from a `Project` to diagnostics."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -20,12 +20,12 @@ class Level(StrEnum):
     FAULT = "fault"
 
 
-Finding = tuple[Level, str]
+Diagnostic = tuple[Level, str]
 
 
 @dataclass(frozen=True)
 class Project:
-    """Each part is opened when a check first asks for it, so a part that is broken fails that check."""
+    """The settings, index and cases. Each opens on first use, so a broken one fails the check that needs it."""
 
     config: Path | None = None
     location: str | None = None
@@ -50,22 +50,18 @@ class Project:
         return self.parsed_cases[0]
 
 
-Check = Callable[[Project], Iterable[Finding]]
+Check = Callable[[Project], Iterable[Diagnostic]]
 
 
 def run_checks(checks: Sequence[Check], project: Project) -> Iterator[tuple[str, Level, str]]:
-    """Each finding, under its check's name. A `QuothError` is a fault, which is told once."""
-    told = set()
+    """Yields each diagnostic under its check's name. A `QuothError` is a fault, which is reported once."""
+    reported = set()
     for check in checks:
         name = check.__name__.removeprefix("check_").replace("_", " ")
         try:
             for level, message in check(project):
                 yield name, level, message
         except (QuothError, OSError) as error:
-            again = str(error) in told
-            told.add(str(error))
+            again = str(error) in reported
+            reported.add(str(error))
             yield (name, Level.SKIPPED, "Mend the fault above first.") if again else (name, Level.FAULT, str(error))
-
-
-def some(names: Sequence[str], most: int = 5) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")

@@ -1,8 +1,8 @@
-"""Keeping what `calibrate` and `tune` found: in a file beside quoth.toml, and in the index."""
+"""What `calibrate` and `tune` fitted. It is kept in a file beside quoth.toml, and copied into the index."""
 
 import json
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from quoth.config import Settings
 from quoth.core.errors import QuothError
@@ -10,24 +10,25 @@ from quoth.search.index import Index
 from quoth.search.location import is_address
 from quoth.search.storage import MANIFEST, parse_manifest, writing
 
-Name = Literal["calibration", "tuning"]
+FITTED = ("calibration", "tuning")
+"""Each is a field of the manifest, and a file quoth.NAME.json."""
 
 
-def file_of(settings: Settings, name: Name) -> Path:
+def fitted_file(settings: Settings, name: str) -> Path:
     return settings.home / f"quoth.{name}.json"
 
 
-def stored(settings: Settings, name: Name) -> dict[str, Any]:
-    path = file_of(settings, name)
+def read_fitted(settings: Settings, name: str) -> dict[str, Any]:
+    path = fitted_file(settings, name)
     try:
         return dict(json.loads(path.read_text(encoding="utf-8-sig"))) if path.is_file() else {}
     except (ValueError, TypeError, RecursionError):
         raise QuothError(f"{path} isn't a JSON object. Delete it, and run the command that wrote it again.") from None
 
 
-def save(settings: Settings, index: Index, name: Name, content: dict[str, Any]) -> str:
-    """Leaves the index as `quoth index` would, and says what was done."""
-    path, folder = file_of(settings, name), index.reader.folder
+def save_fitted(settings: Settings, index: Index, name: str, content: dict[str, Any]) -> str:
+    """Writes the file, updates the index as `quoth index` would, and returns a message that says what was done."""
+    path, folder = fitted_file(settings, name), index.reader.folder
     path.write_text(json.dumps(content, indent=1) + "\n", encoding="utf-8")
     if is_address(settings.index):
         return f"Wrote {path}. Run `quoth index` and publish the index again to put it to use."

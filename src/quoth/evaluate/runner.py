@@ -1,4 +1,4 @@
-"""Putting cases to the assistant, and keeping enough of each turn to try other thresholds on it."""
+"""Runs cases through the assistant, and keeps enough of each turn to replay it under other thresholds."""
 
 import asyncio
 from collections.abc import Iterator, Sequence
@@ -23,7 +23,7 @@ QUOTED_SECTIONS = 2
 
 
 @dataclass(frozen=True)
-class Trial:
+class CaseResult:
     case: Case
     answer: Answer
     outcome: Outcome
@@ -37,7 +37,7 @@ class Trial:
     verbatim: bool
 
 
-class _Watched(Lookup):
+class _RecordingLookup(Lookup):
     seen: list[LookupResult]
 
     def judge(self, turn: Turn) -> LookupResult:
@@ -45,23 +45,23 @@ class _Watched(Lookup):
         return judged
 
 
-class TrialRunner:
+class CaseRunner:
     def __init__(self, settings: Settings, *, static: bool = False, with_model: bool = False) -> None:
         self.settings, self.index = settings, open_index(settings.index)
         chat = connect(settings) if with_model and not static else None
         absent = {"apis": (), "guides": ()} if static else {}  # The static build calls no API and runs no guide.
         measured = settings.model_copy(update={"cache": CacheSettings(seconds=0), **absent})
         self._assistant = Assistant(self.index, measured, chat=chat, lexical=static)
-        self.lookup = _Watched(self.index, settings, self._assistant.strings, lexical=static)
+        self.lookup = _RecordingLookup(self.index, settings, self._assistant.strings, lexical=static)
         self.lookup.seen = []
         self._assistant.lookup = self.lookup
         self.profile: Profile = "vectors" if self.lookup.searcher.semantic else "lexical"
         self.thresholds = self.lookup.gate.thresholds[self.profile]
 
-    def run(self, cases: Sequence[Case], progress: Progress = lambda *_: None) -> list[Trial]:
-        return [self.put(case) for case in counted(cases, progress, "Asking")]
+    def run(self, cases: Sequence[Case], progress: Progress = lambda *_: None) -> list[CaseResult]:
+        return [self.run_case(case) for case in with_progress(cases, progress, "Asking")]
 
-    def put(self, case: Case) -> Trial:
+    def run_case(self, case: Case) -> CaseResult:
         self.lookup.seen.clear()
         answer = asyncio.run(self._assistant.respond(case.ask))
         judged = self.lookup.seen[0] if self.lookup.seen else None
@@ -71,36 +71,36 @@ class TrialRunner:
             quotable = judged and judged.found.hits and choose_excerpts(judged.found, self.index)
             page = judged.found.hits[0].section.page if judged and quotable else None
         verdict = judged.verdict if judged else None
-        adjustable = verdict is not None and self.governs(verdict)
-        return Trial(case, answer, answer.outcome, page, verdict, adjustable, is_verbatim(answer, self.index))
+        adjustable = verdict is not None and self.uses_thresholds(verdict)
+        return CaseResult(case, answer, answer.outcome, page, verdict, adjustable, is_verbatim(answer, self.index))
 
-    def governs(self, verdict: Verdict) -> bool:
-        """A pin needs no threshold, and a question in another language is always held to the lexical ones."""
+    def uses_thresholds(self, verdict: Verdict) -> bool:
+        """Whether the measured thresholds decide it. Pins need none, and other languages use the lexical ones."""
         return verdict.reason is not Reason.PINNED and (self.profile == "lexical" or verdict.evidence.english)
 
     def at(self, quote: float, decline: float) -> Thresholds:
         return replace(self.thresholds, quote=quote, decline=decline)
 
-    def replay(self, trial: Trial, thresholds: Thresholds) -> Trial:
+    def replay(self, result: CaseResult, thresholds: Thresholds) -> CaseResult:
         """How the turn would have ended under these thresholds, with no chat model."""
-        if not (trial.adjustable and trial.verdict):
-            return trial
-        verdict = decide(trial.verdict.evidence, thresholds, self.settings.gate.follow_up)
+        if not (result.adjustable and result.verdict):
+            return result
+        verdict = decide(result.verdict.evidence, thresholds, self.settings.gate.follow_up)
         if verdict.action is Action.DECLINE:
-            return replace(trial, outcome=Outcome.DECLINED)
-        if verdict.action is Action.QUOTE and trial.page:
-            return replace(trial, outcome=Outcome.QUOTED)
-        return replace(trial, outcome=Outcome.ASKED if verdict.reason is Reason.AMBIGUOUS else Outcome.POINTED)
+            return replace(result, outcome=Outcome.DECLINED)
+        if verdict.action is Action.QUOTE and result.page:
+            return replace(result, outcome=Outcome.QUOTED)
+        return replace(result, outcome=Outcome.ASKED if verdict.reason is Reason.AMBIGUOUS else Outcome.POINTED)
 
 
-def counted(cases: Sequence[Case], progress: Progress, stage: str) -> Iterator[Case]:
+def with_progress(cases: Sequence[Case], progress: Progress, stage: str) -> Iterator[Case]:
     for done, case in enumerate(cases, 1):
         yield case
         progress(stage, done, len(cases))
 
 
-def flat(text: str) -> str:
-    """Without the line breaks and backslash escapes by which two copies of a span may differ."""
+def normalized(text: str) -> str:
+    """The text without the line breaks and backslash escapes by which two copies of a span may differ."""
     return " ".join(text.replace("\\", "").split())
 
 
@@ -109,10 +109,14 @@ def is_verbatim(answer: Answer, index: Index) -> bool:
     if answer.outcome is not Outcome.QUOTED:
         return True
     sections = [index.section(number) for number in index.page_sections(answer.sources[0].page)]
-    shown = flat(answer.text.replace(">", " "))
+    shown = normalized(answer.text.replace(">", " "))
     for source in answer.sources:
-        held = flat(" ".join(section.text for section in sections if section.url == source.url))
-        if not (flat(source.quote) and flat(source.quote) in held and flat(source.quote.replace(">", " ")) in shown):
+        held = normalized(" ".join(section.text for section in sections if section.url == source.url))
+        if not (
+            normalized(source.quote)
+            and normalized(source.quote) in held
+            and normalized(source.quote.replace(">", " ")) in shown
+        ):
             return False
     size = sum(len(source.quote) for source in answer.sources)
     return size <= BUDGET and len({source.url for source in answer.sources}) <= QUOTED_SECTIONS

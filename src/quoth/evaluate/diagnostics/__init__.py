@@ -1,0 +1,1 @@
+"""The checks that `quoth lint` and `quoth doctor` run."""
