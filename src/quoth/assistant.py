@@ -4,7 +4,7 @@ import asyncio
 import logging
 import os
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from functools import cached_property
@@ -22,7 +22,7 @@ from quoth.conversation.services import Services
 from quoth.core.answer import Answer, MessageDict, Outcome, Status
 from quoth.core.deadlines import NoPlace, bounded
 from quoth.core.errors import QuothError, UsageError
-from quoth.core.pending import Pending
+from quoth.core.pending import GuideOffer, GuideStep, PageChoice, Pending
 from quoth.core.prompts import Prompts
 from quoth.core.strings import Strings
 from quoth.core.turn import QUESTION_CHARS, AskRequest, parse_request
@@ -43,11 +43,14 @@ log = logging.getLogger(__name__)
 
 
 class Assistant:
-    """Safe to share between threads and tasks. It keeps nothing of a conversation: the caller sends the history."""
+    """Answers questions from the docs and the live APIs. With no `index`, it can only run guides.
+
+    It is safe to share between threads and tasks, and keeps nothing of a conversation: the caller sends the history.
+    """
 
     def __init__(
         self,
-        index: Index,
+        index: Index | None,
         settings: Settings,
         *,
         chat: Chat | None = None,
@@ -55,15 +58,16 @@ class Assistant:
         cache_backend: CacheBackend | None = None,
         secret: bytes | None = None,
     ) -> None:
-        self.index, self.settings = index, settings
+        self.settings, self.chat = settings, chat
         self.strings = Strings(settings.strings)
-        self.lookup = Lookup(index, settings, self.strings, lexical=lexical)
-        self.chat = chat
+        self._has_docs = index is not None
+        self._has_apis = self._has_docs and bool(settings.apis)
+        if index is not None:
+            self.index, self.lookup = index, Lookup(index, settings, self.strings, lexical=lexical)
         self.prompt = Prompts(settings.writing.prompts_dir)
         self._checks = load_checks(settings)
         self._cache_backend = MemoryCache() if cache_backend is None else cache_backend
-        services = Services(self._from_docs, self._call, self._resume)
-        self._conversations = Conversations(settings, self.prompt, self.strings, services, secret)
+        self._conversations = Conversations(settings, self.prompt, self.strings, secret)
 
     # These are made on first use, so that a quote doesn't wait for the checks to load.
     @cached_property
@@ -73,7 +77,7 @@ class Assistant:
         return AnswerWriter(self.lookup.searcher, self.settings, self.prompt, self.strings, self._checks)
 
     @cached_property
-    def _recall(self) -> "AnswerCache":
+    def _cache(self) -> "AnswerCache":
         from quoth.answers.cache.reuse import AnswerCache
 
         encoders = self.lookup.searcher.semantic is not None
@@ -85,11 +89,11 @@ class Assistant:
     def _live(self) -> "LiveApis":
         from quoth.api.service import LiveApis
 
-        return LiveApis(self.index, self.settings, self.prompt, self.strings, self._checks)
+        return LiveApis(self.lookup, self.settings, self.prompt, self.strings, self._checks)
 
     def warm_up(self) -> None:
         """Loads what a first turn would, so that a wrong API description or rule is told now, and to no reader."""
-        if self.settings.apis:
+        if self._has_apis:
             self._live.load()
         self.lookup.judge(Turn("How do I get started?"))
 
@@ -106,17 +110,13 @@ class Assistant:
         counter: TokenCounter | None = None,
         secret: bytes | None = None,
     ) -> Self:
-        """Without a `cache_backend` and a `counter`, the cache and the day's token count are this object's own.
+        """Opens the index and connects the chat model that the settings name.
 
+        Without a `cache_backend` and a `counter`, the cache and the day's token count are this object's own.
         `secret` signs the state of conversations, unless the settings give one. Replicas need the same.
         """
-        return cls(
-            open_index(settings.index),
-            settings,
-            chat=connect(settings, counter),
-            cache_backend=cache_backend,
-            secret=secret,
-        )
+        index, chat = open_index(settings.index), connect(settings, counter)
+        return cls(index, settings, chat=chat, cache_backend=cache_backend, secret=secret)
 
     def prompts(self) -> dict[str, str]:
         """The prompts and tool descriptions that a reader may see, by name."""
@@ -186,10 +186,39 @@ class Assistant:
     async def respond(
         self, ask: AskRequest, credential: str | None = None, report: Callable[[Status], None] = lambda _: None
     ) -> Answer:
-        return await screened(ask, self._turn, self.strings, self.chat, credential, report)
+        """Screens a message, runs the steps of a turn on it, and counts what they cost."""
+        started = time.perf_counter()
+        if not ask.question.strip():
+            raise UsageError("The question is empty. Write one.")
+        if reason := why_blocked(ask):
+            answer = templates.said(Outcome.BLOCKED, self.strings(f"answer.{reason}", limit=QUESTION_CHARS), reason)
+        else:
+            chat = self.chat and self.chat.for_turn()
+            turn = replace(await asyncio.to_thread(admit, ask, self.strings), credential=credential, chat=chat)
+            turn.report.on_status = report
+            answer = await self._run(turn)
+            if chat:
+                tokens = chat.meter.prompt_tokens + chat.meter.reply_tokens
+                answer = replace(answer, model_calls=chat.meter.calls, tokens=tokens)
+        return replace(answer, ms=round((time.perf_counter() - started) * 1000, 1))
+
+    async def _run(self, turn: Turn) -> Answer:
+        """Runs the steps, and ends their threads with them. If they fail after a model's reply, they run without it."""
+        fallback = replace(turn.report, notices=[*turn.report.notices, self.strings("writing.no_model")])
+        try:
+            with bounded():
+                answer = await self._turn(turn)
+        except (QuothError, NoPlace):
+            raise
+        except Exception:
+            if not (turn.chat and turn.chat.meter.calls):
+                raise
+            log.exception("A model's reply could not be handled, so the turn is answered without the model.")
+            return await self._run(replace(turn, chat=None, report=fallback))
+        return replace(answer, notices=[*turn.report.notices, *answer.notices])
 
     async def _turn(self, turn: Turn) -> Answer:
-        conversation = self._conversations.open(turn)
+        conversation = self._conversations.open(turn, Services(self._from_docs, self._call, self._resume))
         answer = (
             await conversation.reply()
             or self._greet(turn)
@@ -203,11 +232,13 @@ class Assistant:
         return templates.said(Outcome.GREETED, self.strings(f"answer.{kind}"), kind) if kind else None
 
     async def _fetch(self, turn: Turn, conversation: Conversation) -> Answer | None:
-        result = await self._live.answer(turn) if self.settings.apis else None
+        result = await self._live.answer(turn) if self._has_apis else None
         return conversation.ask(result) if isinstance(result, Pending) else result
 
     async def _from_docs(self, turn: Turn, conversation: Conversation | None = None) -> Answer:
-        """With no `conversation` it is a guide's search: nothing is asked back, and the reader's words aren't kept."""
+        """Answers from the docs. With no `conversation` it is a guide's search: nothing is asked back or cached."""
+        if not self._has_docs:
+            return templates.said(Outcome.DECLINED, self.strings("guide.no_index"), "no_index")
         turn.report.status("retrieve", self.strings("answer.searching"))
         judged = await asyncio.to_thread(self.lookup.judge, turn)
         answer = (
@@ -218,12 +249,7 @@ class Assistant:
         )
         if conversation and judged.verdict.evidence.kind == "diagnostic" and answer.outcome is not Outcome.QUOTED:
             answer = conversation.offer_guide(answer)
-        return replace(
-            answer,
-            retrieved=templates.retrieved(judged.found),
-            confidence=judged.verdict.evidence.confidence,
-            calibrated=judged.verdict.thresholds.calibrated,
-        )
+        return judged.annotate(answer)
 
     def _quote(self, turn: Turn, judged: LookupResult) -> Answer | None:
         if judged.verdict.action is Action.QUOTE and (excerpts := choose_excerpts(judged.found, self.index)):
@@ -234,16 +260,16 @@ class Assistant:
         if not (turn.chat and self._writer.takes(judged)):
             return None
         stands_alone = not judged.found.query.context and judged.verdict.evidence.kind != "dependent"
-        if reuse and stands_alone and (recalled := await self._recall.find(turn)):
+        if reuse and stands_alone and (recalled := await self._cache.find(turn)):
             return recalled
         written = await self._writer.write(turn, turn.chat, judged)
         if reuse and written.reusable:
-            await self._recall.keep(turn, written.answer)
+            await self._cache.keep(turn, written.answer)
         return written.answer
 
     def _ask_which(self, judged: LookupResult, conversation: Conversation | None) -> Answer | None:
         pages = offer_pages(judged.found, self.strings) if judged.verdict.reason is Reason.AMBIGUOUS else None
-        return conversation.ask(pages, reason=Reason.AMBIGUOUS) if conversation and pages else None
+        return conversation.ask(pages) if conversation and pages else None
 
     async def _fall_back(self, turn: Turn, judged: LookupResult) -> Answer:
         if judged.verdict.action is not Action.DECLINE:
@@ -253,56 +279,15 @@ class Assistant:
 
     async def _resume(self, turn: Turn, pending: Pending, reply: str | None) -> Answer | Pending:
         """Hands a reply to the step that asked for it."""
-        if pending.kind == "page":
-            return await asyncio.to_thread(answer_pages, turn, pending, reply, self.lookup.searcher, self.strings)
-        if not self.settings.apis:
-            return self._no_api()
-        return await self._live.resume(turn, pending, reply or "")
+        asked = pending.data
+        assert not isinstance(asked, GuideOffer | GuideStep), "the conversation runs guides itself"
+        if isinstance(asked, PageChoice):
+            choice = None if reply is None else pending.choices.index(reply)
+            return await asyncio.to_thread(answer_pages, turn, asked, choice, self.lookup.searcher, self.strings)
+        return await self._live.resume(turn, asked, pending.choices, reply or "") if self._has_apis else self._no_api()
 
     async def _call(self, turn: Turn, operation: str, arguments: Mapping[str, str]) -> Answer:
-        return await self._live.run(turn, operation, arguments) if self.settings.apis else self._no_api()
+        return await self._live.run(turn, operation, arguments) if self._has_apis else self._no_api()
 
     def _no_api(self) -> Answer:
         return templates.said(Outcome.DECLINED, self.strings("guide.no_api"), "no_operation")
-
-
-async def screened(
-    ask: AskRequest,
-    steps: Callable[[Turn], Awaitable[Answer]],
-    strings: Strings,
-    chat: Chat | None,
-    credential: str | None,
-    report: Callable[[Status], None],
-) -> Answer:
-    """Runs the `steps` of a turn on a message that passes the screen, and counts what they cost."""
-    started = time.perf_counter()
-    if not ask.question.strip():
-        raise UsageError("The question is empty. Write one.")
-    if reason := why_blocked(ask):
-        answer = templates.said(Outcome.BLOCKED, strings(f"answer.{reason}", limit=QUESTION_CHARS), reason)
-    else:
-        chat = chat and chat.for_turn()
-        turn = replace(await asyncio.to_thread(admit, ask, strings), credential=credential, chat=chat)
-        turn.report.on_status = report
-        answer = await _run_steps(steps, turn, strings)
-        if chat:
-            tokens = chat.meter.prompt_tokens + chat.meter.reply_tokens
-            answer = replace(answer, model_calls=chat.meter.calls, tokens=tokens)
-    return replace(answer, ms=round((time.perf_counter() - started) * 1000, 1))
-
-
-async def _run_steps(steps: Callable[[Turn], Awaitable[Answer]], turn: Turn, strings: Strings) -> Answer:
-    """Runs the steps, and ends their threads with them. If they fail once a model has spoken, they run without it."""
-    notices = list(turn.report.notices)
-    try:
-        with bounded():
-            answer = await steps(turn)
-    except (QuothError, NoPlace):
-        raise
-    except Exception:
-        if not (turn.chat and turn.chat.meter.calls):
-            raise
-        log.exception("A model's reply could not be handled, so the turn is answered without the model.")
-        alone = replace(turn, chat=None, report=replace(turn.report, notices=[*notices, strings("writing.no_model")]))
-        return await _run_steps(steps, alone, strings)
-    return replace(answer, notices=[*turn.report.notices, *answer.notices])

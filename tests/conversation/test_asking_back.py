@@ -94,8 +94,8 @@ def test_pages_of_one_name_are_told_apart_and_a_page_may_go_away(chatting):
     pending = offer_pages(replace(found, hits=alike), strings)
     assert sorted(pending.choices) == ["Same (guides/backups.md)", "Same (guides/install.md)"]
     assert offer_pages(replace(found, hits=alike[:1]), strings) is None
-    gone = replace(pending, data=pending.data | {"pages": ["old.md", "older.md"]})
-    assert answer_pages(Turn("1"), gone, gone.choices[0], searcher, strings).outcome == "declined"
+    gone = pending.data.model_copy(update={"pages": ["old.md", "older.md"]})
+    assert answer_pages(Turn("1"), gone, 0, searcher, strings).outcome == "declined"
 
 
 @pytest.mark.parametrize("reply", ["1042", "It's 1042, I think"])

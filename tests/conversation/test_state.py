@@ -10,10 +10,14 @@ from quoth.config import load_settings
 from quoth.conversation import state as states
 from quoth.conversation.state import State, StateSigner
 from quoth.core.errors import UsageError
-from quoth.core.pending import Pending
+from quoth.core.pending import GuideOffer, GuideStep, Pending
 
-STATE = State(Pending("parameter", "Which?", ["a"], data={"arguments": {"id": "7"}}), tries=1)
+STATE = State(Pending(GuideOffer(guide="intake", diagnosis="It fails."), "Which?", ["a"]), tries=1)
 SEAL = StateSigner(load_settings(), b"a key")
+
+
+def step(text):
+    return GuideStep(guide="intake", step="a", values={"a": text}, words={}, declined=(text,))
 
 
 @pytest.fixture
@@ -24,7 +28,7 @@ def key_file(tmp_path, monkeypatch):
 
 @given(st.text())
 def test_what_is_sealed_comes_back(text):
-    state = State(Pending("guide", text, [text], data={text: [text]}), last=text)
+    state = State(Pending(step(text), text, [text]), last=text)
     assert SEAL.open(SEAL.close(state)) == state
 
 
@@ -37,7 +41,10 @@ def test_no_changed_token_opens(at, instead):
 
 
 def test_another_version_or_shape_does_not_open(monkeypatch):
-    assert SEAL.open(SEAL.close(State(Pending("poem", "?")))) is None
+    with monkeypatch.context() as other:
+        other.setattr(states, "_without", lambda fields, _: fields | {"asked": {"data": {"poem": "?"}}})
+        misshapen = SEAL.close(STATE, "a credential")
+    assert SEAL.open(misshapen) is None
     token = SEAL.close(STATE)
     monkeypatch.setattr(states, "VERSION", "q2")
     assert SEAL.open(token) is None
@@ -50,8 +57,8 @@ def test_there_is_a_size_limit_both_ways(monkeypatch):
 
 
 def test_the_askers_credential_never_enters_it():
-    state = State(Pending("guide", "?", data={"values": {"a": ["it is open-sesame"]}}), last="open-sesame")
-    assert "sesame" not in repr(SEAL.open(SEAL.close(state, "open-sesame")))
+    state = State(Pending(step("it is open-sesame")), last="open-sesame")
+    assert SEAL.open(SEAL.close(state, "open-sesame")) == State(Pending(step("it is [redacted]")), last="[redacted]")
 
 
 def test_the_setting_outranks_the_argument_which_outranks_the_file(key_file, monkeypatch):

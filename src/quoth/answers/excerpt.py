@@ -95,12 +95,13 @@ def _grown(
         first -= 1
     while first < inside[0] and free[first].kind == "row":
         first += 1
-    last -= first < last and free[last].kind == "header"
+    if first < last and free[last].kind == "header":
+        last -= 1
     return _under_header(every, free[first], free[last], room)
 
 
 def _under_header(every: Sequence[Block], first: Block, last: Block, room: int) -> tuple[tuple[int, int], ...]:
-    """Rows mean nothing without their table's header."""
+    """The spans from `first` to `last`, rows under their table's header. Empty if they take more than `room`."""
     spans = [(first.start, last.end)]
     if first.kind == "row":
         header = next(unit for unit in reversed(every) if unit.kind == "header" and unit.start < first.start)

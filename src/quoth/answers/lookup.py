@@ -1,8 +1,13 @@
 """The steps of a turn that need only the index: intent, retrieval and the gate."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from quoth.answers import templates
+from quoth.answers.excerpt import choose_excerpts
 from quoth.config import Settings
+from quoth.core.answer import Answer
+from quoth.core.section import Section
 from quoth.core.strings import Strings
 from quoth.core.turn import Kind
 from quoth.gate.verdict import Action, Gate, Reason, Verdict
@@ -20,8 +25,13 @@ class LookupResult:
     found: SearchResult
     verdict: Verdict
 
+    def annotate(self, answer: Answer) -> Answer:
+        """The answer, with what was retrieved and how sure the gate was."""
+        confidence, calibrated = self.verdict.evidence.confidence, self.verdict.thresholds.calibrated
+        return replace(answer, retrieved=templates.retrieved(self.found), confidence=confidence, calibrated=calibrated)
 
-def conversation(turn: Turn) -> str:
+
+def earlier_questions(turn: Turn) -> str:
     """The reader's earlier questions, back to the last one that stood alone."""
     kept: list[str] = []
     for question in [message.content for message in turn.history if message.role == "user"][::-1][:EARLIER_QUESTIONS]:
@@ -32,6 +42,8 @@ def conversation(turn: Turn) -> str:
 
 
 class Lookup:
+    """Searches for a turn's question, and has the gate judge what is found. No search runs twice in a turn."""
+
     def __init__(self, index: Index, settings: Settings, strings: Strings, *, lexical: bool = False) -> None:
         self.searcher = Searcher(index, settings, lexical=lexical)
         self.gate = Gate(self.searcher, settings.gate)
@@ -40,12 +52,28 @@ class Lookup:
 
     def judge(self, turn: Turn) -> LookupResult:
         index = self.searcher.index
-        pages = index.pages_in(turn.scope) if turn.scope else None
-        if pages is not None and not pages.any():
+        if turn.scope and not index.pages_in(turn.scope).any():
             turn.report.notice(self._strings("answer.empty_scope", scope=", ".join(turn.scope)))
+        return self.judge_within(turn, turn.scope)
+
+    def quote_operation(self, turn: Turn, section: Section) -> Answer | None:
+        """Quotes an operation's section. None if it is too long, or if the index lacks it under this title."""
+        index = self.searcher.index
+        if (number := index.find(section.page)) is None or index.section(number).title != section.title:
+            return None
+        judged = self.judge_within(turn, turn.scope)
+        judged = replace(judged, found=put_first(judged.found, index, number))
+        excerpts = choose_excerpts(judged.found, index)
+        return judged.annotate(templates.quoted(excerpts, turn, self._strings, "operation_title")) if excerpts else None
+
+    def judge_within(self, turn: Turn, scope: Sequence[str]) -> LookupResult:
+        index = self.searcher.index
+        pages = index.pages_in(scope) if scope else None
         title = suggested_title(turn.question, self._strings.areas["answer"]["suggestion"])
         kind, context = self._read(turn)
-        found = self.searcher.search(title, "", pages) if title else self.searcher.search(turn.question, context, pages)
+        query = (title, "") if title else (turn.question, context)
+        key = (*query, None if pages is None or pages.all() else pages.tobytes())
+        found = turn.searches[key] = turn.searches.get(key) or self.searcher.search(*query, pages)
         verdict = self.gate.judge(found, kind, follow_up=bool(turn.history))
         known = titled_section(found, title) if title else self._pins.section_for(turn.question, pages)
         if known is None:
@@ -58,4 +86,4 @@ class Lookup:
         leans = intent.kind in ("dependent", "vague") or intent.dependent >= 0.25
         if turn.selection:
             return ("dependent" if intent.kind == "lookup" else intent.kind), turn.selection
-        return intent.kind, conversation(turn) if leans else ""
+        return intent.kind, earlier_questions(turn) if leans else ""

@@ -69,7 +69,7 @@ def declined(found: SearchResult, index: Index, turn: Turn, strings: Strings) ->
 
 
 def nearest_titles(found: SearchResult, index: Index, scope: Sequence[str]) -> list[str]:
-    """Pages' titles before headings, and the first pages in scope when too little is near."""
+    """Titles to suggest: pages' before headings, and the first pages in scope when too little is near."""
     sections = [hit.section for hit in found.hits]
     if len({section.title for section in sections}) < SUGGESTIONS:
         in_scope = (page[0] for page, inside in zip(index.pages, index.pages_in(scope), strict=True) if inside)

@@ -27,7 +27,7 @@ def is_plain_segment(segment: str) -> bool:
 
 
 def wire_path(operation: Operation) -> str:
-    """Descriptions add #this or ?that to a path to tell apart two uses of one route."""
+    """The path as it is sent, without the #this or ?that by which descriptions tell two uses of a route apart."""
     return "/" + re.split("[?#]", operation.path)[0].lstrip("/")
 
 
@@ -103,7 +103,7 @@ class Access:
         return slashed if set(self._best(split)) <= set(found) else []
 
     def _best(self, segments: list[str]) -> list[Operation]:
-        """Literal text outranks a placeholder, from the left. Letter case and ;parameters are ignored, as some do."""
+        """The best matches: literal text outranks a placeholder. Case and ;parameters are ignored, as some do."""
         bare = [segment.lower().partition(";")[0] for segment in segments]
         ranked = [
             ([(len(pieces) == 1, len("".join(pieces))) for pieces in template], operation)
@@ -127,6 +127,6 @@ def _literal(piece: str) -> str:
 
 
 def _is_named(operation: Operation, pattern: str) -> bool:
-    """`/admin/*` covers `/admin` too."""
+    """Whether an allow or deny pattern names the operation. `/admin/*` covers `/admin` too."""
     names = (operation.operation_id, operation.key, operation.path, f"{operation.key}/", f"{operation.path}/")
     return any(fnmatchcase(name.lower(), pattern.strip().lower()) for name in names if name)

@@ -76,7 +76,7 @@ class Catalog:
         )
 
     def find(self, name: str, api: str = "") -> Operation | None:
-        """By `GET /path` or by operation id."""
+        """The operation of this name, which is `GET /path` or an operation id."""
         named = (each for each in self.operations if name and name in (each.key, each.operation_id))
         return next((each for each in named if api in ("", each.api)), None)
 
@@ -84,19 +84,19 @@ class Catalog:
         return operation.api in self.access and self.access[operation.api].refusal(operation) is None
 
     def needs(self, operation: Operation) -> tuple[Need, ...]:
-        """Its required parameters that other operations can supply, with those operations."""
+        """An operation's required parameters that other operations can supply, with those operations."""
         return self._needs[operation]
 
     def section(self, operation: Operation) -> Section:
-        """Its documentation, just as the index has it."""
+        """An operation's documentation, just as the index has it."""
         return self._sections[operation]
 
     def purpose(self, question: str) -> dict[Purpose, float]:
-        """`route(question).chances`, at almost no cost."""
+        """The chance of each purpose, as in `route(question).chances`, at almost no cost."""
         return read_purpose(question[:MAX_CHARACTERS], self._verbs)
 
     def route(self, question: str, limit: int = 8, *, purpose: Purpose | None = None) -> Route:
-        """`purpose` is for a caller that knows it already."""
+        """Ranks the operations for a question. `purpose` is for a caller that knows it already."""
         chances = {purpose: 1.0} if purpose else self.purpose(question)
         read = read_question(question, self._relevance.knows)
         fit = self._relevance.fit(read)

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import Annotated, Protocol
+from typing import Annotated
 
 from typer import Argument, Option
 
@@ -18,23 +18,12 @@ from quoth.cli.explain import Explanation, explanation
 from quoth.cli.options import ConfigOption, IndexOption, JsonOption, NoVectorsOption
 from quoth.cli.terminal import notice, numbered, printable, show_answer, show_markdown
 from quoth.config import load_settings
-from quoth.core.answer import Answer, Outcome, Status
+from quoth.core.answer import Answer, Outcome
 from quoth.core.errors import QuothError, UsageError
-from quoth.core.strings import Strings
 from quoth.core.turn import HISTORY_MESSAGES, AskRequest, HistoryMessage, parse_request
 from quoth.markup.html import link
-from quoth.models.chat import Chat
 
 Explain = Callable[[AskRequest], Explanation]
-
-
-class Responder(Protocol):
-    strings: Strings
-    chat: Chat | None
-
-    async def respond(
-        self, ask: AskRequest, credential: str | None = None, report: Callable[[Status], None] = ...
-    ) -> Answer: ...
 
 
 def run_ask(
@@ -82,8 +71,8 @@ def _show_prompts(assistant: Assistant, scope: list[str], as_json: bool) -> None
     print(json.dumps({"scope": scope, "prompts": texts}) if as_json else printable("\n\n".join(listed)))
 
 
-def _respond(assistant: Responder, request: AskRequest) -> Answer:
-    """A model can take a while, so a person is told what is going on."""
+def _respond(assistant: Assistant, request: AskRequest) -> Answer:
+    """Runs a turn. A model can take a while, so a person is told what is going on."""
     if not (assistant.chat and sys.stderr.isatty()):
         return asyncio.run(assistant.respond(request))
     from rich.console import Console
@@ -94,14 +83,14 @@ def _respond(assistant: Responder, request: AskRequest) -> Answer:
 
 
 def _with_sources(answer: Answer) -> Answer:
-    """A terminal can't follow a citation, so the sections are listed by number."""
+    """The answer with its sources listed by number, since a terminal can't follow a citation."""
     if answer.outcome is not Outcome.WRITTEN:
         return answer
     listed = (f"{n}. {link(source.heading or source.title, source.url)}" for n, source in enumerate(answer.sources, 1))
     return replace(answer, text="\n".join([answer.text, "", "Sources:", "", *listed]))
 
 
-def _answer(assistant: Responder, request: AskRequest, as_json: bool, explain: Explain | None) -> Answer:
+def _answer(assistant: Assistant, request: AskRequest, as_json: bool, explain: Explain | None) -> Answer:
     answer = _respond(assistant, request)
     explained = explain(request) if explain and answer.retrieved and answer.reason != "chosen" else None
     if as_json:
@@ -114,9 +103,9 @@ def _answer(assistant: Responder, request: AskRequest, as_json: bool, explain: E
 
 
 def converse(
-    assistant: Responder, scope: list[str], *, opening: str = "", as_json: bool = False, explain: Explain | None = None
+    assistant: Assistant, scope: list[str], *, opening: str = "", as_json: bool = False, explain: Explain | None = None
 ) -> None:
-    """With an `opening` message, it lasts only as long as there is something to reply to."""
+    """Holds a conversation in the terminal. With an `opening` message, it ends when there is nothing to reply to."""
     history: list[HistoryMessage] = []
     last: Answer | None = None
     hint = "/quit or Ctrl-D ends." if opening else "Ask away. /new starts afresh; /quit or Ctrl-D ends."

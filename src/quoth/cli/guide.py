@@ -1,28 +1,20 @@
 """`quoth guide`."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from quoth.answers.templates import said
-from quoth.assistant import Assistant, screened
+from quoth.assistant import Assistant
 from quoth.cli.ask import converse
 from quoth.cli.options import ConfigOption, IndexOption, JsonOption
 from quoth.cli.terminal import printable
-from quoth.config import Settings, load_settings
-from quoth.conversation.conversation import COMMAND, Conversations
+from quoth.config import load_settings
+from quoth.conversation.conversation import COMMAND
 from quoth.conversation.guides.loading import load_guides, locate, parse_guide
 from quoth.conversation.guides.validation import faults, warnings
-from quoth.conversation.services import Services
-from quoth.core.answer import Answer, Outcome, Status
-from quoth.core.prompts import Prompts
-from quoth.core.strings import Strings
-from quoth.core.turn import AskRequest
 from quoth.models.chat import connect
-from quoth.search.location import is_address
-from quoth.understand.turn import Turn
+from quoth.search.location import is_address, open_index
 
 
 def run_guide(
@@ -48,26 +40,7 @@ def run_guide(
         load_guides(settings)  # A fault of the guide's is told before a missing index is.
         indexed = index or is_address(settings.index) or Path(settings.index).exists()
         needs_index = any(ending.search or ending.operation for ending in guide.endings)
-        assistant = Assistant.from_settings(settings) if indexed or needs_index else _WithoutDocs(settings)
-        converse(assistant, [], opening=f"{COMMAND} {path.stem}", as_json=as_json)
-
-
-class _WithoutDocs:
-    """For a guide that only asks and sums up, where nothing has been indexed."""
-
-    def __init__(self, settings: Settings) -> None:
-        self.strings, self.chat = Strings(settings.strings), connect(settings)
-        services = Services(self._no_docs, self._no_docs, self._no_docs)
-        self._conversations = Conversations(settings, Prompts(settings.writing.prompts_dir), self.strings, services)
-
-    async def respond(
-        self, ask: AskRequest, credential: str | None = None, report: Callable[[Status], None] = lambda _: None
-    ) -> Answer:
-        return await screened(ask, self._turn, self.strings, self.chat, credential, report)
-
-    async def _turn(self, turn: Turn) -> Answer:
-        conversation = self._conversations.open(turn)
-        return await conversation.close(await conversation.reply() or await self._no_docs())
-
-    async def _no_docs(self, *_: object) -> Answer:
-        return said(Outcome.DECLINED, self.strings("guide.no_index"), "no_index")
+        opened = open_index(settings.index) if indexed or needs_index else None
+        converse(
+            Assistant(opened, settings, chat=connect(settings)), [], opening=f"{COMMAND} {path.stem}", as_json=as_json
+        )

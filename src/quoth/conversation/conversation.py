@@ -13,7 +13,7 @@ from quoth.conversation.replies.values import key
 from quoth.conversation.services import Services
 from quoth.conversation.state import State, StateSigner
 from quoth.core.answer import Answer, Outcome
-from quoth.core.pending import Pending
+from quoth.core.pending import GuideOffer, GuideStep, Pending
 from quoth.core.prompts import Prompts
 from quoth.core.strings import Strings
 from quoth.gate.verdict import Reason
@@ -28,44 +28,44 @@ COMMAND = "/guide"
 
 
 class Conversations:
-    """Shared by all turns, and keeps nothing of any."""
+    """Opens each turn's `Conversation`. It holds the guides and the key, and nothing of any turn."""
 
-    def __init__(
-        self, settings: Settings, prompts: Prompts, strings: Strings, services: Services, secret: bytes | None = None
-    ) -> None:
-        self.strings, self.services = strings, services
+    def __init__(self, settings: Settings, prompts: Prompts, strings: Strings, secret: bytes | None = None) -> None:
+        self.strings = strings
         self.guides = load_guides(settings)
         self.signer = StateSigner(settings, secret)
         self.interpreter = ReplyInterpreter(settings, prompts, strings)
 
-    def open(self, turn: Turn) -> "Conversation":
+    def open(self, turn: Turn, services: Services) -> "Conversation":
         state = self.signer.open(turn.state) if turn.state else State()
-        if state is None or not all(map(self._stands, filter(None, (state.asked, state.held)))):
+        if state is None or self._is_outdated(state.asked) or self._is_outdated(state.held):
             turn.report.notice(self.strings("reply.bad_state"))
             state = State()
-        return Conversation(self, turn, state)
+        return Conversation(self, services, turn, state)
 
-    def _stands(self, pending: Pending) -> bool:
-        """The owner may have changed the guides since."""
-        if pending.kind != "guide":
-            return True
-        if "step" in pending.data:
-            return Run.resume(pending, self.guides) is not None
-        return pending.data["guide"] in self.guides
+    def run_of(self, pending: Pending | None) -> Run | None:
+        """The run of a guide that the question is a step of."""
+        return Run.resume(pending.data, self.guides) if pending and isinstance(pending.data, GuideStep) else None
+
+    def _is_outdated(self, pending: Pending | None) -> bool:
+        """Whether the owner has since taken its guide or its step away."""
+        if pending and isinstance(pending.data, GuideOffer):
+            return pending.data.guide not in self.guides
+        return pending is not None and isinstance(pending.data, GuideStep) and not self.run_of(pending)
 
 
 class Conversation:
-    """For one turn. Call `reply` first, and pass whatever answer the turn ends with through `close`."""
+    """One turn's part in a conversation. Call `reply` first, and pass the turn's answer through `close`."""
 
-    def __init__(self, shared: Conversations, turn: Turn, before: State) -> None:
+    def __init__(self, shared: Conversations, services: Services, turn: Turn, before: State) -> None:
         if before.as_user and turn.credential is None:
             turn = replace(turn, credential="")
-        self._shared, self._turn, self._before = shared, turn, before
+        self._shared, self._services, self._turn, self._before = shared, services, turn, before
         self._strings, self._guides = shared.strings, shared.guides
         self._after = State(held=before.held, offers=before.offers)
 
     async def reply(self) -> Answer | None:
-        """None if the message is no reply, and is to be answered as a new one."""
+        """Answers a reply or a guide's command. None if the message is a new one."""
         asked, held, message = self._before.asked, self._before.held, self._turn.question
         says = self._shared.interpreter.reader.says
         if held and (key(message) == key(self._offer(held)) or (not asked and says(message, "resume"))):
@@ -83,14 +83,15 @@ class Conversation:
     def ask(self, pending: Pending, *lead: str, reason: str | None = None) -> Answer:
         self._after = replace(self._after, asked=pending)
         text = "\n\n".join(map(escape, filter(None, [*lead, pending.question])))
-        return make_answer(Outcome.ASKED, text, reason or pending.kind, choices=list(pending.choices))
+        reason = reason or (Reason.AMBIGUOUS if pending.kind == "page" else pending.kind)
+        return make_answer(Outcome.ASKED, text, reason, choices=list(pending.choices))
 
     def offer_guide(self, answer: Answer) -> Answer:
-        """For a diagnosis. A guide that is under way is not displaced."""
+        """Adds the offer of a guide to the answer to a diagnosis. A guide that is under way is not displaced."""
         if self._after.offers or not (name := matching(self._guides, self._turn.question)):
             return answer
         self._say_closed(self._after.held)
-        self._after = State(held=Pending("guide", "", data={"guide": name, "diagnosis": self._turn.question}), offers=1)
+        self._after = State(held=Pending(GuideOffer(guide=name, diagnosis=self._turn.question)), offers=1)
         return around(answer, [], [escape(self._strings("guide.offer"))])
 
     async def close(self, answer: Answer) -> Answer:
@@ -108,7 +109,7 @@ class Conversation:
         after = replace(after, as_user=credential is not None)
         if token := signer.close(after, credential) or signer.close(replace(after, last=""), credential):
             return replace(answer, choices=choices, state=token)
-        if after.asked and after.asked.kind == "guide" and (run := Run.resume(after.asked, self._guides)):
+        if run := self._shared.run_of(after.asked):
             self._turn.report.notice(self._strings("guide.ended_early"))
             while not isinstance(run.at, Ending):
                 run = run.skipped(for_good=False)
@@ -131,56 +132,54 @@ class Conversation:
         return replace(said(Outcome.DECLINED, self._strings("guide.no_such_guide"), "no_guide"), suggestions=starts[:3])
 
     async def _take_up(self, held: Pending) -> Answer:
-        if held.kind != "guide":
-            return self.ask(held, reason=Reason.AMBIGUOUS if held.kind == "page" else None)
-        name = held.data["guide"]
-        if "step" in held.data and (run := Run.resume(held, self._guides)):
-            return await self._advance(run)
-        return await self._advance(
-            Run.start(name, self._guides[name], held.data["diagnosis"]), self._guides[name].intro
-        )
+        if isinstance(held.data, GuideOffer):
+            guide = self._guides[held.data.guide]
+            return await self._advance(Run.start(held.data.guide, guide, held.data.diagnosis), guide.intro)
+        run = self._shared.run_of(held)
+        return await self._advance(run) if run else self.ask(held)
 
-    async def _go_on(self, asked: Pending, heard: Interpretation) -> Answer | None:
-        if heard.move == "aside":
+    async def _go_on(self, asked: Pending, reply: Interpretation) -> Answer | None:
+        if reply.move == "aside":
             self._put_aside(asked)
             return None
-        if heard.move == "cancel":
+        if reply.move == "cancel":
             return self._cancelled()
-        if heard.move == "again":
-            return self._again(asked, heard)
-        if asked.kind == "guide" and (run := Run.resume(asked, self._guides)):
-            return await self._in_guide(run, asked, heard)
-        if heard.move == "skip" and asked.kind == "parameter":
-            return said(Outcome.DECLINED, f"{heard.say} {self._strings('reply.no_value')}", heard.reason)
-        result = await self._shared.services.resume(self._turn, asked, heard.value if heard.move == "answer" else None)
-        return self.ask(result) if isinstance(result, Pending) else around(result, [escape(heard.say)], [])
+        if reply.move == "again":
+            return self._again(asked, reply)
+        if run := self._shared.run_of(asked):
+            return await self._in_guide(run, asked, reply)
+        if reply.move == "skip" and asked.kind == "parameter":
+            return said(Outcome.DECLINED, f"{reply.say} {self._strings('reply.no_value')}", reply.reason)
+        result = await self._services.resume(self._turn, asked, reply.value if reply.move == "answer" else None)
+        return self.ask(result) if isinstance(result, Pending) else around(result, [escape(reply.say)], [])
 
-    async def _in_guide(self, run: Run, asked: Pending, heard: Interpretation) -> Answer:
-        if heard.move == "answer":
+    async def _in_guide(self, run: Run, asked: Pending, reply: Interpretation) -> Answer:
+        if reply.move == "answer":
             # A branch says yes and no, in whatever language the choices are shown.
-            value = ("yes", "no")[asked.choices.index(heard.value)] if asked.expects == "yes_no" else heard.value
-            return await self._advance(run.answered(value, heard.words))
-        declined = heard.reason == "boundary_set"
+            value = ("yes", "no")[asked.choices.index(reply.value)] if asked.expects == "yes_no" else reply.value
+            return await self._advance(run.answered(value, reply.words))
+        declined = reply.reason == "boundary_set"
         run = run.skipped(for_good=declined)
         if not declined or isinstance(run.at, Ending):
-            return await self._advance(run, heard.say)
-        lead = f"{heard.say} {self._strings('reply.way_on')}"
-        answer = self.ask(run.pending(self._strings), lead, reason=heard.reason)
+            return await self._advance(run, reply.say)
+        lead = f"{reply.say} {self._strings('reply.way_on')}"
+        answer = self.ask(run.pending(self._strings), lead, reason=reply.reason)
         return replace(answer, choices=[*answer.choices, self._strings("reply.cancel")])
 
     async def _advance(self, run: Run, lead: str = "") -> Answer:
         if isinstance(run.at, Ending):
-            return await finish(self._turn, run, run.at, lead, self._shared.services, self._strings)
+            return await finish(self._turn, run, run.at, lead, self._services, self._strings)
         return self.ask(run.pending(self._strings), lead)
 
-    def _again(self, asked: Pending, heard: Interpretation) -> Answer:
+    def _again(self, asked: Pending, reply: Interpretation) -> Answer:
         tries = self._before.tries + 1
         ways_out = ["skip", "cancel"] if tries >= TRIES else []
-        last = self._turn.question if heard.keepable else ""
+        last = self._turn.question if reply.keepable else ""
         self._after = replace(self._after, asked=asked, tries=tries, last=last)
-        text = "\n\n".join(map(escape, [heard.say, *[self._strings("reply.may_skip")] * bool(ways_out)]))
-        choices = [*asked.choices, *(self._strings(f"reply.{name}") for name in ["keep"] * bool(last) + ways_out)]
-        return make_answer(Outcome.ASKED, text, heard.reason, choices=choices)
+        text = "\n\n".join(map(escape, [reply.say, self._strings("reply.may_skip")] if ways_out else [reply.say]))
+        extras = ["keep", *ways_out] if last else ways_out
+        choices = [*asked.choices, *(self._strings(f"reply.{name}") for name in extras)]
+        return make_answer(Outcome.ASKED, text, reply.reason, choices=choices)
 
     def _put_aside(self, asked: Pending) -> None:
         held = self._after.held
@@ -188,14 +187,14 @@ class Conversation:
             self._after = State(held=asked, offers=OFFERS[asked.kind])
 
     def _say_closed(self, held: Pending | None) -> None:
-        if held and held.kind == "guide" and "step" in held.data:
-            self._turn.report.notice(self._strings("guide.closed", title=self._guides[held.data["guide"]].title))
+        if run := self._shared.run_of(held):
+            self._turn.report.notice(self._strings("guide.closed", title=run.guide.title))
 
     def _offer(self, held: Pending) -> str:
-        if held.kind != "guide":
-            return self._strings("reply.resume")
-        title = self._guides[held.data["guide"]].title
-        return self._strings("guide.resume" if "step" in held.data else "guide.start", title=title)
+        if isinstance(held.data, GuideOffer):
+            return self._strings("guide.start", title=self._guides[held.data.guide].title)
+        run = self._shared.run_of(held)
+        return self._strings("guide.resume", title=run.guide.title) if run else self._strings("reply.resume")
 
     def _cancelled(self) -> Answer:
         return said(Outcome.GREETED, self._strings("reply.cancelled"), "cancelled")

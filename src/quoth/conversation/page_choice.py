@@ -5,7 +5,7 @@ from dataclasses import replace
 from quoth.answers import templates
 from quoth.answers.excerpt import choose_excerpts
 from quoth.core.answer import Answer
-from quoth.core.pending import Pending
+from quoth.core.pending import PageChoice, Pending
 from quoth.core.strings import Strings
 from quoth.gate.signals import page_shares
 from quoth.gate.verdict import Reason
@@ -14,7 +14,7 @@ from quoth.understand.turn import Turn
 
 
 def offer_pages(found: SearchResult, strings: Strings) -> Pending | None:
-    """The best page and its best rival, each named by its best section."""
+    """Asks for a choice between the best page and its best rival, each named by its best section."""
     shares = page_shares(found.hits)
     leader, *rivals = shares
     if not rivals:
@@ -24,24 +24,20 @@ def offer_pages(found: SearchResult, strings: Strings) -> Pending | None:
     choices = [templates.label(section) for section in sections]
     if choices[0].lower() == choices[1].lower():
         choices = [f"{choice} ({page})" for choice, page in zip(choices, pages, strict=True)]
-    data = {
-        "question": found.query.text,
-        "context": found.query.context,
-        "pages": pages,
-        "urls": [section.url for section in sections],
-    }
-    return Pending("page", strings("reply.which_page"), choices, found.query.text, data)
+    urls = [section.url for section in sections]
+    offered = PageChoice(question=found.query.text, context=found.query.context, pages=pages, urls=urls)
+    return Pending(offered, strings("reply.which_page"), choices, found.query.text)
 
 
-def answer_pages(turn: Turn, pending: Pending, choice: str | None, searcher: Searcher, strings: Strings) -> Answer:
+def answer_pages(turn: Turn, offered: PageChoice, choice: int | None, searcher: Searcher, strings: Strings) -> Answer:
     """Quotes the chosen page, from the section that was offered. With no choice, points at both pages."""
-    data = pending.data
-    picked = range(len(pending.choices)) if choice is None else [pending.choices.index(choice)]
-    pages = searcher.index.pages_in([f"./{data['pages'][at]}" for at in picked])
-    found = searcher.search(data["question"], data["context"], pages)
+    picked = offered.pages if choice is None else [offered.pages[choice]]
+    found = searcher.search(
+        offered.question, offered.context, searcher.index.pages_in([f"./{page}" for page in picked])
+    )
     if not found.hits:
         return templates.declined(found, searcher.index, turn, strings)
-    found = replace(found, hits=sorted(found.hits, key=lambda hit: hit.section.url not in data["urls"]))
+    found = replace(found, hits=sorted(found.hits, key=lambda hit: hit.section.url not in offered.urls))
     if choice is None:
         answer = templates.pointed(found, strings, Reason.AMBIGUOUS)
     elif excerpts := choose_excerpts(found, searcher.index):

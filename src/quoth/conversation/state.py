@@ -9,7 +9,7 @@ import secrets
 import tempfile
 import zlib
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
@@ -46,6 +46,8 @@ class State:
 
 
 class StateSigner:
+    """Turns a `State` into a signed token, and back."""
+
     def __init__(self, settings: Settings, secret: bytes | None = None) -> None:
         self._given = settings.secret.get_secret_value().encode() if settings.secret else secret
 
@@ -54,16 +56,16 @@ class StateSigner:
         return self._given or _own_key(cache_folder())
 
     def close(self, state: State, credential: str | None = None) -> str | None:
-        """None if it would be over the limit. The asking user's `credential` is left out wherever it stands."""
-        fields = asdict(state)
+        """The token, or None if it is over the limit. The asking user's `credential` is left out of it."""
+        fields = _adapter().dump_python(state)
         if credential and len(credential) >= SHORTEST_CREDENTIAL:
             fields = _without(fields, credential)
-        body = f"{VERSION}.{_text(zlib.compress(json.dumps(fields, separators=(',', ':')).encode()))}"
+        body = f"{VERSION}.{_base64(zlib.compress(json.dumps(fields, separators=(',', ':')).encode()))}"
         token = f"{body}.{self._signature(body)}"
         return token if len(token) <= STATE_CHARS else None
 
     def open(self, token: str) -> State | None:
-        """None unless this version made it with this key. Nothing is unpacked before the signature holds."""
+        """The state, if this version signed it with this key. Nothing is unpacked before the signature holds."""
         if len(token) > STATE_CHARS or not token.isascii() or not token.startswith(f"{VERSION}."):
             return None
         body, _, signature = token.rpartition(".")
@@ -71,20 +73,20 @@ class StateSigner:
             return None
         try:
             packed = base64.urlsafe_b64decode(f"{body.partition('.')[2]}==")
-            return _shape().validate_python(json.loads(zlib.decompress(packed)))
+            return _adapter().validate_python(json.loads(zlib.decompress(packed)))
         except ValidationError:
             return None
 
     def _signature(self, body: str) -> str:
-        return _text(hmac.digest(self._key, f"quoth state {body}".encode(), "sha256"))
+        return _base64(hmac.digest(self._key, f"quoth state {body}".encode(), "sha256"))
 
 
 @cache
-def _shape() -> TypeAdapter[State]:
+def _adapter() -> TypeAdapter[State]:
     return TypeAdapter(State)
 
 
-def _text(data: bytes) -> str:
+def _base64(data: bytes) -> str:
     return base64.urlsafe_b64encode(data).decode().rstrip("=")
 
 

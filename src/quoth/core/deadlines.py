@@ -36,7 +36,7 @@ before_waiting: ContextVar[Callable[[], Awaitable[None]] | None] = ContextVar("b
 
 @contextmanager
 def bounded(seconds: float = math.inf) -> Iterator[None]:
-    """Work begun in this block, in any thread, stops at its next `checkpoint` once the block or `seconds` is over."""
+    """Stops work begun in this block, in any thread, at its next `checkpoint` once the block or `seconds` ends."""
     deadline = _Deadline(time.monotonic() + seconds)
     token = _deadlines.set((*_deadlines.get(), deadline))
     try:
@@ -54,7 +54,7 @@ def checkpoint() -> None:
 
 @contextmanager
 def off_the_clock() -> Iterator[None]:
-    """The time of this block counts against no deadline."""
+    """Stops every deadline's clock for this block."""
     started = time.monotonic()
     try:
         yield
@@ -80,7 +80,7 @@ async def run_within(seconds: float, work: Callable[[], Result]) -> Result:
 
 
 async def step_aside() -> None:
-    """Awaited before a request to a model or an API, to make way for turns that need neither. May raise `NoPlace`."""
+    """Makes way, before a request to a model or an API, for turns that need neither. May raise `NoPlace`."""
     checkpoint()
     if move := before_waiting.get():
         await move()

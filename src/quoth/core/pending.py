@@ -1,25 +1,83 @@
-"""Questions back to the reader, and what each needs in order to go on."""
+"""Questions back to the reader, and what each needs in order to go on.
+
+They travel in state tokens, so their fields' names are a stored format: a variant is known by the fields it has.
+"""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Literal
+
+from pydantic import BaseModel, computed_field
 
 Expected = Literal["text", "yes_no", "number", "email", "date", "id"]
+
+
+class _Variant(BaseModel, frozen=True, extra="forbid"):
+    pass
+
+
+class GuideOffer(_Variant, frozen=True):
+    guide: str
+    diagnosis: str
+
+
+class GuideStep(_Variant, frozen=True):
+    guide: str
+    step: str
+    values: dict[str, str]
+    words: dict[str, str]
+    declined: tuple[str, ...]
+
+
+class PageChoice(_Variant, frozen=True):
+    question: str
+    context: str
+    pages: list[str]
+    urls: list[str]
+
+
+class OperationChoice(_Variant, frozen=True):
+    question: str
+    options: list[tuple[str, str, dict[str, str], list[str]]]
+    """For each choice: the API, the operation, its arguments, and the question's unused words."""
+
+
+class ModelQuestion(_Variant, frozen=True):
+    """A parameter that the chat model asked for."""
+
+    question: str
+    api: str
+    operation: str
+    parameter: str
+
+
+class MissingArgument(_Variant, frozen=True):
+    question: str
+    api: str
+    operation: str
+    parameter: str
+    arguments: dict[str, str]
+    unused: list[str]
 
 
 @dataclass(frozen=True)
 class Pending:
     """A question back to the reader. It travels in the answer's signed `state`, so it holds nothing secret."""
 
-    kind: Literal["parameter", "page", "guide"]
-    question: str
+    data: GuideOffer | GuideStep | PageChoice | OperationChoice | MissingArgument | ModelQuestion
+    question: str = ""
     """In plain text."""
     choices: list[str] = field(default_factory=list)
     topic: str = ""
-    data: dict[str, Any] = field(default_factory=dict)
-    """JSON: whatever the asker needs in order to go on."""
     expects: Expected = "text"
     """With "yes_no", the choices are the words for yes and no, in that order."""
     simpler: str = ""
     """The question in plainer words."""
     clarify: str = ""
     """What to ask after an unclear reply."""
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def kind(self) -> Literal["parameter", "page", "guide"]:
+        if isinstance(self.data, GuideOffer | GuideStep):
+            return "guide"
+        return "page" if isinstance(self.data, PageChoice) else "parameter"

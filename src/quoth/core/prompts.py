@@ -20,7 +20,7 @@ def as_data(tag: str, text: str) -> str:
 
 @cache
 def shipped() -> dict[str, str]:
-    """Without the two that ask for JSON, which belong to the protocol and are not the owner's to change."""
+    """Quoth's own prompts by name, without the two that ask for JSON, which are not the owner's to change."""
     paths = sorted((DATA / "prompts").glob("*.txt"))
     return {path.stem: _read(path) for path in paths if path.stem not in ("json", "json_retry")}
 
@@ -29,7 +29,7 @@ def _read(path: Path) -> str:
     return path.read_text(encoding="utf-8-sig").strip()
 
 
-def _owners(folder: Path) -> dict[str, str]:
+def _overrides(folder: Path) -> dict[str, str]:
     texts = {}
     try:
         for path in sorted(folder.iterdir()):
@@ -47,7 +47,7 @@ def _owners(folder: Path) -> dict[str, str]:
 
 class Prompts:
     def __init__(self, folder: Path | None = None) -> None:
-        self.texts = shipped() | (_owners(folder) if folder else {})
+        self.texts = shipped() | (_overrides(folder) if folder else {})
 
     def __call__(self, name: str, /, **values: object) -> str:
         """Fills the $slots. Any other dollar sign stays, so a prompt can speak of prices and shell variables."""

@@ -13,7 +13,7 @@ _SLOT = re.compile(r"\{([a-z_]+)\}")
 
 @cache
 def shipped() -> dict[str, dict[str, str]]:
-    """By area, then key: `quote.again` is the key `again` of data/strings/quote.toml."""
+    """Quoth's own strings by area, then key: `quote.again` is the key `again` of data/strings/quote.toml."""
     files = sorted((DATA / "strings").glob("*.toml"))
     return {path.stem: tomllib.loads(path.read_text(encoding="utf-8")) for path in files}
 

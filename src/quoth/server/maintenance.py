@@ -1,10 +1,8 @@
 """What a server does between requests: following the index, and pruning the database."""
 
 import asyncio
-import gc
 import logging
-import weakref
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from functools import partial
 
@@ -18,7 +16,6 @@ log = logging.getLogger(__name__)
 PRUNE_SECONDS = 60
 RETRY_SECONDS = 2
 LONGEST_PAUSE = 30
-RELEASE_PAUSES = (0.1, 0.5, 2, 5, 15, 30, 60, 120, 300)
 
 
 @asynccontextmanager
@@ -42,7 +39,7 @@ async def _follow_index(service: TurnService) -> None:
         try:
             served = service.assistant.index.version
             if await asyncio.to_thread(current_version, service.settings.index) != served:
-                await _switch(service, service.reopen)
+                await asyncio.to_thread(service.reopen)
                 if service.assistant.index.version == served:  # A failed fetch opens the last good copy.
                     raise QuothError("The new one could not be fetched whole.")
                 log.info("Now serving index %s.", service.assistant.index.version)
@@ -53,26 +50,11 @@ async def _follow_index(service: TurnService) -> None:
             pause, complaint = max(usual, min(2 * pause, LONGEST_PAUSE)), str(error)
 
 
-async def _switch(service: TurnService, reopen: Callable[[], None]) -> None:
-    """Opens the index anew, and frees the earlier one's memory and temporary files once its last turn has ended."""
-    earlier = weakref.ref(service.assistant.index)
-    await asyncio.to_thread(reopen)
-    _release(earlier, RELEASE_PAUSES)
-
-
-def _release(index: Callable[[], object], pauses: tuple[float, ...]) -> None:
-    # An assistant's parts refer to each other, and a quiet server may not collect such old objects for days.
-    if index():
-        gc.collect()
-    if index() and pauses:
-        asyncio.get_running_loop().call_later(pauses[0], _release, index, pauses[1:])
-
-
 async def _keep_database(service: TurnService) -> None:
     while service.lacks_secret:
         await asyncio.sleep(RETRY_SECONDS)
         with suppress(QuothError):
-            await _switch(service, service.adopt_secret)
+            await asyncio.to_thread(service.adopt_secret)
     while True:
         with suppress(QuothError):
             while await service.database.run_async(partial(prune, days=service.settings.log.days)):

@@ -1,11 +1,12 @@
-"""A turn as its steps see it: a message that never changes, and a report that they add to."""
+"""A turn as its steps see it: a message that never changes, and what they collect while they answer it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 
 from quoth.core.answer import Status
 from quoth.core.turn import HistoryMessage
 from quoth.models.chat import Chat
+from quoth.search.searcher import SearchResult
 
 
 @dataclass
@@ -37,4 +38,5 @@ class Turn:
     chat: Chat | None = None
     """The chat model, metered for this turn."""
     report: TurnReport = field(default_factory=TurnReport)
-    """Shared with every copy of the turn."""
+    searches: dict[Hashable, SearchResult] = field(default_factory=dict, repr=False)
+    """What `Lookup` has found so far. Like the `report`, it is shared with every copy of the turn."""

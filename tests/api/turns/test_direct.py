@@ -1,4 +1,6 @@
 import asyncio
+import gc
+import weakref
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -8,13 +10,14 @@ from support.mock_http import Response, json_response
 
 from quoth.api.query.binding import read_arguments, read_reply
 from quoth.api.service import LiveApis
-from quoth.core.pending import Pending
+from quoth.core.pending import OperationChoice
+from quoth.search.searcher import Searcher
 from quoth.sources.api import Field, Operation
 from quoth.understand.turn import Turn
 
 
 def service(assistant):
-    return LiveApis(assistant.index, assistant.settings, assistant.prompt, assistant.strings, {})
+    return LiveApis(assistant.lookup, assistant.settings, assistant.prompt, assistant.strings, {})
 
 
 @pytest.mark.parametrize(
@@ -77,11 +80,9 @@ def test_a_required_choice_is_offered(shop):
 )
 def test_the_reader_chooses_between_operations(shop, server, reply, sent):
     options = [["shop", "GET /orders", {}, []], ["shop", "GET /customers", {}, []]]
-    pending = Pending(
-        "parameter", "Which?", ["List orders", "List customers"], data={"question": "", "options": options}
-    )
-    answer = asyncio.run(service(shop()).resume(Turn(reply), pending, reply))
-    assert [request.path for request in server.requests] == [f"/v1/{sent}"] * bool(sent)
+    asked = OperationChoice(question="", options=options)
+    answer = asyncio.run(service(shop()).resume(Turn(reply), asked, ["List orders", "List customers"], reply))
+    assert [request.path for request in server.requests] == ([f"/v1/{sent}"] if sent else [])
     assert answer.outcome == ("fetched" if sent else "declined")
 
 
@@ -177,3 +178,35 @@ def test_binding(question, arguments, unused):
 )
 def test_a_reply_gives_the_value_that_was_asked_for(reply, team):
     assert read_reply(reply, NOTES, BY_NAME, "team").get("team") == team
+
+
+@pytest.mark.parametrize(
+    "question", ["How do I create an order?", "Which endpoint lists orders?", "Which endpoint restores a backup?"]
+)
+def test_the_docs_and_the_api_share_one_searcher_and_repeat_no_search(shop, monkeypatch, question):
+    searches, search = [], Searcher.search
+
+    def recorded(searcher, text, context="", pages=None):
+        searches.append((searcher, text, context, None if pages is None else pages.tobytes()))
+        return search(searcher, text, context, pages)
+
+    monkeypatch.setattr(Searcher, "search", recorded)
+    # With nothing short enough to quote, each step hands on to the next.
+    monkeypatch.setattr("quoth.answers.excerpt.BUDGET", 0)
+    assistant = shop()
+    assistant.ask(question)
+    assert {searcher for searcher, *_ in searches} == {assistant.lookup.searcher}
+    assert len(searches) == len(set(searches))
+
+
+def test_a_dropped_assistant_is_freed_at_once(shop):
+    gc.disable()
+    try:
+        assistant = shop()
+        for question in ("List the orders", "How do I create an order?", "How do I rotate an API key?"):
+            assistant.ask(question)
+        searcher = weakref.ref(assistant.lookup.searcher)
+        del assistant
+        assert searcher() is None
+    finally:
+        gc.enable()

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from quoth.conversation.replies.values import ReplyParser
-from quoth.core.pending import Pending
+from quoth.core.pending import GuideOffer, Pending
 from quoth.core.strings import Strings
 
 READER = ReplyParser(Strings())
@@ -13,8 +13,10 @@ READER = ReplyParser(Strings())
 
 def asking(expects):
     if isinstance(expects, list):
-        return Pending("guide", "Which?", expects)
-    return Pending("guide", "Which?", ["Yes", "No"] * (expects == "yes_no"), expects=expects)
+        return Pending(GuideOffer(guide="intake", diagnosis=""), "Which?", expects)
+    return Pending(
+        GuideOffer(guide="intake", diagnosis=""), "Which?", ["Yes", "No"] * (expects == "yes_no"), expects=expects
+    )
 
 
 @pytest.mark.parametrize(

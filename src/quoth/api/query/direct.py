@@ -3,8 +3,7 @@
 import math
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from typing import Any
+from dataclasses import dataclass, replace
 
 from quoth.answers.templates import said
 from quoth.api.catalog import Catalog
@@ -17,7 +16,7 @@ from quoth.api.query.tables import LEAD, ResultRenderer
 from quoth.api.routing.chains import is_own
 from quoth.api.routing.question import read_question
 from quoth.core.answer import Answer, Outcome
-from quoth.core.pending import Pending
+from quoth.core.pending import MissingArgument, ModelQuestion, OperationChoice, Pending
 from quoth.core.strings import Strings
 from quoth.language.tokens import name_words
 from quoth.markup.blocks import plain, sentences
@@ -42,29 +41,34 @@ def whoami(catalog: Catalog, api: str) -> Operation | None:
     return next((each for each in own if whole.search(each.path) and "{" not in each.path), None)
 
 
-def ask_for(operation: Operation, name: str, field: Field, strings: Strings, **data: Any) -> Pending:
+def ask_for(
+    operation: Operation,
+    name: str,
+    field: Field,
+    strings: Strings,
+    question: str,
+    bound: tuple[dict[str, str], list[str]] | None = None,
+) -> Pending:
+    """Asks the reader for a parameter. With nothing `bound` so far, it is the model that asks."""
     label = " ".join(name_words(field.name))
     about = "".join(sentences(plain(field.description[:300]))[:1]).rstrip(".")[:100]
     is_new = about and about.lower() != label
-    question = strings("live.which_described" if is_new else "live.which_value", name=label, description=about)
+    text = strings("live.which_described" if is_new else "live.which_value", name=label, description=about)
     choices = [str(choice) for choice in field.schema.get("enum", [])]
-    data |= {"api": operation.api, "operation": operation.key, "parameter": name}
-    return Pending("parameter", question, choices if len(choices) <= MOST_CHOICES else [], operation.title, data)
+    asked = ModelQuestion(question=question, api=operation.api, operation=operation.key, parameter=name)
+    data = MissingArgument(**dict(asked), arguments=bound[0], unused=bound[1]) if bound else asked
+    return Pending(data, text, choices if len(choices) <= MOST_CHOICES else [], operation.title)
 
 
+@dataclass(frozen=True)
 class DirectQuery:
-    """For one turn."""
+    """Answers one turn from live data, with no chat model."""
 
-    def __init__(
-        self, turn: Turn, catalog: Catalog, caller: Caller, renderer: ResultRenderer, strings: Strings
-    ) -> None:
-        self._turn, self._catalog, self._caller, self._renderer, self._strings = (
-            turn,
-            catalog,
-            caller,
-            renderer,
-            strings,
-        )
+    _turn: Turn
+    _catalog: Catalog
+    _caller: Caller
+    _renderer: ResultRenderer
+    _strings: Strings
 
     async def answer(self, asked: ApiQuestion) -> Answer | Pending | None:
         question, route = self._turn.question, asked.route
@@ -83,38 +87,38 @@ class DirectQuery:
             return None if asked.docs else self._renderer.closest("live.no_match", route.operations, "no_operation")
         close = [binding for binding in close if binding.is_meant]
         if len(close) <= 1:
-            return await self._go_on(best.operation, best.arguments, text, best.unused)
+            return await self._fetch(best.operation, best.arguments, text, best.unused)
         labels = [each.operation.title[:80] for each in close]
-        labels = (
-            labels if len(set(labels)) == len(labels) else [f"{b.operation.key} ({b.operation.api})" for b in close]
-        )
-        options = [[b.operation.api, b.operation.key, dict(b.arguments), list(b.unused)] for b in close]
-        data = {"question": text, "options": options}
-        return Pending("parameter", self._strings("live.which_operation"), labels, question[:200], data)
+        if len(set(labels)) < len(labels):
+            labels = [f"{b.operation.key} ({b.operation.api})" for b in close]
+        options = [(b.operation.api, b.operation.key, dict(b.arguments), list(b.unused)) for b in close]
+        choice = OperationChoice(question=text, options=options)
+        return Pending(choice, self._strings("live.which_operation"), labels, question[:200])
 
-    async def resume(self, pending: Pending, reply: str) -> Answer | Pending:
-        data = pending.data
-        if "options" in data:
-            if (at := _chosen(reply, pending.choices)) is None:
-                return self._lost()
-            api, key, arguments, unused = data["options"][at]
+    async def resume(
+        self, asked: OperationChoice | MissingArgument, choices: Sequence[str], reply: str
+    ) -> Answer | Pending:
+        if isinstance(asked, MissingArgument):
+            api, key, arguments, unused = asked.api, asked.operation, asked.arguments, asked.unused
+        elif (at := _chosen(reply, choices)) is not None:
+            api, key, arguments, unused = asked.options[at]
         else:
-            api, key, arguments, unused = data["api"], data["operation"], data["arguments"], data["unused"]
+            return self._not_understood()
         if not (operation := self._catalog.find(key, api)):
             return said(Outcome.DECLINED, self._strings("live.unknown_operation", name=key), "no_operation")
-        if name := data.get("parameter"):
+        if isinstance(asked, MissingArgument):
             fields = {key: f for key, f in fields_of(self._catalog, operation).items() if key not in arguments}
-            if not (given := read_reply(reply, operation, fields, name)):
-                return self._lost()
+            if not (given := read_reply(reply, operation, fields, asked.parameter)):
+                return self._not_understood()
             arguments = arguments | given
             unused = [word for word in unused if word not in arguments.values()]
-        return await self._go_on(operation, arguments, data["question"], unused)
+        return await self._fetch(operation, arguments, asked.question, unused)
 
-    def _lost(self) -> Answer:
+    def _not_understood(self) -> Answer:
         return said(Outcome.DECLINED, self._strings("live.not_understood"), "not_understood")
 
     def _bind(self, question: str, earlier: str, operation: Operation, topic: set[str]) -> Binding:
-        """A follow-up's own values replace those of the question before it."""
+        """Reads the operation's arguments. A follow-up's own values replace those of the question before it."""
         fields = fields_of(self._catalog, operation)
         now = read_arguments(question, operation, fields, topic)
         if not earlier:
@@ -124,30 +128,30 @@ class DirectQuery:
         unused = list(dict.fromkeys([*before.unused, *now.unused]))
         return replace(now, arguments=arguments, missing=missing_from(fields, arguments), unused=unused)
 
-    async def _go_on(
+    async def _fetch(
         self, operation: Operation, arguments: Mapping[str, str], question: str, unused: Sequence[str]
     ) -> Answer | Pending:
         fields = fields_of(self._catalog, operation)
         if _is_personal(question):
             arguments = {**await self._own(operation, missing_from(fields, arguments)), **arguments}
         if missing := missing_from(fields, arguments):
-            data = {"question": question, "arguments": dict(arguments), "unused": list(unused)}
-            return ask_for(operation, missing[0], fields[missing[0]], self._strings, **data)
+            bound = dict(arguments), list(unused)
+            return ask_for(operation, missing[0], fields[missing[0]], self._strings, question, bound)
         self._turn.report.status("fetch", self._strings("live.fetching"))
         result = await self._caller.call(operation, arguments)
         if _is_personal(question) and not (is_own(operation) or arguments):
             unused = [*unused, self._strings("live.whose")]
         # A filter that is left out may still filter, as when only open tickets are listed.
         unset = [name for name, f in fields.items() if name not in arguments and "all" in choices_of(f)]
-        notes = [self._strings("live.unused", words=", ".join(unused))] * bool(unused)
         columns = [w for w in read_arguments(question, operation, fields).columns if w not in arguments.values()]
-        notes += [self._strings("live.unfiltered", words=", ".join(columns))] * bool(columns and result.rows)
-        notes += [self._strings("live.defaults", names=", ".join(unset))] * bool(unset)
+        notes = [self._strings("live.unused", words=", ".join(unused))] if unused else []
+        notes += [self._strings("live.unfiltered", words=", ".join(columns))] if columns and result.rows else []
+        notes += [self._strings("live.defaults", names=", ".join(unset))] if unset else []
         answer = self._renderer.answer(result, stems(question), notes)
         return replace(answer, partial=answer.partial or (result.ok and bool(unused)))
 
     async def _own(self, operation: Operation, missing: Sequence[str]) -> dict[str, str]:
-        """ "My" fills a parameter that names a user."""
+        """The asking user as an argument, for "my" where a missing parameter names a user."""
         names = [name for name in missing if _names_a_person(name)]
         if not names or not (me := whoami(self._catalog, operation.api)):
             return {}
@@ -179,14 +183,11 @@ def _fit(text: str, binding: Binding) -> float:
         "noun": 0 if is_one_thing else len(unnamed),
         "whose": not (is_own(operation) or fills_me or binding.arguments) if is_personal else is_own(operation),
     }
-    fit = 1.0
-    for name, count in counts.items():
-        fit *= _ODDS[name] ** count
-    return fit
+    return math.prod(_ODDS[name] ** count for name, count in counts.items())
 
 
 def _chosen(reply: str, choices: Sequence[str]) -> int | None:
-    """By its words, by its number, or by words that only one choice has."""
+    """The choice that a reply names: by its words, by its number, or by words that only that choice has."""
     reply = reply.strip().rstrip(".").lower()
     for at, choice in enumerate(choices):
         if reply in (choice.rstrip(".").lower(), str(at + 1)):

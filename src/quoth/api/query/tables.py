@@ -13,6 +13,7 @@ from quoth.markup.commonmark import code, pipe_table
 from quoth.markup.html import escape, link, to_html
 from quoth.markup.rebuild import strip_links
 from quoth.sources.api import Operation
+from quoth.understand.turn import TurnReport
 
 COLUMNS = 6
 RECORD_FIELDS = 14
@@ -23,16 +24,19 @@ LEAD = 2.0
 """How many times likelier than the next an operation must be to count as the one that is meant."""
 
 
+def _shortened(text: str, limit: int) -> str:
+    return text if len(text) <= limit else f"{text[:limit]}…"
+
+
 def cell(value: Any) -> str:
-    text = written(value).encode(errors="replace").decode()
-    return escape(text if len(text) <= CELL_CHARS else f"{text[:CELL_CHARS]}…")
+    return escape(_shortened(written(value).encode(errors="replace").decode(), CELL_CHARS))
 
 
 class ResultRenderer:
-    """For one turn. What it leaves out is named in `notices`."""
+    """Writes one turn's results and operations as Markdown. What it leaves out is named in the `report`."""
 
-    def __init__(self, catalog: Catalog, strings: Strings, most_rows: int, notices: list[str]) -> None:
-        self._catalog, self._strings, self.most_rows, self._notices = catalog, strings, most_rows, notices
+    def __init__(self, catalog: Catalog, strings: Strings, most_rows: int, report: TurnReport) -> None:
+        self._catalog, self._strings, self.most_rows, self._report = catalog, strings, most_rows, report
 
     def answer(self, result: CallResult, asked: Collection[str] = (), notes: Sequence[str] = ()) -> Answer:
         text = "\n\n".join([self.result(result, asked), *(f"*{escape(note)}*" for note in notes if result.ok)])
@@ -52,10 +56,7 @@ class ResultRenderer:
         if result.data in (None, "", {}):
             return [escape(self._strings("live.no_content", status=result.status))]
         if not isinstance(result.data, dict):
-            text = written(result.data)
-            return [
-                "\n".join(f"    {line}" for line in (text[:TEXT_CHARS] + "…" * (len(text) > TEXT_CHARS)).splitlines())
-            ]
+            return ["\n".join(f"    {line}" for line in _shortened(written(result.data), TEXT_CHARS).splitlines())]
         row = rows_of(result)[0]
         header = [escape(self._strings("live.field")), escape(self._strings("live.value"))]
         fields = self._fields([row], asked, RECORD_FIELDS)
@@ -64,12 +65,13 @@ class ResultRenderer:
     def _extent(self, result: CallResult) -> str:
         count = len(result.rows or ())
         if result.complete:
-            said = [self._strings({0: "live.no_rows", 1: "live.one_row"}.get(count, "live.rows"), count=count)]
+            parts = [self._strings({0: "live.no_rows", 1: "live.one_row"}.get(count, "live.rows"), count=count)]
         else:
-            said = [self._strings("live.rows_of", total=result.total)] * (result.total is not None)
-            said += [result.message] * (result.reason != "enough" or not said)
-        is_cut = count > self.most_rows or (result.reason == "enough" and result.total is not None)
-        return " ".join(said + [self._strings("live.first_rows", count=min(count, self.most_rows))] * is_cut)
+            parts = [] if result.total is None else [self._strings("live.rows_of", total=result.total)]
+            parts += [result.message] if result.reason != "enough" or not parts else []
+        if count > self.most_rows or (result.reason == "enough" and result.total is not None):
+            parts.append(self._strings("live.first_rows", count=min(count, self.most_rows)))
+        return " ".join(parts)
 
     def table(self, rows: Sequence[Row], asked: Collection[str] = (), fields: Sequence[str] = ()) -> str:
         rows = rows[: self.most_rows]
@@ -78,9 +80,8 @@ class ResultRenderer:
 
     def _fields(self, rows: Sequence[Row], asked: Collection[str], most: int) -> list[str]:
         fields = best_fields(rows, asked)
-        notice = self._strings("live.columns_cut", shown=min(most, len(fields)), count=len(field_names(rows)))
-        if min(most, len(fields)) < len(field_names(rows)) and notice not in self._notices:
-            self._notices.append(notice)
+        if (shown := min(most, len(fields))) < (count := len(field_names(rows))):
+            self._report.notice(self._strings("live.columns_cut", shown=shown, count=count))
         return fields[:most]
 
     def source(self, result: CallResult) -> Citation:
@@ -100,7 +101,7 @@ class ResultRenderer:
         return make_answer(Outcome.DECLINED, text.strip(), reason, sources=sources)
 
     def change(self, route: Route) -> Answer:
-        """Where the owner has published no reference to link to, the operation's docs are shown here."""
+        """Declines a change and names its operation, whose docs are shown if there is no reference to link to."""
         if not route.operations:
             return said(Outcome.DECLINED, self._strings("live.change"), "change")
         if not route.matched or route.scores[0] < LEAD * max(route.scores[1:], default=0):

@@ -22,7 +22,7 @@ DONE = "guide_done"
 async def finish(turn: Turn, run: Run, ending: Ending, lead: str, services: Services, strings: Strings) -> Answer:
     summary = [(label if label[-1] in "?:.？" else f"{label}:", words) for label, words in run.summary()]
     values = {**run.values, SUMMARY: "\n".join(f"{label} {words}" for label, words in summary)}
-    before = [escape(lead), *[escape(strings("guide.summary"))] * bool(summary)]
+    before = [escape(lead), escape(strings("guide.summary")) if summary else ""]
     before += [f"**{escape(label)}** {escape(words)}" for label, words in summary]
     before.append(_paragraph(_fill(ending.say, values)))
     after = []
@@ -65,7 +65,7 @@ def _fill(template: str, values: Mapping[str, str], encode: Callable[[str], str]
 
 
 def _paragraph(text: str) -> str:
-    """A reader's words may open it, and must not make it a heading."""
+    """The text as a Markdown paragraph. A reader's words may open it, and must not make it a heading."""
     return f"\\{escape(text)}" if text.lstrip().startswith("#") else escape(text)
 
 

@@ -26,7 +26,7 @@ def locate(entry: str, home: Path) -> Path:
 
 
 def parse_guide(path: Path) -> Guide:
-    """Its branches are not checked."""
+    """Reads a guide's file, without checking its branches."""
     try:
         with path.open("rb") as file:
             content = file.read(FILE_BYTES + 1)
@@ -49,13 +49,14 @@ def parse_guide(path: Path) -> Guide:
 
 
 def load_guides(settings: Settings) -> dict[str, Guide]:
-    """By name, which is the file's without its extension."""
+    """The checked guides, each by its file's name without the extension."""
     guides: dict[str, Guide] = {}
     for entry in settings.guides:
         path = locate(entry, settings.home)
         guide, name = parse_guide(path), path.stem.lower()
         if found := faults(guide):
-            raise UsageError(f"{path}: {found[0]}" + f" There are {len(found)} faults in all." * (len(found) > 1))
+            total = f" There are {len(found)} faults in all." if len(found) > 1 else ""
+            raise UsageError(f"{path}: {found[0]}{total}")
         if name in guides or key(guide.title) in (key(other.title) for other in guides.values()):
             raise UsageError(f"{path} has the name or the title of another guide. Rename it, or list only one.")
         guides[name] = guide
@@ -69,7 +70,7 @@ def matching(guides: dict[str, Guide], diagnosis: str) -> str | None:
     def match(name: str) -> float:
         phrases = guides[name].offer_for
         found = sum(bool(wanted := set(terms(phrase))) and wanted <= said for phrase in phrases)
-        return found or 0.5 * (ANY_DIAGNOSIS in phrases)
+        return found or (0.5 if ANY_DIAGNOSIS in phrases else 0)
 
     best = max(guides, key=match, default=None)
     return best if best and match(best) else None

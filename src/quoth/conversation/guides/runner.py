@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Self
 
 from quoth.conversation.guides.schema import Ending, Guide, Step
-from quoth.core.pending import Pending
+from quoth.core.pending import GuideStep, Pending
 from quoth.core.strings import Strings
 
 
@@ -14,9 +14,9 @@ class Run:
     name: str
     guide: Guide
     at: Step | Ending
-    values: Mapping[str, str] = field(default_factory=dict)
+    values: dict[str, str] = field(default_factory=dict)
     """By step: the choice, or the number, or all of the reply."""
-    words: Mapping[str, str] = field(default_factory=dict)
+    words: dict[str, str] = field(default_factory=dict)
     """By step: how the reader put it, where that is not the value."""
     declined: tuple[str, ...] = ()
     """Steps that are never asked again, even if a branch leads back."""
@@ -27,25 +27,18 @@ class Run:
         return run.answered(diagnosis, diagnosis) if diagnosis and guide.steps[0].from_diagnosis else run
 
     @classmethod
-    def resume(cls, pending: Pending, guides: Mapping[str, Guide]) -> Self | None:
-        """None if the owner has since taken the guide or its step away."""
-        data = pending.data
-        guide = guides.get(data["guide"])
-        if not (guide and isinstance(step := guide.place(data["step"]), Step)):
+    def resume(cls, saved: GuideStep, guides: Mapping[str, Guide]) -> Self | None:
+        """The run at its saved step, or None if the owner has since taken the guide or the step away."""
+        guide = guides.get(saved.guide)
+        if not (guide and isinstance(step := guide.place(saved.step), Step)):
             return None
-        return cls(data["guide"], guide, step, data["values"], data["words"], tuple(data["declined"]))
+        return cls(saved.guide, guide, step, saved.values, saved.words, saved.declined)
 
     def pending(self, strings: Strings) -> Pending:
         step = self._step
         choices = [strings("reply.yes"), strings("reply.no")] if step.type == "yes_no" else list(step.choices)
-        data = {
-            "guide": self.name,
-            "step": step.id,
-            "values": dict(self.values),
-            "words": dict(self.words),
-            "declined": list(self.declined),
-        }
-        return Pending("guide", step.question, choices, self.guide.topic, data, step.type, step.simpler, step.clarify)
+        saved = GuideStep(guide=self.name, step=step.id, values=self.values, words=self.words, declined=self.declined)
+        return Pending(saved, step.question, choices, self.guide.topic, step.type, step.simpler, step.clarify)
 
     def answered(self, value: str, words: str) -> Self:
         step = self._step
@@ -54,7 +47,8 @@ class Run:
 
     def skipped(self, *, for_good: bool) -> Self:
         step = self._step
-        return replace(self, declined=(*self.declined, *[step.id] * for_good))._go(self.guide.after(step))
+        declined = (*self.declined, step.id) if for_good else self.declined
+        return replace(self, declined=declined)._go(self.guide.after(step))
 
     def summary(self) -> list[tuple[str, str]]:
         """Each answered step's label, and the reader's own words."""
