@@ -9,7 +9,11 @@ import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from quoth.models.chat import ModelError
+from quoth.answers.lookup import Lookup
+from quoth.answers.loop import DraftLoop, Withdrawn
+from quoth.answers.templates import said
+from quoth.api.agent.answering import Agent
+from quoth.api.agent.context import AgentContext
 from quoth.api.catalog import Catalog
 from quoth.api.client.caller import Caller
 from quoth.api.dispatch import ApiQuestion, Dispatcher
