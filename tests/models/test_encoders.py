@@ -105,3 +105,36 @@ def test_a_folder_with_the_wrong_files_is_explained(cache, tmp_path, config, cau
     (folder / "config.json").write_text(config)
     with pytest.raises(QuothError, match=cause):
         LoadedEmbedder("mine", tmp_path)
+
+
+READY = "Xenova/all-MiniLM-L6-v2"
+
+
+def test_a_ready_onnx_embedder_agrees_with_the_default_one(cache):
+    texts = ["A revoked key stops working at once.", "word " * 900]
+    ready, default = LoadedEmbedder(f"onnx:{READY}", None), embedder(EMBEDDER, None)
+    assert (ready.embed(texts) * default.embed(texts)).sum(axis=1).min() > 0.97
+    assert ready.digest != default.digest
+
+
+def test_a_ready_onnx_folder_is_pooled_as_its_files_say_or_refused(cache, tmp_path):
+    text, folder = "A revoked key stops working at once.", tmp_path / "mine"
+    (folder / "1_Pooling").mkdir(parents=True)
+    (folder / "tokenizer.json").symlink_to(hf_hub_download(READY, "tokenizer.json"))
+    with pytest.raises(ModelUnavailable, match=r"should hold model\.onnx"):
+        LoadedEmbedder(f"onnx:{folder}", None)
+    (folder / "model.onnx").symlink_to(hf_hub_download(READY, "onnx/model.onnx"))
+    with pytest.raises(QuothError, match="how its vectors are made"):
+        LoadedEmbedder(f"onnx:{folder}", None)
+    (folder / "modules.json").symlink_to(hf_hub_download(EMBEDDER, "modules.json"))
+    (folder / "1_Pooling/config.json").write_text('{"pooling_mode_cls_token": true}')
+    exact = reference(EMBEDDER, text, lambda x: x[0])
+    assert LoadedEmbedder(f"onnx:{folder}", None).embed([text])[0] @ exact / np.linalg.norm(exact) > 0.999
+
+
+def test_a_loaded_model_outlives_its_files_being_overwritten(cache, tmp_path):
+    model = LoadedEmbedder(EMBEDDER, None)
+    before = model.embed(["keys"])
+    for table in (tmp_path / "cache").rglob("*.npy"):
+        table.write_bytes(bytes(table.stat().st_size))
+    assert (model.embed(["keys"]) == before).all()

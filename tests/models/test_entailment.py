@@ -3,8 +3,7 @@ import pytest
 from huggingface_hub import hf_hub_download
 
 from quoth.models.encoders.files import FILES, ModelUnavailable
-from quoth.models.entailment import JUDGE, judge
-from quoth.models.entailment.model import distance_rows
+from quoth.models.entailment import JUDGE, distance_rows, judge
 
 FILLER = "The lobby has a fountain and several benches for visitors. "
 

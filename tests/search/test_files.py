@@ -14,12 +14,12 @@ import pytest
 from support.files import held_files, needs_proc
 
 import quoth
-from quoth.search import snapshot
+from quoth.core import snapshot
 from quoth.search.index import Index
 
 OVERWRITTEN = """
 import pathlib, sys, quoth
-from quoth.search import snapshot
+from quoth.core import snapshot
 
 snapshot.IN_MEMORY_BYTES = int(sys.argv[2])
 assistant = quoth.Assistant.open(sys.argv[1])

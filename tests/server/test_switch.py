@@ -10,7 +10,7 @@ from support.files import held_files, needs_proc
 from support.waiting import until
 
 import quoth
-from quoth.search import snapshot
+from quoth.core import snapshot
 
 
 @needs_proc

@@ -6,7 +6,7 @@ from quoth.config.table import SettingsTable
 
 
 class EncoderSettings(SettingsTable):
-    """The search models: names on the Hugging Face hub, folders in `models_dir`, or `NAME:model` for a plugin's."""
+    """The search models: names on the hub, folders in `models_dir`, `onnx:` and a ready graph, or a plugin's."""
 
     embedder: str = "sentence-transformers/all-MiniLM-L6-v2"
     reranker: str = "cross-encoder/ms-marco-MiniLM-L6-v2"

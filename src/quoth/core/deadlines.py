@@ -5,9 +5,10 @@ They are context variables, so they follow a turn into its tasks and threads. Ou
 
 import asyncio
 import math
+import threading
 import time
 from collections.abc import Awaitable, Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
 from dataclasses import dataclass
@@ -61,6 +62,21 @@ def off_the_clock() -> Iterator[None]:
     finally:
         for deadline in _deadlines.get():
             deadline.at += time.monotonic() - started
+
+
+def in_daemon_thread(work: Callable[[], Result]) -> Future[Result]:
+    """Starts work that may hang. Unlike an executor's thread, its own keeps no loop and no process from ending."""
+    result: Future[Result] = Future()
+    result.set_running_or_notify_cancel()
+
+    def run() -> None:
+        try:
+            result.set_result(work())
+        except Exception as error:  # noqa: BLE001 - it is raised again to whoever waits
+            result.set_exception(error)
+
+    threading.Thread(target=copy_context().run, args=(run,), daemon=True).start()
+    return result
 
 
 async def run_within(seconds: float, work: Callable[[], Result]) -> Result:

@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 import httpx2
 
 from quoth.core.errors import QuothError
+from quoth.core.http import may_be_proxied, tls
 from quoth.core.resources import cache_folder
 from quoth.search.storage import MANIFEST, parse_manifest, writing
 
@@ -19,7 +20,7 @@ log = logging.getLogger(__name__)
 
 
 def _shown(address: str) -> str:
-    """Without a password or a signature."""
+    """The address without its password or signature."""
     parts = urlsplit(address)
     return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
 
@@ -30,7 +31,10 @@ def _download(address: str, name: str, limit: int) -> Iterator[bytes]:
     advice = "Check the address, and that the whole index folder is published there."
     try:
         headers = {"Cache-Control": "no-cache"} if name == MANIFEST else {}
-        with httpx2.stream("GET", url, headers=headers, timeout=TIMEOUT, follow_redirects=True) as response:
+        with (
+            httpx2.Client(verify=tls(), timeout=TIMEOUT, trust_env=may_be_proxied(parts.hostname or "")) as client,
+            client.stream("GET", url, headers=headers, follow_redirects=True) as response,
+        ):
             if not response.is_success:
                 raise QuothError(f"{_shown(url)} answered {response.status_code}. {advice}")
             for chunk in response.iter_bytes():

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, Field, ValidationError
 
 from quoth.core.errors import QuothError
-from quoth.search.snapshot import Content, as_array, snapshot
+from quoth.core.snapshot import Content, as_array, snapshot
 
 FORMAT = 2
 MANIFEST = "manifest.json"

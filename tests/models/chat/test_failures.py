@@ -8,7 +8,8 @@ from support.mock_http import DROP, HANG, Response, json_response, openai_chunk,
 from support.needs import free_port
 from support.providers import HELLO, KEY, SEARCH, STOP, ask, chat_with, piece
 
-from quoth.models.chat import ModelError, Request, transport
+from quoth.core.http import tls
+from quoth.models.chat import ModelError, Request
 
 
 @pytest.mark.parametrize("arguments", ['{"q": ', "[1]"])
@@ -48,11 +49,11 @@ def test_refused_options_are_adapted_once_and_remembered_across_event_loops(serv
 
     server.then = strict
     chat = chat_with(server)
-    transport._tls.cache_clear()
+    tls.cache_clear()
     assert [asyncio.run(chat.reply(HELLO)).text for _ in range(2)] == ["Hi", "Hi"]
     assert len(server.requests) == 5
     assert server.requests[-1].json["max_completion_tokens"] == 2000
-    assert transport._tls.cache_info().misses == 1
+    assert tls.cache_info().misses == 1
 
 
 def test_a_refusal_that_adapting_does_not_cure_ends_the_call(server):

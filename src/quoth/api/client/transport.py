@@ -1,18 +1,14 @@
 """The one place where a request to an API is sent. Every rule is checked here, for every request."""
 
 import asyncio
-import ipaddress
 import json
 import logging
 import math
-import ssl
 import time
-import urllib.request
 from collections.abc import Iterator, Mapping
 from contextlib import aclosing, contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
-from functools import cache
 from typing import Any
 from urllib.parse import parse_qsl, quote, unquote_plus, urlencode, urljoin, urlsplit
 
@@ -23,6 +19,7 @@ from quoth.api.client.arguments import OVERRIDES
 from quoth.api.client.result import Failure
 from quoth.api.client.secrets import Secrets
 from quoth.core.deadlines import step_aside
+from quoth.core.http import bare_transport
 from quoth.sources.api import Operation
 
 MAX_REDIRECTS = 5
@@ -36,7 +33,7 @@ logging.getLogger("httpcore2.http11").addFilter(lambda _: not _is_sending.get())
 
 @dataclass(frozen=True)
 class RawResponse:
-    """As the API sent it: not yet fit to leave the caller."""
+    """A response as the API sent it, with no secret masked and no field withheld yet."""
 
     url: str
     status: int
@@ -44,19 +41,6 @@ class RawResponse:
     links: Mapping[Any, Mapping[str, str]]
     body: Any
     is_json: bool
-
-
-@cache
-def _tls() -> ssl.SSLContext:
-    return httpx2.create_ssl_context()
-
-
-def _proxy(url: str) -> str | None:
-    scheme, host, _ = origin(url)
-    with suppress(ValueError):
-        if host == "localhost" or ipaddress.ip_address(host).is_loopback:
-            return None
-    return None if urllib.request.proxy_bypass(host) else urllib.request.getproxies().get(scheme)
 
 
 def encoded(query: Any) -> str:
@@ -78,14 +62,13 @@ class ApiTransport:
         self.calls = self._bytes = self._waiting = 0
         self._seconds = self._since = 0.0
         self._slots = asyncio.Semaphore(MAX_AT_ONCE)
-        # A bare transport follows no redirect, keeps no cookie, reads no .netrc and logs no address.
-        self._transport = httpx2.AsyncHTTPTransport(verify=_tls(), proxy=_proxy(access.api.base_url))
+        self._transport = bare_transport(*origin(access.api.base_url)[:2])
 
     async def close(self) -> None:
         await self._transport.aclose()
 
     async def fetch(self, operation: Operation, url: str, headers: Mapping[str, str]) -> RawResponse:
-        """`url` must be the operation's own. A redirect may lead to any read that the owner allows."""
+        """Requests `url`, which must be the operation's own. A redirect may lead to any read that the owner allows."""
         await step_aside()
         expected: Operation | None = operation
         for _ in range(MAX_REDIRECTS + 1):
@@ -97,7 +80,7 @@ class ApiTransport:
         raise Failure("redirects")
 
     def _checked(self, method: str, url: str, expected: Operation | None) -> httpx2.URL:
-        """The address is checked as the HTTP library has parsed it, since that is what goes out."""
+        """The address to send to, if it is allowed. It is checked as parsed, since that is what goes out."""
         if method not in ("GET", "HEAD"):
             raise Failure("write")
         if len(url) > MAX_URL:

@@ -4,7 +4,10 @@ import asyncio
 import logging
 import threading
 from concurrent.futures import Future
+from functools import partial
 from typing import Protocol
+
+from quoth.core.deadlines import in_daemon_thread
 
 log = logging.getLogger("quoth.llm")
 
@@ -32,6 +35,8 @@ class MemoryCounter:
 
 
 class DailyTokens:
+    """The day's total by the shared counter, or by this process's own while that is slow or failing."""
+
     def __init__(self, shared: TokenCounter | None) -> None:
         self._shared = shared
         self._own = MemoryCounter()
@@ -45,23 +50,19 @@ class DailyTokens:
         self._unsent.add(day, tokens)
         if self._overdue is not None and not self._overdue.done():
             return own
-        total: Future[int] = Future()
-        total.set_running_or_notify_cancel()
-        # Not an executor: asyncio.run and the interpreter both wait for an executor's threads before they end.
-        threading.Thread(target=self._send, args=(self._shared, day, total), daemon=True).start()
+        total = in_daemon_thread(partial(self._send, self._shared, day))
         try:
-            async with asyncio.timeout(COUNTER_SECONDS):
-                return max(own, await asyncio.wrap_future(total))
+            return max(own, await asyncio.wait_for(asyncio.wrap_future(total), COUNTER_SECONDS))
         except TimeoutError:
             self._overdue = total
             log.warning("The token counter is not answering; the daily cap uses this process's count meanwhile.")
             return own
 
-    def _send(self, shared: TokenCounter, day: str, total: Future[int]) -> None:
+    def _send(self, shared: TokenCounter, day: str) -> int:
         tokens = self._unsent.take(day)
         try:
-            total.set_result(shared.add(day, tokens))
+            return shared.add(day, tokens)
         except Exception as error:  # noqa: BLE001 - no fault of the counter's may end a turn
             log.warning("The token counter failed; the daily cap uses this process's count meanwhile: %s", error)
             self._unsent.add(day, tokens)
-            total.set_result(0)
+            return 0

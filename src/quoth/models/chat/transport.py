@@ -1,17 +1,16 @@
 """One streamed POST to a provider. Whatever goes wrong leaves here as a `ModelError` without the key."""
 
 import json
-import ssl
 import time
 from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing, suppress
 from dataclasses import dataclass, field
 from email.utils import parsedate_to_datetime
-from functools import cache
 
 import httpx2
 
 from quoth.core.errors import UsageError
+from quoth.core.http import may_be_proxied, tls
 from quoth.models.chat.messages import Json, ModelError, Reply, Usage
 from quoth.models.chat.streaming import PartialReply
 from quoth.models.chat.tokens import estimate_tokens
@@ -43,20 +42,17 @@ def address(base: str, path: str, without: tuple[str, ...] = ()) -> httpx2.URL:
     return url.copy_with(path=root + path)
 
 
-@cache
-def _tls() -> ssl.SSLContext:
-    return httpx2.create_ssl_context()
-
-
 @dataclass(frozen=True, repr=False)
 class Endpoint:
+    """The address and the key at which one model is asked."""
+
     model: str
     url: httpx2.URL
     key: str
     headers: dict[str, str] = field(default_factory=dict)
 
     async def post(self, body: Json, read: Callable[[Json, PartialReply], None]) -> Reply:
-        """Each event of the response is given to `read`, which adds it to the draft."""
+        """Sends a request and returns its reply. `read` adds each event of the response to the draft."""
         content = json.dumps(body)
         draft = PartialReply()
         try:
@@ -75,10 +71,9 @@ class Endpoint:
 
     async def _stream(self, content: str, read: Callable[[Json, PartialReply], None], draft: PartialReply) -> None:
         headers = {"content-type": "application/json", "accept-encoding": "identity", **self.headers}
-        proxied = self.url.host not in ("localhost", "127.0.0.1", "::1")
         # A client belongs to one event loop, and successive calls may each have their own.
         async with (
-            httpx2.AsyncClient(verify=_tls(), timeout=_TIMEOUT, trust_env=proxied) as client,
+            httpx2.AsyncClient(verify=tls(), timeout=_TIMEOUT, trust_env=may_be_proxied(self.url.host)) as client,
             client.stream("POST", self.url, content=content, headers=headers) as response,
         ):
             if not response.is_success:

@@ -1,4 +1,4 @@
-"""The two kinds of encoder: one text to a vector, and a pair of texts to scores."""
+"""Runs local models. An embedder turns a text into a vector, and a reranker a pair of texts into a score."""
 
 import json
 import os
@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from quoth.core.snapshot import as_array, snapshot
 from quoth.models.encoders.files import converted
 from quoth.models.encoders.recipe import Recipe, UnsupportedModel
 
@@ -30,44 +31,59 @@ def on_all_cores(work: Callable[[Item], Floats], items: Sequence[Item]) -> Itera
     return map(work, items) if len(items) == 1 else _workers(os.getpid()).map(work, items)
 
 
-def open_session(folder: Path) -> Any:
-    import onnxruntime
+class LocalModel:
+    """A converted model's tokenizer, graph and embedding tables."""
 
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    options.enable_mem_pattern = False
-    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-    return onnxruntime.InferenceSession(folder / "model.onnx", options, ["CPUExecutionProvider"])
-
-
-class _Encoder:
     def __init__(self, name: str, models_dir: Path | None) -> None:
+        import onnxruntime
         from tokenizers import Tokenizer
 
-        folder = converted(name, models_dir)
-        about = json.loads((folder / "about.json").read_bytes())
+        self._folder = converted(name, models_dir)
+        self._tokenizer = Tokenizer.from_file(str(self._folder / "tokenizer.json")).compile()
+        self._tables = {path.stem: as_array(snapshot(path)[0]) for path in self._folder.glob("*.npy")}
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        options.enable_mem_pattern = False
+        if self._tables:  # Quoth's own graphs are already as they should run.
+            options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+        self._session = onnxruntime.InferenceSession(self._folder / "model.onnx", options, ["CPUExecutionProvider"])
+
+    def _tokens(self, text: str | tuple[str, str], most: int) -> Any:
+        from tokenizers import Truncation
+
+        return self._tokenizer.encode(text, padding=None, truncation=Truncation(most), encode_special_tokens=True)
+
+
+class _Encoder(LocalModel):
+    def __init__(self, name: str, models_dir: Path | None) -> None:
+        super().__init__(name, models_dir)
+        about = json.loads((self._folder / "about.json").read_bytes())
         self.digest: str = about["digest"]
         """Names the weights and their recipe: two encoders with one digest give the same numbers."""
         self.labels: list[str] = about["labels"]
         self.recipe = Recipe(**about.get("recipe", {}))
-        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
-        self._words, self._positions, self._types = (
-            np.asarray(np.load(folder / f"{table}.npy", mmap_mode="r")) for table in ("words", "positions", "types")
-        )
-        self._session = open_session(folder)
 
     def _run(self, text: str | tuple[str, str], max_tokens: int) -> Floats:
-        from tokenizers import Truncation
-
         if self.recipe.lower_case:
             text = text.lower() if isinstance(text, str) else (text[0].lower(), text[1].lower())
-        limit = Truncation(min(max_tokens, self.recipe.max_tokens or max_tokens, len(self._positions)))
-        tokens = self._tokenizer.encode(text, padding=None, truncation=limit, encode_special_tokens=True)
+        most = min(max_tokens, self.recipe.max_tokens or max_tokens)
+        if not self._tables:
+            return self._run_ready_graph(self._tokens(text, most))
+        words, positions, types = (self._tables[table] for table in ("words", "positions", "types"))
+        tokens = self._tokens(text, min(most, len(positions)))
         ids = np.asarray(tokens.ids)
-        types = np.minimum(tokens.type_ids, len(self._types) - 1)
-        embeddings = self._words[ids] + self._positions[: len(ids)] + self._types[types]
+        embeddings = words[ids] + positions[: len(ids)] + types[np.minimum(tokens.type_ids, len(types) - 1)]
         output: Floats = self._session.run(None, {"embeddings": embeddings[None]})[0].ravel()
         return output
+
+    def _run_ready_graph(self, tokens: Any) -> Floats:
+        """Runs a Transformers export, which takes token ids, and gives logits or a vector for each token."""
+        known = {"input_ids": tokens.ids, "token_type_ids": tokens.type_ids, "attention_mask": [1] * len(tokens.ids)}
+        inputs = {each.name: np.array([known[each.name]], np.int64) for each in self._session.get_inputs()}
+        output = self._session.run(None, inputs)[0][0]
+        if output.ndim == 2:
+            output = {"cls": output[0], "mean": output.mean(axis=0), "max": output.max(axis=0)}[self.recipe.pooling]
+        return np.asarray(output, np.float32)
 
 
 class BertEmbedder(_Encoder):
@@ -100,5 +116,5 @@ class BertReranker(_Encoder):
         return self.read(question, passages)[:, 0]
 
     def read(self, question: str, passages: Sequence[str]) -> Floats:
-        """A row for each passage: its logit, and then the vector that it was read from."""
+        """A row for each passage: its logit, and then, from Quoth's own graphs, the vector that it was read from."""
         return np.array(list(on_all_cores(lambda passage: self._run((question, passage), PAIR_TOKENS), passages)))

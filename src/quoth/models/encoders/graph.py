@@ -20,8 +20,11 @@ RUNTIME = "com.microsoft"
 
 
 class Graph:
+    """An ONNX graph under construction. Each method adds nodes, and returns the name of their output."""
+
     def __init__(self, weights: Weights, config: Mapping[str, Any]) -> None:
         self.weights = weights
+        self.width: int = config["hidden_size"]
         self.heads: int = config["num_attention_heads"]
         self.epsilon: float = config["layer_norm_eps"]
         self.nodes: list[onnx.NodeProto] = []
@@ -54,18 +57,34 @@ class Graph:
         # The runtime's fused SkipLayerNormalization is several times slower than these two.
         return self.node("LayerNormalization", self.node("Add", x, skip), *self.pair(name), epsilon=self.epsilon)
 
+    def embeddings(self) -> str:
+        return self.node("LayerNormalization", "embeddings", *self.pair("embeddings.LayerNorm"), epsilon=self.epsilon)
+
     def first_token(self, x: str) -> str:
         return self.node("Gather", x, self.constant(np.array([0])), axis=1)
 
-    def layer(self, asking: str, x: str, name: str) -> str:
-        """One transformer layer, for the tokens in `asking`, which attend to those in `x`."""
-        query = self.linear(asking, f"{name}.attention.self.query")
+    def layer(self, queries: str, x: str, name: str) -> str:
+        """One transformer layer, for the tokens in `queries`, which attend to those in `x`."""
+        query = self.linear(queries, f"{name}.attention.self.query")
         key, value = (self.linear(x, f"{name}.attention.self.{part}") for part in ("key", "value"))
         attended = self.node("MultiHeadAttention", query, key, value, domain=RUNTIME, num_heads=self.heads)
+        return self.after_attention(attended, queries, name)
+
+    def after_attention(self, attended: str, x: str, name: str) -> str:
         attended = self.linear(attended, f"{name}.attention.output.dense")
-        x = self.add_and_norm(attended, asking, f"{name}.attention.output.LayerNorm")
+        x = self.add_and_norm(attended, x, f"{name}.attention.output.LayerNorm")
         wide = self.node("Gelu", self.linear(x, f"{name}.intermediate.dense"), domain=RUNTIME)
         return self.add_and_norm(self.linear(wide, f"{name}.output.dense"), x, f"{name}.output.LayerNorm")
+
+    def serialized(self, name: str, output: str, *more_inputs: onnx.ValueInfoProto) -> bytes:
+        embeddings = helper.make_tensor_value_info("embeddings", TensorProto.FLOAT, [1, "tokens", self.width])
+        outputs = [helper.make_tensor_value_info(output, TensorProto.FLOAT, None)]
+        model = helper.make_model(
+            helper.make_graph(self.nodes, name, [embeddings, *more_inputs], outputs, self.constants),
+            opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(RUNTIME, 1)],
+            ir_version=8,
+        )
+        return bytes(model.SerializeToString())
 
 
 def classifier_layers(weights: Weights) -> tuple[str, str] | None:
@@ -75,15 +94,15 @@ def classifier_layers(weights: Weights) -> tuple[str, str] | None:
     return ("pooler.dense", "classifier") if "classifier.weight" in weights else None
 
 
-def build_graph(weights: Weights, config: Mapping[str, Any], pooling: str) -> bytes:
+def bert_graph(weights: Weights, config: Mapping[str, Any], pooling: str) -> bytes:
     """A model that gives a classifier's logits and then its first token's vector, or else the pooled vector."""
     graph, head = Graph(weights, config), classifier_layers(weights)
-    x = graph.node("LayerNormalization", "embeddings", *graph.pair("embeddings.LayerNorm"), epsilon=graph.epsilon)
+    x = graph.embeddings()
     last = config["num_hidden_layers"] - 1
     for number in range(last + 1):
         # A classifier reads the first token alone, so its last layer need not compute the others.
-        asking = graph.first_token(x) if head and number == last else x
-        x = graph.layer(asking, x, f"encoder.layer.{number}")
+        queries = graph.first_token(x) if head and number == last else x
+        x = graph.layer(queries, x, f"encoder.layer.{number}")
     if head:
         logits = graph.exact_linear(graph.node("Tanh", graph.exact_linear(x, head[0])), head[1])
         x = graph.node("Concat", logits, x, axis=-1)
@@ -91,11 +110,4 @@ def build_graph(weights: Weights, config: Mapping[str, Any], pooling: str) -> by
         x = graph.first_token(x)
     else:
         x = graph.node({"mean": "ReduceMean", "max": "ReduceMax"}[pooling], x, axes=[1])
-    inputs = [helper.make_tensor_value_info("embeddings", TensorProto.FLOAT, [1, "tokens", config["hidden_size"]])]
-    outputs = [helper.make_tensor_value_info(x, TensorProto.FLOAT, None)]
-    model = helper.make_model(
-        helper.make_graph(graph.nodes, "encoder", inputs, outputs, graph.constants),
-        opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(RUNTIME, 1)],
-        ir_version=8,
-    )
-    return bytes(model.SerializeToString())
+    return graph.serialized("encoder", x)

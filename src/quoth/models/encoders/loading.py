@@ -11,12 +11,17 @@ import numpy as np
 from quoth.core.errors import QuothError
 from quoth.core.extensions import load_extension
 from quoth.models.encoders.bert import BertEmbedder, BertReranker, Floats
+from quoth.models.encoders.files import ONNX
 from quoth.models.protocols import Embedder, Reranker
 
 PREFIXED = re.compile(r"([\w.-]{2,}):(.*)", re.DOTALL)
 """`NAME:model`. One letter before a colon is a drive."""
 SCORE_SPREAD = 20.0
 """About as far apart as the default reranker's scores get, which the ranking was fitted on."""
+
+
+def _plugin(name: str) -> re.Match[str] | None:
+    return None if name.startswith(ONNX) else PREFIXED.fullmatch(name)
 
 
 @contextmanager
@@ -33,7 +38,7 @@ class LoadedEmbedder:
     """Any `Embedder`, giving unit vectors of one size. Two with one `digest` give the same vectors."""
 
     def __init__(self, name: str, models_dir: Path | None) -> None:
-        self.name, plugin = name, PREFIXED.fullmatch(name)
+        self.name, plugin = name, _plugin(name)
         with _blamed_on(name):
             self.model: Embedder = (
                 load_extension("embedders", plugin[1])(plugin[2]) if plugin else BertEmbedder(name, models_dir)
@@ -65,7 +70,7 @@ class LoadedReranker:
     """Any `Reranker`, giving scores that the ranking and the gate can take."""
 
     def __init__(self, name: str, models_dir: Path | None) -> None:
-        self.name, plugin = name, PREFIXED.fullmatch(name)
+        self.name, plugin = name, _plugin(name)
         with _blamed_on(name):
             self.model: Reranker = (
                 load_extension("rerankers", plugin[1])(plugin[2]) if plugin else BertReranker(name, models_dir)
@@ -75,7 +80,7 @@ class LoadedReranker:
 
     def read(self, question: str, passages: Sequence[str]) -> Floats:
         """A row for each passage: its score, and then the state that it was read from, if the model shows one."""
-        if isinstance(self.model, BertReranker):
+        if isinstance(self.model, BertReranker) and not self.name.startswith(ONNX):
             return self.model.read(question, passages)
         with _blamed_on(self.name):
             scores = np.array(self.model.rerank(question, passages), np.float32).reshape(len(passages), 1)

@@ -26,6 +26,8 @@ _PROMPT_IN_CARD = re.compile(
 
 
 class UnsupportedModel(QuothError):
+    """Quoth can't run a model as its files say that it should be run."""
+
     def __init__(self, name: str, cause: str, step: str = "Name another model under [encoders]") -> None:
         super().__init__(f"Can't use the model {name}: {cause}. {step}.")
 
@@ -74,6 +76,15 @@ def embedder_recipe(name: str, folder: Path) -> Recipe:
     return _with_limits(folder, POOLINGS[mode], query, passage)
 
 
+def onnx_recipe(name: str, folder: Path) -> Recipe:
+    """A ready embedder's recipe. An export for Transformers.js states its pooling only in its card's example."""
+    stated = set(re.findall(r"""\bpooling: ["'](mean|cls)["']""", _card(folder)))
+    if len(stated) != 1 or (folder / "modules.json").is_file():
+        return embedder_recipe(name, folder)
+    general = _optional(folder, "config_sentence_transformers.json")
+    return _with_limits(folder, stated.pop(), *_prompts(name, folder, general))
+
+
 def reranker_recipe(name: str, folder: Path) -> Recipe:
     if any(_stated_prompts(_optional(folder, "config_sentence_transformers.json"))):
         raise UnsupportedModel(name, "it asks for a prompt, and Quoth gives a reranker none")
@@ -108,10 +119,13 @@ def _prompts(name: str, folder: Path, general: dict[str, Any]) -> tuple[str, str
     for family in load_json("models.json")["prompts"]:
         if re.fullmatch(family["name"], name.rpartition("/")[2], re.I):
             return family["query"], family["passage"]
-    card = folder / "README.md"
-    if not prompts and card.is_file() and _PROMPT_IN_CARD.search(card.read_text("utf-8", "replace")):
+    if not prompts and _PROMPT_IN_CARD.search(_card(folder)):
         raise UnsupportedModel(name, "its README.md speaks of a prompt that its settings don't state", step)
     return "", ""
+
+
+def _card(folder: Path) -> str:
+    return (folder / "README.md").read_text("utf-8", "replace") if (folder / "README.md").is_file() else ""
 
 
 def _needed(name: str, folder: Path, file: str) -> Any:

@@ -19,7 +19,6 @@ BLOCK = 128
 class _Deberta(Graph):
     def __init__(self, weights: Weights, config: Mapping[str, Any]) -> None:
         super().__init__(weights, config)
-        self.width: int = config["hidden_size"]
         table = weights["encoder.rel_embeddings.weight"]
         table = (table - table.mean(axis=1, keepdims=True)) / np.sqrt(table.var(axis=1, keepdims=True) + self.epsilon)
         self.distances = table * weights["encoder.LayerNorm.weight"] + weights["encoder.LayerNorm.bias"]
@@ -60,31 +59,15 @@ class _Deberta(Graph):
         shape = self.constant(np.array([1, -1, self.width]))
         return self.node("Reshape", self.node("Transpose", attended, perm=[1, 0, 2]), shape)
 
-    def encoded(self, x: str, name: str) -> str:
-        attended = self.linear(self.attention(x, f"{name}.attention.self"), f"{name}.attention.output.dense")
-        x = self.add_and_norm(attended, x, f"{name}.attention.output.LayerNorm")
-        wide = self.node("Gelu", self.linear(x, f"{name}.intermediate.dense"), domain=RUNTIME)
-        return self.add_and_norm(self.linear(wide, f"{name}.output.dense"), x, f"{name}.output.LayerNorm")
 
-
-def build_graph(weights: Weights, config: Mapping[str, Any]) -> bytes:
+def deberta_graph(weights: Weights, config: Mapping[str, Any]) -> bytes:
     graph = _Deberta(weights, config)
-    x = graph.node("LayerNormalization", "embeddings", *graph.pair("embeddings.LayerNorm"), epsilon=graph.epsilon)
-    for number in range(config["num_hidden_layers"]):
-        x = graph.encoded(x, f"encoder.layer.{number}")
+    x = graph.embeddings()
+    for name in (f"encoder.layer.{number}" for number in range(config["num_hidden_layers"])):
+        x = graph.after_attention(graph.attention(x, f"{name}.attention.self"), x, name)
     pooled = graph.node("Gelu", graph.exact_linear(graph.first_token(x), "pooler.dense"), domain=RUNTIME)
     logits = graph.exact_linear(pooled, "classifier")
     pairs: list[int | str] = [graph.heads, "tokens", "tokens"]
-    inputs = [
-        helper.make_tensor_value_info("embeddings", TensorProto.FLOAT, [1, "tokens", graph.width]),
-        helper.make_tensor_value_info("used", TensorProto.INT32, ["distances"]),
-        helper.make_tensor_value_info("from_query", TensorProto.INT32, pairs),
-        helper.make_tensor_value_info("from_key", TensorProto.INT32, pairs),
-    ]
-    outputs = [helper.make_tensor_value_info(logits, TensorProto.FLOAT, None)]
-    model = helper.make_model(
-        helper.make_graph(graph.nodes, "classifier", inputs, outputs, graph.constants),
-        opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(RUNTIME, 1)],
-        ir_version=8,
-    )
-    return bytes(model.SerializeToString())
+    shapes: dict[str, list[int | str]] = {"used": ["distances"], "from_query": pairs, "from_key": pairs}
+    inputs = (helper.make_tensor_value_info(name, TensorProto.INT32, shape) for name, shape in shapes.items())
+    return graph.serialized("classifier", logits, *inputs)

@@ -1,4 +1,4 @@
-"""Private copies of an index's files, which nothing that happens to its folder can change."""
+"""Private copies of an index's or a model's files, which nothing that happens to their folder can change."""
 
 import hashlib
 import io
