@@ -11,7 +11,13 @@ from quoth.models.linear import SCALE, LinearClassifier
 
 
 def fit(
-    rows: Sequence[Collection[str]], labels: Sequence[bool], *, size: int, c: float = 1.0, min_count: int = 2
+    rows: Sequence[Collection[str]],
+    labels: Sequence[bool],
+    *,
+    size: int,
+    c: float = 1.0,
+    min_count: int = 2,
+    importance: Sequence[float] | None = None,
 ) -> LinearClassifier:
     """A model of at most `size` weights, from each example's feature names. A smaller `c` gives smaller weights.
 
@@ -22,7 +28,7 @@ def fit(
     matrix = vectorizer.fit_transform([{name: 1 for name in sorted(row) if counts[name] >= min_count} for row in rows])
     names = np.array(vectorizer.feature_names_)
     while True:
-        model = LogisticRegression(C=c, max_iter=2000, tol=1e-6).fit(matrix, labels)
+        model = LogisticRegression(C=c, max_iter=2000, tol=1e-6).fit(matrix, labels, importance)
         weights = model.coef_[0]
         if len(names) <= size:
             break

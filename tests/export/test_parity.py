@@ -133,7 +133,7 @@ def test_on_real_docs_and_questions(name, tmp_path):
 
 
 def test_terms_language_and_intent(exported):
-    paths = sorted((ROOT / "training/intents").glob("*.txt"))
+    paths = [*sorted((ROOT / "training/intents").glob("*.txt")), ROOT / "training/languages/other.txt"]
     texts = ODD + [line for path in paths for line in path.read_text("utf-8").splitlines()]
     found = exported.each(
         "(text) => [engine.terms(text), engine.isEnglish(text), engine.intent(text, true).kind]", texts

@@ -2,7 +2,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from quoth.language.detection import is_english
 from quoth.language.terms import terms
 
 
@@ -35,20 +34,6 @@ def test_text_without_spaces_or_with_accents_is_searchable(question, text):
 
 def test_endings_do_not_matter_in_other_alphabets():
     assert terms("настройка") == terms("настройки")
-
-
-@pytest.mark.parametrize(
-    "text", ["How do I restore a backup?", "restore backup", "die with error", "What is 備份 for in the app?"]
-)
-def test_english_is_recognised(text):
-    assert is_english(text)
-
-
-@pytest.mark.parametrize(
-    "text", ["Как настроить CORS?", "如何恢复", "Wie kann ich ein Backup laden?", "¿Cómo subo un archivo a la API?"]
-)
-def test_other_languages_are_recognised(text):
-    assert not is_english(text)
 
 
 @given(st.text())

@@ -19,6 +19,7 @@ def lexical_rules(index: Index, settings: Settings) -> dict[str, Any]:
     fitted = load_json("gate.json")["lexical"]
     return {
         "terms": load_json("terms.json"),
+        "language": load_json("language.json"),
         "intent": load_json("intent.json"),
         "ranking": searcher.ranking["lexical"],
         "retrieval": searcher.settings.model_dump(),

@@ -35,7 +35,8 @@ interface Writing {
 
 /** From export/rules.py. */
 interface Rules {
-  terms: { stopwords: string[]; other_function_words: string[]; light_words: string[] };
+  terms: { stopwords: string[]; light_words: string[] };
+  language: { bias: number; weights: Numbers };
   intent: { classes: Record<string, string>; heads: Record<string, { bias: number; weights: Numbers }>; thresholds: Numbers };
   ranking: { fuse: Numbers; rank: Numbers };
   retrieval: { depth: number; page_weight: number; context_weight: number };

@@ -15,7 +15,7 @@ export async function openEngine(load) {
   const { rules } = store;
   /** @type {Say} */
   const say = (key, values) => filled(rules.strings[key], values);
-  return { store, rules, say, intent: createIntent(rules.intent), ...createLanguage(rules.terms) };
+  return { store, rules, say, intent: createIntent(rules.intent), ...createLanguage(rules.terms, rules.language) };
 }
 
 /**
