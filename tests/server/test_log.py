@@ -15,10 +15,10 @@ from support.waiting import until
 from quoth.config import Settings
 from quoth.core.answer import Answer, Citation, Outcome
 from quoth.server import maintenance
-from quoth.server.turn_log import cleaned
 from quoth.store import tables
 from quoth.store.database import Database
 from quoth.store.replica_state import DatabaseCache
+from quoth.understand.masking import masked
 
 PASTED = "ghp_" + "16C7e42F292c6912E7710c838347Ae178B4a"
 
@@ -109,7 +109,7 @@ NETWORKS = ("10.0.0.0/8", "128.0.0.0/2", "2000::/3", "fe80::/64", "::ffff:192.0.
 @given(st.one_of(st.ip_addresses(network=network) for network in NETWORKS), st.booleans())
 def test_any_address_is_masked(address, in_full):
     written = address.exploded if in_full else str(address)
-    assert cleaned(f"from {written}, to ({written}).", Settings()) == "from [address], to ([address])."
+    assert masked(f"from {written}, to ({written}).", Settings()) == "from [address], to ([address])."
 
 
 @pytest.mark.parametrize(
@@ -124,7 +124,7 @@ def test_any_address_is_masked(address, in_full):
     ],
 )
 def test_what_only_looks_like_somebodys_address_stays(text):
-    assert cleaned(text, Settings()) == text
+    assert masked(text, Settings()) == text
 
 
 def test_with_the_log_off_nothing_is_created(start, tmp_path):

@@ -63,13 +63,13 @@ def run_cases(
     """Bring your cases up to date with the dashboard's labels, for calibrate and eval."""
     from quoth.evaluate.cases import default_file
     from quoth.server.gaps import REPORT_SECONDS
-    from quoth.store.cases import exported_to, labelled, merge_into, taken_off
+    from quoth.store.cases import exported_ids, labelled, merge_into, removed_labels
 
     settings = load_settings(config)
     path = file or default_file(settings)
-    exported = exported_to(path)
+    exported = exported_ids(path)
     with closing(_log(settings)) as database:
-        cases, gone = database.run(lambda log: (labelled(log), taken_off(log, exported)), REPORT_SECONDS)
+        cases, gone = database.run(lambda log: (labelled(log), removed_labels(log, exported)), REPORT_SECONDS)
     if not (cases or gone):
         notice("No turn is labelled yet. Label some in the dashboard, at /admin.")
         return

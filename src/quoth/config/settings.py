@@ -63,7 +63,7 @@ class Settings(ModelSettings):
 
 
 def load_settings(config: str | os.PathLike[str] | None = None, **arguments: Any) -> Settings:
-    """`config` is a TOML file; by default QUOTH_CONFIG, or quoth.toml in the working folder if there is one."""
+    """Merges the file, variables and `arguments`. The file is `config`, QUOTH_CONFIG, or quoth.toml if it exists."""
     named = config or os.environ.get("QUOTH_CONFIG")
     path = Path(named or FILE_NAME)
     stored = _read(path) if named or path.is_file() else {}
@@ -121,7 +121,7 @@ def _holds_texts(annotation: object) -> bool:
 
 class _Variables(EnvSettingsSource):
     def decode_complex_value(self, field_name: str, field: FieldInfo, value: Any) -> Any:
-        """A list of texts may be written with commas."""
+        """Decodes JSON, or a list of texts that is written with commas."""
         if field and _holds_texts(field.annotation) and not value.lstrip().startswith("["):
             return [item.strip() for item in value.split(",") if item.strip()]
         return json.loads(value)
@@ -138,7 +138,7 @@ def _environment() -> dict[str, Any]:
 
 
 def _merge(*layers: Mapping[str, Any]) -> dict[str, Any]:
-    """Later layers win, key by key within tables."""
+    """Merges tables key by key. Later layers win."""
     merged: dict[str, Any] = {}
     for layer in layers:
         for key, value in layer.items():

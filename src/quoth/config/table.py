@@ -4,6 +4,6 @@ from pydantic import BaseModel, ConfigDict
 
 
 class SettingsTable(BaseModel):
-    """Refuses unknown keys, so that a misspelt setting is named and not ignored."""
+    """A table of settings. It refuses unknown keys, so that a misspelt setting is named and not ignored."""
 
     model_config = ConfigDict(extra="forbid", frozen=True)

@@ -1,4 +1,4 @@
-"""An index and the settings to the files of an export."""
+"""Builds the files of an export from an index and the settings."""
 
 import hashlib
 import os
@@ -23,7 +23,7 @@ SHORTEST_KEY = 16
 
 
 def public_settings(settings: Settings) -> dict[str, Any]:
-    """Raises for whatever in the settings would stop an export."""
+    """The settings that the browser gets. Raises for whatever in them would stop an export."""
     config = widget_config(settings)
     writing = writing_rules(settings) if settings.export.proxy else None
     shown = writing and settings.writing.show_prompts
@@ -32,7 +32,7 @@ def public_settings(settings: Settings) -> dict[str, Any]:
 
 
 def export_files(index: Index, settings: Settings, *, site_root: str = "../") -> dict[str, bytes]:
-    """By path. `site_root` leads from the export to where the index's relative addresses start."""
+    """The export's files by path. `site_root` leads from it to where the index's relative addresses start."""
     public, rules = public_settings(settings), lexical_rules(index, settings)
     if public["writing"]:
         decline_first = settings.writing.decline_first

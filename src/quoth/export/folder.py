@@ -13,7 +13,7 @@ _HASHED = re.compile(r"(?:index|widget)-[0-9a-f]{12}")
 
 
 def write_folder(files: Mapping[str, bytes], out: Path) -> None:
-    """The entries go last and the old folders after them, so a site that is served meanwhile keeps working."""
+    """Writes the files. Entry points go last and old folders after them, so a site being served keeps working."""
     if out.is_file():
         raise UsageError(f"{out} is a file. Name a folder for the export.")
     if not _is_an_export(out) and (taken := [name for name in _ENTRIES if (out / name).exists()]):
@@ -41,5 +41,5 @@ def _is_an_export(out: Path) -> bool:
 
 
 def leave_out(out: Path) -> None:
-    """The pages already name the script, so an empty one takes its place."""
+    """Writes an empty script in place of the export, since the pages already name it."""
     write_folder({"quoth.js": LEFT_OUT}, out)

@@ -84,7 +84,7 @@ def _passage_shards(index: Index) -> Iterator[dict[str, Any]]:
 
 
 def _records(section: Section, spans: list[list[int]]) -> Iterator[list[Any]]:
-    """Each text runs on to the next passage, so that together they are the section. Units are kind, gap and size."""
+    """A section's passages. Each text runs on to the next, so they add up to it. A unit is kind, gap and size."""
     text, units = section.text, list(passages.units(section.text))[::-1]
     cuts, reached = [0, *(span[0] for span in spans[1:]), len(text)], 0
     for at, (start, end, header_start, header_end) in enumerate(spans):
@@ -98,7 +98,7 @@ def _records(section: Section, spans: list[list[int]]) -> Iterator[list[Any]]:
 
 
 def _words(index: Index) -> dict[str, str]:
-    """By first letter, the commonest first: all that the speller needs."""
+    """The speller's words by first letter, the commonest first."""
     counted = sorted((-int(count), word) for word, count in map(str.split, index.reader.lines("words")))
     words = {letter: list[str]() for letter in string.ascii_lowercase}
     for _, word in counted:

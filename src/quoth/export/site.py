@@ -1,4 +1,4 @@
-"""A built site to an export inside it: what the plugins and `quoth export --site` run."""
+"""Exports a built site into a folder inside it, for the plugins and `quoth export --site`."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -45,14 +45,16 @@ def export_site(site: Path, out: Path, settings: Settings, names: Mapping[str, s
     exclude, keep_noindex = (*own, *settings.export.exclude), settings.export.keep_noindex
     source = SourceSettings(path=site, base_url=_ROOT, generator="html", exclude=exclude, keep_noindex=keep_noindex)
     corpus = read_docs([source])
-    pages = sorted((_placed(page, names.get(page.name, page.name)) for page in corpus.pages), key=lambda p: p.name)
+    pages = sorted(
+        (_with_relative_links(page, names.get(page.name, page.name)) for page in corpus.pages), key=lambda p: p.name
+    )
     write_index(lambda _: pages, Path(settings.index), settings.model_copy(update={"vectors": False}), lambda *_: None)
     root = Path(os.path.relpath(site, out)).as_posix() + "/" if inside else "../"
     exported = export_index(Index(Path(settings.index)), settings, out, root)
     return replace(exported, skipped=[f"{skip.page}: {skip.why}" for skip in corpus.skipped])
 
 
-def _placed(page: Page, name: str) -> Page:
+def _with_relative_links(page: Page, name: str) -> Page:
     sections = (
         replace(section, page=name, url=section.url.replace(_ROOT, "./"), text=section.text.replace(_ROOT, "./"))
         for section in page.sections

@@ -19,19 +19,11 @@ WORKER = ("-P", "-m", "quoth.plugins.worker")
 def export_guarded(
     site: Path, out: Path, home: Path, index: Path, names: Mapping[str, str], withheld: Sequence[str] = ()
 ) -> str:
-    """One block for the build's log. `home` may hold quoth.toml. `withheld` names built files to leave out."""
-    job = {
-        "site": str(site),
-        "out": str(out),
-        "home": str(home),
-        "index": str(index),
-        "names": names,
-        "withheld": withheld,
-    }
+    """Exports, and returns text for the build's log. `home` may hold quoth.toml; `withheld` files are left out."""
+    job = {"site": site, "out": out, "home": home, "index": index, "names": names, "withheld": withheld}
     try:
-        ended = subprocess.run(
-            [sys.executable, *WORKER], input=json.dumps(job).encode(), capture_output=True, timeout=MOST_SECONDS
-        )
+        request = json.dumps(job, default=str).encode()
+        ended = subprocess.run([sys.executable, *WORKER], input=request, capture_output=True, timeout=MOST_SECONDS)
         if not ended.returncode:
             return ended.stdout.decode(errors="replace").strip()
         why = ended.stderr.decode(errors="replace").strip().rpartition("\n")[2] or f"status {ended.returncode}"

@@ -32,7 +32,7 @@ def export(site: str, out: str, home: str, index: str, names: Mapping[str, str],
 
 
 def _settings(home: Path, missing: list[str]) -> Settings:
-    """Settings that can't be read stop the export, since they may exclude pages. A proxy with no model is dropped."""
+    """Loads the settings, dropping a proxy with no model. Unreadable ones stop the export: they may exclude pages."""
     own = home / FILE_NAME
     config = own if own.is_file() and not os.environ.get("QUOTH_CONFIG") else None
     found = config or os.environ.get("QUOTH_CONFIG") or Path(FILE_NAME).is_file()

@@ -24,7 +24,7 @@ def idf(holders: int, total: int) -> float:
 
 
 def saturation(repeats: NDArray[np.number], relative_length: NDArray[np.floating]) -> NDArray[np.float64]:
-    """From 0 towards 1 as a term is repeated, and more slowly in a long text."""
+    """BM25's term frequency: from 0 towards 1 as a term is repeated, and more slowly in a long text."""
     return np.asarray(repeats / (repeats + K1 * (1 - B + B * relative_length)))
 
 
@@ -34,7 +34,7 @@ class PostingsBuilder:
         self._terms, self._repeats, self._distinct, self._lengths = (array("i") for _ in range(4))
 
     def add(self, terms: list[str]) -> None:
-        """The next passage."""
+        """Adds the next passage."""
         counts = Counter(terms)
         self._terms.extend(map(self._ids.__getitem__, counts))
         self._repeats.extend(counts.values())

@@ -1,4 +1,4 @@
-"""What a rebuild takes from the old index: the pages that are unchanged, and what was worked out from them."""
+"""What a rebuild takes from the old index: the unchanged pages, with their passages and postings."""
 
 import hashlib
 import json
@@ -21,7 +21,7 @@ _RECIPE = ("search/*.py", "language/*.py", "markup/*.py", "core/section.py", "da
 
 @cache
 def _recipe() -> str:
-    """Changes with all that turns a page into passages and terms, so that nothing of another recipe is kept."""
+    """A hash of all the code that turns a page into passages and terms, so that no other code's results are kept."""
     code = b"".join(file.read_bytes() for pattern in _RECIPE for file in sorted(DATA.parent.glob(pattern)))
     return hashlib.sha256(code + f"{version('pystemmer')} {unicodedata.unidata_version}".encode()).hexdigest()[:12]
 
@@ -66,7 +66,7 @@ class StoredPages(Mapping[str, Page]):
 
 
 class CarriedPostings(PostingsBuilder):
-    """Takes the passages of the old index too, with no need to split their text again."""
+    """A postings builder that can also copy passages from the old index, without splitting their text again."""
 
     def __init__(self, old: FolderReader, kept: Iterable[slice]) -> None:
         super().__init__()
@@ -85,7 +85,7 @@ class CarriedPostings(PostingsBuilder):
         self._old_starts = np.searchsorted(passages[order], np.arange(len(is_kept) + 1))
 
     def carry(self, span: slice) -> None:
-        """The next passages."""
+        """Adds a run of the old index's passages."""
         starts = self._old_starts[span.start : span.stop + 1]
         self._terms.extend(self._old_terms[starts[0] : starts[-1]].tolist())
         self._repeats.extend(self._old_repeats[starts[0] : starts[-1]].tolist())

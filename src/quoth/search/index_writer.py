@@ -1,4 +1,4 @@
-"""Pages to an index folder."""
+"""Writes pages to an index folder."""
 
 import json
 from array import array
@@ -41,7 +41,7 @@ class IndexCounts:
 def write_index(
     read: Callable[[Mapping[str, Page]], Sequence[Page]], out: Path, settings: Settings, progress: Progress
 ) -> IndexCounts:
-    """`read` is given the old pages, and returns today's."""
+    """Builds or updates the index in `out`. `read` is given the old pages, and returns today's."""
     with ExitStack() as stack:
         # Reading waits its turn too, so that the last build has the latest docs. But bad input makes no new folder.
         writer = stack.enter_context(writing(out)) if (out / LOCK).exists() else None
@@ -140,7 +140,7 @@ def _write_passages(
 
 
 def _passages(page: Page) -> Iterator[tuple[int, tuple[int, ...], list[str], str]]:
-    """Each with its section's place on the page, its span, its terms and its text."""
+    """A page's passages, each as its section's place on the page, its span, its terms and its text."""
     for number, section in enumerate(page.sections):
         above = terms(" ".join(section.path)) + terms(section.heading) * (HEADING_REPEATS - 1)
         for span in passages.cut(section.text):

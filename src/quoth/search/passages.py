@@ -1,4 +1,4 @@
-"""Sections to passages: the windows that search scores."""
+"""Cuts sections into passages: the windows that search scores."""
 
 from collections.abc import Iterator
 

@@ -108,7 +108,7 @@ class Lines(Sequence[str]):
 
 
 class FolderReader:
-    """Copies and verifies every file at once, so that nothing done to the folder later can reach a reader."""
+    """Reads an index. It copies and verifies every file at once, so no later change to the folder reaches it."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -219,7 +219,7 @@ def _sync(folder: Path) -> None:
 
 @contextmanager
 def writing(folder: Path) -> Iterator[FolderWriter]:
-    """Builds take turns. However one ends, the files that the manifest then lists are the ones that stay."""
+    """Locks the folder and gives a writer. However the build ends, only the files in the manifest stay."""
     from filelock import FileLock
 
     try:
@@ -237,7 +237,7 @@ def writing(folder: Path) -> Iterator[FolderWriter]:
 
 
 def _refuse_foreign(folder: Path) -> None:
-    """Web sites have a manifest.json too, and it must not be overwritten."""
+    """Refuses a folder with someone else's manifest.json, such as a web site's."""
     names = {path.name for path in folder.iterdir()}
     if MANIFEST in names and not any(map(OWN_FILE.fullmatch, names)):
         try:

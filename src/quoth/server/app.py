@@ -19,21 +19,21 @@ from starlette.routing import Route
 from quoth import web
 from quoth.core.errors import UsageError
 from quoth.server.access import require_access_rule
-from quoth.server.dashboard_routes import admin_routes
-from quoth.server.errors import HttpError
+from quoth.server.dashboard_routes import dashboard_routes
+from quoth.server.errors import NO_STORE, HttpError
 from quoth.server.maintenance import maintenance
-from quoth.server.routes import NO_STORE, api_routes, body_schemas
+from quoth.server.routes import api_routes, body_schemas
 from quoth.server.service import TurnService
-from quoth.server.static_files import File, widget_files
+from quoth.server.static_files import widget_files
 
 
 def create_app(service: TurnService) -> FastAPI:
     require_access_rule(service.settings)
-    agents = import_mcp().McpEndpoint(service) if service.settings.server.mcp else None
+    mcp = import_mcp().McpEndpoint(service) if service.settings.server.mcp else None
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        async with maintenance(service), agents.running() if agents else nullcontext():
+        async with maintenance(service), mcp.running() if mcp else nullcontext():
             yield
 
     # No absolute address is ever sent, so the server needn't know the sub-path that it is under.
@@ -46,10 +46,10 @@ def create_app(service: TurnService) -> FastAPI:
         redirect_slashes=False,
         lifespan=lifespan,
     )
-    if agents:
-        app.router.routes.append(Route("/mcp", agents, methods=["POST"]))
+    if mcp:
+        app.router.routes.append(Route("/mcp", mcp, methods=["POST"]))
     app.include_router(api_routes(service))
-    app.include_router(admin_routes(service))
+    app.include_router(dashboard_routes(service))
 
     @app.head("/healthz", include_in_schema=False)
     @app.get("/healthz", summary="Whether this replica can answer")
@@ -60,16 +60,17 @@ def create_app(service: TurnService) -> FastAPI:
     async def metrics() -> Response:
         return Response(generate_latest(service.metrics.registry), media_type=CONTENT_TYPE_LATEST)
 
-    async def refuse(_: Request, error: Exception) -> Response:
-        refusal = _as_refusal(error, service)
-        service.metrics.errors.labels(refusal.problem.error).inc()
-        response = refusal.response()
+    async def on_error(_: Request, error: Exception) -> Response:
+        failure = _as_http_error(error, service)
+        service.metrics.errors.labels(failure.problem.error).inc()
+        response = failure.response()
         response.headers.update(getattr(error, "headers", None) or {})
         return response
 
     for kind in (HttpError, HTTPException, RequestValidationError, ClientDisconnect, Exception):
-        app.add_exception_handler(kind, refuse)
-    app.router.routes += [_file_route(path, file) for path, file in widget_files(web.bundle(service.settings)).items()]
+        app.add_exception_handler(kind, on_error)
+    for path, file in widget_files(web.bundle(service.settings)).items():
+        app.router.routes.append(Route(f"/{path}", file.response))
     app.openapi()["components"]["schemas"] |= body_schemas()
     return app
 
@@ -80,14 +81,7 @@ def import_mcp() -> ModuleType:
     return import_module("quoth.server.mcp")
 
 
-def _file_route(path: str, file: File) -> Route:
-    async def send(request: Request) -> Response:
-        return file.response(request)
-
-    return Route(f"/{path}", send)
-
-
-def _as_refusal(error: Exception, service: TurnService) -> HttpError:
+def _as_http_error(error: Exception, service: TurnService) -> HttpError:
     if isinstance(error, HttpError):
         return error
     if isinstance(error, HTTPException):
@@ -98,4 +92,4 @@ def _as_refusal(error: Exception, service: TurnService) -> HttpError:
         return HttpError(422, "invalid_request", f"{fault['loc'][-1]}: {fault['msg']}.")
     if isinstance(error, ClientDisconnect):
         return HttpError(400, "invalid_request", "The body was cut short. Try again.")
-    return service.refusal(500, "internal")
+    return service.http_error(500, "internal")

@@ -14,12 +14,12 @@ from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Re
 
 from quoth.core.answer import Outcome
 from quoth.core.turn import Text
-from quoth.server.access import bears
-from quoth.server.errors import HttpError
+from quoth.server.access import has_bearer_token
+from quoth.server.errors import NO_STORE, HttpError
 from quoth.server.gaps import REPORT_SECONDS, Gaps, as_csv, find_gaps
-from quoth.server.routes import NO_STORE, read_body
+from quoth.server.routes import read_body
 from quoth.server.service import TurnService
-from quoth.server.static_files import FRESH, File
+from quoth.server.static_files import REVALIDATE, File
 from quoth.store import cases, reports, tables
 from quoth.store.database import Unavailable
 
@@ -60,15 +60,15 @@ class LabelBody(BaseModel):
     pages: Annotated[list[Text], Field(max_length=20)] = []
 
 
-def admin_routes(service: TurnService) -> APIRouter:
+def dashboard_routes(service: TurnService) -> APIRouter:
     router = APIRouter(prefix="/admin", include_in_schema=False)
-    files = {path.name: File(path.name, path.read_bytes(), POLICY | FRESH) for path in FOLDER.glob("*.*")}
+    files = {path.name: File(path.name, path.read_bytes(), POLICY | REVALIDATE) for path in FOLDER.glob("*.*")}
 
     @router.get("")
     async def page(request: Request) -> Response:
         if not service.settings.server.admin_token:
             return HTMLResponse(files["closed.html"].content, 403, POLICY | NO_STORE)
-        return files["index.html"].response(request)
+        return await files["index.html"].response(request)
 
     @router.get("/")
     async def without_slash() -> Response:
@@ -78,14 +78,14 @@ def admin_routes(service: TurnService) -> APIRouter:
     async def asset(name: str, request: Request) -> Response:
         if name not in files or name.endswith(".html"):
             raise HttpError(404, "not_found", "The dashboard has no such file.")
-        return files[name].response(request)
+        return await files[name].response(request)
 
     async def owner_only(request: Request) -> AsyncIterator[None]:
         if not (token := service.settings.server.admin_token):
             raise HttpError(403, "dashboard_closed", "The dashboard is closed. Set QUOTH_SERVER_ADMIN_TOKEN.")
         await service.limit(request, "admin")
-        if not bears(request.headers, [token]):
-            raise HttpError(401, "unauthorized", "That isn't the dashboard's token. Use server.admin_token.")
+        if not has_bearer_token(request.headers, [token]):
+            raise HttpError(401, "unauthorized", "That isn't the dashboard's token. RateBucket server.admin_token.")
         if not service.uses_database:
             raise HttpError(404, "log_off", "This server keeps no log. Set log.enabled = true.")
         try:
@@ -104,17 +104,13 @@ def _reports(service: TurnService) -> APIRouter:
     async def grouped(period: PeriodQuery) -> Gaps:
         # One at a time, since readers' turns need the same threads.
         async with grouping:
-            since = period.steps()[0]
-            return await asyncio.to_thread(
-                find_gaps, service.database, service.assistant.index, service.settings, since
-            )
+            index, since = service.assistant.index, period.steps()[0]
+            return await asyncio.to_thread(find_gaps, service.database, index, service.settings, since)
 
     @router.get("/overview")
     async def overview(period: Annotated[PeriodQuery, Query()]) -> Response:
         steps = period.steps()
-        found = await service.database.run_async(
-            lambda connection: reports.overview(connection, *steps), REPORT_SECONDS
-        )
+        found = await service.database.run_async(lambda log: reports.overview(log, *steps), REPORT_SECONDS)
         own = {"logs": service.logs, "lost": service.log_writer.lost, "docs_url": service.settings.widget.docs_url}
         return _json(found | own)
 
@@ -129,9 +125,9 @@ def _reports(service: TurnService) -> APIRouter:
     @router.get("/gaps")
     async def gaps(period: Annotated[PeriodQuery, Query()]) -> Response:
         found = await grouped(period)
-        cut = [f"The first {GAPS_SHOWN} of {len(found.gaps):,} gaps are listed. The CSV has all."]
-        notices = found.notices + cut * (len(found.gaps) > GAPS_SHOWN)
-        return _json({"gaps": list(map(asdict, found.gaps[:GAPS_SHOWN])), "notices": notices})
+        if len(found.gaps) > GAPS_SHOWN:
+            found.notices.append(f"The first {GAPS_SHOWN} of {len(found.gaps):,} gaps are listed. The CSV has all.")
+        return _json({"gaps": list(map(asdict, found.gaps[:GAPS_SHOWN])), "notices": found.notices})
 
     @router.get("/gaps.csv")
     async def gaps_csv(period: Annotated[PeriodQuery, Query()]) -> Response:
@@ -154,9 +150,8 @@ def _labels(service: TurnService) -> APIRouter:
         if given.verdict is None:
             await service.database.run_async(partial(cases.unlabel, turn=given.id))
             return _json({"expect": None, "kind": None, "pages": None})
-        if given.verdict == "answer" and not (
-            given.pages and all(map(service.assistant.index.page_sections, given.pages))
-        ):
+        has_pages = given.pages and all(map(service.assistant.index.page_sections, given.pages))
+        if given.verdict == "answer" and not has_pages:
             raise HttpError(422, "invalid_request", "The docs have no such page. Pick one from the list.")
         write = partial(cases.label, turn=given.id, verdict=given.verdict, pages=given.pages)
         if not (stored := await service.database.run_async(write)):

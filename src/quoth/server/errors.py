@@ -3,6 +3,8 @@
 from pydantic import BaseModel
 from starlette.responses import JSONResponse
 
+NO_STORE = {"Cache-Control": "no-store"}
+
 
 class Problem(BaseModel):
     error: str
@@ -11,7 +13,7 @@ class Problem(BaseModel):
 
 
 class HttpError(Exception):
-    """Its message never repeats the request, which could hold a credential."""
+    """A refused or failed request. Its message never repeats the request, which could hold a credential."""
 
     def __init__(self, status: int, code: str, message: str, *, retry_after: int | None = None) -> None:
         super().__init__(message)
@@ -19,7 +21,7 @@ class HttpError(Exception):
         self.problem = Problem(error=code, message=message)
 
     def response(self) -> JSONResponse:
-        headers = {"Cache-Control": "no-store"}
+        headers = dict(NO_STORE)
         if self.retry_after is not None:
             headers["Retry-After"] = str(self.retry_after)
         if self.status == 401:

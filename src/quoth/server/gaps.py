@@ -20,7 +20,7 @@ from quoth.search.index import Index
 from quoth.search.semantic import recorded_model
 from quoth.server.topics import group
 from quoth.store.database import Database
-from quoth.store.reports import Logged, unanswered_turns
+from quoth.store.reports import LoggedTurn, unanswered_turns
 
 MOST_TURNS = 20_000
 MOST_WORDINGS = 2000
@@ -42,7 +42,7 @@ class Gap:
     closest: dict[str, str] | None
     other_wordings: list[str]
     comments: list[str]
-    turn: Logged
+    turn: LoggedTurn
     """The latest turn with the commonest wording."""
 
 
@@ -53,10 +53,10 @@ class Gaps:
 
 
 def find_gaps(database: Database, index: Index, settings: Settings, since: int) -> Gaps:
-    """Most asked first."""
+    """Groups the declined and thumbed-down questions by topic, most asked first."""
     turns = database.run(lambda connection: unanswered_turns(connection, since, MOST_TURNS + 1), REPORT_SECONDS)
-    notices = [f"Only the latest {MOST_TURNS:,} such turns are counted."] * (len(turns) > MOST_TURNS)
-    same: dict[str, list[Logged]] = {}
+    notices = [f"Only the latest {MOST_TURNS:,} such turns are counted."] if len(turns) > MOST_TURNS else []
+    same: dict[str, list[LoggedTurn]] = {}
     for turn in turns[:MOST_TURNS]:
         same.setdefault(" ".join(words(turn["question"])) or turn["question"], []).append(turn)
     wordings = sorted(same.values(), key=len, reverse=True)
@@ -76,7 +76,7 @@ def _is_common(index: Index, term: str) -> bool:
     return len(pages) >= max(3, COMMON * len(index.pages))
 
 
-def _gap(wordings: Sequence[list[Logged]]) -> Gap:
+def _gap(wordings: Sequence[list[LoggedTurn]]) -> Gap:
     turns = sorted((turn for asked in wordings for turn in asked), key=lambda turn: -turn["at"])
     places = [turn["closest"][0] for turn in turns if turn["closest"]]
     pages = Counter(place["page"] for place in places)
@@ -94,18 +94,20 @@ def _gap(wordings: Sequence[list[Logged]]) -> Gap:
 
 
 def as_csv(gaps: Sequence[Gap]) -> str:
-    """The byte order mark is how Excel knows UTF-8."""
+    """The gaps as CSV, with the byte order mark by which Excel knows UTF-8."""
     text = io.StringIO()
     rows = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
     rows.writerow(COLUMNS)
     for gap in gaps:
         day = datetime.fromtimestamp(gap.last_asked / 1000, UTC).date().isoformat()
         texts = [gap.closest["page"] if gap.closest else "", " | ".join(gap.other_wordings), " | ".join(gap.comments)]
-        rows.writerow([gap.count, _inert(gap.question), gap.declined, gap.unhelpful, day, *map(_inert, texts)])
+        rows.writerow(
+            [gap.count, _without_formula(gap.question), gap.declined, gap.unhelpful, day, *map(_without_formula, texts)]
+        )
     return f"\ufeff{text.getvalue()}"
 
 
-def _inert(text: str) -> str:
-    """No formula can start the cell, nor a part of it where a spreadsheet splits at semicolons and ignores quotes."""
+def _without_formula(text: str) -> str:
+    """Defuses a formula at the cell's start or after a semicolon, where some spreadsheets split despite quotes."""
     visible = "".join(" " if unicodedata.category(letter) == "Cc" else letter for letter in text)
     return re.sub(r"""(^|;)(?=[\s"\u200b\ufeff]*[-=+@－＝＋＠])""", r"\1'", visible)[:32_000]

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from importlib.metadata import version
 from typing import Annotated, Any, TypeVar
 
@@ -32,10 +33,12 @@ FOR_AGENTS = ("outcome", "reason", "text", "suggestions", "choices", "state", "p
 
 
 def create_mcp(service: TurnService) -> MCPServer:
-    def say(key: str) -> str:
+    def text_of(key: str) -> str:
         return service.strings(f"mcp.{key}")
 
-    server: MCPServer = MCPServer("quoth", instructions=say("instructions"), version=version("quoth"), log_level=None)
+    server: MCPServer = MCPServer(
+        "quoth", instructions=text_of("instructions"), version=version("quoth"), log_level=None
+    )
 
     async def finished(task: asyncio.Task[T]) -> T:
         try:
@@ -44,7 +47,7 @@ def create_mcp(service: TurnService) -> MCPServer:
         finally:
             task.cancel()
 
-    @server.tool(description=say("ask"), annotations=READ_ONLY)
+    @server.tool(description=text_of("ask"), annotations=READ_ONLY)
     async def ask(
         question: str,
         context: Context[Any, Any],
@@ -60,7 +63,7 @@ def create_mcp(service: TurnService) -> MCPServer:
         sources = [{key: value for key, value in source.items() if key != "html"} for source in whole["sources"]]
         return {key: whole[key] for key in ("id", *FOR_AGENTS, "calibrated")} | {"sources": sources}
 
-    @server.tool(description=say("search"), annotations=READ_ONLY)
+    @server.tool(description=text_of("search"), annotations=READ_ONLY)
     async def search(
         query: str,
         context: Context[Any, Any],
@@ -73,13 +76,10 @@ def create_mcp(service: TurnService) -> MCPServer:
                 raise UsageError(service.strings(f"answer.{reason}", limit=QUESTION_CHARS))
             if not query.strip():
                 raise UsageError("The query is empty. Write one.")
-            return await finished(
-                service.queue(
-                    lambda helper: asyncio.to_thread(docs_tools.search, helper, asked, limit), _client(context)
-                )
-            )
+            work = partial(asyncio.to_thread, docs_tools.search, ask=asked, limit=limit)
+            return await finished(service.queue(work, _client(context)))
 
-    @server.tool(description=say("read_section"), annotations=READ_ONLY)
+    @server.tool(description=text_of("read_section"), annotations=READ_ONLY)
     async def read_section(address: str, offset: Annotated[int, Field(ge=0)] = 0) -> docs_tools.PageText:
         with _as_tool_error():
             return await asyncio.to_thread(docs_tools.read, service.assistant.index, address, offset)
@@ -102,7 +102,7 @@ def _as_tool_error() -> Iterator[None]:
 
 
 class McpEndpoint:
-    """It keeps no session, so any replica can take any request."""
+    """The ASGI app at /mcp. It keeps no session, so any replica can take any request."""
 
     def __init__(self, service: TurnService) -> None:
         self._service = service
@@ -119,9 +119,8 @@ class McpEndpoint:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope)
-        if "origin" in request.headers and not is_listed_origin(
-            request.headers["origin"], self._service.settings.server
-        ):
+        origin = request.headers.get("origin")
+        if origin is not None and not is_listed_origin(origin, self._service.settings.server):
             raise unlisted_origin()
         await self._service.admit(request, "ask")
         await self._app(scope, receive, send)

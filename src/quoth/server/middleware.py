@@ -1,4 +1,4 @@
-"""What every request passes before a route: forwarded addresses, CORS, the Host check and the last word on errors."""
+"""What every request passes before a route: forwarded addresses, CORS and the Host check."""
 
 import logging
 from functools import lru_cache
@@ -19,8 +19,8 @@ REQUEST_HEADERS = ("authorization", "x-quoth-credential", "mcp-protocol-version"
 
 
 def with_middleware(app: ASGIApp, server: ServerSettings) -> Any:
-    """CORS goes outside everything that can refuse, or a browser would report each refusal as an outage."""
-    cors: Any = _Cors(_Checked(app, server), server)
+    """Wraps the app. CORS goes outside all that can refuse, or a browser would report a refusal as an outage."""
+    cors: Any = _Cors(_HostCheck(app, server), server)
     return ProxyHeadersMiddleware(cors, list(server.proxies))
 
 
@@ -37,7 +37,7 @@ class _Cors(CORSMiddleware):
     def preflight_response(self, request_headers: Headers) -> Any:
         if self.is_allowed_origin(request_headers["origin"]):
             return super().preflight_response(request_headers)
-        _tell_owner(
+        _warn_once(
             f"A page at {request_headers['origin'][:100]!r} was refused. If it's yours, add it to server.origins."
         )
         return unlisted_origin().response()
@@ -48,12 +48,12 @@ def unlisted_origin() -> HttpError:
 
 
 @lru_cache(maxsize=256)
-def _tell_owner(message: str) -> None:
-    """Once for each message."""
+def _warn_once(message: str) -> None:
+    """Logs a warning the first time that it comes up."""
     log.warning("%s", message)
 
 
-class _Checked:
+class _HostCheck:
     def __init__(self, app: ASGIApp, server: ServerSettings) -> None:
         self._app, self._server = app, server
 
@@ -68,7 +68,7 @@ class _Checked:
         checked = scope["type"] == "http" and scope["path"] != "/healthz"
         headers = Headers(scope=scope) if checked else Headers()
         if "x-forwarded-for" in headers and self._server.rate and not self._server.proxies:
-            _tell_owner("A request came through a proxy, whose readers share one rate limit. Set server.proxies.")
+            _warn_once("A request came through a proxy, whose readers share one rate limit. Set server.proxies.")
         if checked and not is_own_host(headers.get("host", ""), self._server):
             message = "This server doesn't answer to that host name. Add the name to server.hosts."
             app = HttpError(400, "host_not_allowed", message).response()

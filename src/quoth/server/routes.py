@@ -3,7 +3,6 @@
 import asyncio
 import json
 from collections.abc import AsyncIterator
-from dataclasses import dataclass, field
 from typing import Annotated, Any, TypeVar
 
 from fastapi import APIRouter, Request
@@ -13,16 +12,16 @@ from sse_starlette import EventSourceResponse, ServerSentEvent
 from starlette.responses import JSONResponse, Response
 
 from quoth import web
-from quoth.core.answer import Answer, Status
+from quoth.core.answer import Status
+from quoth.core.inputs import first_fault
 from quoth.core.turn import AskRequest, Text
 from quoth.server.access import client_of, may_ask
-from quoth.server.errors import HttpError, Problem
-from quoth.server.service import Answered, TurnService
+from quoth.server.errors import NO_STORE, HttpError, Problem
+from quoth.server.service import LoggedAnswer, TurnService
 
 BODY_BYTES = 1 << 20
 BODY_SECONDS = 30
 COMMENT_CHARS = 4000
-NO_STORE = {"Cache-Control": "no-store"}
 SCHEMA = "#/components/schemas/{model}"
 Body = TypeVar("Body", bound=BaseModel)
 
@@ -44,32 +43,23 @@ async def read_body(request: Request, model: type[Body], service: TurnService) -
             async for chunk in request.stream():
                 body += chunk
                 if len(body) > BODY_BYTES:
-                    raise service.refusal(413, "too_large", limit=f"{BODY_BYTES:,}")
+                    raise service.http_error(413, "too_large", limit=f"{BODY_BYTES:,}")
         return model.model_validate(json.loads(body))
     except TimeoutError:
         raise HttpError(408, "invalid_request", f"The body took over {BODY_SECONDS} s to arrive. Try again.") from None
     except ValidationError as error:
-        fault = error.errors()[0]
-        place = ".".join(map(str, fault["loc"])) or "the body"
-        raise HttpError(422, "invalid_request", f"{place}: {fault['msg'].removeprefix('Value error, ')}.") from None
+        raise HttpError(422, "invalid_request", f"{first_fault(error, 'the body')}.") from None
     except (ValueError, RecursionError):
         raise HttpError(400, "invalid_request", "The body isn't JSON. Send one JSON object.") from None
 
 
-@dataclass(frozen=True)
-class LoggedAnswer(Answer):
-    """An answer, with the id that feedback on it takes."""
-
-    id: str = field(kw_only=True)
-
-
 def body_schemas() -> dict[str, Any]:
-    """Bodies are read by `read_body`, under its limits, so FastAPI has to be told of them."""
+    """The request bodies' schemas for OpenAPI, which FastAPI can't find since `read_body` reads the bodies."""
     _, schemas = models_json_schema([(AskRequest, "validation"), (Feedback, "validation")], ref_template=SCHEMA)
     return dict(schemas["$defs"])
 
 
-def _takes(model: type[BaseModel], **more: object) -> dict[str, Any]:
+def _request_body(model: type[BaseModel], **more: object) -> dict[str, Any]:
     schema = {"$ref": SCHEMA.format(model=model.__name__)}
     return {"requestBody": {"required": True, "content": {"application/json": {"schema": schema}}}, **more}
 
@@ -84,17 +74,17 @@ def api_routes(service: TurnService) -> APIRouter:
         summary="Answer a question",
         response_model=LoggedAnswer,
         responses={200: events},
-        openapi_extra=_takes(AskRequest, parameters=[header]),
+        openapi_extra=_request_body(AskRequest, parameters=[header]),
     )
     async def ask(request: Request) -> Response:
         await service.admit(request, "ask")
         asked = await read_body(request, AskRequest, service)
         credential = request.headers.get("x-quoth-credential")
         if "text/event-stream" in request.headers.get("accept", "").lower():
-            return _streamed(service, asked, credential, client_of(request))
-        return await _whole(service, service.ask(asked, credential, client=client_of(request)), request)
+            return _event_stream(service, asked, credential, client_of(request))
+        return await _json_answer(service, service.ask(asked, credential, client=client_of(request)), request)
 
-    @router.post("/feedback", summary="Say whether an answer helped", openapi_extra=_takes(Feedback))
+    @router.post("/feedback", summary="Say whether an answer helped", openapi_extra=_request_body(Feedback))
     async def feedback(request: Request) -> Response:
         await service.admit(request, "feedback")
         given = await read_body(request, Feedback, service)
@@ -110,7 +100,7 @@ def api_routes(service: TurnService) -> APIRouter:
     return router
 
 
-async def _whole(service: TurnService, turn: asyncio.Task[Answered], request: Request) -> Response:
+async def _json_answer(service: TurnService, turn: asyncio.Task[LoggedAnswer], request: Request) -> Response:
     # With the body read, the only message left to receive is that the reader has gone.
     gone = asyncio.ensure_future(request.receive())
     try:
@@ -123,7 +113,7 @@ async def _whole(service: TurnService, turn: asyncio.Task[Answered], request: Re
         gone.cancel()
 
 
-def _streamed(service: TurnService, ask: AskRequest, credential: str | None, client: str) -> Response:
+def _event_stream(service: TurnService, ask: AskRequest, credential: str | None, client: str) -> Response:
     statuses: asyncio.Queue[Status | None] = asyncio.Queue()
     turn = service.ask(ask, credential, statuses.put_nowait, client=client)
     turn.add_done_callback(lambda _: statuses.put_nowait(None))
@@ -135,13 +125,13 @@ def _streamed(service: TurnService, ask: AskRequest, credential: str | None, cli
             while status := await statuses.get():
                 yield _event("status", vars(status))
             yield _event("done", service.result(turn).to_dict())
-        except HttpError as refusal:
-            service.metrics.errors.labels(refusal.problem.error).inc()
-            yield _event("error", refusal.problem.model_dump())
+        except HttpError as failure:
+            service.metrics.errors.labels(failure.problem.error).inc()
+            yield _event("error", failure.problem.model_dump())
         finally:
             turn.cancel()
 
-    async def left(_: object) -> None:
+    async def on_disconnect(_: object) -> None:
         turn.cancel()
 
     return EventSourceResponse(
@@ -150,7 +140,7 @@ def _streamed(service: TurnService, ask: AskRequest, credential: str | None, cli
         sep="\n",
         ping=min(service.settings.server.heartbeat, 20),  # The widget gives up after 25 s of silence.
         send_timeout=BODY_SECONDS,
-        client_close_handler_callable=left,
+        client_close_handler_callable=on_disconnect,
         shutdown_grace_period=service.settings.server.grace + 5,
     )
 

@@ -39,7 +39,7 @@ class Lane:
         self._queued: list[Ticket] = []
 
     def join(self, client: str) -> Ticket:
-        """In a full lane, the client with the longest queue loses its latest ticket, which may be this one."""
+        """Queues a ticket. If the lane is full, the client with the longest queue loses its latest: maybe this one."""
         ticket = Ticket(self, client)
         self._queued.append(ticket)
         self._grant()
@@ -57,7 +57,7 @@ class Lane:
         self._grant()
 
     def _grant(self) -> None:
-        """Whoever holds least goes first, and of those whoever came first."""
+        """Gives out free places: first to the client that holds least, then in order of arrival."""
         held = Counter(each.client for each in self._running)
         while self._queued:
             ticket = min(self._queued, key=lambda each: held[each.client])
@@ -74,7 +74,7 @@ class Place:
     """One turn's place: in the quick lane until it first needs a model or an API, and from then on in the slow one."""
 
     def __init__(self, quick: Lane, slow: Lane, client: str) -> None:
-        """Raises `NoPlace` if the quick lane has no room."""
+        """Joins the quick lane, or raises `NoPlace` if that has no room."""
         self._slow, self._ticket, self._left = slow, quick.join(client), False
         if self._ticket.decided.is_set() and not self._ticket.granted:
             raise NoPlace

@@ -1,4 +1,4 @@
-"""Where turns are admitted, queue, run and are logged, whichever way they came in."""
+"""Admits, queues, runs and logs turns, for HTTP and MCP alike."""
 
 import asyncio
 import logging
@@ -7,7 +7,7 @@ import re
 import threading
 import uuid
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, TypeVar
 
 from starlette.requests import Request
@@ -24,16 +24,17 @@ from quoth.server.access import client_of, may_ask
 from quoth.server.errors import HttpError
 from quoth.server.metrics import Metrics
 from quoth.server.scheduler import Lane, Place
-from quoth.server.turn_log import cleaned, log_entry
+from quoth.server.turn_log import log_entry
 from quoth.store import tables
 from quoth.store.database import Database, Unavailable
 from quoth.store.log_writer import FeedbackRow, LogWriter
 from quoth.store.replica_state import DatabaseCache, DatabaseCounter, RateLimit, signing_secret
+from quoth.understand.masking import masked
 
 log = logging.getLogger(__name__)
 
 T = TypeVar("T")
-Use = Literal["ask", "feedback", "admin"]
+RateBucket = Literal["ask", "feedback", "admin"]
 
 OPENING_SECONDS = 30
 RETRY_SECONDS = 5
@@ -42,12 +43,10 @@ TURN_ID = re.compile("[0-9a-f]{32}")
 
 
 @dataclass(frozen=True)
-class Answered:
-    id: str
-    answer: Answer
+class LoggedAnswer(Answer):
+    """An answer, with the id that feedback on it takes."""
 
-    def to_dict(self) -> dict[str, Any]:
-        return {"id": self.id, **self.answer.to_dict()}
+    id: str = field(kw_only=True)
 
 
 class TurnService:
@@ -58,7 +57,7 @@ class TurnService:
         *,
         in_memory: bool = False,
     ) -> None:
-        """`in_memory` leaves the database alone, and so keeps no log."""
+        """Opens the database and the index. With `in_memory`, it uses no database and keeps no log."""
         self.settings, self.strings = settings, Strings(settings.strings)
         self.database = database = Database(settings.database)
         self.logs = settings.log.enabled and not in_memory
@@ -77,8 +76,8 @@ class TurnService:
         self.reopen()
         self.log_writer = log_writer = LogWriter(database)
         shared, rate = database if database.shared else None, settings.server.rate
-        rates: dict[Use, int] = {"ask": rate, "feedback": rate, "admin": ADMIN_RATE}
-        self._limits = {use: RateLimit(shared, use, limit) for use, limit in rates.items()}
+        rates: dict[RateBucket, int] = {"ask": rate, "feedback": rate, "admin": ADMIN_RATE}
+        self._limits = {bucket: RateLimit(shared, bucket, limit) for bucket, limit in rates.items()}
         self._quick, self._slow = (Lane(settings.server.concurrency, settings.server.queue) for _ in range(2))
         self._open: set[asyncio.Task[Any]] = set()
         self.metrics = Metrics()
@@ -87,7 +86,7 @@ class TurnService:
         self.metrics.lost.set_function(lambda: log_writer.lost)
 
     def reopen(self) -> None:
-        """Turns under way keep the index that they began with. A new one is searched once before any reader has it."""
+        """Opens the index anew and warms it up. Turns under way keep the one that they began with."""
         with self._reopening:
             opened = self._open_assistant(
                 self.settings, cache_backend=self._cache_backend, counter=self._counter, secret=self._secret
@@ -96,24 +95,24 @@ class TurnService:
             self.assistant = opened
 
     def adopt_secret(self) -> None:
-        """Until the database gives the secret that replicas share, conversations are signed with one of our own."""
+        """Signs conversations with the secret that replicas share, in place of the random one used till then."""
         self._secret = self.database.run(signing_secret, OPENING_SECONDS)
         self.reopen()
         self.lacks_secret = False
 
-    def refusal(self, status: int, code: str, retry_after: int | None = None, **values: object) -> HttpError:
+    def http_error(self, status: int, code: str, retry_after: int | None = None, **values: object) -> HttpError:
         message = self.strings(f"server.{code}", seconds=retry_after, **values)
         return HttpError(status, code, message, retry_after=retry_after)
 
-    async def limit(self, request: Request, use: Use) -> None:
-        if seconds := await self._limits[use].wait(client_of(request)):
-            raise self.refusal(429, "rate_limited", seconds)
+    async def limit(self, request: Request, bucket: RateBucket) -> None:
+        if seconds := await self._limits[bucket].wait(client_of(request)):
+            raise self.http_error(429, "rate_limited", seconds)
 
-    async def admit(self, request: Request, use: Use) -> None:
-        """The limit comes first, so that it also holds for guesses at a token."""
-        await self.limit(request, use)
+    async def admit(self, request: Request, bucket: RateBucket) -> None:
+        """Applies the rate limit and then checks the token, so that guesses at a token are limited too."""
+        await self.limit(request, bucket)
         if not may_ask(request.headers, self.settings.server):
-            raise self.refusal(401, "unauthorized")
+            raise self.http_error(401, "unauthorized")
 
     def ask(
         self,
@@ -122,56 +121,57 @@ class TurnService:
         report: Callable[[Status], None] = lambda _: None,
         channel: str = "http",
         client: str = "",
-    ) -> asyncio.Task[Answered]:
+    ) -> asyncio.Task[LoggedAnswer]:
         if not ask.question.strip():
             raise HttpError(422, "invalid_request", "The question is empty. Write one.")
 
-        async def turn(assistant: Assistant) -> Answered:
-            answered = Answered(uuid.uuid4().hex, await assistant.respond(ask, credential, report))
-            self.metrics.answered(answered.answer)
+        async def turn(assistant: Assistant) -> LoggedAnswer:
+            answer = await assistant.respond(ask, credential, report)
+            answered = LoggedAnswer(**vars(answer), id=uuid.uuid4().hex)
+            self.metrics.answered(answer)
             if self.logs:
-                await self.log_writer.add(log_entry(answered.id, channel, ask, answered.answer, assistant, credential))
+                await self.log_writer.add(log_entry(answered.id, channel, ask, answer, assistant, credential))
             return answered
 
         return self.queue(turn, client)
 
     def queue(self, work: Callable[[Assistant], Awaitable[T]], client: str = "") -> asyncio.Task[T]:
-        """Refuses at once if the queue is full. Cancelling the task gives its place up."""
+        """Runs `work` once it has a place, which cancelling gives up. A full queue refuses at once."""
         try:
             place = Place(self._quick, self._slow, client)
         except NoPlace:
-            raise self.refusal(503, "busy", RETRY_SECONDS) from None
-        task = asyncio.create_task(self._in_turn(work, place))
+            raise self.http_error(503, "busy", RETRY_SECONDS) from None
+        task = asyncio.create_task(self._run_in_place(work, place))
         self._open.add(task)
         task.add_done_callback(self._open.discard)
         task.add_done_callback(lambda _: place.leave())
         return task
 
-    async def _in_turn(self, work: Callable[[Assistant], Awaitable[T]], place: Place) -> T:
+    async def _run_in_place(self, work: Callable[[Assistant], Awaitable[T]], place: Place) -> T:
         before_waiting.set(place.step_aside)
         try:
             await place.take()
             with bounded():
                 return await work(self.assistant)
         except NoPlace:
-            raise self.refusal(503, "busy", RETRY_SECONDS) from None
+            raise self.http_error(503, "busy", RETRY_SECONDS) from None
         except Exception:
             log.exception("A turn failed.")
-            raise self.refusal(500, "internal") from None
+            raise self.http_error(500, "internal") from None
 
     def result(self, task: asyncio.Task[T]) -> T:
-        """Raises only `HttpError`."""
+        """The result of a finished task. It raises only `HttpError`."""
         if task.cancelled():
-            raise self.refusal(503, "shutting_down", RETRY_SECONDS)
+            raise self.http_error(503, "shutting_down", RETRY_SECONDS)
         return task.result()
 
     async def feedback(self, turn: str, helpful: bool, comment: str) -> None:
-        """The turn isn't looked up: it may still wait in another replica's memory."""
+        """Logs feedback. The turn isn't looked up: it may still wait in another replica's memory."""
         if not self.logs:
             raise HttpError(404, "log_off", "This server keeps no log, so it takes no feedback.")
         if not TURN_ID.fullmatch(turn):
             raise HttpError(404, "not_found", "No answer has that id. Send the id that came with the answer.")
-        await self.log_writer.add(FeedbackRow(turn, tables.now(), helpful, cleaned(comment, self.settings)))
+        await self.log_writer.add(FeedbackRow(turn, tables.now(), helpful, masked(comment.strip(), self.settings)))
 
     def abandon(self) -> None:
         """Ends every open turn, and its reader is told to try again."""

@@ -18,7 +18,7 @@ TYPES = {
     ".json": "application/json",
     ".svg": "image/svg+xml",
 }
-FRESH = {"Cache-Control": "no-cache"}
+REVALIDATE = {"Cache-Control": "no-cache"}
 IMMUTABLE = {"Cache-Control": "public, max-age=31536000, immutable"}
 
 
@@ -29,25 +29,27 @@ class File:
     headers: Mapping[str, str] = field(default_factory=dict)
 
     @cached_property
-    def _packed(self) -> bytes:
+    def _gzipped(self) -> bytes:
         return gzip.compress(self.content, mtime=0)
 
     @cached_property
-    def _tag(self) -> str:
+    def _etag(self) -> str:
         return f'"{hashlib.sha256(self.content).hexdigest()[:16]}"'
 
-    def response(self, request: Request) -> Response:
-        headers = {**self.headers, "ETag": f"W/{self._tag}", "Vary": "Accept-Encoding"}
-        if self._tag in request.headers.get("if-none-match", ""):
+    async def response(self, request: Request) -> Response:
+        headers = {**self.headers, "ETag": f"W/{self._etag}", "Vary": "Accept-Encoding"}
+        if self._etag in request.headers.get("if-none-match", ""):
             return Response(status_code=304, headers=headers)
         kind = TYPES.get(PurePosixPath(self.name).suffix, "application/octet-stream")
         if "gzip" in request.headers.get("accept-encoding", ""):
-            return Response(self._packed, headers=headers | {"Content-Encoding": "gzip"}, media_type=kind)
+            return Response(self._gzipped, headers=headers | {"Content-Encoding": "gzip"}, media_type=kind)
         return Response(self.content, headers=headers, media_type=kind)
 
 
 def widget_files(bundle: Mapping[str, bytes]) -> dict[str, File]:
-    """By path. A browser loads modules across origins only with CORS, and these hold nothing of the owner's."""
+    """The widget's files by path. Any origin may load them: modules need CORS, and these hold nothing private."""
     anyone = {"Access-Control-Allow-Origin": "*", "Cross-Origin-Resource-Policy": "cross-origin"}
-    files = {name: File(name, body, anyone | (IMMUTABLE if "/" in name else FRESH)) for name, body in bundle.items()}
+    files = {
+        name: File(name, body, anyone | (IMMUTABLE if "/" in name else REVALIDATE)) for name, body in bundle.items()
+    }
     return files | {"": files["index.html"]}

@@ -13,30 +13,30 @@ from quoth.models.encoders import LoadedEmbedder
 Floats = NDArray[np.float32]
 
 QUESTION_TOKENS = 64
-ALIKE_IN_WORDS = 0.5
-ALIKE_IN_MEANING = 0.5
+WORD_SIMILARITY = 0.5
+VECTOR_SIMILARITY = 0.5
 
 
 def group(
     questions: Sequence[str], is_common: Callable[[str], bool], embedder: LoadedEmbedder | None
 ) -> list[list[int]]:
     """The questions' numbers, in groups. A common term, such as the product's name, says nothing of a topic."""
-    bare = [_without(question, is_common) for question in questions]
-    alike = _shared_words(bare) / ALIKE_IN_WORDS
+    bare = [_without_common_words(question, is_common) for question in questions]
+    similarity = _term_cosines(bare) / WORD_SIMILARITY
     if embedder and bare:
         vectors = np.array([_vector(embedder, text) for text in bare])
         # To an English model, all text in another language looks the same.
         read = np.array([is_english(question) for question in questions])
-        alike = np.where(np.outer(read, read), vectors @ vectors.T / ALIKE_IN_MEANING, alike)
+        similarity = np.where(np.outer(read, read), vectors @ vectors.T / VECTOR_SIMILARITY, similarity)
     groups = np.zeros(len(bare), np.intp)
     for number in range(1, len(bare)):
         # Likeness to a group's average, and not to its closest member, or one topic would chain into the next.
-        means = np.bincount(groups[:number], alike[number, :number]) / np.bincount(groups[:number])
+        means = np.bincount(groups[:number], similarity[number, :number]) / np.bincount(groups[:number])
         groups[number] = means.argmax() if means.max() >= 1 else len(means)
     return [np.flatnonzero(groups == own).tolist() for own in np.unique(groups)]
 
 
-def _without(question: str, is_common: Callable[[str], bool]) -> str:
+def _without_common_words(question: str, is_common: Callable[[str], bool]) -> str:
     kept = " ".join(word for word in question.split() if not (terms(word) and all(map(is_common, terms(word)))))
     return kept if terms(kept) else question
 
@@ -46,7 +46,7 @@ def _vector(embedder: LoadedEmbedder, text: str) -> Floats:
     return np.asarray(embedder.embed([text], QUESTION_TOKENS, queries=True)[0])
 
 
-def _shared_words(texts: Sequence[str]) -> Floats:
+def _term_cosines(texts: Sequence[str]) -> Floats:
     """Cosines between the texts' sets of terms."""
     sets = [set(terms(text)) for text in texts]
     holders: dict[str, list[int]] = {}

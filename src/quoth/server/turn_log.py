@@ -26,7 +26,7 @@ def log_entry(
         id=turn,
         at=tables.now(),
         channel=channel,
-        question=None if private else cleaned(ask.question, assistant.settings, credential),
+        question=None if private else masked(ask.question.strip(), assistant.settings, credential),
         context=[name for name in ("history", "selection", "scope") if getattr(ask, name)],
         outcome=answer.outcome.value,
         reason=answer.reason and str(answer.reason),
@@ -43,16 +43,11 @@ def log_entry(
 
 
 def _is_private(ask: AskRequest, answer: Answer, settings: Settings) -> bool:
-    """A reply to a question of ours may be anything about the reader, and a follow-up may repeat what the API said."""
+    """Whether to log no text: a blocked message, a reply to our question, or a follow-up that may hold API data."""
     for_docs = bool(answer.retrieved) and answer.outcome is not Outcome.FETCHED
     is_reply = ask.state and (settings.apis or not for_docs)
     follows_live_data = settings.apis and not for_docs and (ask.history or ask.selection)
     return bool(answer.outcome is Outcome.BLOCKED or is_reply or follows_live_data)
-
-
-def cleaned(text: str, settings: Settings, credential: str | None = None) -> str:
-    """A reader's text as the log keeps it."""
-    return masked(text.strip(), settings, credential)
 
 
 def _in_docs(source: Citation, index: Index) -> Section | None:

@@ -18,18 +18,18 @@ IDS_A_QUERY = 500
 
 
 def label(connection: Connection, turn: str, verdict: Verdict, pages: Sequence[str]) -> dict[str, Any] | None:
-    """None if the log has no question by that id. The case keeps its own copy, which outlives the turn."""
+    """Labels a turn, or gives None if the log lacks its question. The case has a copy, which outlives the turn."""
     row = connection.execute(
         select(turns.c.question, turns.c.reason, turns.c.context).where(turns.c.id == turn)
     ).first()
     if row is None or row.question is None:
         return None
-    leaning = "context-dependent" if {"history", "selection"} & set(row.context) else "underspecified"
+    why_escalate = "context-dependent" if {"history", "selection"} & set(row.context) else "underspecified"
     expect, kind = {
         "answer": ("answer", "lookup"),
         "not-covered": ("decline", "near-topic"),
         "off-topic": ("decline", "off-topic"),
-        "escalate": ("escalate", row.reason if row.reason in ("generative", "diagnostic") else leaning),
+        "escalate": ("escalate", row.reason if row.reason in ("generative", "diagnostic") else why_escalate),
     }[verdict]
     values = {"expect": expect, "kind": kind, "pages": list(dict.fromkeys(pages)) if expect == "answer" else []}
     _put(connection, turn, question=row.question, **values)
@@ -40,8 +40,7 @@ def label(connection: Connection, turn: str, verdict: Verdict, pages: Sequence[s
 def _put(connection: Connection, name: str, **values: Any) -> None:
     """Stores a row as the latest, even if the clock has stood still or gone back."""
     values["at"] = max(tables.now(), (connection.scalar(select(func.max(cases.c.at))) or 0) + 1)
-    insert = upsert(connection, cases).values(id=name, **values)
-    connection.execute(insert.on_conflict_do_update(index_elements=["id"], set_=values))
+    connection.execute(upsert(connection, cases, values).values(id=name, **values))
 
 
 def unlabel(connection: Connection, turn: str) -> None:
@@ -58,7 +57,7 @@ def labelled(connection: Connection) -> list[dict[str, Any]]:
     return [{**row, "labelled_by": "owner"} for row in rows.mappings()]
 
 
-def taken_off(connection: Connection, exported: Sequence[str]) -> set[str]:
+def removed_labels(connection: Connection, exported: Sequence[str]) -> set[str]:
     """Those of the `exported` cases that this log knows, and has no label for. Another log's are not among them."""
     held = set(connection.scalars(select(cases.c.id)))
     unlabelled = [name for name in exported if name not in held]
@@ -72,7 +71,7 @@ def as_lines(found: Sequence[dict[str, Any]]) -> str:
     return "".join(json.dumps(case, ensure_ascii=False) + "\n" for case in found)
 
 
-def exported_to(path: Path) -> list[str]:
+def exported_ids(path: Path) -> list[str]:
     """The ids of the file's cases that came from a dashboard."""
     return [str(case.get("id")) for case in map(_parsed, _lines(path)) if case.get("labelled_by") == "owner"]
 

@@ -38,7 +38,7 @@ class Rejected(QuothError):
 
 
 class Database:
-    """Nothing is opened or created before the first use."""
+    """Runs transactions under deadlines. Nothing is opened or created before the first use."""
 
     def __init__(self, location: str) -> None:
         self.shared = "://" in location
@@ -48,7 +48,7 @@ class Database:
         self._engine = self._file.engine if self._file else _postgresql(location)
         url = self._engine.url
         self.name = f"{url.host or 'localhost'}/{url.database}" if self.shared else location
-        self._out = False
+        self._is_down = False
         self._probed = 0.0
         self._probing = threading.Lock()
 
@@ -57,7 +57,7 @@ class Database:
         return self._file is None or self._file.path.exists()
 
     def run(self, work: Work[T], seconds: float = PATIENT_SECONDS) -> T:
-        """One transaction. Past the deadline it is stopped or left behind, and rolled back."""
+        """Runs `work` as one transaction. Past the deadline it is stopped or left behind, and rolled back."""
         result = self._start(work, seconds)
         with self._deadline(result, seconds):
             return result.result(seconds)
@@ -70,16 +70,16 @@ class Database:
     @contextmanager
     def for_turn(self) -> Iterator[float]:
         """Gives a short deadline. After one failure it refuses at once, until a probe finds the database well."""
-        if self._out:
+        if self._is_down:
             if time.monotonic() - self._probed > PROBE_SECONDS and self._probing.acquire(blocking=False):
                 threading.Thread(target=self._probe, daemon=True).start()
             raise Unavailable(f"The database {self.name} is out. It is used again once it answers.")
         try:
             yield BRIEF_SECONDS
         except Unavailable as error:
-            if not self._out:
+            if not self._is_down:
                 log.warning("%s Answers go on without it.", error)
-            self._out = True
+            self._is_down = True
             raise
 
     def checkpoint(self) -> None:
@@ -96,7 +96,7 @@ class Database:
     def _probe(self) -> None:
         with suppress(QuothError):
             self.run(lambda connection: connection.execute(select(1)).all())
-            self._out = False
+            self._is_down = False
         self._probed = time.monotonic()
         self._probing.release()
 
@@ -128,7 +128,7 @@ class Database:
             result.set_result(value)
         except Exception as error:  # noqa: BLE001 - it is raised again in the caller's thread
             if result.running() or result.set_running_or_notify_cancel():
-                result.set_exception(self._explained(error))
+                result.set_exception(self._translate_error(error))
 
     def _connect(self) -> AbstractContextManager[Connection]:
         if self._file:
@@ -138,7 +138,7 @@ class Database:
                 migrate(connection)
         return self._engine.connect()
 
-    def _explained(self, error: Exception) -> Exception:
+    def _translate_error(self, error: Exception) -> Exception:
         cause = str(getattr(error, "orig", None) or error).strip().partition("\n")[0].rstrip(".")
         if isinstance(error, DataError | UnicodeError):
             return Rejected(f"The database {self.name} refused a value: {cause}. Check that its encoding is UTF-8.")
@@ -157,7 +157,7 @@ def _checkpoint(connection: Connection) -> None:
 
 
 def _stop_when_late(connection: Connection, result: Future[T], seconds: float) -> None:
-    """Else reports that nobody waits for any more would pile up, and hold the connections that the log needs."""
+    """Stops the query at the deadline, or abandoned reports would hold the connections that the log needs."""
     if isinstance(driver := connection.connection.driver_connection, sqlite3.Connection):
         driver.set_progress_handler(result.cancelled, STEPS_BETWEEN_CHECKS)
     elif seconds > PATIENT_SECONDS:  # Shorter work is by key, and is spared the round trip.

@@ -64,7 +64,7 @@ Row = TurnRow | FeedbackRow
 
 
 @dataclass(frozen=True, slots=True)
-class _Waiting:
+class _PendingRow:
     row: Row
     since: float
     written: Future[None] | None
@@ -74,17 +74,17 @@ class LogWriter:
     def __init__(self, database: Database) -> None:
         self.lost = 0
         self._database = database
-        self._waiting: deque[_Waiting] = deque()
+        self._waiting: deque[_PendingRow] = deque()
         self._changed = threading.Condition()
         self._closed = threading.Event()
-        threading.Thread(target=self._drain, name="journal", daemon=True).start()
+        threading.Thread(target=self._drain, name="log-writer", daemon=True).start()
 
     @property
     def backlog(self) -> int:
         return len(self._waiting)
 
     async def add(self, row: Row) -> None:
-        """Waits briefly for the commit, so that a killed process loses nothing. If the log is behind, it doesn't."""
+        """Queues a row. Unless the log is behind, it briefly awaits the commit, so that a kill loses nothing."""
         now = time.monotonic()
         with self._changed:
             if self.backlog >= BACKLOG:
@@ -94,19 +94,19 @@ class LogWriter:
                 return
             behind = self._waiting and now - self._waiting[0].since >= WAIT_SECONDS
             written: Future[None] | None = None if behind else Future()
-            self._waiting.append(_Waiting(row, now, written))
+            self._waiting.append(_PendingRow(row, now, written))
             self._changed.notify_all()
         if written:
             with suppress(TimeoutError):
                 await asyncio.wait_for(asyncio.wrap_future(written), WAIT_SECONDS)
 
     def flush(self, seconds: float) -> bool:
-        """Whether everything was written in that time."""
+        """Waits for the backlog to be written, and says whether it was in time."""
         with self._changed:
             return self._changed.wait_for(lambda: not self._waiting, seconds)
 
     def close(self) -> None:
-        """Waits for as long as rows keep going in."""
+        """Writes the backlog for as long as rows keep going in, then stops the thread."""
         before = self.backlog
         while not self.flush(CLOSING_SECONDS) and self.backlog < before:
             before = self.backlog
@@ -143,7 +143,7 @@ class LogWriter:
             return [] if self._closed.is_set() else [waiting.row for waiting in islice(self._waiting, BATCH)]
 
     def _write(self, batch: list[Row]) -> None:
-        """A row that can never be stored mustn't hold up the rest."""
+        """Writes a batch. On a bad row it halves the batch, so that only that row is lost."""
         try:
             self._database.run(partial(write_rows, rows=batch))
         except Unavailable:
@@ -163,15 +163,12 @@ def _values(row: Row) -> dict[str, Any]:
 
 
 def write_rows(connection: Connection, rows: list[Row]) -> None:
-    """Safe to repeat, as it is when a commit's reply gets lost. Of two opinions on a turn, the later stands."""
+    """Stores the rows. It is safe to repeat, as after a lost commit reply. The later feedback on a turn stands."""
     if new := [_values(row) | {"ms_band": band(row.ms)} for row in rows if isinstance(row, TurnRow)]:
-        connection.execute(upsert(connection, turns).on_conflict_do_nothing(), new)
+        connection.execute(upsert(connection, turns), new)
     # Replicas that lock rows in the same order can't deadlock.
     for row in sorted((row for row in rows if isinstance(row, FeedbackRow)), key=lambda row: row.id):
-        insert = upsert(connection, feedback).values(_values(row))
-        connection.execute(
-            insert.on_conflict_do_update(index_elements=["id"], set_=_values(row), where=feedback.c.at <= row.at)
-        )
+        connection.execute(upsert(connection, feedback, _values(row), feedback.c.at <= row.at).values(_values(row)))
 
 
 def band(ms: float) -> int:

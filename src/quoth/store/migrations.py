@@ -73,7 +73,7 @@ STEPS: tuple[Callable[["Operations"], None], ...] = (_first_tables,)
 
 
 def migrate(connection: Connection) -> None:
-    """In one transaction, under a lock: of replicas that start together, one does it and the rest find it done."""
+    """Runs the missing steps in one transaction, under a lock, so that replicas can start together."""
     if connection.dialect.name == "sqlite":
         connection.exec_driver_sql("BEGIN IMMEDIATE")
     else:

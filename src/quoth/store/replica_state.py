@@ -21,10 +21,8 @@ KEY_DIGITS = 6
 
 
 def signing_secret(connection: Connection) -> bytes:
-    """Made by the first replica that asks."""
-    connection.execute(
-        upsert(connection, secrets).values(name="state", value=os.urandom(32).hex()).on_conflict_do_nothing()
-    )
+    """The key that signs conversations. The first replica that asks makes it."""
+    connection.execute(upsert(connection, secrets).values(name="state", value=os.urandom(32).hex()))
     return bytes.fromhex(connection.execute(select(secrets.c.value).where(secrets.c.name == "state")).scalar_one())
 
 
@@ -35,13 +33,9 @@ class DatabaseCache:
     def put(self, key: str, question: str, answer: str, expires: float) -> None:
         names = {"key": key, "digest": tables.SCREENED + hashlib.sha256(question.encode()).hexdigest()}
         values = {"answer": answer, "expires": int(expires * 1000), "stored_ns": time.time_ns()}
-
-        def write(connection: Connection) -> None:
-            insert = upsert(connection, answers).values(names | values | {"question": storable(question)})
-            connection.execute(insert.on_conflict_do_update(index_elements=list(names), set_=values))
-
+        row = names | values | {"question": storable(question)}
         with suppress(Unavailable), self._database.for_turn() as seconds:
-            self._database.run(write, seconds)
+            self._database.run(lambda db: db.execute(upsert(db, answers, values).values(row)).close(), seconds)
 
     def recent(self, key: str, now: float, limit: int) -> list[tuple[str, str]]:
         live = select(answers.c.question, answers.c.answer).where(
@@ -59,8 +53,7 @@ class DatabaseCounter:
 
     def add(self, day: str, tokens: int) -> int:
         def write(connection: Connection) -> int:
-            insert = upsert(connection, spent).values(day=day, total=tokens)
-            update = insert.on_conflict_do_update(index_elements=["day"], set_={"total": spent.c.total + tokens})
+            update = upsert(connection, spent, {"total": spent.c.total + tokens}).values(day=day, total=tokens)
             return int(connection.execute(update.returning(spent.c.total)).scalar_one())
 
         with self._database.for_turn() as seconds:
@@ -68,7 +61,7 @@ class DatabaseCounter:
 
 
 class RateLimit:
-    """A client's minute starts at its first request. Each replica also counts alone, for when the database is out."""
+    """Limits a client's requests in the minute from its first. Each replica also counts alone, for outages."""
 
     def __init__(self, database: Database | None, name: str, limit: int) -> None:
         self._database, self._name, self._limit = database, name, limit
@@ -101,7 +94,6 @@ def _count(connection: Connection, key: str, now: int) -> tuple[int, int]:
         "hits": case((over, 1), else_=rates.c.hits + 1),
         "expires": case((over, now + WINDOW), else_=rates.c.expires),
     }
-    insert = upsert(connection, rates).values(key=key, hits=1, expires=now + WINDOW)
-    update = insert.on_conflict_do_update(index_elements=["key"], set_=values)
+    update = upsert(connection, rates, values).values(key=key, hits=1, expires=now + WINDOW)
     hits, expires = connection.execute(update.returning(rates.c.hits, rates.c.expires)).one()
     return hits, expires

@@ -13,7 +13,7 @@ from quoth.store.log_writer import BANDS_PER_E
 from quoth.store.tables import cases, feedback, storable, turns
 
 ANSWERS = (Outcome.QUOTED, Outcome.WRITTEN, Outcome.FETCHED)
-Logged = dict[str, Any]
+LoggedTurn = dict[str, Any]
 """A turn's columns, with its `helpful` and `comment`, and its case's `expect`, `kind` and `pages`."""
 
 
@@ -24,10 +24,10 @@ class _Tally:
     without_model: int = 0
     tokens: int = 0
 
-    def add(self, outcome: str, modelless: bool, band: int, count: int, tokens: int) -> None:
+    def add(self, outcome: str, no_model: bool, band: int, count: int, tokens: int) -> None:
         self.outcomes[outcome] += count
         self.tokens += int(tokens)
-        self.without_model += count if modelless and outcome in ANSWERS else 0
+        self.without_model += count if no_model and outcome in ANSWERS else 0
         if outcome not in (Outcome.GREETED, Outcome.BLOCKED):  # They take no time, and would flatter the rest.
             self.bands[band] += count
 
@@ -52,10 +52,10 @@ class _Tally:
 def overview(connection: Connection, since: int, step: int, steps: int) -> dict[str, Any]:
     """Totals, and the same for each step of time from `since`."""
     within = turns.c.at.between(since, since + step * steps - 1)
-    slot, modelless = ((turns.c.at - since) // step).label("slot"), (turns.c.model_calls == 0).label("modelless")
-    counted = select(slot, turns.c.outcome, modelless, turns.c.ms_band, func.count(), func.sum(turns.c.tokens))
+    slot, no_model = ((turns.c.at - since) // step).label("slot"), (turns.c.model_calls == 0).label("no_model")
+    counted = select(slot, turns.c.outcome, no_model, turns.c.ms_band, func.count(), func.sum(turns.c.tokens))
     total, series = _Tally(), [_Tally() for _ in range(steps)]
-    for row in connection.execute(counted.where(within).group_by("slot", "outcome", "modelless", "ms_band")):
+    for row in connection.execute(counted.where(within).group_by("slot", "outcome", "no_model", "ms_band")):
         total.add(*row[1:])
         series[int(row[0])].add(*row[1:])
     voted = select(feedback.c.helpful, func.count()).join_from(feedback, turns, feedback.c.id == turns.c.id)
@@ -86,7 +86,7 @@ class Filter:
     """The time and id of the last turn of the page before."""
 
 
-def logged_turns(connection: Connection, wanted: Filter, limit: int) -> list[Logged]:
+def logged_turns(connection: Connection, wanted: Filter, limit: int) -> list[LoggedTurn]:
     conditions: list[ColumnElement[bool]] = []
     if wanted.outcome:
         conditions.append(turns.c.outcome == wanted.outcome.value)
@@ -101,8 +101,8 @@ def logged_turns(connection: Connection, wanted: Filter, limit: int) -> list[Log
     return [dict(row) for row in connection.execute(_newest(wanted.since, *conditions).limit(limit)).mappings()]
 
 
-def unanswered_turns(connection: Connection, since: int, limit: int) -> list[Logged]:
-    """Declined or thumbed down, newest first, but for those that the owner has labelled as off topic."""
+def unanswered_turns(connection: Connection, since: int, limit: int) -> list[LoggedTurn]:
+    """The turns that were declined or thumbed down, newest first, except those labelled as off topic."""
     failed = (turns.c.outcome == Outcome.DECLINED.value) | feedback.c.helpful.is_(False)
     wanted = _newest(since, failed, turns.c.question.is_not(None), cases.c.kind.is_distinct_from("off-topic"))
     return [dict(row) for row in connection.execute(wanted.limit(limit)).mappings()]

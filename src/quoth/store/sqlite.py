@@ -39,7 +39,7 @@ class Lineage(NamedTuple):
     writes: int
 
     def continues(self, earlier: "Lineage") -> bool:
-        """An earlier one has no name if a reader held up the checkpoint that would have put it in the file."""
+        """Whether this is a later state of `earlier`, which has no name if a reader held up its first checkpoint."""
         return not earlier.name or (self.name == earlier.name and self.writes >= earlier.writes)
 
 
@@ -68,7 +68,7 @@ class SqliteFile:
 
     @contextmanager
     def connect(self) -> Iterator[Connection]:
-        """Raises afterwards if the file was replaced meanwhile, since what was written went with it."""
+        """Gives a connection. Raises afterwards if the file was replaced meanwhile, since the writes went with it."""
         with self._lock:
             if self._open and self._is_replaced(self._open):
                 self._abandon(self._open)
@@ -92,7 +92,7 @@ class SqliteFile:
             self._disconnect()
 
     def _is_replaced(self, opened: _OpenFile) -> bool:
-        """Costs one `stat`, unless the file has changed: by a checkpoint, which may be another program's, or a copy."""
+        """Whether another database has the name now. It costs one `stat`, unless a checkpoint or copy has run."""
         state = _state(self.path)
         if opened.replaced or state == opened.state:
             return opened.replaced

@@ -1,6 +1,8 @@
 """The tables as they are today. Times are milliseconds since the epoch."""
 
 import time
+from collections.abc import Mapping
+from typing import Any
 
 from sqlalchemy import JSON, BigInteger, Boolean, Column, Connection, Double, Integer, MetaData, Table, Text
 from sqlalchemy.dialects import postgresql, sqlite
@@ -95,11 +97,16 @@ def now() -> int:
     return time.time_ns() // 1_000_000
 
 
-def upsert(connection: Connection, table: Table) -> postgresql.Insert | sqlite.Insert:
-    """An insert that can be told what to do on a conflict."""
-    return postgresql.insert(table) if connection.dialect.name == "postgresql" else sqlite.insert(table)
+def upsert(
+    connection: Connection, table: Table, update: Mapping[str, Any] | None = None, where: Any = None
+) -> postgresql.Insert | sqlite.Insert:
+    """An insert that, if the primary key is taken, applies `update` to that row, or else does nothing."""
+    insert = postgresql.insert(table) if connection.dialect.name == "postgresql" else sqlite.insert(table)
+    if update is None:
+        return insert.on_conflict_do_nothing()
+    return insert.on_conflict_do_update(index_elements=table.primary_key, set_=update, where=where)
 
 
 def storable(text: str) -> str:
-    """PostgreSQL's text can't hold a NUL."""
+    """The text with each NUL replaced, since PostgreSQL can't hold one."""
     return text.replace("\0", "\ufffd")

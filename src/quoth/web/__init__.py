@@ -19,18 +19,20 @@ _LAUNCHER_STRINGS = ("launcher", "selection", "unavailable")
 
 
 def bundle(settings: Settings | None = None, *, exported: bool = False) -> Mapping[str, bytes]:
-    """By path. `quoth.js` and `index.html` name a folder that holds all the rest, and that is named for its content.
+    """The widget's files by path: `quoth.js`, `index.html`, and a content-named folder that holds all the rest.
 
     The launcher shows before anything is fetched, so the owner's words and theme for it are written into `quoth.js`.
     An `exported` widget comes with the engine, and answers from the files beside it.
     """
     settings = settings or Settings()
     strings = Strings(settings.strings).areas["widget"]
-    worded = {key: strings[key] for key in _LAUNCHER_STRINGS}
-    known: dict[str, Any] = {"theme": settings.widget.theme, "strings": worded}
+    launcher = {key: strings[key] for key in _LAUNCHER_STRINGS}
+    known: dict[str, Any] = {"theme": settings.widget.theme, "strings": launcher}
     known |= {"exported": True} if exported else {}
-    folder, files = _hashed(exported)
-    entries = {name: _lean(_HERE / name).replace("./widget/", f"./{folder}/") for name in ("quoth.js", "index.html")}
+    folder, files = _hashed_folder(exported)
+    entries = {
+        name: _minified(_HERE / name).replace("./widget/", f"./{folder}/") for name in ("quoth.js", "index.html")
+    }
     entries["quoth.js"] = entries["quoth.js"].replace("BUILT_IN = ({})", f"BUILT_IN = {json.dumps(known)}")
     named = entries | {f"{folder}/{name}": text for name, text in files.items()}
     return {name: text.encode() for name, text in named.items()}
@@ -43,18 +45,18 @@ def widget_config(settings: Settings) -> dict[str, Any]:
 
 
 @cache
-def _hashed(exported: bool) -> tuple[str, Mapping[str, str]]:
+def _hashed_folder(exported: bool) -> tuple[str, Mapping[str, str]]:
     sources = sorted(path for path in (_HERE / "widget").iterdir() if path.suffix in (".js", ".css", ".svg"))
     # The numbers in the names are the order of the cascade.
-    styles = "".join(map(_lean, sorted((_HERE / "widget/styles").glob("*.css"))))
-    files = {path.name: _lean(path) for path in sources} | {"chat.css": styles, "data.json": _data()}
+    styles = "".join(map(_minified, sorted((_HERE / "widget/styles").glob("*.css"))))
+    files = {path.name: _minified(path) for path in sources} | {"chat.css": styles, "data.json": _data()}
     if exported:
-        files |= {f"engine/{path.name}": _lean(path) for path in sorted((_HERE / "widget/engine").glob("*.js"))}
+        files |= {f"engine/{path.name}": _minified(path) for path in sorted((_HERE / "widget/engine").glob("*.js"))}
     return "widget-" + hashlib.sha256(json.dumps(files).encode()).hexdigest()[:12], files
 
 
-def _lean(path: Path) -> str:
-    """Without the comments and indentation, which readers need not download."""
+def _minified(path: Path) -> str:
+    """The file without its comments and indentation, which readers need not download."""
     return re.sub(r"(?m)^\s+", "", _COMMENT.sub("", path.read_text(encoding="utf-8")))
 
 
