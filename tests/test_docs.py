@@ -114,7 +114,7 @@ def literals(node):
 def reasons_in_the_source():
     """Strings that are passed as a parameter named `reason`, or that `why_blocked` returns."""
     nodes = [node for path in (ROOT / "src/quoth").rglob("*.py") for node in ast.walk(ast.parse(path.read_bytes()))]
-    places = {}
+    places = {"Withdrawn": 0}
     for function in (node for node in nodes if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)):
         parameters = [each.arg for each in function.args.args if each.arg != "self"]
         if "reason" in parameters:

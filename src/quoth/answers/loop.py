@@ -13,7 +13,7 @@ from quoth.checks.judges import Reviewer
 from quoth.checks.protocol import Check, Draft
 from quoth.config import Settings
 from quoth.core.answer import CheckResult
-from quoth.core.deadlines import Overdue, run_within
+from quoth.core.deadlines import Overdue, in_daemon_thread, run_within
 from quoth.core.prompts import as_data
 from quoth.core.strings import Strings
 from quoth.models.chat import Chat, Message, ModelError, Reply, Request
@@ -144,13 +144,13 @@ class DraftLoop:
         for name, check in self.plugins.items():
             try:
                 async with asyncio.timeout(seconds) as limit:
-                    result = await run_within(seconds, partial(check, draft))
+                    result = await asyncio.wrap_future(in_daemon_thread(partial(check, draft)))
                 unexplained = [] if result.passed else [self.strings("writing.check_failed", name=name)]
                 findings = [str(finding) for finding in result.findings] or unexplained
                 score = None if result.score is None else float(result.score)
                 results.append(CheckResult(str(result.name), bool(result.passed), findings, score))
-            except Exception as error:
-                if limit.expired() or isinstance(error, Overdue):
+            except Exception:
+                if limit.expired():
                     raise self._overdue(name) from None
                 log.exception("An answer was withdrawn, as the check %r broke.", name)
                 broken = CheckResult(name, False, [self.strings("writing.check_broke", name=name)])

@@ -1,13 +1,11 @@
-"""Reusing a model's answer for the same question. No fault of the shelf's fails or holds up a turn."""
+"""Reusing a model's answer for the same question."""
 
 import asyncio
 import hashlib
 import json
 import logging
-import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future
 from dataclasses import replace
 from importlib.metadata import version
 from typing import TypeVar
@@ -18,7 +16,7 @@ from quoth.answers.cache.backend import CacheBackend
 from quoth.answers.cache.equivalence import same_question, values_agree
 from quoth.config import Settings
 from quoth.core.answer import Answer
-from quoth.core.deadlines import checkpoint
+from quoth.core.deadlines import checkpoint, in_daemon_thread
 from quoth.core.errors import QuothError
 from quoth.core.prompts import Prompts, as_data
 from quoth.core.strings import Strings
@@ -30,9 +28,9 @@ from quoth.understand.turn import Turn
 log = logging.getLogger(__name__)
 
 COMPARED = 200
-SHELF_SECONDS = 1.0
+BACKEND_SECONDS = 1.0
 REST_SECONDS = 30.0
-"""How long a shelf that didn't answer in time is left alone."""
+"""How long a backend that didn't answer in time is left alone."""
 _SHAPING = {"model", "model_url", "model_fallback", "writing", "cache", "retrieval", "gate", "synonyms", "strings"}
 _SHAPING |= {"encoders", "pins", "live"}
 Result = TypeVar("Result")
@@ -43,6 +41,8 @@ class Sameness(BaseModel):
 
 
 class AnswerCache:
+    """The answer cache. A slow or failing backend counts as a miss."""
+
     def __init__(
         self,
         cache_backend: CacheBackend,
@@ -53,20 +53,20 @@ class AnswerCache:
         *,
         encoders: bool,
     ) -> None:
-        self._cache_backend, self._settings, self._prompts, self._strings = cache_backend, settings, prompts, strings
+        self._backend, self._settings, self._prompts, self._strings = cache_backend, settings, prompts, strings
         self._encoders = encoders
         shaping = settings.model_dump(mode="json", include=_SHAPING)
         self._setup = json.dumps([version("quoth"), index_version, encoders, shaping, prompts.texts], sort_keys=True)
         self._rests_until = 0.0
 
     async def find(self, turn: Turn) -> Answer | None:
-        """Only for a question that stands alone."""
+        """The answer to an earlier question that asked the same. The question must stand alone."""
         if not self._settings.cache.seconds or turn.selection or self._is_private(turn, turn.question):
             return None
-        kept = await self._on_shelf(lambda: self._cache_backend.recent(self._key(turn), time.time(), COMPARED))
+        kept = await self._call_backend(lambda: self._backend.recent(self._key(turn), time.time(), COMPARED))
         if not kept:
             return None
-        stored = await asyncio.to_thread(self._same, turn.question, kept) or await self._widened(turn, kept)
+        stored = await asyncio.to_thread(self._same, turn.question, kept) or await self._same_by_model(turn, kept)
         try:
             answer = TypeAdapter(Answer).validate_json(stored) if stored else None
         except ValidationError:
@@ -81,7 +81,7 @@ class AnswerCache:
         fields = answer.to_dict()
         if not await asyncio.to_thread(self._is_private, turn, turn.question, *_texts(fields)):
             stored, expires = json.dumps(fields), time.time() + self._settings.cache.seconds
-            await self._on_shelf(lambda: self._cache_backend.put(self._key(turn), turn.question, stored, expires))
+            await self._call_backend(lambda: self._backend.put(self._key(turn), turn.question, stored, expires))
 
     def _is_private(self, turn: Turn, *texts: str) -> bool:
         """Whether the log would mask any of the texts. Stored masked, two different questions would look the same."""
@@ -100,7 +100,7 @@ class AnswerCache:
             log.warning("Questions could not be compared: %s", error)
         return None
 
-    async def _widened(self, turn: Turn, kept: Sequence[tuple[str, str]]) -> str | None:
+    async def _same_by_model(self, turn: Turn, kept: Sequence[tuple[str, str]]) -> str | None:
         if not (turn.chat and self._settings.cache.ask_model):
             return None
         if not (closest := await asyncio.to_thread(_closest, turn.question, kept)):
@@ -112,27 +112,17 @@ class AnswerCache:
             return None
         return closest[1] if ruling.same else None
 
-    async def _on_shelf(self, work: Callable[[], Result]) -> Result | None:
+    async def _call_backend(self, work: Callable[[], Result]) -> Result | None:
         if time.monotonic() < self._rests_until:
             return None
-        done: Future[Result | None] = Future()
-        done.set_running_or_notify_cancel()
-
-        def run() -> None:
-            try:
-                done.set_result(work())
-            except Exception as error:  # noqa: BLE001 - the shelf is the caller's, and may raise anything
-                log.warning("The answer cache failed, and was passed over: %s", error)
-                done.set_result(None)
-
-        # A daemon, so that a shelf that hangs can't keep the loop or the process from ending.
-        threading.Thread(target=run, daemon=True).start()
         try:
-            return await asyncio.wait_for(asyncio.wrap_future(done), SHELF_SECONDS)
+            return await asyncio.wait_for(asyncio.wrap_future(in_daemon_thread(work)), BACKEND_SECONDS)
         except TimeoutError:
             self._rests_until = time.monotonic() + REST_SECONDS
             log.warning("The answer cache is not answering, and is left alone for %g s.", REST_SECONDS)
-            return None
+        except Exception as error:  # noqa: BLE001 - the backend is the caller's, and may raise anything
+            log.warning("The answer cache failed, and was passed over: %s", error)
+        return None
 
 
 def _texts(value: object) -> Iterator[str]:
