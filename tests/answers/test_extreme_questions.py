@@ -7,8 +7,9 @@ import pytest
 import quoth
 from quoth.answers.cache.equivalence import same_question
 from quoth.core.turn import HISTORY_MESSAGES, MESSAGE_CHARS, QUESTION_CHARS
+from quoth.language.sentences import sentences
 from quoth.language.terms import terms
-from quoth.markup.blocks import blocks, link_share, sentences
+from quoth.markup.blocks import blocks, link_share
 from quoth.standalone import classify_reply
 from quoth.understand.intent import read_intent
 from quoth.understand.screen import redact

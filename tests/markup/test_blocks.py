@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from quoth.markup.blocks import blocks, link_share, plain, sentences
+from quoth.language.sentences import sentences
+from quoth.markup.blocks import blocks, link_share, plain
 from quoth.search.passages import PASSAGE_CHARS, cut
 
 PAGE = (

@@ -13,7 +13,8 @@ from markdown_it import MarkdownIt
 
 from quoth.config.docs import SourceSettings
 from quoth.core.errors import QuothError
-from quoth.markup.blocks import blocks, link_share, plain, sentence_spans
+from quoth.language.sentences import sentence_spans
+from quoth.markup.blocks import blocks, link_share, plain
 from quoth.search import passages
 from quoth.sources.jobs import read_page
 from quoth.sources.plan import plan

@@ -87,7 +87,7 @@ def _claim(claim: Statement, verdict: Verdict, evidence: EvidenceIndex) -> Claim
 
 
 def _plain_verdict(claim: Statement, evidence: EvidenceIndex) -> Verdict | None:
-    """What needs no weighing: a sentence of the passages, or a value that they lack."""
+    """The verdict on a sentence of the passages, or on a value that they lack. None if it needs weighing."""
     if not evidence.sentences:
         return 0.0, NOT_SAID
     if claim.wording in evidence.wordings:

@@ -63,7 +63,7 @@ def _slots(words: Sequence[Word], keys: frozenset[str]) -> dict[Word, set[tuple[
 
 
 def _swaps(clause: Sequence[Word], claim: Statement, evidence: EvidenceIndex) -> Iterator[Swap]:
-    """Leaves out each word in turn, so that a wrong word can't lead the search to a sentence that has it."""
+    """The words that the passages have others for. Each is left out of the search, which it could mislead."""
     keys = content(clause)
     said = claim.keys | {word.key for word in clause}
     near = [evidence.sentences[place] for place in evidence.closest(keys, CANDIDATES)]
@@ -118,7 +118,7 @@ def find_absent_value(claim: Statement, evidence: EvidenceIndex) -> str | None:
 
 
 def _are_rivals(swap: Swap, evidence: EvidenceIndex) -> bool:
-    """Two values of one kind."""
+    """Whether the two are values of one kind."""
     word, other = swap.word, swap.other
     ours = [(number, unit) for number, unit in quantities(swap.clause) if unit and word in (number, unit)]
     theirs = {amount(number, unit) for number, unit in quantities(swap.source) if unit}
@@ -136,7 +136,7 @@ def _are_rivals(swap: Swap, evidence: EvidenceIndex) -> bool:
 
 
 def _are_opposites(swap: Swap) -> bool:
-    """Unless just one is negated: what is not private is public."""
+    """Whether the two are opposites, unless just one is negated: what is not private is public."""
     return opposed(swap.word, swap.other) and (swap.word.key in _negated(swap.clause)) == (
         swap.other.key in _negated(swap.source)
     )

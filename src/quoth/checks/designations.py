@@ -21,7 +21,7 @@ def _key(name: str) -> str:
 
 
 def respelled(markdown: str, evidence: Sequence[str]) -> str:
-    """With each such name punctuated as `evidence` has it. Inline code is left exact."""
+    """The text with each such name punctuated as `evidence` has it. Inline code is left exact."""
     known = dict.fromkeys(name for text in evidence for name in _DESIGNATION.findall(text) if name)
     spellings = {_key(name): name for name in known}
 

@@ -49,11 +49,11 @@ class EvidenceIndex:
         self.bare_numbers = {number.key for number, unit in given if not unit}
 
     def weight(self, keys: frozenset[str]) -> float:
-        """Words that stand in few sentences say most about where a claim comes from."""
+        """How much these words say about where a claim comes from. Those in few sentences say most."""
         return sum(1 / (1 + log(len(self.places.get(key, "?")))) for key in sorted(keys))
 
     def fit(self, keys: frozenset[str], own: frozenset[str], topic: Statement | None) -> float:
-        """A word of the sentence's heading counts half as much as one of its own."""
+        """The weight of the words that a sentence shares. Those of its heading count half."""
         return self.weight(keys & own) + (self.weight(keys & topic.keys - own) / 2 if topic else 0)
 
     def closest(self, keys: frozenset[str], count: int) -> list[int]:
@@ -104,5 +104,5 @@ class EvidenceIndex:
         return word.key in self.known or (word.kind != "word" and self._spells(word))
 
     def _spells(self, word: Word) -> bool:
-        """Also as part of something longer, as `limit` stands in `page.limit`."""
+        """Whether the passages spell the word, even within a longer one, as `limit` stands in `page.limit`."""
         return bool(re.search(rf"(?<![\w-])(?<!\d[.,]){re.escape(word.text.lower())}s?(?![\w-]|[.,]\d)", self.spelling))

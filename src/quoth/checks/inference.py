@@ -27,7 +27,10 @@ _loading = threading.Lock()
 
 @dataclass(frozen=True)
 class Signs:
-    """Each is between about -1 and 1. The context resolves pronouns; the closest sentence shows one changed word."""
+    """A claim's features, each between about -1 and 1.
+
+    The context resolves pronouns; the closest sentence shows one changed word.
+    """
 
     context_entails: float
     context_contradicts: float
@@ -40,7 +43,7 @@ class Signs:
 
     @property
     def unsupported(self) -> float:
-        """The probability of that, by a logistic regression that training/fit_claims.py fits."""
+        """The probability that the claim is unsupported, by the regression that training/fit_claims.py fits."""
         weights = load_json("claim_weights.json")
         return 1 / (1 + exp(-weights["bias"] - sum(weights[name] * value for name, value in asdict(self).items())))
 
@@ -80,7 +83,7 @@ def _judged(pairs: Sequence[tuple[str, str]], models_dir: Path | None) -> list[I
 def infer(
     claims: Sequence[Statement], evidence: EvidenceIndex, models_dir: Path | None, longest: int = WIDE
 ) -> list[Signs]:
-    """The evidence must have a sentence."""
+    """The features of each claim. The evidence must have a sentence."""
     premises = [
         (evidence.context(claim.keys, longest), evidence.sentences[evidence.source(claim.keys)].prose)
         for claim in claims

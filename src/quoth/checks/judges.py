@@ -15,8 +15,8 @@ from quoth.config.writing import JudgeSettings
 from quoth.core.answer import CheckResult
 from quoth.core.prompts import Prompts, as_data
 from quoth.core.strings import Strings
-from quoth.markup.lines import lines
 from quoth.markup.rebuild import strip_links
+from quoth.markup.statements import lines
 from quoth.models.chat import ChatProvider, Message, ModelError, Request, ask_json
 
 LONGEST_NOTE = 400

@@ -8,7 +8,7 @@ from textwrap import dedent
 from quoth.checks.designations import BRACKETED, respelled
 from quoth.language.detection import is_english
 from quoth.language.words import read
-from quoth.markup.lines import Line, code_blocks, lines
+from quoth.markup.statements import Line, code_blocks, lines
 
 _FIGURE = re.compile(r"(?:(?<![^\s(=:])-)?\d+(?:[.,]\d+)*")
 _GROUPED = re.compile(r"-?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
@@ -58,7 +58,7 @@ def _normal(text: str) -> str:
 
 
 def _stands(literal: str, text: str, ending: str = "") -> bool:
-    """Not as the start or end of a longer name: --force is not in --force-all."""
+    """Whether the text has the literal, and not as part of a longer name: --force is not in --force-all."""
     flag = literal.startswith("-")
     before = r"(?<![\w-])" if flag else r"(?<!\w)" if re.match(r"\w", literal, re.ASCII) else ""
     after = r"(?!-?\w)" if flag else r"(?!\w)" if re.match(r"\w", literal[-1:], re.ASCII) else ""
@@ -91,7 +91,7 @@ def _quotations(line: Line) -> Iterator[str]:
 
 
 def is_verbatim(code: str, passages: Sequence[str]) -> bool:
-    """Whole lines in a row from one code block, or one span of inline code. Only their margin may differ."""
+    """Whether code is whole lines in a row of one code block, or one span of inline code, at any margin."""
     wanted = _code_lines(code)
     for passage in passages:
         for block in [*code_blocks(passage), *(span for line in lines(passage) for span in line.code)]:

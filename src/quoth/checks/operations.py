@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from quoth.core.section import Section
-from quoth.markup.lines import code_blocks, lines
+from quoth.markup.statements import code_blocks, lines
 
 _METHOD = r"(?:GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS|TRACE)"
 _ADDRESS = r"(?:https?://[^\s/\"']*|\$\{?\w+\}?)?(/[^\s\"'`?,;)|]*)"
@@ -54,7 +54,7 @@ def _requests(text: str) -> Iterator[tuple[str, str]]:
 
 
 def _fits(path: str, template: str, bases: set[str]) -> bool:
-    """A placeholder may be filled in, and the base path may come first."""
+    """Whether a path is the template's. A placeholder may be filled in, and the base path may come first."""
     pattern = "[^/]+".join(map(re.escape, re.split(r"\{[^{}]*\}", template.rstrip("/"))))
     return any(re.fullmatch(pattern, path.removeprefix(base).rstrip("/")) for base in bases)
 

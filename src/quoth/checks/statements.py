@@ -6,16 +6,18 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 
 from quoth.core.resources import load_json
+from quoth.language.sentences import sentences
 from quoth.language.terms import words
 from quoth.language.words import Phrases, Word, expand_contractions, key_set, keys_of, read, substitute, units
-from quoth.markup.blocks import blocks, plain, sentences
+from quoth.markup.blocks import plain
+from quoth.markup.statements import read as read_lines
 
 _DATA = load_json("claims.json")
 _ASIDE = re.compile("|".join(_DATA["asides"]))
 _CITATION = re.compile(r"(`[^`\n]*`)| ?\[\^?\d{1,3}(?:[,–-] ?\d{1,3})*\](?:\([^()\s]*\))?")
 _LINE_MARK = re.compile(r"^[\s>]{0,40}(?:#{1,6}|\d{1,3}[.)]|[-*+•])\s", re.MULTILINE)
 _ITEM_NUMBER = re.compile(r"(?<!\S)(\d{1,2})[.)]\s+(?=\D)")
-_SHORT_HEADING = re.compile(r"^ {0,3}#{1,6} [^\d\n]{0,50}$", re.MULTILINE)
+_LABEL = re.compile(r"[^\d\n]{0,50}")
 _CODE = re.compile(r"(`[^`\n]+`)")
 _TURN = re.compile(r"[,;] (?:but|however|though|although|and)\b,?|; ")
 _CLAUSE_WORDS = frozenset({"and", "but", "while", "whereas", "so", "because"})
@@ -82,36 +84,24 @@ def _clean(markdown: str) -> str:
     return plain(_CODE.sub(lambda match: f"`\0{match[1][1:-1]}\0`", markdown)).replace("\0", "`")
 
 
-def _cells(row: str) -> list[str]:
-    return [cell.strip() for cell in row.split("\n")[0].strip(" |").split("|")]
-
-
 def _sentences(markdown: str, *, evidence: bool) -> Iterator[str]:
-    markdown = markdown.replace("\r\n", "\n").removeprefix("\ufeff")
-    header: list[str] = []
-    for kind, start, end in blocks(markdown):
-        text = markdown[start:end]
-        if kind == "header":
-            header = _cells(text)
-        elif kind == "row":
+    for line in read_lines(markdown):
+        if line.kind == "row":
             # A cell of the evidence means little without its column's name; an answer names columns as it likes.
-            named = (f"{name}: {cell}" for name, cell in zip(header, _cells(text), strict=False))
-            yield ", ".join(named if evidence else _cells(text))
-        elif kind == "code":
-            yield from text.split("\n")[1:] if evidence else ()
-        else:
-            if not evidence:
-                text = _SHORT_HEADING.sub("", text)
-            for item in _items(text):
-                yield from sentences(item)
+            named = (f"{name.content}: {cell.content}" for name, cell in zip(line.header, line.cells, strict=True))
+            yield ", ".join(named).removeprefix(": ") if evidence else line.markdown
+        elif line.kind == "fence":
+            yield from line.markdown.split("\n") if evidence else ()
+        elif line.kind != "header" and (evidence or line.kind != "heading" or not _LABEL.fullmatch(line.markdown)):
+            yield from (sentence for item in _items(line.markdown) for sentence in sentences(item))
 
 
 def _items(paragraph: str) -> list[str]:
-    """Models also run lists into a paragraph, as "1. this 2. that"."""
+    """The items of a paragraph that a list was run into, as in "1. this 2. that"."""
     numbers = set(map(int, _ITEM_NUMBER.findall(paragraph)))
     if {1, 2} <= numbers:
         paragraph = _ITEM_NUMBER.sub(lambda mark: "\n- " if int(mark[1]) - 1 in numbers | {0} else mark[0], paragraph)
-    return [part for item in _LINE_MARK.split(paragraph) for part in re.split(r"(?<=:)\n", item)]
+    return [part for item in _LINE_MARK.split(paragraph) for part in re.split(r"(?<=:)\n|\n\s*\n", item)]
 
 
 def evidence_in(passages: Sequence[str]) -> list[Statement]:
@@ -142,7 +132,7 @@ def _is_aside(text: str) -> bool:
 
 
 def _without_asides(sentence: str) -> str:
-    """A hedge or a pleasantry claims nothing, but what follows its "but" does."""
+    """Drops a hedge or a pleasantry, which claims nothing, and keeps what follows its "but"."""
     while True:
         first, *rest = _TURN.split(sentence, maxsplit=1)
         if not _is_aside(first):
@@ -151,7 +141,7 @@ def _without_asides(sentence: str) -> str:
 
 
 def _leads_in(claim: Statement) -> bool:
-    """A question to the reader, or the words before a list or code, with no value or negation in them."""
+    """Whether it is a question to the reader, or the words before a list or code, with no value or negation."""
     # In "You have two options:" the number counts what follows.
     counting = claim.text.endswith(":") and not any(word.key in units() for word in claim.words)
     values = (word for word in claim.words if not (counting and word.text.lower() in _COUNTS))

@@ -30,8 +30,10 @@ def words(text: str) -> list[str]:
 
 
 def stem(word: str) -> str:
-    if not word.isascii():
-        return word[:FOREIGN_STEM]
+    return english_stem(word) if word.isascii() else word[:FOREIGN_STEM]
+
+
+def english_stem(word: str) -> str:
     with _stemmer_lock:
         return str(_stemmer.stemWord(word))
 

@@ -1,19 +1,12 @@
 """The tokeniser of prose: words, quotations and marks, each with its place in the text."""
 
 import re
+from functools import cache
 from typing import Literal, NamedTuple
 
 UNSPACED = "\u0e00-\u0eff\u3040-\u9fff"
 """The scripts that put no spaces between words, as the inside of a character class."""
-QUOTED = re.compile(r"""(?<!\w)(?:"[^"\n]{1,200}"|“[^”\n]{1,200}”|`[^`\n]{1,200}`|['‘][^'’\n]{1,200}['’])(?!\w)""")
-
-_LETTER = rf"[^\W{UNSPACED}]"
-_TOKEN = re.compile(
-    rf"""(?P<quoted>{QUOTED.pattern})
-    |(?P<word>(?:(?<!\w)[\#@/])?{_LETTER}+(?:(?:[-./@:+]|://|::){_LETTER}+)*|[{UNSPACED}])(?:['’](?P<clitic>\w+))?
-    |(?P<mark>```|\.\.\.|[?.!,:;"\n。？！\U0001f300-\U0001faff])""",
-    re.VERBOSE,
-)
+_QUOTED = r"""(?<!\w)(?:"[^"\n]{1,200}"|“[^”\n]{1,200}”|`[^`\n]{1,200}`|['‘][^'’\n]{1,200}['’])(?!\w)"""
 _SENTENCE_ENDS = frozenset({".", "?", "!", "...", "。", "？", "！"})
 _NAME_BREAK = re.compile(r"[\W_]+|(?<=[a-z0-9])(?=[A-Z])")
 
@@ -44,10 +37,24 @@ class Token(NamedTuple):
         return self.kind == "word" and bool(re.search(r"[\d/#@]", self.text))
 
 
-def tokenize(text: str) -> list[Token]:
-    """The tokens of a message. A path, address or hyphenated word is one; so is each letter of an unspaced script."""
+@cache
+def _pattern(split_unspaced: bool) -> re.Pattern[str]:
+    letter = rf"[^\W{UNSPACED}]" if split_unspaced else r"\w"
+    return re.compile(
+        rf"""(?P<quoted>{_QUOTED})
+        |(?P<word>(?:(?<!\w)[\#@/])?{letter}+(?:(?:[-./@:+]|://|::){letter}+)*|[{UNSPACED}])(?:['’](?P<clitic>\w+))?
+        |(?P<mark>```|\.\.\.|[?.!,:;"\n。？！\U0001f300-\U0001faff])""",
+        re.VERBOSE,
+    )
+
+
+def tokenize(text: str, *, split_unspaced: bool = True) -> list[Token]:
+    """The tokens of a message. A path, address or hyphenated word is one; so is each letter of an unspaced script.
+
+    Without `split_unspaced` a run of such letters stays whole, as a name must.
+    """
     tokens, opens = [], True
-    for match in _TOKEN.finditer(text):
+    for match in _pattern(split_unspaced).finditer(text):
         if quoted := match["quoted"]:
             token = Token(quoted[1:-1], "code" if quoted[0] == "`" else "quoted", *match.span(), "", opens)
         elif word := match["word"]:

@@ -10,6 +10,7 @@ from typing import Literal
 
 from quoth.core.resources import load_json
 from quoth.language.terms import stem
+from quoth.language.units import NUMBER_WORDS, PROSE_UNITS, SCALE_WORDS
 
 Kind = Literal["number", "identifier", "name", "word", "function", "negator", "mark"]
 Phrases = Mapping[tuple[str, ...], str]
@@ -19,6 +20,7 @@ _DATA = load_json("wording.json")
 _FUNCTION_WORDS = frozenset(_DATA["function_words"].split())
 _NEGATORS = frozenset(_DATA["negators"].split())
 _PREFIXES = frozenset(_DATA["negating_prefixes"].split())
+_NUMBERS = NUMBER_WORDS | _DATA["counting_words"]
 _ENDINGS = {"n't": " not", "'re": " are", "'ve": " have", "'ll": " will", "'d": " would", "'m": " am"}
 _CONTRACTION = re.compile(rf"\b(?:{'|'.join(_DATA['contractions'])})\b|\B(?:n't)\b|\b'(?:re|ve|ll|d|m)\b", re.I)
 _IS = re.compile(r"\b(it|that|what|there|here|who|where|when|how|he|she)'s\b", re.I)
@@ -60,8 +62,8 @@ def _word(text: str, opens_sentence: bool) -> Word:
     lower = text.lower()
     if lower in _NEGATORS:
         return Word(text, lower, "negator")
-    if lower in _DATA["numbers"]:
-        return _number(text, _DATA["numbers"][lower])
+    if lower in _NUMBERS:
+        return _number(text, _NUMBERS[lower])
     if _CODE_LIKE.search(text):
         return Word(text, lower, "identifier")
     capital = text != lower and (not opens_sentence or text[1:] != lower[1:])
@@ -94,11 +96,11 @@ def _split(text: str) -> Iterator[Word]:
 
 
 def _join_numbers(words: Iterable[Word]) -> list[Word]:
-    """Twenty five and 2 million are one number each."""
+    """Makes one number of "twenty five", and of "2 million"."""
     joined: list[Word] = []
     for word in words:
         last = joined[-1] if joined and joined[-1].kind == "number" else None
-        if last and (scale := _DATA["scales"].get(word.text.lower())) and len(last.key) < 20:
+        if last and (scale := SCALE_WORDS.get(word.text.lower())) and len(last.key) < 20:
             joined[-1] = _number(f"{last.text} {word.text}", Decimal(last.key) * scale)
         elif last and last.text.endswith("ty") and word.text.isalpha() and word.kind == "number" and len(word.key) == 1:
             joined[-1] = _number(f"{last.text} {word.text}", Decimal(last.key) + Decimal(word.key))
@@ -108,13 +110,13 @@ def _join_numbers(words: Iterable[Word]) -> list[Word]:
 
 
 def phrase_at(words: Sequence[Word], start: int, phrases: Phrases) -> tuple[int, str] | None:
-    """The length and the meaning of the longest listed phrase that begins here."""
+    """The length and the key of the longest listed phrase that begins here."""
     keys = tuple(word.key for word in words[start : start + LONGEST_PHRASE])
     return next(((size, phrases[keys[:size]]) for size in range(len(keys), 0, -1) if keys[:size] in phrases), None)
 
 
 def substitute(words: Sequence[Word], phrases: Phrases) -> list[Word]:
-    """Each listed phrase becomes one word, or goes if its meaning is empty."""
+    """Replaces each listed phrase with one word, or drops it if its key is empty."""
     result, start = [], 0
     while start < len(words):
         first = words[start]
@@ -133,6 +135,7 @@ def _synonyms() -> Phrases:
 
 
 def read(text: str) -> list[Word]:
+    """The words of a text, with contractions expanded, numbers joined and synonyms under one key."""
     return substitute(_join_numbers(_split(text)), _synonyms())
 
 
@@ -167,7 +170,7 @@ def _roots(text: str) -> tuple[str, frozenset[str]]:
 
 
 def opposed(one: Word, other: Word) -> bool:
-    """Listed opposites, or a word and itself under a negating prefix."""
+    """Whether they are listed opposites, or a word and itself under a negating prefix."""
     if one.key in sides() and other.key in sides()[one.key][1]:
         return True
     (first, first_roots), (second, second_roots) = _roots(one.text), _roots(other.text)
@@ -176,5 +179,8 @@ def opposed(one: Word, other: Word) -> bool:
 
 @cache
 def units() -> Mapping[str, tuple[str, Decimal]]:
-    """What each unit measures, and its size."""
-    return {keys_of(unit)[0]: (measure, Decimal(str(size))) for unit, (measure, size) in _DATA["units"].items()}
+    """What each unit measures, and its size. Currencies don't convert, nor do bytes: a kB may be 1,000 or 1,024."""
+    return {
+        keys_of(name)[0]: (name, Decimal(1)) if family in ("bytes", "money") else (family, Decimal(str(size)))
+        for name, (family, size) in PROSE_UNITS.items()
+    }

@@ -1,7 +1,6 @@
-"""Where Markdown may be cut: between blocks, list items, table rows and sentences."""
+"""Where Markdown may be cut: between blocks, list items and table rows."""
 
 import re
-from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 Kind = Literal["prose", "code", "header", "row"]
@@ -9,8 +8,6 @@ Kind = Literal["prose", "code", "header", "row"]
 _FENCE = re.compile(r"[ >]*(?:(?:[-*+]|\d{1,9}[.)]) +)?(`{3,}(?=[^`]*$)|~{3,})")
 _ITEM = re.compile(r" *(?:[-*+]|\d{1,9}[.)]) ")
 _RULE_ROW = re.compile(r"(?=.*\|)(?=.*-)[ |:-]+$")
-_SENTENCE_END = re.compile(r"`[^`\n]*`|\[[^\[\]]*\]\([^()\s]*\)|([.!?][\"'”’)*_]{0,3}\s+(?![a-z\s])|[。！？]\s*)")
-_ABBREVIATION = re.compile(r"(?:\b(?:e\\?\.g|i\\?\.e|vs|cf|etc|Mr|Mrs|Ms|Dr|No|St|[A-Z])|^\s*\d{1,3})\\?$")
 _LINK = re.compile(r"!?\[((?:[^\[\]\\]|\\.){0,999})\]\((?:[^()\s]|\([^()\s]*\))*(?: \"[^\"\n]*\")?\)")
 _MARKUP = re.compile(r"`+([^`\n]*)`+|\\([!-/:-@\[-`{-~])|\*+(?=\S)|(?<=\S)\*+")
 _MARKUP_LINE = re.compile(r"^[ >]*(?:```|~~~).*|^[ |:-]{3,}$|^ *(?:>[ >]*|[-*+] )", re.MULTILINE)
@@ -49,21 +46,6 @@ def blocks(markdown: str) -> list[Block]:
             joined = True
         start = end + 1
     return found
-
-
-def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
-    """Never cuts inside inline code or a link."""
-    start = 0
-    for match in _SENTENCE_END.finditer(text):
-        if match[1] and not _ABBREVIATION.search(text[max(start, match.start() - 8) : match.start()]):
-            yield start, match.start() + len(match[1].rstrip())
-            start = match.end()
-    if text[start:].strip():
-        yield start, len(text.rstrip())
-
-
-def sentences(text: str) -> list[str]:
-    return [text[start:end].strip() for start, end in sentence_spans(text)]
 
 
 def plain(markdown: str) -> str:

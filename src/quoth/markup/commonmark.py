@@ -32,7 +32,12 @@ def mark(text: str, marks: str) -> str:
     body = text.replace(marks[0], "").replace(marks[1], "")
     if not body.strip():
         return body
-    return " " * body[0].isspace() + marks[0] + body.strip() + marks[1] + " " * body[-1].isspace()
+    return _spaced_as(body, marks[0] + body.strip() + marks[1])
+
+
+def _spaced_as(text: str, written: str) -> str:
+    """`written`, with a space at each end where `text` has one."""
+    return (" " if text[0].isspace() else "") + written + (" " if text[-1].isspace() else "")
 
 
 def finish(text: str) -> str:
@@ -60,13 +65,14 @@ def _is_sign(character: str) -> bool:
     return unicodedata.category(character)[0] in "PSC"
 
 
-def _ticks(text: str, least: int) -> str:
+def ticks(text: str, least: int) -> str:
+    """A run of backticks longer than any in `text`."""
     return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])
 
 
 def code(text: str) -> str:
-    pad = " " * ("`" in (text[:1], text[-1:]))
-    return f"{_ticks(text, 1)}{pad}{text}{pad}{_ticks(text, 1)}" if text.strip() else text
+    pad = " " if "`" in (text[:1], text[-1:]) else ""
+    return f"{ticks(text, 1)}{pad}{text}{pad}{ticks(text, 1)}" if text.strip() else text
 
 
 def bold(text: str) -> str:
@@ -84,14 +90,14 @@ def link(text: str, url: str) -> str:
     if body.count("[") != body.count("]"):
         body = re.sub(r"(\x05[^\x05\x06]*\x06|`[^`]*`|\\.)|[\[\]]", lambda match: match[1] or "\\" + match[0], body)
     target = re.sub(r"[ ()<>\\|`\n\t]", lambda match: f"%{ord(match[0]):02X}", url)
-    return " " * text[0].isspace() + f"[{body}]({target})" + " " * text[-1].isspace()
+    return _spaced_as(text, f"[{body}]({target})")
 
 
 def fence(text: str, language: str = "") -> str:
     text = text.rstrip()
     text = text[text.rfind("\n", 0, len(text) - len(text.lstrip())) + 1 :]
     language = language if re.fullmatch(r"[\w+#.-]+", language) else ""
-    return f"{_ticks(text, 3)}{language}\n{text}\n{_ticks(text, 3)}" if text else ""
+    return f"{ticks(text, 3)}{language}\n{text}\n{ticks(text, 3)}" if text else ""
 
 
 def quotation(blocks: Sequence[str]) -> str:
@@ -109,7 +115,7 @@ def listing(items: Sequence[tuple[str, Sequence[str]]]) -> str:
 
 
 def pipe_table(rows: Sequence[Sequence[str]]) -> str:
-    """The first row is the header."""
+    """A table whose first row is its header."""
     if not any(any(row) for row in rows):
         return ""
     width = max(map(len, rows))

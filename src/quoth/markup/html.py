@@ -41,9 +41,13 @@ def to_html(markdown: str) -> str:
 
 def escape(text: str) -> str:
     """`text` on one line, with nothing that Markdown would read as inline markup."""
-    return _SPECIAL.sub(r"\\\g<0>", " ".join(text.split()))
+    return escape_inline(" ".join(text.split()))
+
+
+def escape_inline(text: str) -> str:
+    return _SPECIAL.sub(r"\\\g<0>", text)
 
 
 def link(label: str, url: str) -> str:
-    """With no address, the label alone."""
+    """A Markdown link, or the label alone if there is no address."""
     return f"[{escape(label)}]({quote(url, safe='%/:?#@!$&+,;=~')})" if url else escape(label)

@@ -7,10 +7,12 @@ a renderer that allows raw HTML or links bare addresses finds neither.
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
-from quoth.markup.html import parser
+from quoth.markup.commonmark import pipe_table, ticks
+from quoth.markup.html import escape_inline, parser
 
 if TYPE_CHECKING:
     from markdown_it.token import Token
@@ -22,7 +24,6 @@ ADDRESS = re.compile(
     re.IGNORECASE,
 )
 _HIDDEN = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u200b\u202a-\u202e\u2060-\u2069\ufeff\U000e0000-\U000e007f]")
-_SPECIAL = re.compile(r"[\\`*\[\]<>|~&]|(?<![^\W_])_|_(?![^\W_])")
 _LINE_START = re.compile(r"^ *(\d{1,9}(?=[.)](?: |$))|(?=[-+#=:]|~~~))", re.MULTILINE)
 _EMPHASIS = {"strong": "**", "em": "*", "s": "~~"}
 _LANGUAGE = re.compile(r"[A-Za-z][\w+#-]{0,19}(?!\S)", re.ASCII)
@@ -58,7 +59,8 @@ def _blocks(tokens: Iterator["Token"], rules: RebuildRules) -> list[str]:
         elif token.type in ("fence", "code_block"):
             found += [rules.caption(token.content), _fenced(token)]
         elif token.type == "table_open":
-            found.append(_table(tokens, rules))
+            rows = [[_inline(cell.children or [], rules) for cell in row] for row in table_rows(tokens)]
+            found.append(pipe_table(rows))
         elif token.nesting > 0:
             found.append(_container(token, _blocks(tokens, rules)))
     return [block for block in found if block]
@@ -79,25 +81,19 @@ def _container(token: "Token", inner: Sequence[str]) -> str:
 def _fenced(token: "Token") -> str:
     code = _HIDDEN.sub("", token.content).rstrip("\n")
     language = _LANGUAGE.match(token.info.strip())
-    fence = _ticks(code, 3)
+    fence = ticks(code, 3)
     return f"{fence}{language[0] if language else ''}\n{code}\n{fence}"
 
 
-def _ticks(code: str, least: int) -> str:
-    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", code))])
-
-
-def _table(tokens: Iterator["Token"], rules: RebuildRules) -> str:
-    rows: list[list[str]] = []
-    for token in tokens:
-        if token.type == "table_close":
-            break
+def table_rows(tokens: Iterator["Token"]) -> list[tuple["Token", ...]]:
+    """The cells of each row, read up to the end of the present table."""
+    rows: list[tuple[Token, ...]] = []
+    for token in takewhile(lambda token: token.type != "table_close", tokens):
         if token.type == "tr_open":
-            rows.append([])
+            rows.append(())
         elif token.type == "inline":
-            rows[-1].append(re.sub(r"(?<!\\)\|", r"\\|", _inline(token.children or [], rules)))
-    rows.insert(1, ["---"] * len(rows[0]))
-    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+            rows[-1] += (token,)
+    return rows
 
 
 @dataclass(frozen=True)
@@ -150,7 +146,7 @@ def _linked(label: str, target: str) -> _Piece:
 
 
 def _merged(pieces: Iterator[_Piece]) -> list[_Piece]:
-    """Text that a dropped link had parted is read as one, since it will be shown as one."""
+    """Joins text that a dropped link had parted, since it will be shown as one."""
     merged: list[_Piece] = []
     for piece in pieces:
         if merged and piece.kind == merged[-1].kind == "text":
@@ -176,7 +172,7 @@ def _split(text: str, rules: RebuildRules) -> list[_Piece]:
 
 
 def _uncited(piece: _Piece) -> _Piece:
-    """What is left of "[[9]7]" must not pass for a citation."""
+    """Puts what looks like a citation in round brackets, since what is left of "[[9]7]" must not pass for one."""
     return _Piece(CITATION.sub(r"(\1)", piece.text)) if piece.kind == "text" else piece
 
 
@@ -199,10 +195,11 @@ def _addresses(piece: _Piece, rules: RebuildRules) -> Iterator[_Piece]:
 def _joined(written: str, piece: _Piece) -> str:
     """Keeps two harmless neighbours from making markup together, as "!" and a link would make an image."""
     if piece.kind == "code":
-        ticks, pad = _ticks(piece.text, 1), " " * ("`" in piece.text)
-        return f"{written}{' ' * written.endswith('`')}{ticks}{pad}{piece.text}{pad}{ticks}"
+        fence, pad = ticks(piece.text, 1), " " if "`" in piece.text else ""
+        gap = " " if written.endswith("`") else ""
+        return f"{written}{gap}{fence}{pad}{piece.text}{pad}{fence}"
     if piece.kind == "markup":
         bang = written.endswith("!") and piece.text.startswith("[")
         return (f"{written[:-1]}\\!" if bang else written) + piece.text
     after_bracket = written.endswith("]") and piece.text.startswith(("(", ":"))
-    return written + "\\" * after_bracket + _SPECIAL.sub(r"\\\g<0>", piece.text)
+    return written + ("\\" if after_bracket else "") + escape_inline(piece.text)

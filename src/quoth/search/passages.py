@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from quoth.core.section import Section
-from quoth.markup.blocks import Block, blocks, plain, sentence_spans
+from quoth.language.sentences import sentence_spans
+from quoth.markup.blocks import Block, blocks, plain
 
 PASSAGE_CHARS = 900
 LONG_PARAGRAPH = 600

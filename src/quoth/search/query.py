@@ -23,7 +23,7 @@ class Query:
     context: str
     """The conversation or selection that the question leans on."""
     weights: Mapping[str, float]
-    """The say of each term, from 0 to 1."""
+    """The weight of each term, from 0 to 1."""
     names: frozenset[str]
     """The terms of names, numbers and identifiers, for which the docs can have no other word."""
     english: bool
@@ -35,15 +35,16 @@ class Query:
 
 def make_query(text: str, context: str, context_weight: float) -> Query:
     context = context[-CONTEXT_CHARS:]
-    says = dict.fromkeys(terms(text), 1.0)
-    says |= {term: context_weight for term in terms(context) if term not in says}
+    base = dict.fromkeys(terms(text), 1.0)
+    base |= {term: context_weight for term in terms(context) if term not in base}
     weights = {
-        term: say * (LIGHT_WEIGHT if term in LIGHT_TERMS else 1) for term, say in islice(says.items(), MOST_TERMS)
+        term: full * (LIGHT_WEIGHT if term in LIGHT_TERMS else 1) for term, full in islice(base.items(), MOST_TERMS)
     }
     return Query(text, context, weights, frozenset(_names(text)), is_english(f"{context} {text}"))
 
 
 def _names(text: str) -> Iterator[str]:
+    """The terms of names and identifiers. The browser's engine/query.js must find the same ones."""
     for before, chunk in pairwise([".", *text.split()]):
         if _NAME.search(chunk[1:] if before[-1] in ".?!:" and chunk[0].isupper() else chunk):
             yield from terms(chunk)

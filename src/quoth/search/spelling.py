@@ -23,7 +23,7 @@ class Speller:
         self._words, self._lexicon = reader.lines("words"), lexicon
 
     def correct(self, question: str, is_word: Callable[[str], bool]) -> str:
-        """Leaves real words, names and identifiers alone: that the docs lack one says that they don't cover it."""
+        """The question with typos corrected. Real words, names and identifiers stay: the docs may not cover them."""
         tried = 0
 
         def corrected(match: re.Match[str]) -> str:

@@ -84,7 +84,7 @@ def _agreeing(earlier: str, new: str) -> tuple[NormalQuestion, NormalQuestion] |
 
 
 def _same_language(earlier: str, new: str) -> bool:
-    """Outside English the rules know no negation or period, so only the same words will do."""
+    """Whether both are English, or have the same words: the rules know no other language's negation or periods."""
     one, other = set(words(earlier)), set(words(new))
     if not (is_english(earlier) and is_english(new)):
         return words(earlier) == words(new)
@@ -99,7 +99,7 @@ def _values(question: NormalQuestion) -> Counter[str]:
 
 
 def _own_words(question: NormalQuestion, other: NormalQuestion) -> list[Word]:
-    """Those that the other question lacks."""
+    """The words that the other question lacks."""
     spare = Counter(term.word.key for term in other.terms)
     own = []
     for word in (term.word for term in question.terms if term.word.kind != "negator"):
@@ -125,12 +125,12 @@ def _derived(word: Word, twin: Word) -> bool:
 
 
 def _interchangeable(word: Word, other: Word) -> bool:
-    """Encoders can't be trusted with grammar words, or to tell open from reopen."""
+    """Whether encoders may compare the two. They can't be trusted with grammar words, or with open and reopen."""
     return word.kind == other.kind == "word" and word.key not in other.key and other.key not in word.key
 
 
 def _same_time(one: NormalQuestion, other: NormalQuestion) -> bool:
-    """Tense tells two questions apart unless they name the period."""
+    """Whether the tenses agree, or a named period makes them immaterial."""
     dated = any(_is_period(term.word) for term in one.terms)
     return dated or {one.tense, other.tense} != {"past", "present"}
 
@@ -172,7 +172,7 @@ def _vocabulary(models_dir: Path | None) -> frozenset[str]:
 
 
 def _is_slip(word: Word, other: Word) -> bool:
-    """Two letters exchanged, or one left out, inside a word. A changed letter too often gives another word."""
+    """Whether two inner letters are exchanged, or one is left out. A changed letter often gives another word."""
     short, long = sorted((word.text.lower(), other.text.lower()), key=len)
     if not (word.kind == other.kind == "word" and len(short) >= 5 and OSA.distance(short, long) == 1):
         return False
@@ -227,7 +227,7 @@ def _negated(question: NormalQuestion) -> list[str]:
 
 
 def _same_order(one: NormalQuestion, other: NormalQuestion) -> bool:
-    """A whole phrase may move with its preposition, and a period anywhere. Other words must keep their order."""
+    """Whether the words keep their order. A whole phrase may move with its preposition, and a period anywhere."""
     known = lexicon()
     if {term.role for term in one.terms} & known.directed != {term.role for term in other.terms} & known.directed:
         return False
@@ -242,7 +242,7 @@ def _same_order(one: NormalQuestion, other: NormalQuestion) -> bool:
 
 
 def _may_move(term: Term, twin: Term, one: NormalQuestion, other: NormalQuestion) -> bool:
-    """A period, or the participle of "delayed orders" and "orders delayed"."""
+    """Whether it is a period, or the participle of "delayed orders" and "orders delayed"."""
     leads = term is one.terms[0] or twin is other.terms[0]
     participle = leads and one.form in ("what", "count") and term.word.text.endswith("ed")
     return participle or _is_period(term.word)
@@ -253,7 +253,7 @@ def _is_period(word: Word) -> bool:
 
 
 def _splits_a_phrase(one: NormalQuestion, other: NormalQuestion) -> bool:
-    """As "guests in a private channel" is split by "private guests in a channel"."""
+    """Whether a word leaves its phrase, as in "guests in a private channel" and "private guests in a channel"."""
     return any(
         first.role == second.role == second_twin.role not in ("", "is", first_twin.role)
         for (first, first_twin, _), (second, second_twin, _) in pairwise(_shared(one, other))

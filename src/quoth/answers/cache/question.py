@@ -87,7 +87,7 @@ def _tense(words: Sequence[Word]) -> str:
 
 
 def _form(words: list[Word]) -> tuple[str, list[Word]]:
-    """The asking phrase opens the question or follows a comma. Bare keywords ask what."""
+    """The kind of question, and its words without the asking phrase, which opens it or follows a comma."""
     keys = [word.key for word in words]
     if keys[:2] == ["what", "does"] and keys[-1] == "mean":
         return "what", words[2:-1]
@@ -105,7 +105,7 @@ def _is_inflected(word: Word) -> bool:
 
 
 def _amounts_first(words: Sequence[Word]) -> list[Word]:
-    """$5 as 5 dollars."""
+    """Puts an amount before its currency, so that $5 reads as 5 dollars."""
     result = list(words)
     for place in range(len(words) - 1):
         if words[place].text in _CURRENCIES and words[place + 1].kind == "number":

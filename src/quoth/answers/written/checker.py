@@ -1,7 +1,6 @@
 """What the host does to every draft: settles its citations and links, then checks what is left."""
 
 import logging
-import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 from pathlib import Path
@@ -19,18 +18,12 @@ from quoth.core.errors import QuothError, UsageError
 from quoth.core.section import Section
 from quoth.core.strings import Strings
 from quoth.language.detection import is_english
-from quoth.markup.blocks import sentences
 from quoth.markup.html import escape, parser
-from quoth.markup.lines import addresses, code_blocks, lines
 from quoth.markup.rebuild import RebuildRules, rebuild
+from quoth.markup.statements import addresses, by_citations, code_blocks, lines
 from quoth.search.index import Index
 
 log = logging.getLogger(__name__)
-
-LONGEST_LABEL = 5
-"""A heading of more words than this is a claim."""
-_MARKS = re.compile(r"(`+).*?\1|\\.|\[(\d+)\]")
-_AFTER_STOP = re.compile(r"([.!?])((?: ?\[\d+\])+)")
 
 
 class DraftChecker:
@@ -119,13 +112,7 @@ class DraftChecker:
 
     def _claims(self, draft: Draft, encoders: bool) -> Iterator[Claim]:
         """Judges each sentence against the passages that it cites, or if it cites none, against all that are cited."""
-        groups: dict[tuple[int, ...], list[str]] = {}
-        for line in lines(draft.text):
-            if line.place != "heading" or any(len(cell.split()) > LONGEST_LABEL for cell in line.text.split(",")):
-                for sentence in sentences(_AFTER_STOP.sub(r"\2\1", line.markdown)):
-                    own = {int(number) for _, number in _MARKS.findall(sentence) if number}
-                    groups.setdefault(tuple(sorted(own)), []).append(sentence)
-        for numbers, said in groups.items():
+        for numbers, said in by_citations(draft.text).items():
             backing = [passage for at, passage in enumerate(draft.evidence, 1) if at in numbers] or draft.evidence
             answer = "\n\n".join(said)
             checkpoint()

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from quoth.api.query.rows import Row, stems
-from quoth.markup.blocks import sentence_spans
+from quoth.language.sentences import sentence_spans
 
 _CAUSE = re.compile(
     r"(?:\b(?:which|that|this) (?:is|was) )?(?:\b(?:likely|probably|possibly|perhaps|mainly|mostly|largely|partly) )?"

@@ -13,9 +13,9 @@ from quoth.checks.literals import unfounded
 from quoth.checks.protocol import Check, Draft
 from quoth.core.answer import CheckResult
 from quoth.core.strings import Strings
-from quoth.markup.blocks import sentences
-from quoth.markup.lines import lines
+from quoth.language.sentences import sentences
 from quoth.markup.rebuild import RebuildRules, rebuild
+from quoth.markup.statements import lines
 
 _TREND = re.compile(
     r"\b(?:r[io]se[ns]?|rising|gr[eo]w[ns]?|growing|f[ae]ll(?:s|en|ing)?(?! (?:in|under|within|short))|dropp(?:ed|ing)"

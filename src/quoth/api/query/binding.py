@@ -7,30 +7,19 @@ from itertools import pairwise
 
 from quoth.api.client.paging import paging_parameters
 from quoth.api.query.rows import stems
+from quoth.core.resources import load_json
 from quoth.language.terms import STOPWORDS, stem
-from quoth.language.tokens import name_words
+from quoth.language.tokens import name_words, tokenize
 from quoth.sources.api import Field, Operation
 from quoth.sources.api.operation import PLACEHOLDER
 from quoth.sources.api.suppliers import search_parameter
 
 MAX_TOKENS = 120
-_TOKEN = re.compile(
-    r"""(?<!\w)(?:"([^"\n]{1,200})"|“([^”\n]{1,200})”|`([^`\n]{1,200})`|['‘]([^'’\n]{1,200})['’])(?!\w)"""
-    r"|(#?\w+(?:[-./@:+]\w+)*)(['’]\w+)?"
-)
-
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-_ASKING = _words(
-    """please tell show give want know need like get many much see look list display fetch find view check count number
-    total detail details info information currently current right now exist exists available everything named called
-    one ones got ok okay yes thanks use mean try me mine my our all each every also there search"""
-)
-_NEGATIONS = _words("not non no without except excluding never")
-_BEFORE_A_NAME = _words("of in for from on at by about does do did has is named called")
+_WORDS = load_json("binding.json")
+_ASKING = frozenset(_WORDS["asking"].split())
+_NEGATIONS = frozenset(_WORDS["negations"].split())
+_BEFORE_A_NAME = frozenset(_WORDS["before_a_name"].split())
+_IDLE = STOPWORDS | _ASKING
 _LISTED = re.compile(
     r"\b(?:values(?: are)?|one of|either):? ((?:[\w-]+, )*[\w-]+(?:,| or| and|, or|, and) [\w-]+)(?=[.;)]|$)", re.I
 )
@@ -67,7 +56,7 @@ class Binding:
 
 
 def alike(word: str, names: Collection[str]) -> bool:
-    """APIs shorten their nouns, as in org and repo. `names` are stems."""
+    """Whether a word is one of the stems in `names`, or one shortens the other, as org and repo do."""
     own = stem(word)
     return own in names or any(_shortens(name, own) or _shortens(own, name) for name in names)
 
@@ -88,7 +77,7 @@ def missing_from(fields: Mapping[str, Field], arguments: Mapping[str, object]) -
 def read_arguments(
     text: str, operation: Operation, fields: Mapping[str, Field], topic: Collection[str] = ()
 ) -> Binding:
-    """`topic` holds the stems of words that say what is asked for, and so are no values."""
+    """Binds a question's values to parameters. `topic` holds the stems that say what is asked for: no values."""
     reader = _Reader(text, operation, fields, topic)
     reader.read()
     unused = list(reader.unused())
@@ -110,23 +99,22 @@ def read_reply(reply: str, operation: Operation, fields: Mapping[str, Field], na
 def _tokens(text: str, own: Collection[str]) -> list[_Token]:
     tokens: list[_Token] = []
     run_ends = -1
-    for match in list(_TOKEN.finditer(text))[:MAX_TOKENS]:
-        if not (word := match[5]):
-            tokens.append(_Token(next(filter(None, match.groups())), True))
+    for token in [each for each in tokenize(text, split_unspaced=False) if each.kind != "mark"][:MAX_TOKENS]:
+        if token.kind != "word":
+            tokens.append(_Token(token.text, True))
             continue
-        opens = text[: match.start()].rstrip()[-1:] in ("", ".", "?", "!")
-        is_name = word[0].isupper() and not (opens or word == "I" or text.isupper() or alike(word.lower(), own))
-        if is_name and match.start() == run_ends + 1:
+        word = token.text.lstrip("@/")
+        is_name = token.is_capitalised and not (text.isupper() or alike(word.lower(), own))
+        if is_name and token.start == run_ends + 1:
             word = f"{tokens.pop().text} {word}"
-        run_ends = match.end() if is_name else -1
-        is_negation = (match[6] or "")[1:] == "t"
+        run_ends = token.end if is_name else -1
         is_marked = is_name or bool(re.search(r"[\d/@]", word))
-        tokens.append(_Token("not" if is_negation else word, is_marked, (match[6] or "")[1:] == "s"))
+        tokens.append(_Token("not" if token.clitic == "t" else word, is_marked, token.clitic == "s"))
     return tokens
 
 
 def choices_of(field: Field) -> list[str]:
-    """Those of its schema, or else those that its description lists, as in "One of open, closed or all"."""
+    """A field's allowed values: its schema's, or those that its description lists, as in "One of open or all"."""
     if declared := field.schema.get("enum") or field.schema.get("items", {}).get("enum"):
         return [str(each) for each in declared]
     listed = _LISTED.search(re.sub("[`'\"]", "", field.description[:500]))
@@ -161,13 +149,13 @@ class _Reader:
     @property
     def content(self) -> int:
         """How many words say what the question is about."""
-        return sum(token.is_marked or token.word not in STOPWORDS | _ASKING for token in self._tokens)
+        return sum(token.is_marked or token.word not in _IDLE for token in self._tokens)
 
     def unused(self) -> Iterator[_Token]:
         replied = stems(" ".join(each.name for each in self._operation.response if each.name.count(".") <= 1))
         known = naming(self._operation) | replied | stems(" ".join(self._operation.tags))
         for at, token in enumerate(self._tokens):
-            is_idle = token.word in STOPWORDS or token.word in _ASKING or alike(token.word, known)
+            is_idle = token.word in _IDLE or alike(token.word, known)
             is_negated = self._word(at - 1) in _NEGATIONS and token.word not in STOPWORDS
             if at not in self._used and (token.is_marked or token.word in _NEGATIONS or is_negated or not is_idle):
                 yield token
@@ -175,7 +163,7 @@ class _Reader:
     def columns(self) -> list[str]:
         unused, own = list(self.unused()), naming(self._operation) | stems(" ".join(self._operation.tags))
         free = (token for at, token in enumerate(self._tokens) if at not in self._used and token not in unused)
-        return [token.text for token in free if token.word not in STOPWORDS | _ASKING and not alike(token.word, own)]
+        return [token.text for token in free if token.word not in _IDLE and not alike(token.word, own)]
 
     def _open(self) -> list[tuple[str, Field]]:
         return [(name, field) for name, field in self._fields.items() if name not in self.found]
@@ -191,7 +179,7 @@ class _Reader:
         self._used.update(places)
 
     def _pairs(self) -> None:
-        """acme/site fills {owner}/{repo}."""
+        """Fills {owner}/{repo} from acme/site."""
         segments = [PLACEHOLDER.fullmatch(segment) for segment in self._operation.path.split("/")]
         pairs = [(a[1], b[1]) for a, b in pairwise(segments) if a and b and {a[1], b[1]} <= self._fields.keys()]
         slashed = [at for at, token in enumerate(self._tokens) if re.fullmatch(r"[^/\s]+/[^/\s]+", token.text)]
@@ -219,7 +207,7 @@ class _Reader:
         places = [at for at, token in enumerate(self._tokens) if stem(token.word) in wanted and at not in self._used]
         if wanted - naming(self._operation) and wanted == {stem(self._word(at)) for at in places}:
             is_negated = self._word(places[0] - 1) in _NEGATIONS
-            self._take(name, str(not is_negated).lower(), *places, *[places[0] - 1] * is_negated)
+            self._take(name, str(not is_negated).lower(), *places, *([places[0] - 1] if is_negated else []))
 
     def _can_be(self, at: int, field: Field) -> bool:
         if not 0 <= at < len(self._tokens) or at in self._used:
@@ -229,11 +217,11 @@ class _Reader:
             return bool(_NUMBER.fullmatch(token.text))
         if choices_of(field) or (field.location == "path" and "/" in token.text and "path" not in field.name.lower()):
             return False
-        is_idle = token.word in STOPWORDS or token.word in _ASKING or token.word in _NEGATIONS
+        is_idle = token.word in _IDLE or token.word in _NEGATIONS
         return token.is_marked or not (is_idle or alike(token.word, self._topic))
 
     def _beside_its_noun(self, name: str, field: Field, marked_only: bool) -> None:
-        """As in "issue 3", "created by ada", "the label is bug" and "the acme organization"."""
+        """Takes the value beside the parameter's noun: "issue 3", "the label is bug", "the acme organization"."""
         words = [stem(word) for word in name_words(field.name)]
         nouns = {stem(field.name.lower())}
         if field.location == "path":
@@ -254,7 +242,7 @@ class _Reader:
                     return
 
     def _leftovers(self, asked: str) -> None:
-        """A value with no noun beside it goes to the one parameter that could take it."""
+        """Gives a value with no noun beside it to the one parameter that could take it."""
         search = search_parameter(self._operation)
         is_search = "search" in naming(self._operation) or any(token.word == "search" for token in self._tokens)
         wanted = [(name, f) for name, f in self._open() if f.required or (f == search and is_search)]

@@ -18,8 +18,9 @@ from quoth.api.routing.question import read_question
 from quoth.core.answer import Answer, Outcome
 from quoth.core.pending import MissingArgument, ModelQuestion, OperationChoice, Pending
 from quoth.core.strings import Strings
+from quoth.language.sentences import sentences
 from quoth.language.tokens import name_words
-from quoth.markup.blocks import plain, sentences
+from quoth.markup.blocks import plain
 from quoth.sources.api import Field, Operation
 from quoth.understand.turn import Turn
 

@@ -14,7 +14,7 @@ FEW = 4
 """Of a reply with more fields than this, addresses are shown only when asked for."""
 NAMES = ("full_name", "title", "login", "username", "name", "display_name", "label", "subject")
 KEYS = ("number", "id", "key", "code", "sha")
-_TELLING = frozenset(map(stem, ("state", "status", "description", "message", "amount", "total", "count", "date")))
+_INFORMATIVE = frozenset(map(stem, ("state", "status", "description", "message", "amount", "total", "count", "date")))
 
 
 def stems(text: str) -> set[str]:
@@ -26,7 +26,7 @@ def rows_of(result: CallResult) -> list[Row]:
 
 
 def flat(item: Any) -> Row:
-    """Nested objects give dotted names, as `user.login`. A list stays a list, of its items' names."""
+    """An item as one row. Nested objects give dotted names, as `user.login`; a list gives its items' names."""
     return dict(_fields(item, "", 0)) if isinstance(item, Mapping) else {"value": _value(item)}
 
 
@@ -64,7 +64,7 @@ def field_names(rows: Sequence[Row]) -> list[str]:
 
 
 def asked_fields(names: Sequence[str], asked: Collection[str]) -> list[str]:
-    """Those whose own name has words of the question, the most fully named first."""
+    """The fields whose own name has words of the question, the most fully named first."""
     shares = {name: len(stems(name) & set(asked)) / max(1, len(stems(name))) for name in names}
     found = [
         name
@@ -79,7 +79,7 @@ def _is_its_name(name: str) -> bool:
 
 
 def needed_fields(rows: Sequence[Row], asked: Collection[str]) -> list[str]:
-    """What names a row, its state, and what the question names. A few facts that name nothing are needed whole."""
+    """The fields that must be shown: a row's name and state, and those asked for. Of a few bare facts, all."""
     names = field_names(rows)
     filled = [name for name in names if any(written(row.get(name)) for row in rows)]
     naming = [name for kind in (KEYS, NAMES) for name in [each for each in kind if each in filled][:1]]
@@ -89,7 +89,7 @@ def needed_fields(rows: Sequence[Row], asked: Collection[str]) -> list[str]:
 
 
 def best_fields(rows: Sequence[Row], asked: Collection[str]) -> list[str]:
-    """What names a row, what the question names, then what tells the rows apart. Empty fields are left out."""
+    """The filled fields, best first: what names a row, what the question names, then what tells rows apart."""
     values = {name: {written(row.get(name)) for row in rows} for name in field_names(rows)}
     filled = [name for name, found in values.items() if found - {""}]
     key = [name for name in KEYS if name in filled][:1]
@@ -104,7 +104,7 @@ def best_fields(rows: Sequence[Row], asked: Collection[str]) -> list[str]:
         is_repeat = any(values[name] == values[other] for other in label) or name in (*KEYS, *NAMES)
         parent, _, own = name.rpartition(".")
         is_repeat |= own in NAMES and any(f"{parent}.{other}" in filled for other in NAMES[: NAMES.index(own)])
-        return is_address(name), is_repeat, is_same, is_deep, not stems(name.rpartition(".")[2]) & _TELLING
+        return is_address(name), is_repeat, is_same, is_deep, not stems(name.rpartition(".")[2]) & _INFORMATIVE
 
     named = [name for name in asked_fields(filled, asked) if not is_address(name) or stems(name) <= set(asked)]
     lead = [*key, *label] if key != ["id"] else [*label, *key]

@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from quoth.language.tokens import tokenize
+
 MAX_CHARACTERS = 1000
-_QUOTED = re.compile(r"""(?<!\w)(?:"[^"\n]{1,80}"|“[^”\n]{1,80}”|`[^`\n]{1,80}`|['‘][^'’\n]{1,80}['’])(?!\w)""")
-_TOKEN = re.compile(r"[\w#@][\w#@./:-]*(?<![.:])(?:['’]\w+)?|[.?!]")
 _OWN = re.compile(
     r"\b(?:my|mine|our|i|i['’](?:m|ve)|we)\b|(?<!tell )(?<!show )(?<!give )(?<!get )\bme\b", re.IGNORECASE
 )
@@ -38,21 +38,19 @@ class Question:
 
 
 def read_question(text: str, is_known: Callable[[str], bool]) -> Question:
-    """`is_known` tells the description's own words, which stay in the topic whatever their letter case."""
+    """Reads a question for routing. `is_known` tells the API's own words, which are no names even with a capital."""
     text = " ".join(text[:MAX_CHARACTERS].split()).encode(errors="replace").decode()
-    names = [quoted[1:-1] for quoted in _QUOTED.findall(text)]
-    tokens = [re.sub("['’].*", "", token) for token in _TOKEN.findall(_QUOTED.sub(" ", text))]
-    capitals = [
-        token[0].isupper() and token != "I" and at > 0 and tokens[at - 1] not in ".?!" and not text.isupper()
-        for at, token in enumerate(tokens)
-    ]
+    tokens = tokenize(text, split_unspaced=False)
+    names = [token.text for token in tokens if token.kind in ("quoted", "code")]
+    words = [token for token in tokens if token.kind == "word"]
+    capitals = [word.is_capitalised and not text.isupper() for word in words]
     topic, ids = [], []
-    for at, token in enumerate(tokens):
-        in_a_run = capitals[at] and not token.isupper() and any(capitals[at - 1 : at] + capitals[at + 1 : at + 2])
-        if re.search(r"[\d/#@]", token):
-            ids.append(token)
-        elif capitals[at] and not is_known(token.lower()):
-            names.append(token)
-        elif token.lower() not in _FILLER and token not in ".?!" and not (in_a_run and names):
-            topic.append(token)
+    for at, word in enumerate(words):
+        in_a_run = capitals[at] and not word.text.isupper() and any(capitals[at - 1 : at] + capitals[at + 1 : at + 2])
+        if word.is_id:
+            ids.append(word.text)
+        elif capitals[at] and not is_known(word.text.lower()):
+            names.append(word.text)
+        elif word.text.lower() not in _FILLER and not (in_a_run and names):
+            topic.append(word.text)
     return Question(text, " ".join(topic), tuple(names), tuple(ids), bool(_OWN.search(text)))

@@ -16,9 +16,10 @@ from numpy.typing import NDArray
 
 from quoth.api.routing.question import Question
 from quoth.core.resources import cache_folder
+from quoth.language.sentences import sentences
 from quoth.language.terms import STOPWORDS, stem
 from quoth.language.tokens import name_words
-from quoth.markup.blocks import plain, sentences
+from quoth.markup.blocks import plain
 from quoth.sources.api import Operation
 from quoth.sources.api.operation import PLACEHOLDER
 

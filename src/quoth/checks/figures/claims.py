@@ -142,7 +142,7 @@ def _noun(passage: AnnotatedText, number: Number, stop: int) -> list[LocatedWord
 
 
 def _with_header(number: Number, header: AnnotatedText) -> Number:
-    """A header such as "Revenue ($K)" gives its cells their unit."""
+    """The number with the unit and scale that a header such as "Revenue ($K)" gives its cells."""
     marks = " ".join(re.findall(r"\(([^()]*)\)", header.text)).lower()
     found = re.findall(r"[a-z]+", marks)
     unit = PERCENT if "%" in header.text else MONEY if re.search("[$€£]", marks) else None

@@ -68,7 +68,7 @@ def remainders(claim: FigureClaim, scope: Scope, column: Column) -> Iterator[Val
 
 
 def shares(claim: FigureClaim, scope: Scope, column: Column) -> Iterator[Value]:
-    """As fractions."""
+    """The shares and ratios that a claim may state, as fractions."""
     rows, table = scope.rows, scope.table
     part = total(column, rows)
     if part is None:
@@ -94,7 +94,7 @@ def shares(claim: FigureClaim, scope: Scope, column: Column) -> Iterator[Value]:
 
 
 def values_of(claim: FigureClaim, scope: Scope, column: Column, *, named: bool) -> Iterator[Value]:
-    """In the unit that the figure is written in, and with the sign that its wording gives it."""
+    """The values that a claim may state, in its figure's unit and with the sign that its wording gives it."""
     direction, unit = claim.direction, claim.number.unit
     if direction is not None or unit in (TIMES, POINTS) or claim.number.signed:
         yield from changes(claim, scope, column, direction or 0)
@@ -122,7 +122,7 @@ def values_of(claim: FigureClaim, scope: Scope, column: Column, *, named: bool) 
 def _as_written(
     claim: FigureClaim, scope: Scope, column: Column, *, named: bool, stored_change: bool
 ) -> Iterator[Value]:
-    """Words may carry the sign: -4 is "down 4" or "a loss of 4"."""
+    """Levels and combinations, with the sign that the words carry: -4 is "down 4" or "a loss of 4"."""
     plain = [*levels(claim, scope, column), *combinations(claim, scope, column, named=named)]
     for factor in factors(claim, scope.table, column):
         for value in plain:

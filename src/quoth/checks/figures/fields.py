@@ -56,7 +56,7 @@ def score(claim: FigureClaim, column: Column, said: dict[str, float]) -> float:
         total += WEIGHT[dated[0][0]] * (1 if dated[0][1] == 0 else -1) if dated else 0
     unsaid = column.terms - said.keys() - {stem("current"), "this"}
     # "Revenue" alone is not "previous revenue" or "revenue target".
-    return total - 0.3 * bool(unsaid) - 0.3 * bool(unsaid & _QUALIFIERS) if total > 0 else total
+    return total - (0.6 if unsaid & _QUALIFIERS else 0.3) if total > 0 and unsaid else total
 
 
 def _suits(claim: FigureClaim, table: FactTable, column: Column) -> bool:
@@ -149,7 +149,7 @@ class _Naming:
         return free and field.score == 0 and not barred
 
     def _by_unit_alone(self) -> bool:
-        """In "964K objects but only 752 MB", the nearest field that is named has no size."""
+        """Whether only the unit tells the field, as for the second figure of "964K objects but only 752 MB"."""
         return not any(field.column.unit for field in self.best) and self.top < NAMED
 
     def _admits_count(self, table: FactTable) -> bool:

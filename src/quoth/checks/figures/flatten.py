@@ -10,7 +10,8 @@ from urllib.parse import parse_qsl, unquote
 
 from quoth.checks.figures.numbers import number_in
 from quoth.checks.figures.periods import period_of
-from quoth.checks.figures.words import ABSENT, CUES, OPPOSITES, Unit, has, key_words, stem, stems
+from quoth.checks.figures.words import ABSENT, CUES, OPPOSITES, has, key_words, stem, stems
+from quoth.language.units import Unit
 
 MAX_VALUES = 500_000
 MAX_DEPTH = 40
@@ -102,7 +103,7 @@ def _paging(value: Mapping[str, Any], depth: int = 0) -> dict[str, Any]:
 
 
 def _is_count(item: object) -> bool:
-    """Headers give theirs as text."""
+    """Whether a value is a whole number, or the digits of one, as headers give it."""
     return item.isdecimal() and len(item) < 16 if isinstance(item, str) else type(item) is int and abs(item) < 1e100
 
 

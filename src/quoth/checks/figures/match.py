@@ -126,7 +126,7 @@ def _check(
 
 
 def _restated(claim: FigureClaim, others: Sequence[FigureClaim], facts: Facts) -> Iterator[Value]:
-    """In "5,508 votes, 45% of those cast", the share is of the figure in front of it."""
+    """The shares that restate the figure in front of them, as in "5,508 votes, 45% of those cast"."""
     for other in others if claim.number.unit == PERCENT and claim.direction is None else ():
         beside = _APPOSITION.fullmatch(claim.passage.text, other.number.end, claim.number.start)
         if beside and not other.relative and claim.trail[:1] == ("of",) and not claim.nouns & other.nouns:

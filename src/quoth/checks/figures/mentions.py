@@ -82,7 +82,7 @@ def _names(text: str, found: list[LocatedWord], facts: Facts) -> Iterator[tuple[
 
 
 def _is_year(text: str, start: int, end: int, facts: Facts) -> bool:
-    """Four digits that are followed by what they count are no year."""
+    """Whether four digits are a year. Followed by what they count, they are not."""
     before, following = words(text[max(0, start - 12) : start])[-1:], words(text[end : end + 30])[:1]
     if before and before[0].lower in ("in", "for", "since", "during", "the", "year", "fiscal", "until"):
         return True
@@ -101,7 +101,7 @@ def _is_stranger(text: str, word: LocatedWord, facts: Facts) -> bool:
 
 
 def read_passage(text: str, facts: Facts, *, naming: bool = False) -> AnnotatedText:
-    """`naming` is for headers and row names, where four digits are always a year."""
+    """Finds a text's names, periods and numbers. With `naming`, for headers, four digits are always a year."""
     found = words(text)
     names = list(_names(text, found, facts))
     dated = [

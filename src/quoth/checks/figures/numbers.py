@@ -4,18 +4,12 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from quoth.checks.figures.words import UNITS, Unit
+from quoth.checks.figures.words import UNITS
+from quoth.language.units import NUMBER_WORDS, SCALE_WORDS, Unit
 
 PERCENT, POINTS, TIMES = Unit("percent", 1), Unit("points", 1), Unit("times", 1)
 MONEY = UNITS["usd"]
-SCALES = {"k": 1e3, "thousand": 1e3, "m": 1e6, "mn": 1e6, "million": 1e6, "b": 1e9, "bn": 1e9, "billion": 1e9}
-SCALES |= {"t": 1e12, "trillion": 1e12}
-_SMALL = (
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
-    "seventeen eighteen nineteen"
-)
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_NAMED = {word: n for n, word in enumerate(_SMALL.split())} | {w: 20 + 10 * n for n, w in enumerate(_TENS.split())}
+SCALES = SCALE_WORDS | {"m": 1e6, "mn": 1e6, "b": 1e9, "bn": 1e9, "t": 1e12}
 _PHRASES = {
     "no": (0, None), "none": (0, None), "a dozen": (12, None), "half": (50, PERCENT), "a third": (100 / 3, PERCENT),
     "one third": (100 / 3, PERCENT), "two thirds": (200 / 3, PERCENT), "a quarter": (25, PERCENT),
@@ -25,7 +19,7 @@ _PHRASES = {
 _DIGITS = (
     r"\d{1,3}(?:[ \u00a0\u202f'’]\d{3}(?!\d)){1,6}(?:[.,]\d{1,12})?|\d{1,30}(?:[.,]\d{1,20}){0,7}|(?<!\S)\.\d{1,12}"
 )
-_SPELLED = "|".join(sorted(_NAMED, key=len, reverse=True))
+_SPELLED = "|".join(sorted(NUMBER_WORDS, key=len, reverse=True))
 _NUMBER = re.compile(
     rf"""(?<![\w.#/])(?<![^\W\d]-)
     (?: (?P<phrase>{"|".join(phrase.replace(" ", "[ -]") for phrase in _PHRASES)})(?![\w-])
@@ -123,7 +117,7 @@ def _spelled(text: str) -> float:
         if word == "thousand":
             total, part = total + part * 1000, 0
         else:
-            part = part * 100 if word == "hundred" else part + _NAMED.get(word, 0)
+            part = part * 100 if word == "hundred" else part + NUMBER_WORDS.get(word, 0)
     return total + part
 
 

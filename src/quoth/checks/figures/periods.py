@@ -42,7 +42,7 @@ _LAST_DAY = re.compile(rf"(?: to |[-–])(?P<whole>{_DAY})(?![\w%]|[.,]\d)")
 
 
 class Period(NamedTuple):
-    """Zero stands for a part that is not given. Periods sort by time."""
+    """A date or period, which sorts by time. Zero stands for a part that is not given."""
 
     year: int = 0
     half: int = 0

@@ -51,7 +51,7 @@ class Scope:
         return Scope(self.table, tuple(pick for pick in self.picks if pick.dimension is not dimension))
 
     def reading(self, column: Column) -> "Scope":
-        """In "6 forks", the word names the column, even where rows also have a flag called fork."""
+        """The scope without picks that only name the column, as "6 forks" does where rows have a flag called fork."""
         named = [
             pick for pick in self.picks if not pick.period and column.terms and set(stems(pick.text)) <= column.terms
         ]
@@ -187,7 +187,7 @@ def _choices(
 
 
 def _assignments(claim: FigureClaim, table: FactTable) -> Iterator[dict[Dimension, list[tuple[Near, Mention]]]]:
-    """A name may be in several dimensions, such as author and assignee. Those that the text names come first."""
+    """The ways to put names in dimensions, such as author or assignee. Those that the text names come first."""
     said = {word.stem[:_ROOT] for near, word in claim.words if near <= Near.EARLIER}
     homes: dict[tuple[Dimension, ...], list[tuple[Near, Mention]]] = {}
     for near, mention in claim.mentions:

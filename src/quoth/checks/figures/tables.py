@@ -9,7 +9,8 @@ from functools import cached_property
 from quoth.checks.figures.flatten import REQUEST, RowGroup, TooLarge, Walker
 from quoth.checks.figures.numbers import PERCENT, SCALES
 from quoth.checks.figures.periods import Period, find_periods, period_of
-from quoth.checks.figures.words import CUE_WORDS, CUES, OPPOSITES, UNITS, Unit, has, key_words, stem, stems
+from quoth.checks.figures.words import CUE_WORDS, CUES, OPPOSITES, UNITS, has, key_words, stem, stems
+from quoth.language.units import Unit
 
 MAX_RESPONSES = 1_000
 MAX_FIELDS = 5_000
@@ -161,7 +162,7 @@ def _add_parts(dimension: Dimension, taken: frozenset[str]) -> list[Key]:
 
 
 def _add_opposites(dimension: Dimension, batches: list[RowGroup]) -> None:
-    """Where every row is open, "closed" picks none, unless only the open ones were asked for."""
+    """Lets "closed" pick no rows where every row is open, unless only the open ones were asked for."""
     if len(dimension.labels) == 1 and (state := next(iter(dimension.labels)).lower()).isalpha():
         others = [b if a == state else a for a, b in OPPOSITES if state in (a, b)]
         if others and not any(state in key_words(text) for batch in batches for text in batch.shared.values()):
@@ -169,7 +170,7 @@ def _add_opposites(dimension: Dimension, batches: list[RowGroup]) -> None:
 
 
 def _partial(batches: list[RowGroup]) -> Rows:
-    """Pages of one list count together."""
+    """The rows of lists that were fetched only in part. Pages of one list count together."""
     if not any(batch.more or batch.total for batch in batches):
         return frozenset()
     names = {name for batch in batches for name in batch.shared}
@@ -250,7 +251,7 @@ def _join(batches: list[RowGroup]) -> None:
 
 
 def _group(batches: list[RowGroup]) -> list[list[RowGroup]]:
-    """Batches of one shape make one table, so that pages add up and responses can be compared."""
+    """Groups the batches of one shape, so that pages add up and responses can be compared."""
     groups: dict[object, list[RowGroup]] = defaultdict(list)
     homes: dict[object, object] = {}
     for n, batch in enumerate(sorted(batches, key=lambda batch: not batch.rows)):

@@ -71,7 +71,7 @@ def _extreme(claim: FigureClaim, scope: Scope, column: Column, word: str) -> Ite
 
 
 def _top_mover(claim: FigureClaim, scope: Scope, column: Column, word: str) -> Iterator[WordingResult]:
-    """ "The biggest drop" may be meant in amount or in percent."""
+    """Checks a phrase such as "the biggest drop", which may be meant in amount or in percent."""
     sign = (-1 if claim.says("down") else 1) * (-1 if word in ("least", "smallest", "lowest", "slowest") else 1)
     for pick in (p for p in scope.picks if p.near <= Near.SEGMENT and 1 < len(p.dimension.labels) <= _MAX_MOVERS):
         moves = {}
@@ -135,7 +135,7 @@ def _stated(claim: FigureClaim, facts: Facts) -> Iterator[FieldMatch]:
 
 
 def _is_superlative(before: list[str], rest: str) -> bool:
-    """Not "at least", "the second largest", "one of the largest" or "the top three"."""
+    """Whether it names one extreme, unlike "at least", "the second largest" or "the top three"."""
     several = re.match(r" (\d+|two|three|four|five|of(?! a)|recent\w*)\b", rest)
     return not (
         several or has(before, "ordinal") or before == ["of", "the"] or before[-1:] in (["at"], ["two"], ["three"])
@@ -143,7 +143,7 @@ def _is_superlative(before: list[str], rest: str) -> bool:
 
 
 def _is_trend(word: str, before: list[str], rest: str) -> bool:
-    """A direction that has a size is checked with that figure."""
+    """Whether a word states a bare direction. One that has a size is checked with that figure."""
     sized = re.match(r"(?: \w+ly)?(?: by| of)?(?: about| roughly| nearly)? [$€£]?\d", rest)
     phrasal = word in ("up", "down") and before and not has(before[-1:], "moving") and not rest.startswith(" from")
     return not (sized or phrasal or word in CUES["loose"])

@@ -4,12 +4,13 @@ import re
 import tomllib
 from collections.abc import Iterable
 from functools import lru_cache
-from importlib.resources import files
 from typing import NamedTuple
 
-import Stemmer
+from quoth.core.resources import DATA
+from quoth.language import units
+from quoth.language.terms import english_stem
 
-_DATA = tomllib.loads(files("quoth").joinpath("data/figures.toml").read_text(encoding="utf-8"))
+_DATA = tomllib.loads((DATA / "figures.toml").read_text(encoding="utf-8"))
 _FORMS: dict[str, str] = {form: line.split()[0] for line in _DATA["forms"] for form in line.split()}
 _WORD = re.compile(r"[^\W_]+(?:\+\+|#(?!\w))?")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[a-z]{3})(?=\d{4})")
@@ -23,18 +24,12 @@ class LocatedWord(NamedTuple):
     end: int
 
 
-class Unit(NamedTuple):
-    family: str
-    size: float
-
-
 @lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
     word = _FORMS.get(word, word)
     if re.fullmatch(r"[^aeiouys\d]{2,4}s", word):  # PRs, VMs
         return word[:-1]
-    # A stemmer keeps state, so threads can't share one.
-    return str(Stemmer.Stemmer("english", 0).stemWord(word)) if word.isalpha() else word.lstrip("0") or "0"
+    return english_stem(word) if word.isalpha() else word.lstrip("0") or "0"
 
 
 def words(text: str) -> list[LocatedWord]:
@@ -55,12 +50,8 @@ CUE_WORDS = frozenset[str]().union(*(CUES[name] for name in CUES.keys() - {"iden
 WHY: dict[str, str] = _DATA["why"]
 ABSENT: dict[str, str] = _DATA["absent"]
 OPPOSITES: list[list[str]] = [pair.split() for pair in _DATA["opposites"]]
-UNITS = {
-    name: Unit(family, size)
-    for family, sizes in _DATA["units"].items()
-    for names, size in sizes.items()
-    for name in names.split()
-}
+# A month is read as a period, a percentage by its sign, and pixels are counted like any other thing.
+UNITS = {name: unit for name, unit in units.UNITS.items() if unit.family not in ("calendar", "percent", "screen")}
 SYNONYMS: dict[str, frozenset[str]] = {}
 for _line in map(stems, _DATA["synonyms"]):
     SYNONYMS.update({word: SYNONYMS.get(word, frozenset()).union(_line) for word in _line})

@@ -9,7 +9,8 @@ from urllib.parse import quote
 from quoth.config import Settings
 from quoth.core.section import Page, Section
 from quoth.core.strings import Strings
-from quoth.markup.blocks import plain, sentences
+from quoth.language.sentences import sentences
+from quoth.markup.blocks import plain
 from quoth.markup.commonmark import CONTROLS, code, escape, paragraph, pipe_table
 from quoth.sources.api.descriptions import read_descriptions
 from quoth.sources.api.operation import PLACEHOLDER, Description, Field, Operation

@@ -49,7 +49,7 @@ def search_parameter(operation: Operation) -> Field | None:
 
 
 def find_needs(operations: Sequence[Operation]) -> dict[Operation, tuple[Need, ...]]:
-    """For one API's operations: the required parameters that its reads can supply."""
+    """The required parameters of each of an API's operations that its reads can supply."""
     wanted = {operation: dict(_resources(operation)) for operation in operations}
     objects = {operation: list(_objects(operation)) for operation in operations if operation.method == "GET"}
     kinds = _Kinds(wanted, objects)
