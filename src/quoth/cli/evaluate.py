@@ -58,9 +58,8 @@ def run_calibrate(
         result = calibrate(runner, labelled, Goal(precision, wrong_declines), progress)
     entry, was = result.entry(runner), runner.thresholds
     if result.method == "headings" and _fitted_to_cases(runner) and runner.profile in kept:
-        saved = (
-            f"{DRY} The calibration in use rests on cases. Name them, or delete {fitted_file(settings, 'calibration')}."
-        )
+        file = fitted_file(settings, "calibration")
+        saved = f"{DRY} The calibration in use rests on cases. Name them, or delete {file}."
     else:
         saved = DRY if dry_run else save_fitted(settings, runner.index, "calibration", kept | {runner.profile: entry})
     for key in ("quote", "decline"):

@@ -89,15 +89,15 @@ def calibrate(runner: CaseRunner, cases: Sequence[Case], goal: Goal, progress: P
         )
     before = gate_shares(results) if results else {}
     if not (too_few := why_too_few(results)):
-        held = thresholds_to_keep(runner, results, goal)
-        thresholds, left_out = from_cases(runner, results, goal, held)
+        kept = thresholds_to_keep(runner, results, goal)
+        thresholds, left_out = from_cases(runner, results, goal, kept)
         notes.append(
             f"Fitted to {len(results):,} cases. For the figures, each of {FOLDS} parts was judged by thresholds "
             "fitted to the others."
         )
         notes += [
             f"The {key} threshold stays at {value:g}: it meets the goal on these cases, and the fitted one does worse."
-            for key, value in held.items()
+            for key, value in kept.items()
         ]
         lost = [each.case.name for each in results if wrongly_declined(runner.replay(each, runner.at(0, 0)))]
         if lost and not thresholds.decline:
@@ -105,13 +105,13 @@ def calibrate(runner: CaseRunner, cases: Sequence[Case], goal: Goal, progress: P
                 f"Answerable cases that are declined at any threshold, since nothing matches them: {some(lost)}. They "
                 "use up the allowance, so no question is declined on its score. A higher --wrong-declines changes that."
             )
-        overfitted = "quote" in held and runner.thresholds.calibrated
+        overfitted = "quote" in kept and runner.thresholds.calibrated
         return CalibrationResult("cases", goal, thresholds, before, gate_shares(left_out), notes, overfitted)
-    whole, masked = probe(runner, progress)
-    thresholds = from_probes(runner, whole, masked, goal)
+    visible, masked = probe(runner, progress)
+    thresholds = from_probes(runner, visible, masked, goal)
     notes += [too_few] if cases else []
     notes.append(
-        f"Fitted to the docs alone: {len(whole)} headings were asked as questions, then again with their page "
+        f"Fitted to the docs alone: {len(visible)} headings were asked as questions, then again with their page "
         "hidden. That can only make the shipped thresholds more careful."
     )
     after = gate_shares([runner.replay(result, thresholds) for result in results]) if results else {}

@@ -27,10 +27,9 @@ class FailedCase:
 
 
 def failed_cases(results: Sequence[CaseResult]) -> list[FailedCase]:
-    named = [(next((name for name, measure, bad in FAULTS if measure(t) is bad), None), t) for t in results]
-    return [
-        FailedCase(name, explain(result), result) for name, _, _ in FAULTS for fault, result in named if fault == name
-    ]
+    """The cases that failed, each under its worst fault, the worst first."""
+    worst = [(next((name for name, measure, bad in FAULTS if measure(r) is bad), None), r) for r in results]
+    return [FailedCase(name, explain(r), r) for name, _, _ in FAULTS for fault, r in worst if fault == name]
 
 
 def explain(result: CaseResult) -> str:

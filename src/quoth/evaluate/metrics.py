@@ -3,6 +3,7 @@
 import statistics
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from quoth.core.answer import Outcome, Retrieved
@@ -53,12 +54,9 @@ def page_rank(pages: Sequence[str], found: Sequence[Retrieved | Section]) -> int
     return next((rank for rank, page in enumerate(distinct, 1) if page in pages), None)
 
 
-def page_hit(depth: int) -> Measure:
-    def measure(result: CaseResult) -> bool | None:
-        rank = page_rank(result.case.pages, result.answer.retrieved)
-        return None if quoted_rightly(result) is None else rank is not None and rank <= depth
-
-    return measure
+def page_hit(depth: int, result: CaseResult) -> bool | None:
+    rank = page_rank(result.case.pages, result.answer.retrieved)
+    return None if quoted_rightly(result) is None else rank is not None and rank <= depth
 
 
 def _letters(text: str) -> str:
@@ -77,14 +75,11 @@ def section_rank(addresses: Sequence[str], found: Sequence[Retrieved | Section])
     return next((n for n, each in enumerate(found, 1) if any(names_section(a, each) for a in addresses)), None)
 
 
-def section_recall(depth: int) -> Measure:
-    def measure(result: CaseResult) -> float | None:
-        if result.case.expect != "answer" or not result.case.sections:
-            return None
-        ranks = [section_rank([address], result.answer.retrieved[:depth]) for address in result.case.sections]
-        return round(sum(rank is not None for rank in ranks) / len(ranks), 3)
-
-    return measure
+def section_recall(depth: int, result: CaseResult) -> float | None:
+    if result.case.expect != "answer" or not result.case.sections:
+        return None
+    ranks = [section_rank([address], result.answer.retrieved[:depth]) for address in result.case.sections]
+    return round(sum(rank is not None for rank in ranks) / len(ranks), 3)
 
 
 def section_reciprocal_rank(result: CaseResult) -> float | None:
@@ -121,10 +116,10 @@ METRICS = {
     "uncovered_declined": Metric("Uncovered, declined", rightly_declined),
     "near_topic_declined": Metric("Near-topic, declined", near_topic_declined),
     "wrongly_declined": Metric("Wrongly declined", wrongly_declined, more_is_better=False),
-    "page_hit@1": Metric("Page hit@1", page_hit(1)),
-    "page_hit@5": Metric("Page hit@5", page_hit(5)),
-    "section_recall@1": Metric("Section recall@1", section_recall(1), binary=False),
-    "section_recall@8": Metric("Section recall@8", section_recall(8), binary=False),
+    "page_hit@1": Metric("Page hit@1", partial(page_hit, 1)),
+    "page_hit@5": Metric("Page hit@5", partial(page_hit, 5)),
+    "section_recall@1": Metric("Section recall@1", partial(section_recall, 1), binary=False),
+    "section_recall@8": Metric("Section recall@8", partial(section_recall, 8), binary=False),
     "section_mrr": Metric("Section MRR", section_reciprocal_rank, binary=False),
 }
 RATE, PRECISION = METRICS["quote_rate"], METRICS["quote_precision"]
@@ -132,7 +127,7 @@ GATE_METRICS = ("quote_rate", "quote_precision", "uncovered_declined", "wrongly_
 
 
 def summary(results: Sequence[CaseResult]) -> dict[str, Any]:
-    quotes = PRECISION.share(results)
+    quotes, quoted = PRECISION.share(results), [result for result in results if result.outcome is Outcome.QUOTED]
     return {
         "cases": len(results),
         "answerable": RATE.share(results).total,
@@ -140,9 +135,7 @@ def summary(results: Sequence[CaseResult]) -> dict[str, Any]:
         "quotes": quotes.total,
         "right_quotes": quotes.hits,
         "broken_quotes": sum(not result.verbatim for result in results),
-        "quoted_instead_of_escalating": sum(
-            t.case.expect == "escalate" for t in results if t.outcome is Outcome.QUOTED
-        ),
+        "quoted_instead_of_escalating": sum(result.case.expect == "escalate" for result in quoted),
         **{name: metric.mean(results) for name, metric in METRICS.items()},
         **costs(results),
     }

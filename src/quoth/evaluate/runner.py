@@ -24,6 +24,8 @@ QUOTED_SECTIONS = 2
 
 @dataclass(frozen=True)
 class CaseResult:
+    """A case with its answer, and the gate's verdict on it."""
+
     case: Case
     answer: Answer
     outcome: Outcome
@@ -46,6 +48,8 @@ class _RecordingLookup(Lookup):
 
 
 class CaseRunner:
+    """Puts cases to an assistant that caches nothing."""
+
     def __init__(self, settings: Settings, *, static: bool = False, with_model: bool = False) -> None:
         self.settings, self.index = settings, open_index(settings.index)
         chat = connect(settings) if with_model and not static else None

@@ -27,6 +27,8 @@ def lower_bound(hits: int, total: int) -> float:
 
 @dataclass(frozen=True)
 class Share:
+    """A proportion, with its exact binomial interval."""
+
     hits: int
     total: int
 

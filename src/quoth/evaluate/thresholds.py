@@ -31,6 +31,8 @@ STEPS = 10_000
 
 @dataclass(frozen=True)
 class Goal:
+    """The share of quotes that must be right, and of answerable questions that may be declined."""
+
     precision: float
     wrong_declines: float
 
@@ -58,7 +60,7 @@ def why_too_few(results: Sequence[CaseResult]) -> str:
     )
 
 
-def ceiling(runner: CaseRunner, evidence: Assessment) -> float | None:
+def max_threshold(runner: CaseRunner, evidence: Assessment) -> float | None:
     """The highest quote threshold at which the gate would quote. None if it never would."""
 
     def holds_back(step: int) -> bool:
@@ -75,7 +77,7 @@ class ScoredCase:
 
     covered: float
     answerable: bool
-    ceiling: float | None
+    max_threshold: float | None
     right: bool | None
     """Whether its quote would be; None if that can't be judged."""
 
@@ -88,7 +90,7 @@ def score(runner: CaseRunner, result: CaseResult) -> ScoredCase:
     if covered >= 0 and wrongly_declined(runner.replay(result, runner.at(0, 2))) is False:
         covered = 1
     answerable = result.case.expect == "answer"
-    return ScoredCase(covered, answerable, ceiling(runner, result.verdict.evidence), quote_is_right(loosest))
+    return ScoredCase(covered, answerable, max_threshold(runner, result.verdict.evidence), quote_is_right(loosest))
 
 
 def fit_decline(covered: Sequence[float], allowed: float, fallback: float) -> float:
@@ -105,22 +107,22 @@ def fit_quote(quotes: Sequence[tuple[float, bool]], precision: float, fallback: 
     right = total = 0
     proven, unproven = None, 1.0
     for threshold, group in groupby(sorted(quotes, reverse=True), key=lambda quote: quote[0]):
-        marks = [mark for _, mark in group]
-        right, total = right + sum(marks), total + len(marks)
-        if any(marks) and right / (total + 1) >= precision:
+        outcomes = [is_right for _, is_right in group]
+        right, total = right + sum(outcomes), total + len(outcomes)
+        if any(outcomes) and right / (total + 1) >= precision:
             proven = threshold
-        if any(marks) and right / total >= precision:
+        if any(outcomes) and right / total >= precision:
             unproven = max(threshold, fallback)
     return unproven if proven is None else proven
 
 
-def fit(runner: CaseRunner, scored: Sequence[ScoredCase], goal: Goal, held: Mapping[str, float]) -> Thresholds:
+def fit(runner: CaseRunner, scored: Sequence[ScoredCase], goal: Goal, kept: Mapping[str, float]) -> Thresholds:
     fallback = shipped_thresholds(runner)
     covered = [each.covered for each in scored if each.answerable]
-    decline = held.get("decline", fit_decline(covered, goal.wrong_declines, fallback.decline))
+    decline = kept.get("decline", fit_decline(covered, goal.wrong_declines, fallback.decline))
     judged = (each for each in scored if each.covered >= decline)
-    quotes = [(each.ceiling, each.right) for each in judged if each.ceiling is not None and each.right is not None]
-    return runner.at(held.get("quote", fit_quote(quotes, goal.precision, fallback.quote)), decline)
+    quotes = [(s.max_threshold, s.right) for s in judged if s.max_threshold is not None and s.right is not None]
+    return runner.at(kept.get("quote", fit_quote(quotes, goal.precision, fallback.quote)), decline)
 
 
 def declines_worse(old: Mapping[str, Share], new: Mapping[str, Share], goal: Goal) -> bool:
@@ -141,28 +143,28 @@ def thresholds_to_keep(runner: CaseRunner, results: Sequence[CaseResult], goal: 
     def shares(quote: float, decline: float) -> dict[str, Share]:
         return gate_shares([runner.replay(result, runner.at(quote, decline)) for result in results])
 
-    scored, old, held = [score(runner, result) for result in results], current_thresholds(runner), dict[str, float]()
-    new = fit(runner, scored, goal, held)
+    scored, old, kept = [score(runner, result) for result in results], current_thresholds(runner), dict[str, float]()
+    new = fit(runner, scored, goal, kept)
     if declines_worse(shares(new.quote, old.decline), shares(new.quote, new.decline), goal):
-        held["decline"] = old.decline
-        new = fit(runner, scored, goal, held)
+        kept["decline"] = old.decline
+        new = fit(runner, scored, goal, kept)
     before, after = (shares(quote, new.decline)["quote_precision"] for quote in (old.quote, new.quote))
-    return held | ({"quote": old.quote} if quotes_worse(before, after, goal) else {})
+    return kept | ({"quote": old.quote} if quotes_worse(before, after, goal) else {})
 
 
 def from_cases(
-    runner: CaseRunner, results: Sequence[CaseResult], goal: Goal, held: Mapping[str, float]
+    runner: CaseRunner, results: Sequence[CaseResult], goal: Goal, kept: Mapping[str, float]
 ) -> tuple[Thresholds, list[CaseResult]]:
     """The thresholds that fit all the results, and each result under thresholds that were fitted without it.
 
-    A threshold in `held` is not fitted.
+    A threshold in `kept` is not fitted.
     """
     scored = [score(runner, result) for result in results]
     left_out = []
     for fold in range(FOLDS):
-        thresholds = fit(runner, [each for at, each in enumerate(scored) if at % FOLDS != fold], goal, held)
+        thresholds = fit(runner, [each for at, each in enumerate(scored) if at % FOLDS != fold], goal, kept)
         left_out += [runner.replay(result, thresholds) for result in results[fold::FOLDS]]
-    return fit(runner, scored, goal, held), left_out
+    return fit(runner, scored, goal, kept), left_out
 
 
 def probe(runner: CaseRunner, progress: Progress) -> tuple[list[Assessment], list[Assessment]]:
@@ -170,32 +172,32 @@ def probe(runner: CaseRunner, progress: Progress) -> tuple[list[Assessment], lis
     searcher, gate = runner.lookup.searcher, runner.lookup.gate
     probes = heading_probes(runner.index.sections(), PROBES)
     names = np.array([page[0] for page in runner.index.pages])
-    whole, masked = [], []
+    visible, masked = [], []
     for done, each in enumerate(probes, 1):
         verdict = gate.judge(searcher.search(each.question), "lookup", follow_up=False)
         if runner.uses_thresholds(verdict):
-            whole.append(verdict.evidence)
+            visible.append(verdict.evidence)
             found = searcher.search(each.question, "", names != each.page)
             masked.append(gate.judge(found, "lookup", follow_up=False).evidence)
         progress("Asking the headings", done, len(probes))
-    if len(whole) < FEWEST_PROBES or len(names) < 2:
+    if len(visible) < FEWEST_PROBES or len(names) < 2:
         raise QuothError(
             f"The docs are too small to calibrate on alone: that takes {FEWEST_PROBES} headings that make a question, "
-            f"on two pages or more, and {len(whole)} do. Write cases, or keep the shipped thresholds."
+            f"on two pages or more, and {len(visible)} do. Write cases, or keep the shipped thresholds."
         )
-    return whole, masked
+    return visible, masked
 
 
 def from_probes(
-    runner: CaseRunner, whole: Sequence[Assessment], masked: Sequence[Assessment], goal: Goal
+    runner: CaseRunner, visible: Sequence[Assessment], masked: Sequence[Assessment], goal: Goal
 ) -> Thresholds:
     """Thresholds fitted to headings. Those are easier than real questions, so they only tighten the shipped ones."""
-    floor = shipped_thresholds(runner)
-    ceilings = sorted((ceiling(runner, evidence) or 0.0 for evidence in masked), reverse=True)
-    allowed = min(len(ceilings) - 1, math.floor(MASKED_LEEWAY * (1 - goal.precision) * len(ceilings) + 1e-9))
-    quote = min(1.0, round(ceilings[allowed] + 1 / STEPS, 4))
-    decline = fit_decline([evidence.covered for evidence in whole], goal.wrong_declines, floor.decline)
-    return runner.at(max(quote, floor.quote), min(decline, floor.decline))
+    shipped = shipped_thresholds(runner)
+    limits = sorted((max_threshold(runner, evidence) or 0.0 for evidence in masked), reverse=True)
+    allowed = min(len(limits) - 1, math.floor(MASKED_LEEWAY * (1 - goal.precision) * len(limits) + 1e-9))
+    quote = min(1.0, round(limits[allowed] + 1 / STEPS, 4))
+    decline = fit_decline([evidence.covered for evidence in visible], goal.wrong_declines, shipped.decline)
+    return runner.at(max(quote, shipped.quote), min(decline, shipped.decline))
 
 
 def gate_shares(results: Sequence[CaseResult]) -> dict[str, Share]:

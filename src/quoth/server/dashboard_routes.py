@@ -85,7 +85,7 @@ def dashboard_routes(service: TurnService) -> APIRouter:
             raise HttpError(403, "dashboard_closed", "The dashboard is closed. Set QUOTH_SERVER_ADMIN_TOKEN.")
         await service.limit(request, "admin")
         if not has_bearer_token(request.headers, [token]):
-            raise HttpError(401, "unauthorized", "That isn't the dashboard's token. RateBucket server.admin_token.")
+            raise HttpError(401, "unauthorized", "That isn't the dashboard's token. Use server.admin_token.")
         if not service.uses_database:
             raise HttpError(404, "log_off", "This server keeps no log. Set log.enabled = true.")
         try:

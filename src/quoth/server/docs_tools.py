@@ -58,7 +58,7 @@ def read(index: Index, address: str, offset: int) -> PageText:
     page = place if index.page_sections(place) else _page_at(index, place)
     first = index.find(f"{page}#{anchor}") if page else None
     if first is None:
-        raise UsageError("The docs have no such page or section. RateBucket an address that `search` gave.")
+        raise UsageError("The docs have no such page or section. Use an address that `search` gave.")
     sections = [index.section(first)]
     top = sections[0].path
     for section in map(index.section, range(first + 1, index.page_sections(page).stop)):

@@ -76,8 +76,8 @@ def create_mcp(service: TurnService) -> MCPServer:
                 raise UsageError(service.strings(f"answer.{reason}", limit=QUESTION_CHARS))
             if not query.strip():
                 raise UsageError("The query is empty. Write one.")
-            work = partial(asyncio.to_thread, docs_tools.search, ask=asked, limit=limit)
-            return await finished(service.queue(work, _client(context)))
+            run = partial(docs_tools.search, ask=asked, limit=limit)
+            return await finished(service.queue(lambda assistant: asyncio.to_thread(run, assistant), _client(context)))
 
     @server.tool(description=text_of("read_section"), annotations=READ_ONLY)
     async def read_section(address: str, offset: Annotated[int, Field(ge=0)] = 0) -> docs_tools.PageText:
