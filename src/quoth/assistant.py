@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, Self
 
 from quoth.answers import templates
 from quoth.answers.cache.backend import CacheBackend, MemoryCache
-from quoth.answers.excerpt import choose_excerpts
 from quoth.answers.lookup import Lookup, LookupResult
 from quoth.checks.plugins import load_checks
 from quoth.config import Settings, load_settings
@@ -252,9 +251,8 @@ class Assistant:
         return judged.annotate(answer)
 
     def _quote(self, turn: Turn, judged: LookupResult) -> Answer | None:
-        if judged.verdict.action is Action.QUOTE and (excerpts := choose_excerpts(judged.found, self.index)):
-            return templates.quoted(excerpts, turn, self.strings, judged.verdict.reason)
-        return None
+        sure = judged.verdict.action is Action.QUOTE
+        return templates.quoted(judged.found, self.index, turn, self.strings, judged.verdict.reason) if sure else None
 
     async def _write(self, turn: Turn, judged: LookupResult, *, reuse: bool) -> Answer | None:
         if not (turn.chat and self._writer.takes(judged)):

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from quoth.answers import templates
-from quoth.answers.excerpt import choose_excerpts
 from quoth.config import Settings
 from quoth.core.answer import Answer
 from quoth.core.section import Section
@@ -51,8 +50,7 @@ class Lookup:
         self._strings = strings
 
     def judge(self, turn: Turn) -> LookupResult:
-        index = self.searcher.index
-        if turn.scope and not index.pages_in(turn.scope).any():
+        if turn.scope and not self.searcher.index.pages_in(turn.scope).any():
             turn.report.notice(self._strings("answer.empty_scope", scope=", ".join(turn.scope)))
         return self.judge_within(turn, turn.scope)
 
@@ -63,8 +61,8 @@ class Lookup:
             return None
         judged = self.judge_within(turn, turn.scope)
         judged = replace(judged, found=put_first(judged.found, index, number))
-        excerpts = choose_excerpts(judged.found, index)
-        return judged.annotate(templates.quoted(excerpts, turn, self._strings, "operation_title")) if excerpts else None
+        answer = templates.quoted(judged.found, index, turn, self._strings, "operation_title")
+        return answer and judged.annotate(answer)
 
     def judge_within(self, turn: Turn, scope: Sequence[str]) -> LookupResult:
         index = self.searcher.index

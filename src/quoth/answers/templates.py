@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import Any
 
-from quoth.answers.excerpt import Excerpt
+from quoth.answers.excerpt import choose_excerpts
 from quoth.core.answer import Answer, Citation, Outcome, Retrieved
 from quoth.core.section import Section
 from quoth.core.strings import Strings
@@ -39,7 +39,10 @@ def source(section: Section, quote: str = "") -> Citation:
     return Citation(section.page, section.url, section.title, section.heading, quote, to_html(standalone(quote)))
 
 
-def quoted(excerpts: Sequence[Excerpt], turn: Turn, strings: Strings, reason: str | None = None) -> Answer:
+def quoted(found: SearchResult, index: Index, turn: Turn, strings: Strings, reason: str | None) -> Answer | None:
+    """Quotes the best passage. None if it is too long to quote."""
+    if not (excerpts := choose_excerpts(found, index)):
+        return None
     parts = []
     for excerpt in excerpts:
         section = excerpt.section

@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 
 from quoth.api.access import Access
-from quoth.api.routing.chains import Chain, Chains, as_last, covering, softmax
+from quoth.api.routing.chains import Chains, as_last, covering, softmax
 from quoth.api.routing.purpose import Purpose, read_purpose, write_verbs
-from quoth.api.routing.question import MAX_CHARACTERS, Question, read_question
-from quoth.api.routing.relevance import Fit, Relevance, Scores
+from quoth.api.routing.question import MAX_CHARACTERS, read_question
+from quoth.api.routing.relevance import Relevance, Scores
 from quoth.config import Settings
 from quoth.config.api import ApiSettings
 from quoth.core.errors import QuothError, UsageError
@@ -108,7 +108,8 @@ class Catalog:
         shares, covered = softmax(scores), fit.covered
         order = [int(shares.argmax())]
         if likeliest != "change" and self._allowed[order[0]]:
-            chains, features = self._candidates(read, fit)
+            chains = self._chains.candidates(read, fit, self._allowed)
+            features = self._chains.features(read, fit, chains)
             weights = load_json("routes.json")["vectors" if self._relevance.has_vectors else "words"]
             odds = softmax(np.sum([weights[name] * values for name, values in features.items()], axis=0))
             if likeliest == "data":
@@ -126,10 +127,6 @@ class Catalog:
             bool(covered[best] >= MATCH),
             chances,
         )
-
-    def _candidates(self, question: Question, fit: Fit) -> tuple[list[Chain], dict[str, Scores]]:
-        chains = self._chains.candidates(question, fit, self._allowed)
-        return chains, self._chains.features(question, fit, chains)
 
     def _offered(self, purpose: Purpose, chances: Mapping[Purpose, float]) -> tuple[np.ndarray, Scores]:
         """Which operations may be offered, and what each loses for being of the less likely kind."""

@@ -3,9 +3,8 @@
 import asyncio
 import json
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Annotated
@@ -14,7 +13,7 @@ from typer import Argument, Option
 
 from quoth.assistant import Assistant
 from quoth.cli.batch import answer_batch, read_batch
-from quoth.cli.explain import Explanation, explanation
+from quoth.cli.explain import explain_dict, explain_markdown
 from quoth.cli.options import ConfigOption, IndexOption, JsonOption, NoVectorsOption
 from quoth.cli.terminal import notice, numbered, printable, show_answer, show_markdown
 from quoth.config import load_settings
@@ -22,8 +21,7 @@ from quoth.core.answer import Answer, Outcome
 from quoth.core.errors import QuothError, UsageError
 from quoth.core.turn import HISTORY_MESSAGES, AskRequest, HistoryMessage, parse_request
 from quoth.markup.html import link
-
-Explain = Callable[[AskRequest], Explanation]
+from quoth.understand.admission import admit
 
 
 def run_ask(
@@ -50,15 +48,14 @@ def run_ask(
 
         index_docs(settings, [docs], quiet=True)
     assistant = Assistant.from_settings(settings)
-    explainer = partial(explanation, assistant) if explain else None
     if prompts:
         _show_prompts(assistant, scope or [], as_json)
     elif batch:
         answer_batch(assistant, asks)
     elif question:
-        _answer(assistant, parse_request({"question": " ".join(question), "scope": scope}), as_json, explainer)
+        _answer(assistant, parse_request({"question": " ".join(question), "scope": scope}), as_json, explain)
     else:
-        converse(assistant, scope or [], as_json=as_json, explain=explainer)
+        converse(assistant, scope or [], as_json=as_json, explain=explain)
 
 
 def _show_prompts(assistant: Assistant, scope: list[str], as_json: bool) -> None:
@@ -90,20 +87,21 @@ def _with_sources(answer: Answer) -> Answer:
     return replace(answer, text="\n".join([answer.text, "", "Sources:", "", *listed]))
 
 
-def _answer(assistant: Assistant, request: AskRequest, as_json: bool, explain: Explain | None) -> Answer:
+def _answer(assistant: Assistant, request: AskRequest, as_json: bool, explain: bool) -> Answer:
     answer = _respond(assistant, request)
-    explained = explain(request) if explain and answer.retrieved and answer.reason != "chosen" else None
+    was_gated = answer.retrieved and answer.reason != "chosen"
+    judged = assistant.lookup.judge(admit(request, assistant.strings)) if explain and was_gated else None
     if as_json:
-        print(json.dumps(answer.to_dict() | ({"explain": explained.to_dict()} if explained else {})), flush=True)
+        print(json.dumps(answer.to_dict() | ({"explain": explain_dict(judged)} if judged else {})), flush=True)
         return answer
     show_answer(_with_sources(answer), assistant.strings)
     if explain:
-        show_markdown(explained.to_markdown() if explained else f"\nNo gate ran: {answer.outcome}, {answer.reason}.")
+        show_markdown(explain_markdown(judged) if judged else f"\nNo gate ran: {answer.outcome}, {answer.reason}.")
     return answer
 
 
 def converse(
-    assistant: Assistant, scope: list[str], *, opening: str = "", as_json: bool = False, explain: Explain | None = None
+    assistant: Assistant, scope: list[str], *, opening: str = "", as_json: bool = False, explain: bool = False
 ) -> None:
     """Holds a conversation in the terminal. With an `opening` message, it ends when there is nothing to reply to."""
     history: list[HistoryMessage] = []

@@ -41,6 +41,5 @@ def run_guide(
         indexed = index or is_address(settings.index) or Path(settings.index).exists()
         needs_index = any(ending.search or ending.operation for ending in guide.endings)
         opened = open_index(settings.index) if indexed or needs_index else None
-        converse(
-            Assistant(opened, settings, chat=connect(settings)), [], opening=f"{COMMAND} {path.stem}", as_json=as_json
-        )
+        assistant = Assistant(opened, settings, chat=connect(settings))
+        converse(assistant, [], opening=f"{COMMAND} {path.stem}", as_json=as_json)

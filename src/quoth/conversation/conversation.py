@@ -49,9 +49,9 @@ class Conversations:
 
     def _is_outdated(self, pending: Pending | None) -> bool:
         """Whether the owner has since taken its guide or its step away."""
-        if pending and isinstance(pending.data, GuideOffer):
-            return pending.data.guide not in self.guides
-        return pending is not None and isinstance(pending.data, GuideStep) and not self.run_of(pending)
+        if isinstance(data := pending and pending.data, GuideOffer):
+            return data.guide not in self.guides
+        return isinstance(data, GuideStep) and not self.run_of(pending)
 
 
 class Conversation:

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from quoth.answers import templates
-from quoth.answers.excerpt import choose_excerpts
 from quoth.core.answer import Answer
 from quoth.core.pending import PageChoice, Pending
 from quoth.core.strings import Strings
@@ -32,16 +31,11 @@ def offer_pages(found: SearchResult, strings: Strings) -> Pending | None:
 def answer_pages(turn: Turn, offered: PageChoice, choice: int | None, searcher: Searcher, strings: Strings) -> Answer:
     """Quotes the chosen page, from the section that was offered. With no choice, points at both pages."""
     picked = offered.pages if choice is None else [offered.pages[choice]]
-    found = searcher.search(
-        offered.question, offered.context, searcher.index.pages_in([f"./{page}" for page in picked])
-    )
+    pages = searcher.index.pages_in([f"./{page}" for page in picked])
+    found = searcher.search(offered.question, offered.context, pages)
     if not found.hits:
         return templates.declined(found, searcher.index, turn, strings)
     found = replace(found, hits=sorted(found.hits, key=lambda hit: hit.section.url not in offered.urls))
-    if choice is None:
-        answer = templates.pointed(found, strings, Reason.AMBIGUOUS)
-    elif excerpts := choose_excerpts(found, searcher.index):
-        answer = templates.quoted(excerpts, turn, strings, "chosen")
-    else:
-        answer = templates.pointed(found, strings, "too_long_to_quote")
+    quote = None if choice is None else templates.quoted(found, searcher.index, turn, strings, "chosen")
+    answer = quote or templates.pointed(found, strings, Reason.AMBIGUOUS if choice is None else "too_long_to_quote")
     return replace(answer, retrieved=templates.retrieved(found))

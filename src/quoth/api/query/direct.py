@@ -28,6 +28,8 @@ CHOICES = 4
 MOST_CHOICES = 12
 _ODDS = {"missing": 0.4, "word": 0.3, "value": 0.1, "noun": 0.25, "whose": 0.15}
 """What is left of an operation's chance for each parameter it lacks, each word it ignores, and so on."""
+_Bound = tuple[dict[str, str], list[str]]
+"""The arguments so far, and the question's unused words."""
 _PERSON = {"owner", "user", "username", "login"}
 
 
@@ -43,12 +45,7 @@ def whoami(catalog: Catalog, api: str) -> Operation | None:
 
 
 def ask_for(
-    operation: Operation,
-    name: str,
-    field: Field,
-    strings: Strings,
-    question: str,
-    bound: tuple[dict[str, str], list[str]] | None = None,
+    operation: Operation, name: str, field: Field, strings: Strings, question: str, bound: _Bound | None = None
 ) -> Pending:
     """Asks the reader for a parameter. With nothing `bound` so far, it is the model that asks."""
     label = " ".join(name_words(field.name))

@@ -54,7 +54,7 @@ async def _act(
     if question := redact(_fill(ending.search, values)).strip():
         if len(question) > QUESTION_CHARS:
             turn.report.notice(strings("guide.search_cut", limit=QUESTION_CHARS))
-        found = await services.search(replace(turn, question=question[:QUESTION_CHARS], history=[], selection=""))
+        found = await services.search(replace(turn, question=question[:QUESTION_CHARS], history=(), selection=""))
         # `retrieved` marks the message as a question to the docs, which a server logs. This one is a private reply.
         return replace(found, retrieved=[])
     return None
