@@ -50,12 +50,12 @@ def written(folder, files):
     return folder
 
 
-def index_capped(folder):
-    """What a build says on standard error. Its one good page is indexed."""
+def index_capped(folder, ending=(0, "Indexed 1 ")):
+    """What a build says on standard error. Unless it is to end otherwise, its one good page is indexed."""
     command = [sys.executable, "-c", CAPPED, "index", folder, "--out", folder / ".index", "--no-vectors"]
     env = os.environ | {"OPENBLAS_NUM_THREADS": "1", "COLUMNS": "500"}
     done = subprocess.run(command, check=False, capture_output=True, text=True, env=env)
-    assert (done.returncode, done.stdout[:10]) == (0, "Indexed 1 "), done.stderr
+    assert (done.returncode, done.stdout[:10]) == ending, done.stderr
     return done.stderr
 
 
@@ -81,7 +81,7 @@ def test_a_page_is_refused_by_name_under_a_memory_cap(refusals, name):
     ids=["aliases", "null", "chain"],
 )
 def test_settings_are_refused_by_name_under_a_memory_cap(tmp_path, name, text, why):
-    said = index_capped(written(tmp_path, {name: text}))
+    said = index_capped(written(tmp_path, {name: text}), ending=(1, ""))  # Unread settings may exclude pages.
     assert f"{name.partition('/')[0]}" in said
     assert why in said
 

@@ -234,7 +234,7 @@ class Target:
         self.file.write_bytes(text.encode())
         with suppress(QuothError):
             planned = self.plan or plan(self.source)
-            return next((read_page(planned.batch, job) for job in planned.jobs if job.name.startswith("a.")), None)
+            return next((read_page(planned.context, job) for job in planned.jobs if job.name.startswith("a.")), None)
         return None
 
     def fault(self, text):

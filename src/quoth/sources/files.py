@@ -18,12 +18,16 @@ class Unreadable(Exception):
     """Why one file can't be read. It is named, and the other files are read all the same."""
 
 
-def read_bytes(path: Path) -> bytes:
+class BadYaml(Unreadable):
+    """A slip in YAML's syntax, as against a limit that is passed."""
+
+
+def read_bytes(path: Path, max_bytes: int = MAX_BYTES, too_large: str = TOO_LARGE) -> bytes:
     try:
         if not path.is_file():
             raise Unreadable("there is no such file")
-        if path.stat().st_size > MAX_BYTES:
-            raise Unreadable(TOO_LARGE)
+        if path.stat().st_size > max_bytes:
+            raise Unreadable(too_large)
         return path.read_bytes()
     except OSError as error:
         raise Unreadable(f"it can't be opened ({error.strerror})") from error
@@ -95,7 +99,7 @@ def walk(top: Path, project: Path) -> Iterator[tuple[str, str]]:
                 continue
             real = Path(os.path.realpath(entry)) if entry.is_symlink() else None
             if real and not (real.exists() and real.is_relative_to(project)):
-                yield name + "/" * real.is_dir(), "linked to something missing or outside the project"
+                yield f"{name}/" if real.is_dir() else name, "linked to something missing or outside the project"
             elif not entry.is_dir():
                 yield name, ""
             elif real and (top.is_relative_to(real) or any(real.is_relative_to(other) for other in entered)):

@@ -23,18 +23,18 @@ class FolderSource:
         found = plan(self.settings)
         known = ((job, previous.get(job.name)) for job in found.jobs)
         results: dict[str, Page | str] = {
-            job.name: page for job, page in known if page and is_current(found.batch, job, page)
+            job.name: page for job, page in known if page and is_current(found.context, job, page)
         }
         stale = [job for job in found.jobs if job.name not in results]
         progress(len(results), len(found.jobs))
-        for job, result in zip(stale, read_pages(found.batch, stale), strict=True):
+        for job, result in zip(stale, read_pages(found.context, stale), strict=True):
             results[job.name] = result
             progress(len(results), len(found.jobs))
         return Corpus(
             pages=[page for page in results.values() if isinstance(page, Page) and page.sections],
             skipped=[Skipped(name, why) for name, why in results.items() if isinstance(why, str)],
             notices=_account(self.settings, found, {job.name: results[job.name] for job in found.jobs}),
-            generators=[found.batch.site.name],
+            generators=[found.context.site.name],
         )
 
 
@@ -68,7 +68,7 @@ def _account(source: SourceSettings, plan: ReadPlan, results: Mapping[str, Page 
         notices.append(f"In the navigation, but with no indexed content: {_some(unindexed, 20)}.")
     if reasons:
         notices.append(f"Files left out: {'; '.join(reasons)}.")
-    if plan.batch.site.config:
+    if plan.context.site.config:
         notices.append("For the most faithful text and links, build the site and index its HTML.")
     return notices
 

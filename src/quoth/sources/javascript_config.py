@@ -1,9 +1,10 @@
 """The literal part of a JavaScript or TypeScript config, read without running it."""
 
 import re
+from pathlib import Path
 from typing import Any
 
-from quoth.sources.files import MAX_DEPTH, TOO_DEEP, Unreadable
+from quoth.sources.files import MAX_DEPTH, TOO_DEEP, Unreadable, settings_file
 from quoth.sources.yaml_values import UNKNOWN
 
 _TOKEN = re.compile(
@@ -18,6 +19,10 @@ _ENDS = _CLOSERS | {",", ";", "const", "let", "var", "export", "module", "import
 _WORDS = {"true": True, "false": False, "null": None, "undefined": None}
 SPREAD = "..."
 """The key that stands in an object for keys that can't be known."""
+
+
+def script_file(folder: Path, stem: str) -> Path | None:
+    return settings_file(folder, *(f"{stem}.{suffix}" for suffix in ("ts", "mts", "cts", "js", "mjs", "cjs")))
 
 
 def exported(text: str) -> dict[str, Any] | None:
@@ -92,7 +97,7 @@ class _Script:
         return result
 
     def skip(self) -> None:
-        """To the end of an expression."""
+        """Moves to the end of an expression."""
         depth = 0
         while self.peek() and (depth or self.peek() not in _ENDS):
             token = self.take()

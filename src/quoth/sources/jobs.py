@@ -39,14 +39,14 @@ class PageJob:
     """Relative to the site's root."""
 
 
-def read_page(batch: SourceContext, job: PageJob) -> Page | str:
+def read_page(context: SourceContext, job: PageJob) -> Page | str:
     """The page, or why it can't be read."""
     try:
-        data = read_inside(batch.site.root / job.path, batch.project)
-        page = PageReader(batch.site, batch.project, job.path, data, batch.keep_noindex)
-        document = batch.site.read(page)
-        lang, version = batch.site.edition(job.path)
-        sections = cut(document, job.name, page.url, batch.lang or document.lang or lang, batch.version or version)
+        data = read_inside(context.site.root / job.path, context.project)
+        page = PageReader(context.site, context.project, job.path, data, context.keep_noindex)
+        document = context.site.read(page)
+        lang, version = context.site.edition(job.path)
+        sections = cut(document, job.name, page.url, context.lang or document.lang or lang, context.version or version)
         if is_swollen(sections):
             raise Unreadable(EXPANDS)
     except Withheld as why:
@@ -60,14 +60,16 @@ def read_page(batch: SourceContext, job: PageJob) -> Page | str:
     except Exception as error:  # noqa: BLE001 - A parser's fault on one page must not stop the build.
         return f"its parser failed ({type(error).__name__}); leave it out with --exclude, and report this"
     included = sorted(set(page.included))
-    stamp = [_digest(batch, job, page.data, included), included, page.notices]
+    stamp = [_digest(context, job, page.data, included), included, page.notices]
     return Page(job.name, sections, json.dumps(stamp, separators=(",", ":")))
 
 
-def is_current(batch: SourceContext, job: PageJob, page: Page) -> bool:
+def is_current(context: SourceContext, job: PageJob, page: Page) -> bool:
     try:
         digest, included, _ = json.loads(page.stamp)
-        return bool(digest == _digest(batch, job, read_inside(batch.site.root / job.path, batch.project), included))
+        return bool(
+            digest == _digest(context, job, read_inside(context.site.root / job.path, context.project), included)
+        )
     except (Unreadable, ValueError, TypeError):
         return False
 
@@ -76,12 +78,12 @@ def notices_of(page: Page) -> list[tuple[str, str]]:
     return [(kind, detail) for kind, detail in json.loads(page.stamp)[2]]
 
 
-def _digest(batch: SourceContext, job: PageJob, data: bytes, included: Iterable[str]) -> str:
-    digest = hashlib.sha256(f"{batch.fingerprint}{job}".encode() + data)
+def _digest(context: SourceContext, job: PageJob, data: bytes, included: Iterable[str]) -> str:
+    digest = hashlib.sha256(f"{context.fingerprint}{job}".encode() + data)
     for name in included:
-        digest.update(os.fsencode(os.path.relpath(batch.site.root, batch.project)))  # The names are relative to it.
+        digest.update(os.fsencode(os.path.relpath(context.site.root, context.project)))  # The names are relative to it.
         try:
-            digest.update(hashlib.sha256(read_inside(batch.project / name, batch.project)).digest())
+            digest.update(hashlib.sha256(read_inside(context.project / name, context.project)).digest())
         except Unreadable as error:
             digest.update(str(error).encode())
     return digest.hexdigest()[:24]

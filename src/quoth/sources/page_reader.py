@@ -13,6 +13,7 @@ from quoth.sources.unpublished import NOINDEX, Withheld
 
 MAX_INCLUDES = 2000
 MAX_INCLUDE_DEPTH = 20
+INCLUDE_LOOP = "its includes form a loop or a long chain at {}; break it"
 BAD_INCLUDE = "Includes that were left out"
 GENERATED = "Content that only a build makes was left out; index the built HTML to get it"
 
@@ -90,7 +91,7 @@ class PageReader:
     def _admit(self, file: Path, name: str) -> None:
         # A page may include a marked part of itself, so only a second return is a loop.
         if self._open.count(file) > 1 or len(self._open) > MAX_INCLUDE_DEPTH:
-            raise Unreadable(f"its includes form a loop or a long chain at {name}; break it")
+            raise Unreadable(INCLUDE_LOOP.format(name))
         if len(self.included) >= MAX_INCLUDES or self._size > MAX_BYTES:
             raise Unreadable(f"it includes more than {MAX_INCLUDES:,} files or 10 MB; split it")
         # What lies outside is never read, and its name would tell where the project is.

@@ -22,13 +22,13 @@ from quoth.sources.site import EXCLUDED, NOT_A_PAGE, Overrides
 from quoth.sources.unpublished import DRAFT
 
 _DOCS_FOLDERS = ("docs", "doc", "website", "source", "docs/source", "doc/source")
-_WAYS_ON = "Fix it, or index the built site. --generator plain reads every file, published or not."
-_LIBRARIES = ("docutils", "markdown", "markdown-it-py", "mdit-py-plugins", "ruamel.yaml", "selectolax")
+_NEXT_STEP = "Fix it, or index the built site. --generator plain reads every file, published or not."
+_LIBRARIES = ("docutils", "markdown", "markdown-it-py", "mdit-py-plugins", "pyyaml", "selectolax")
 
 
 @dataclass(frozen=True)
 class ReadPlan:
-    batch: SourceContext
+    context: SourceContext
     jobs: list[PageJob]
     left_out: dict[str, list[str]]
     """The files' names, by reason."""
@@ -74,7 +74,7 @@ def plan(source: SourceSettings) -> ReadPlan:
 
 def _decided(source: SourceSettings, found: ReadPlan) -> ReadPlan:
     """Stops where only a build knows which pages are published, unless the user has said what to leave out."""
-    site = found.batch.site
+    site = found.context.site
     if not site.undecided:
         return found
     cause = f"Quoth can't tell which pages are published: {site.home / site.config} leaves "
@@ -102,13 +102,13 @@ def _sites(
                 why = TOO_DEEP if isinstance(error, RecursionError) else getattr(error, "strerror", error)
                 if is_built():
                     continue
-                raise QuothError(f"{folder / kind.config} can't be read: {why}. {_WAYS_ON}") from error
+                raise QuothError(f"{folder / kind.config} can't be read: {why}. {_NEXT_STEP}") from error
             if not site:
                 continue
             if not os.path.isdir(site.root):  # noqa: PTH112 - Path.is_dir raises for a long name.
                 if site.home.is_relative_to(top) and not is_built():
                     raise QuothError(
-                        f"{folder / kind.config} keeps its pages in {site.root}, which is missing. {_WAYS_ON}"
+                        f"{folder / kind.config} keeps its pages in {site.root}, which is missing. {_NEXT_STEP}"
                     )
             elif top == site.home and not site.root.is_relative_to(project_of(top)):
                 notices.append(f"{kind.config} keeps its pages outside the project. Pass the folder that holds both.")
@@ -126,7 +126,7 @@ def _plan(
     above, below = (os.path.relpath(a, b).replace(os.sep, "/") + "/" for a, b in ((site.root, top), (top, site.root)))
 
     def name_of(file: str) -> str:
-        """Empty for a file of the site that lies outside the source."""
+        """A file's page name. Empty for a file of the site that lies outside the source."""
         if site.root.is_relative_to(top):
             name = above.removeprefix("./") + file
         elif top == site.home:
@@ -150,10 +150,10 @@ def _plan(
         left_alone = f"Only {above} is read, as {site.config} publishes only that. --generator plain reads all."
         notices = [*notices, left_alone]
     nav = [prefix + name for name in map(name_of, site.nav) if name and wants(name)]
-    settings = f"{_reader()}{site!r}{source.lang!r}{source.version!r}{source.keep_noindex}"
+    settings = f"{_reader_version()}{site!r}{source.lang!r}{source.version!r}{source.keep_noindex}"
     fingerprint = hashlib.sha256(ascii(settings).encode()).hexdigest()
-    batch = SourceContext(site, project, source.lang, source.version, fingerprint, source.keep_noindex)
-    return ReadPlan(batch, jobs, dict(left_out), nav, [*notices, *site.notices])
+    context = SourceContext(site, project, source.lang, source.version, fingerprint, source.keep_noindex)
+    return ReadPlan(context, jobs, dict(left_out), nav, [*notices, *site.notices])
 
 
 def _why_not(site: Generator, file: str, why: str) -> str:
@@ -181,7 +181,7 @@ def name_filter(source: SourceSettings) -> Callable[[str], bool]:
 
 
 @cache
-def _reader() -> str:
-    """Changes whenever this package's code or a parser does, so that no page of an older reader is kept."""
+def _reader_version() -> str:
+    """A digest of this package's code and its parsers' versions, so that no page of an older reader is kept."""
     code = b"".join(file.read_bytes() for file in sorted(Path(__file__).parent.rglob("*.py")))
     return hashlib.sha256(code).hexdigest() + " ".join(map(version, _LIBRARIES))

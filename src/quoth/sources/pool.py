@@ -28,9 +28,9 @@ _CHUNK = 16
 _GONE = (OSError, EOFError, pickle.UnpicklingError)
 
 
-def read_pages(batch: SourceContext, jobs: Sequence[PageJob]) -> Iterator[Page | str]:
-    """In the order of the jobs."""
-    workers = [_Worker(batch) for _ in range(max(1, min(_cores(), len(jobs) // PAGES_PER_WORKER)))]
+def read_pages(context: SourceContext, jobs: Sequence[PageJob]) -> Iterator[Page | str]:
+    """Each job's page, or why it can't be read, in the order of the jobs."""
+    workers = [_Worker(context) for _ in range(max(1, min(_cores(), len(jobs) // PAGES_PER_WORKER)))]
     idle: SimpleQueue[_Worker] = SimpleQueue()
     for worker in workers:
         idle.put(worker)
@@ -47,7 +47,7 @@ def read_pages(batch: SourceContext, jobs: Sequence[PageJob]) -> Iterator[Page |
     try:
         for chunk, pages in zip(chunks, threads.map(read, chunks), strict=True):
             yield from pages
-            yield from (read_page(batch, job) for job in chunk[len(pages) :])
+            yield from (read_page(context, job) for job in chunk[len(pages) :])
     finally:
         for worker in workers:
             worker.retire()
@@ -61,20 +61,20 @@ def _cores() -> int:
 
 
 def _python() -> str:
-    """Empty in an embedded or frozen interpreter, whose executable is another program."""
+    """The Python to start. Empty in an embedded or frozen interpreter, whose executable is another program."""
     name = (sys.executable or "").lower().rpartition(os.sep)[2]
     return sys.executable if "python" in name else ""
 
 
 class _Worker:
-    def __init__(self, batch: SourceContext) -> None:
-        self._batch = batch
+    def __init__(self, context: SourceContext) -> None:
+        self._context = context
         self._process: subprocess.Popen[bytes] | None = None
         self._lock = Lock()
         self._usable = bool(_python())
 
     def read(self, jobs: Sequence[PageJob]) -> list[Page | str]:
-        """Stops short if no process can be started, and the caller reads the rest itself."""
+        """Reads pages in the child. Stops short if none can be started, and the caller reads the rest itself."""
         pages: list[Page | str] = []
         retried = None
         while len(pages) < len(jobs) and (self._process or self._start()):
@@ -104,7 +104,7 @@ class _Worker:
                     stderr=subprocess.DEVNULL,
                     env={**os.environ, "PYTHONPATH": os.pathsep.join(map(str, sys.path))},
                 )
-            self._send((self._batch, MAX_SECONDS))
+            self._send((self._context, MAX_SECONDS))
             self._receive()
         except _GONE:
             self._usable = False
@@ -120,14 +120,14 @@ class _Worker:
         return self._process and self._process.stdout and pickle.load(self._process.stdout)
 
     def retire(self) -> None:
-        """From any thread, so that an interrupted build doesn't wait for a slow page."""
+        """Kills the child for good, from any thread, so that an interrupted build doesn't wait for a slow page."""
         with self._lock:
             self._usable = False
             if process := self._process:
                 process.kill()
 
     def stop(self) -> int | None:
-        """The process's exit status."""
+        """Ends the child, and returns its exit status."""
         process, self._process = self._process, None
         if process:
             with suppress(OSError), process:
@@ -142,13 +142,13 @@ def serve() -> None:
         results.write(pickle.dumps(result))
         results.flush()
 
-    batch, seconds = pickle.load(sys.stdin.buffer)
+    context, seconds = pickle.load(sys.stdin.buffer)
     send("ready")
     with suppress(EOFError):
         while True:
             for job in pickle.load(sys.stdin.buffer):
                 _limit(seconds)
-                send(read_page(batch, job))
+                send(read_page(context, job))
 
 
 def _limit(seconds: float) -> None:

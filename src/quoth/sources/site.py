@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -18,6 +18,13 @@ HTML = (".html", ".htm", ".xhtml")
 NOT_A_PAGE = "not a kind of page that is read"
 EXCLUDED = "excluded by the site's settings"
 BLOG_POST = "in a blog, which is read only from built HTML"
+OWN_SLUGS = "anchors with its own function"
+
+_FLAG_FOR = {
+    **dict.fromkeys(("site_url", "html_baseurl", "url", "baseUrl", "base"), "--base-url"),
+    **dict.fromkeys(("use_directory_urls", "trailingSlash", "cleanUrls"), "--url-style"),
+    "language": "--lang",
+}
 
 
 @dataclass(frozen=True)
@@ -32,6 +39,16 @@ class Overrides:
         if self.base_url and configured.startswith("/") and not urlsplit(self.base_url).path.strip("/"):
             return self.base_url.rstrip("/") + configured.rstrip("/") + "/"
         return (self.base_url or configured).rstrip("/") + "/"
+
+    def notices(self, config: str, computed: Iterable[str]) -> tuple[str, ...]:
+        """What to do about each setting that only a build knows, unless the user has given its value."""
+        given = {"--base-url": self.base_url, "--url-style": self.url_style}
+        options = ((setting, _FLAG_FOR.get(setting, "the built HTML instead")) for setting in computed)
+        return tuple(
+            f"{config} computes {setting}, and Quoth never runs it. Pass {option} if the links come out wrong."
+            for setting, option in options
+            if not given.get(option)
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,7 +79,7 @@ class Site:
     def styled(self, stem: str) -> str:
         folder, name = posixpath.split(stem)
         if name in self.index_names:
-            return folder + "/" * bool(folder)
+            return f"{folder}/" if folder else ""
         return stem + {"html": ".html", "directory": "/"}.get(self.style, "")
 
     def url(self, path: str) -> str:
@@ -76,7 +93,7 @@ class Site:
     def linked(self, source: str, target: str) -> str:
         """Where a relative link on the page `source` leads."""
         path = posixpath.normpath(posixpath.join(posixpath.dirname(source), target))
-        return self.url("" if path == "." else path + "/" * target.endswith("/"))
+        return self.url("" if path == "." else f"{path}/" if target.endswith("/") else path)
 
     def edition(self, path: str) -> tuple[str, str]:
         """A page's language and version."""
@@ -106,7 +123,3 @@ def _spec(lines: tuple[str, ...]) -> GitIgnoreSpec:
         return GitIgnoreSpec.from_lines(line for line in lines if line.strip() != "!" and not line.endswith("\\"))
     except (ValueError, re.error) as error:
         raise QuothError(f"The site's config has a bad glob ({error}). Fix it, or pass --generator plain.") from error
-
-
-def unreadable(config: str, setting: str, option: str) -> str:
-    return f"{config} computes {setting}, and Quoth never runs it. Pass {option} if the links come out wrong."

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from quoth.sources.yaml_values import flag, strings, table
+from quoth.sources.yaml_values import flag, listed, strings, table
 
 DRAFT = "a draft or unlisted"
 UNSEARCHED = "kept out of the site's search"
@@ -32,10 +32,16 @@ def withheld_by(settings: Mapping[str, Any], has_drafts: bool = True) -> str:
     return ""
 
 
+def withhold(settings: Mapping[str, Any], has_drafts: bool = True) -> None:
+    """Raises Withheld if a page's own settings keep it from readers or from search."""
+    if why := withheld_by(settings, has_drafts):
+        raise Withheld(why)
+
+
 def asks_noindex(settings: Mapping[str, Any]) -> bool:
     """Whether front matter asks for a robots tag with noindex, in any generator's spelling."""
     meta = _lowered(settings)
-    head = meta["head"] if isinstance(meta.get("head"), list) else []
+    head = listed(meta.get("head"))
     tags = [
         _lowered(entry[1] if isinstance(entry, list) and entry[1:] else table(entry).get("attrs")) for entry in head
     ]

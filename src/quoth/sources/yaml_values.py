@@ -1,10 +1,9 @@
 """YAML as data: site settings and front matter. No tag is ever run."""
 
 import re
-from collections.abc import Mapping
 from typing import Any
 
-from quoth.sources.files import MAX_BYTES, MAX_DEPTH, TOO_DEEP, Unreadable
+from quoth.sources.files import MAX_DEPTH, TOO_DEEP, BadYaml, Unreadable
 
 MAX_VALUES = 200_000
 MAX_YAML = 1_000_000
@@ -28,73 +27,29 @@ class Fallback(str):
     """The default of an !ENV, which the build's environment may replace."""
 
 
-class BadYaml(Unreadable):
-    pass
-
-
 def load_yaml(text: str) -> Any:
-    """Scalars stay strings, so that version 1.10 is not 1.1. A Python tag gives its dotted name."""
-    from ruamel.yaml import YAML
-    from ruamel.yaml.error import YAMLError
+    """A YAML text as settings. Scalars stay strings, so that version 1.10 is not 1.1."""
+    from quoth.sources.yaml_events import parse_yaml
 
     if len(text) > MAX_YAML:
         raise Unreadable("its YAML is larger than 1 MB; shorten it")
-    if _brackets(text) > MAX_DEPTH:
-        raise Unreadable(TOO_DEEP)
     try:
-        return _Values().of(YAML(typ="base", pure=True).compose(text), 0)
-    except YAMLError as error:
-        mark = getattr(error, "problem_mark", None)
-        raise BadYaml("its YAML is not valid" + (f" at line {mark.line + 1}" if mark else "")) from error
+        return parse_yaml(text, _setting, max_depth=MAX_DEPTH, max_aliased=MAX_VALUES, fast=False)
     except RecursionError as error:
         raise Unreadable(TOO_DEEP) from error
 
 
-def _brackets(text: str) -> int:
-    depth = deepest = 0
-    for bracket in re.findall(r"[\[\]{}]", text):
-        depth = depth + 1 if bracket in "[{" else max(depth - 1, 0)
-        deepest = max(deepest, depth)
-    return deepest
-
-
-class _Values:
-    def __init__(self) -> None:
-        self.count = self.characters = 0
-
-    def of(self, node: Any, depth: int) -> Any:
-        self.count += 1
-        if self.count > MAX_VALUES:
-            raise Unreadable(f"its YAML aliases expand to more than {MAX_VALUES:,} values; write them out")
-        if depth > MAX_DEPTH:
-            raise Unreadable(TOO_DEEP)
-        if node is None:
-            return None
-        tag = str(node.tag)
-        if node.id == "mapping":
-            values = {self._text(key): self.of(value, depth + 1) for key, value in node.value if key.id == "scalar"}
-            shared = values.pop("<<", None)
-            for other in shared if isinstance(shared, list) else [shared]:
-                values = table(other) | values
-            return {**values, "!": tag.rpartition(":")[2]} if "python/" in tag else values
-        if node.id == "sequence":
-            items = [self.of(item, depth + 1) for item in node.value]
-            if tag != "!ENV":
-                return items
-            default = items[-1] if len(items) > 1 else UNKNOWN
-            return Fallback(default) if isinstance(default, str) else default
-        if "python/" in tag:
-            return tag.rpartition(":")[2]
-        if tag.startswith("!"):
-            return UNKNOWN
-        return None if not node.style and node.value in ("", "~", "null") else self._text(node)
-
-    def _text(self, node: Any) -> str:
-        self.characters += len(node.value)
-        if self.characters > MAX_BYTES:
-            raise Unreadable("its YAML aliases expand to more than 10 MB; write them out")
-        # Tools that write JSON's escapes give an emoji as two halves.
-        return str(node.value).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+def _setting(value: Any, tag: str, is_plain: bool) -> Any:
+    """What a value means under MkDocs's tags. A Python tag gives its dotted name."""
+    if isinstance(value, list):
+        default = value[-1] if len(value) > 1 else UNKNOWN
+        return value if tag != "!ENV" else Fallback(default) if isinstance(default, str) else default
+    if "python/" in tag:
+        name = tag.rpartition(":")[2]
+        return {**value, "!": name} if isinstance(value, dict) else name
+    if tag.startswith("!") and isinstance(value, str):
+        return UNKNOWN
+    return None if is_plain and value in ("", "~", "null") else value
 
 
 def front_matter(text: str) -> tuple[dict[str, Any], str]:
@@ -145,7 +100,11 @@ def is_computed(value: Any) -> bool:
 
 
 def table(value: Any) -> dict[str, Any]:
-    return dict(value) if isinstance(value, Mapping) else {}
+    return value if isinstance(value, dict) else {}
+
+
+def listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else []
 
 
 def string(value: Any, default: str = "") -> str:

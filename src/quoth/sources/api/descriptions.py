@@ -10,8 +10,9 @@ from quoth.sources.api.files import load
 from quoth.sources.api.openapi import OpenApi
 from quoth.sources.api.operation import MAX_OPERATIONS, Description
 from quoth.sources.api.postman import read_postman
-from quoth.sources.api.references import RefResolver, table, text
+from quoth.sources.api.references import RefResolver, text
 from quoth.sources.files import Unreadable
+from quoth.sources.yaml_values import table
 
 if TYPE_CHECKING:
     from quoth.config.api import ApiSettings
@@ -20,7 +21,7 @@ MAX_NOTICES = 10
 
 
 def read_descriptions(apis: "Sequence[ApiSettings]") -> list[Description]:
-    """In the same order. Where files have one name, as openapi.json often is, the later ones are numbered."""
+    """Reads each API's description, in order. Files of one name, as openapi.json often is, are numbered."""
     given = [api.name for api in apis if api.name]
     if repeated := {name for name in given if given.count(name) > 1}:
         raise UsageError(f"Two APIs have the name {min(repeated)}. Give each of the [[apis]] its own.")

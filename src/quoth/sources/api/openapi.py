@@ -16,10 +16,11 @@ from quoth.sources.api.operation import (
     bare_server,
     with_placeholders,
 )
-from quoth.sources.api.references import Node, RefResolver, is_true, listed, table, text
+from quoth.sources.api.references import Node, RefResolver, is_true, text
 from quoth.sources.api.schemas import Schemas, example_of, schema_of, shown
 from quoth.sources.api.secret_fields import MarkedFields
 from quoth.sources.files import Unreadable
+from quoth.sources.yaml_values import listed, table
 
 _SEPARATORS = {"csv": ",", "ssv": " ", "tsv": "\t", "pipes": "|", "spaceDelimited": " ", "pipeDelimited": "|"}
 

@@ -78,12 +78,12 @@ class Description:
 
 
 def bare_server(url: str) -> str:
-    """Without a user and password, which the docs would show."""
+    """A server's address without a user and password, which the docs would show."""
     return re.sub(r"^([^/]*//)?[^/]*@", r"\1", url, count=1).rstrip("/")
 
 
 def with_placeholders(path: str, parameters: list[Field]) -> tuple[Field, ...]:
-    """The path decides which path parameters there are: descriptions forget some, and keep stale ones."""
+    """The parameters, with just those that the path names: descriptions forget some, and keep stale ones."""
     declared = {each.name: each for each in parameters if each.location == "path"}
     names = dict.fromkeys(PLACEHOLDER.findall(path))
     in_path = [declared.get(name) or Field(name, "path", required=True, separator=",") for name in names]

@@ -19,9 +19,10 @@ from quoth.sources.api.operation import (
     bare_server,
     with_placeholders,
 )
-from quoth.sources.api.references import Node, RefResolver, listed, table, text
+from quoth.sources.api.references import Node, RefResolver, text
 from quoth.sources.api.schemas import Schemas, schema_of, shown
 from quoth.sources.files import Unreadable
+from quoth.sources.yaml_values import listed, table
 
 _VARIABLE = re.compile(r"\{\{([^{}]+)\}\}")
 _ADDRESS = re.compile(r"((?:[^/?#:]*://)?[^/?#]*)([^?#]*)\??([^#]*)")
@@ -124,7 +125,7 @@ def _pairs(values: Any, location: str) -> list[Field]:
 
 
 def _example(name: str, value: str) -> str:
-    """A collection's values were really sent, so one may be a working credential."""
+    """The value, unless it may be a credential: a collection's values were really sent."""
     return "" if _SECRET.search(name) or "{{" in value or _GENERATED.search(value) else value
 
 
@@ -138,7 +139,7 @@ def _example_fields(raw: Any, location: str, schemas: Schemas) -> tuple[Field, .
 
 
 def _joined(first: Operation, other: Operation) -> Operation:
-    """Several requests to one route are examples of one operation."""
+    """Merges two requests to one route, which are examples of one operation."""
 
     def union(own: tuple[Field, ...], more: tuple[Field, ...]) -> tuple[Field, ...]:
         known = {(field.name, field.location) for field in own}

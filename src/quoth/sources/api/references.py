@@ -8,6 +8,7 @@ from urllib.parse import quote, unquote
 
 from quoth.sources.api.files import load
 from quoth.sources.files import Unreadable, project_of
+from quoth.sources.yaml_values import listed, table
 
 MAX_HOPS = 32
 MAX_FILES = 5000
@@ -15,21 +16,13 @@ MAX_FILES = 5000
 Node = dict[str, Any]
 
 
-def table(value: Any) -> Node:
-    return value if isinstance(value, dict) else {}
-
-
-def listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else []
-
-
 def text(value: Any) -> str:
-    """Without the lone surrogates that JSON can spell and UTF-8 can't."""
+    """A scalar as text, without the lone surrogates that JSON can spell and UTF-8 can't."""
     return str(value).strip().encode(errors="replace").decode() if isinstance(value, str | int | float) else ""
 
 
 def is_true(value: Any) -> bool:
-    """Some descriptions write "true" and "false" as strings."""
+    """Whether a value is true, which some descriptions write as a string."""
     return value is True or (isinstance(value, str) and value.lower() == "true")
 
 

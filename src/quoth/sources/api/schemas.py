@@ -8,8 +8,9 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from quoth.sources.api.operation import Field
-from quoth.sources.api.references import Node, RefResolver, is_true, listed, table, text
+from quoth.sources.api.references import Node, RefResolver, is_true, text
 from quoth.sources.files import Unreadable
+from quoth.sources.yaml_values import listed, table
 
 MAX_LEVELS = 4
 MAX_FIELDS = 300
@@ -37,24 +38,32 @@ class _Place:
     order: tuple[int, ...] = ()
 
 
+@dataclass
+class StepLimit:
+    """Stops a walk through a description that has visited too many of its parts."""
+
+    parts: str
+    taken: int = 0
+
+    def take(self, count: int = 1) -> None:
+        self.taken += count
+        if self.taken > MAX_STEPS:
+            raise Unreadable(f"its {self.parts} expand to more than {MAX_STEPS:,} parts; split it")
+
+
 class Schemas:
     def __init__(self, references: RefResolver) -> None:
         self._references = references
-        self._steps = 0
+        self._steps = StepLimit("schemas")
         self._merged: dict[int, tuple[Any, Node, str]] = {}
         self._walked: dict[tuple[str, str, bool], tuple[Field, ...]] = {}
 
     def merged(self, schema: Any) -> tuple[Node, str]:
         """The schema with its allOf folded in, and its name."""
-        self._step()
+        self._steps.take()
         if id(schema) not in self._merged:
             self._merged[id(schema)] = (schema, *self._merge(schema))  # Holding the schema keeps its id its own.
         return self._merged[id(schema)][1:]
-
-    def _step(self, count: int = 1) -> None:
-        self._steps += count
-        if self._steps > MAX_STEPS:
-            raise Unreadable(f"its schemas expand to more than {MAX_STEPS:,} parts; split it")
 
     def _merge(self, schema: Any) -> tuple[Node, str]:
         node, name = self._references.follow(schema)
@@ -68,7 +77,7 @@ class Schemas:
             part, part_name = self._references.follow(pending.popleft())
             if part_name not in seen:
                 seen.update([part_name] if part_name else [])
-                self._step(1 + len(table(part.get("properties"))))
+                self._steps.take(1 + len(table(part.get("properties"))))
                 whole = part | whole
                 for key, value in table(part.get("properties")).items():
                     properties[key] = {"allOf": [value, properties[key]]} if key in properties else value
@@ -82,7 +91,7 @@ class Schemas:
     def type_of(self, schema: Any, levels: int = 3) -> str:
         node, name = self.merged(schema)
         if levels and (options := _options(node)) and not node.get("properties"):
-            shown = [self.type_of(option, levels - 1) for option in options[:8]] + [CUT] * (len(options) > 8)
+            shown = [self.type_of(option, levels - 1) for option in options[:8]] + ([CUT] if options[8:] else [])
             return " or ".join(dict.fromkeys(filter(None, shown)))
         kinds = _kinds(node)
         if "array" in kinds and levels and (inner := self.type_of(node.get("items"), levels - 1)):
@@ -107,7 +116,7 @@ class Schemas:
         return kept
 
     def fields(self, schema: Any, location: str, *, required: bool = False, example: Any = None) -> tuple[Field, ...]:
-        """The root, then what it holds. Past the limit, the deepest fields are the ones left out."""
+        """A schema's root, then the fields that it holds. Past the limit, the deepest are left out."""
         reference = text(schema.get("$ref")) if len(table(schema)) == 1 and example is None else ""
         if known := self._walked.get((reference, location, required)):
             return known
@@ -119,10 +128,8 @@ class Schemas:
                 found.append((place.order, visited[0]))
                 for at, child in zip(range(MAX_FIELDS + 1 - len(pending)), visited[1], strict=False):
                     pending.append(replace(child, order=(*place.order, at)))
-        fields = (
-            *(field for _, field in sorted(found, key=lambda pair: pair[0])),
-            *[Field(CUT, location)][: len(pending)],
-        )
+        fields = tuple(field for _, field in sorted(found, key=lambda pair: pair[0]))
+        fields += (Field(CUT, location),) if pending else ()
         if reference:
             self._walked[reference, location, required] = fields
         return fields
@@ -153,7 +160,7 @@ class Schemas:
         if repeats or not has_children or len(place.order) >= MAX_LEVELS:
             return field, iter(())
         condition = place.name if place.name and not place.required else place.condition
-        within = _Place(inner, prefix, False, condition, inner_example, (*place.above, *[model][: len(model)]))
+        within = _Place(inner, prefix, False, condition, inner_example, (*place.above, model) if model else place.above)
         return field, self._children(inner, within)
 
     def _children(self, node: Node, parent: _Place, levels: int = 2) -> Iterator[_Place]:
@@ -168,7 +175,7 @@ class Schemas:
                 within = replace(
                     parent,
                     condition=label if len(options) > 1 else parent.condition,
-                    above=(*parent.above, *[model][: len(model)]),
+                    above=(*parent.above, model) if model else parent.above,
                 )
                 if "items" in option:
                     option, within = self.merged(option["items"])[0], replace(within, name=f"{parent.name}[]")
@@ -183,7 +190,7 @@ def _kinds(node: Node) -> list[str]:
     implied = "object" if node.get("properties") else "array" if "items" in node else ""
     written = ["null" if kind is None else text(kind) for kind in listed(node.get("type"))[:8]]
     kinds = [kind for kind in written or [text(node.get("type")) or implied] if kind]
-    return kinds + ["null"] * (bool(kinds) and is_true(node.get("nullable")))
+    return [*kinds, "null"] if kinds and is_true(node.get("nullable")) else kinds
 
 
 def _choices(node: Node) -> list[Any]:
@@ -199,7 +206,7 @@ def _number(value: Any) -> float | None:
 
 
 def example_of(node: Node) -> Any:
-    """Only what the description calls an example. None is made up."""
+    """What the description calls an example, if anything. None is made up."""
     examples = node.get("examples")
     named = [table(each).get("value") for each in table(examples).values()]
     given = (node.get("example"), node.get("x-example"), *listed(examples)[:1], *named[:1])
@@ -212,7 +219,7 @@ def shown(example: Any) -> str:
         for piece in json.JSONEncoder(ensure_ascii=False).iterencode(example):
             if len(written := written + piece) > MAX_EXAMPLE:
                 break
-    return text(" ".join(written[:MAX_EXAMPLE].split())) + CUT * (len(written) > MAX_EXAMPLE)
+    return text(" ".join(written[:MAX_EXAMPLE].split())) + (CUT if written[MAX_EXAMPLE:] else "")
 
 
 def schema_of(example: Any, levels: int = MAX_LEVELS + 2) -> Node:

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from quoth.sources.api.references import Node, RefResolver, is_true, listed, table, text
-from quoth.sources.api.schemas import MAX_STEPS
-from quoth.sources.files import Unreadable
+from quoth.sources.api.references import Node, RefResolver, is_true, text
+from quoth.sources.api.schemas import StepLimit
+from quoth.sources.yaml_values import listed, table
 
 EVERYTHING = "*"
 """Stands for a field's name where the whole schema is marked."""
@@ -18,7 +18,7 @@ class MarkedFields:
 
     def __init__(self, references: RefResolver) -> None:
         self._references = references
-        self._steps = 0
+        self._steps = StepLimit("replies")
         self._read: dict[int, Node] = {}  # Holding a schema keeps its id its own.
         self._names: defaultdict[int, set[str]] = defaultdict(set)
         self._holders: defaultdict[int, list[tuple[int, str]]] = defaultdict(list)
@@ -37,7 +37,7 @@ class MarkedFields:
                 found.append((id(node), EVERYTHING))
             for name, written in [*table(node.get("properties")).items(), *((EVERYTHING, x) for x in _parts(node))]:
                 part = self._references.follow(written)[0]
-                self._step(1 + len(self._names[id(part)]))
+                self._steps.take(1 + len(self._names[id(part)]))
                 self._holders[id(part)].append((id(node), name))
                 found += [(id(node), name if mark == EVERYTHING else mark) for mark in self._names[id(part)]]
                 pending.append(part)
@@ -50,13 +50,8 @@ class MarkedFields:
             key, mark = found.pop()
             if mark not in self._names[key]:
                 self._names[key].add(mark)
-                self._step(len(self._holders[key]))
+                self._steps.take(len(self._holders[key]))
                 found += [(holder, name if mark == EVERYTHING else mark) for holder, name in self._holders[key]]
-
-    def _step(self, count: int) -> None:
-        self._steps += count
-        if self._steps > MAX_STEPS:
-            raise Unreadable(f"its replies expand to more than {MAX_STEPS:,} parts; split it")
 
 
 def _parts(node: Node) -> Iterator[Any]:

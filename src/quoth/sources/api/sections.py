@@ -39,7 +39,7 @@ class ApiSource:
 
 
 def api_pages(description: Description, docs_url: str, strings: Strings) -> dict[Operation, Page]:
-    """One page of one section each, named as api/NAME/get-pets-id."""
+    """Each operation's page, which has one section and a name such as api/NAME/get-pets-id."""
     needs = find_needs(description.operations)
     family: dict[str, list[Operation]] = defaultdict(list)
     for operation in description.operations:
@@ -66,7 +66,7 @@ def api_pages(description: Description, docs_url: str, strings: Strings) -> dict
 
 
 def docs_link(operation: Operation, docs_url: str) -> str:
-    """Empty if the owner has named no published reference."""
+    """An operation's address in the published reference. Empty if the owner has named none."""
     tag = operation.tags[0] if operation.tags else ""
     values = {"operation_id": operation.operation_id, "tag": tag, "method": operation.method.lower()}
     slots = {name: quote(value, safe="") for name, value in values.items()} | {"path": quote(operation.path)}
@@ -84,7 +84,7 @@ def _plainest_supplier(need: Need) -> Operation:
 
 
 def _line(text: str, most: int = MAX_PURPOSE) -> str:
-    return " ".join(CONTROLS.sub("", text[:most]).split()) + CUT * (len(text) > most)
+    return " ".join(CONTROLS.sub("", text[:most]).split()) + (CUT if len(text) > most else "")
 
 
 def _prose(text: str, most: int = MAX_PURPOSE) -> str:
@@ -95,7 +95,7 @@ def _prose(text: str, most: int = MAX_PURPOSE) -> str:
 def _blocks(operation: Operation, related: Sequence[Operation], strings: Strings) -> Iterator[str]:
     summary = _prose(operation.summary, MAX_NOTE)
     yield code(_line(operation.key)) + (f": {summary}" if summary else "")
-    purpose = operation.description[:MAX_PURPOSE] + CUT * (len(operation.description) > MAX_PURPOSE)
+    purpose = operation.description[:MAX_PURPOSE] + (CUT if operation.description[MAX_PURPOSE:] else "")
     if purpose != operation.summary:
         yield from (paragraph(_prose(part)) for part in re.split(r"\n[ \t]*\n", purpose))
     if operation.deprecated:
@@ -144,7 +144,8 @@ def _row(field: Field, strings: Strings) -> list[str]:
     kind = escape(_line(field.type))
     if choices := field.schema.get("enum") or field.schema.get("items", {}).get("enum"):
         written = [code(_line(ascii(each) if not str(each).isprintable() else str(each))) for each in choices]
-        kind = f"{kind}: {', '.join(written[:MAX_CHOICES] + [CUT] * (len(choices) > MAX_CHOICES))}".removeprefix(": ")
+        written[MAX_CHOICES:] = [CUT] if written[MAX_CHOICES:] else []
+        kind = f"{kind}: {', '.join(written)}".removeprefix(": ")
     name = (
         f"{code(_line(field.name))} ({escape(_line(field.location))})"
         if field.name

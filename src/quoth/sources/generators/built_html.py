@@ -12,13 +12,13 @@ from quoth.sources.outline import Document
 from quoth.sources.page_reader import PageReader
 from quoth.sources.site import HTML, MARKDOWN, NOT_A_PAGE, Overrides
 
-_FURNITURE = re.compile(
+_UTILITY_PATH = re.compile(
     r"(^|/)(_static|_sources|_modules|_images|_downloads)/"
     r"|(^|/)(404|genindex(-[^/]+)?|py-modindex|modindex|bookindex)(/index)?\.html?$",
     re.I,
 )
 _SEARCH = re.compile(r"search(/index)?\.html")
-FURNITURE = "an error, search, index or source page"
+UTILITY_PAGE = "an error, search, index or source page"
 NOT_IN_SEARCH = "not in the site's own search index"
 
 
@@ -31,7 +31,7 @@ class BuiltHtml(Generator):
 
     @staticmethod
     def fits(paths: Sequence[str]) -> bool:
-        names = [path.lower() for path in paths if not _FURNITURE.search(path)]
+        names = [path.lower() for path in paths if not _UTILITY_PATH.search(path)]
         sources = {name.rpartition(".")[0] for name in names if name.endswith((*MARKDOWN, ".mdx", ".rst"))}
         built = {name.rpartition(".")[0] for name in names if name.endswith(HTML)}
         # Sites publish a Markdown copy beside each page, and checkouts have a README; neither makes it a source folder.
@@ -56,7 +56,7 @@ class BuiltHtml(Generator):
             return "not HTML, in a built site" if path.lower().endswith((*MARKDOWN, ".rst", ".txt")) else NOT_A_PAGE
         if path in self.unsearched:
             return NOT_IN_SEARCH
-        return FURNITURE if _FURNITURE.search(path) or (self.has_search_page and _SEARCH.fullmatch(path)) else ""
+        return UTILITY_PAGE if _UTILITY_PATH.search(path) or (self.has_search_page and _SEARCH.fullmatch(path)) else ""
 
     def route(self, path: str) -> str:
         if self.style == "source" or not path.endswith(".html"):

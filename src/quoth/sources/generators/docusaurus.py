@@ -8,20 +8,21 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
-from quoth.sources.files import Unreadable, read_text, settings_file
+from quoth.sources.files import Unreadable, read_text
 from quoth.sources.generator import Generator
-from quoth.sources.javascript_config import SPREAD, exported, read_config, setting
+from quoth.sources.javascript_config import SPREAD, exported, read_config, script_file, setting
 from quoth.sources.markdown.blocks import read_markdown
 from quoth.sources.markdown.dialect import github_slug
 from quoth.sources.markdown.mdx import Mdx
 from quoth.sources.outline import Document
 from quoth.sources.page_reader import PageReader
-from quoth.sources.site import BLOG_POST, EXCLUDED, NOT_A_PAGE, Overrides, anchored, matches, unreadable
+from quoth.sources.site import BLOG_POST, EXCLUDED, NOT_A_PAGE, Overrides, anchored, matches
 from quoth.sources.unpublished import DRAFT, withheld_by
-from quoth.sources.yaml_values import UNKNOWN, flag, front_matter, is_computed, string, strings, table
+from quoth.sources.yaml_values import UNKNOWN, flag, front_matter, is_computed, listed, string, strings, table
 
 _NUMBERED = re.compile(r"(?!\d+[-_.]\d)\d+\s*[-_.]+\s*(?=[^-_.\s])")
 _PARTIALS = ("**/_*", "**/*.test.*")
+_ROUTING = ("path", "routeBasePath", "lastVersion")
 _SELECTORS = ("exclude", "include", "onlyIncludeVersions", "includeCurrentVersion", "disableVersioning")
 
 
@@ -52,8 +53,7 @@ class Docusaurus(Generator):
 
     @classmethod
     def load(cls, folder: Path, overrides: Overrides) -> Self | None:
-        names = (f"docusaurus.config.{suffix}" for suffix in ("ts", "mts", "cts", "js", "mjs", "cjs"))
-        if not (file := settings_file(folder, *names)):
+        if not (file := script_file(folder, "docusaurus.config")):
             return None
         config = read_config(read_text(file))
         i18n = table(config.get("i18n"))
@@ -70,23 +70,15 @@ class Docusaurus(Generator):
         places = [os.path.normpath(folder / mount.folder) for mount in mounts]
         root = Path(os.path.commonpath([folder, *places]))
         slash = config.get("trailingSlash")
-        unknown = [
-            (key, "--base-url")
-            for key in ("url", "baseUrl")
-            if setting(config, key) is UNKNOWN and not overrides.base_url
-        ]
-        unknown += [("trailingSlash", "--url-style")] * (slash is UNKNOWN and not overrides.url_style)
-        unknown += [
-            (key, "the built HTML instead")
-            for key in ("path", "routeBasePath", "lastVersion")
-            if any(p.get(key) is UNKNOWN for p in plugins)
-        ]
+        computed = [key for key in ("url", "baseUrl") if setting(config, key) is UNKNOWN]
+        computed += ["trailingSlash"] if slash is UNKNOWN else []
+        computed += [key for key in _ROUTING if any(options.get(key) is UNKNOWN for options in plugins)]
         return cls(
             root=root,
             home=folder,
             base=overrides.base(string(config.get("url")).rstrip("/") + "/" + string(config.get("baseUrl")).strip("/")),
             style=overrides.url_style or ("directory" if slash is True else "clean" if slash is False else ""),
-            notices=tuple(unreadable(file.name, key, option) for key, option in unknown),
+            notices=overrides.notices(file.name, computed),
             undecided=tuple(key for key in _SELECTORS if any(is_computed(setting(p, key)) for p in (*plugins, *pages))),
             mounts=tuple(
                 replace(m, folder=Path(p).relative_to(root).as_posix()) for m, p in zip(mounts, places, strict=True)
@@ -133,9 +125,8 @@ class Docusaurus(Generator):
         route = self.routes.get(path, path)
         if path not in self.routes or not route or self.style == "":
             return route
-        return route.rstrip("/") + {"directory": "/", "html": "/" if route.endswith("/") else ".html"}.get(
-            self.style, ""
-        )
+        endings = {"directory": "/", "html": "/" if route.endswith("/") else ".html"}
+        return route.rstrip("/") + endings.get(self.style, "")
 
     def linked(self, source: str, target: str) -> str:
         if not target.endswith((".md", ".mdx")):
@@ -178,15 +169,15 @@ def _identity(mount: Mount, path: str, meta: dict[str, Any]) -> tuple[str, str]:
         )
     folder, name = "".join(f"{part}/" for part in folders), string(meta.get("id")) or name
     slug = string(meta.get("slug")) or ("./" if is_index else name)
-    route = posixpath.normpath(posixpath.join("/", folder, slug)) + "/" * slug.endswith("/")
-    return folder + name, route
+    route = posixpath.normpath(posixpath.join("/", folder, slug))
+    return folder + name, f"{route}/" if slug.endswith("/") else route
 
 
 def _content_plugins(config: dict[str, Any], kind: str) -> Iterator[dict[str, Any]]:
     """The options of each plugin for "docs" or for "pages"."""
     found = False
     for key in ("presets", "plugins"):
-        for entry in config[key] if isinstance(config.get(key), list) else ():
+        for entry in listed(config.get(key)):
             name, options = [*entry, None, None][:2] if isinstance(entry, list) else (entry, None)
             if key == "presets" or string(name).endswith(f"content-{kind}"):
                 found = True
@@ -208,27 +199,27 @@ def _globs(options: dict[str, Any]) -> tuple[tuple[str, ...], tuple[str, ...]]:
 
 def _mounts(home: Path, options: dict[str, Any], lang: str, locales: Sequence[str]) -> Iterator[Mount]:
     plugin = string(options.get("id")).removeprefix("default")
-    own = f"{plugin}_" * bool(plugin)
+    own, suffix = (f"{plugin}_", f"-{plugin}") if plugin else ("", "")
     listing = home / f"{own}versions.json"
     released = (
         re.findall(r'"([^"/\\]+)"', read_text(listing))
         if listing.is_file() and not options.get("disableVersioning")
         else []
     )
-    names = ["current"] * flag(options.get("includeCurrentVersion"), True) + released
+    names = ["current", *released] if flag(options.get("includeCurrentVersion"), True) else released
     names = [name for name in names if name in (strings(options.get("onlyIncludeVersions")) or names)]
     latest = string(options.get("lastVersion")) or next((name for name in names if name != "current"), "current")
-    globs = _globs(options)
+    globs, numbered = _globs(options), options.get("numberPrefixParser") is not False
     for name in names:
         default = "" if name == latest else "next" if name == "current" else name
         path = string(table(table(options.get("versions")).get(name)).get("path"), default)
         route = f"{string(options.get('routeBasePath'), 'docs')}/{path}"
         inner = name if name == "current" else f"version-{name}"
         folder = string(options.get("path"), "docs") if name == "current" else f"{own}versioned_docs/{inner}"
-        mount = Mount(folder, route, lang, name * bool(released), globs, options.get("numberPrefixParser") is not False)
+        mount = Mount(folder, route, lang, name if released else "", globs, numbered)
         yield mount
         for locale in (locale for locale in locales if locale != lang):
-            translated = f"i18n/{locale}/docusaurus-plugin-content-docs{f'-{plugin}' * bool(plugin)}/{inner}"
+            translated = f"i18n/{locale}/docusaurus-plugin-content-docs{suffix}/{inner}"
             yield replace(mount, folder=translated, route=f"{locale}/{route}", lang=locale)
 
 
@@ -242,11 +233,7 @@ def _sidebar_ids(home: Path) -> Iterator[str]:
                 yield entry
             elif isinstance(entry, list | dict) and id(entry) not in seen:
                 seen.add(id(entry))
-                is_typed = isinstance(entry, dict) and "type" in entry
-                pending += (
-                    entry
-                    if isinstance(entry, list)
-                    else [entry.get(k) for k in ("id", "link", "items")]
-                    if is_typed
-                    else entry.values()
-                )
+                if isinstance(entry, dict) and "type" in entry:
+                    pending += map(entry.get, ("id", "link", "items"))
+                else:
+                    pending += entry.values() if isinstance(entry, dict) else entry

@@ -20,7 +20,7 @@ from quoth.sources.markdown.dialect import EMOJI, Dialect, indent, outside_code
 from quoth.sources.markdown.inline import attribute
 from quoth.sources.outline import Document
 from quoth.sources.page_reader import BAD_INCLUDE, PageReader
-from quoth.sources.site import BLOG_POST, EXCLUDED, MARKDOWN, NOT_A_PAGE, Overrides, matches, unreadable
+from quoth.sources.site import BLOG_POST, EXCLUDED, MARKDOWN, NOT_A_PAGE, OWN_SLUGS, Overrides, matches
 from quoth.sources.yaml_values import (
     UNKNOWN,
     flag,
@@ -83,7 +83,7 @@ class MkDocs(Generator):
             map(table, _list(plugins.get("i18n", {}).get("languages"))), key=lambda x: not flag(x.get("default"))
         )
         locales = tuple(string(language.get("locale")) for language in languages)
-        theme = table(config.get("theme"))
+        theme, blog = table(config.get("theme")), string(plugins.get("blog", {}).get("blog_dir"), "blog")
         return cls(
             root=(folder / string(config.get("docs_dir"), "docs")).resolve(),
             home=folder,
@@ -103,9 +103,7 @@ class MkDocs(Generator):
             appended=strings(snippets.get("auto_append")),
             dedent_snippets=flag(snippets.get("dedent_subsections")),
             locales=locales,
-            blog=posixpath.normpath(string(plugins["blog"].get("blog_dir"), "blog") + "/posts") + "/"
-            if "blog" in plugins
-            else "",
+            blog=posixpath.normpath(f"{blog}/posts") + "/" if "blog" in plugins else "",
             excluded=(
                 "/templates/",
                 *(line for key in _SELECTORS for text in strings(config.get(key)) for line in text.split("\n")),
@@ -149,7 +147,8 @@ class MkDocs(Generator):
     def styled(self, stem: str) -> str:
         locale, stem = self._locale(stem)
         route = super().styled(stem)
-        route += "index.html" * (self.style == "html" and not route.endswith(".html"))
+        if self.style == "html" and not route.endswith(".html"):
+            route += "index.html"
         return route if locale == self.lang else f"{locale}/{route}"
 
     def linked(self, source: str, target: str) -> str:
@@ -194,9 +193,8 @@ class _PythonMarkdown(Dialect):
         function, separator, case, encoded = self.site.slugify
         if not function.startswith("pymdownx."):
             return slugify(text, separator, function.endswith("_unicode"))
-        slug = re.sub(r"[^\w\- ]", "", re.sub("<[^<>]*>", "", unicodedata.normalize("NFC", text)).strip()).replace(
-            " ", separator
-        )
+        bare = re.sub("<[^<>]*>", "", unicodedata.normalize("NFC", text)).strip()
+        slug = re.sub(r"[^\w\- ]", "", bare).replace(" ", separator)
         if case == "lower-ascii":
             slug = re.sub("[A-Z]", lambda match: match[0].lower(), slug)
         slug = (
@@ -268,10 +266,9 @@ def _settings(text: str) -> dict[str, Any]:
 
 
 def _exclude_plugin(options: dict[str, Any]) -> tuple[re.Pattern[str], ...]:
+    patterns = (*map(fnmatch.translate, strings(options.get("glob"))), *strings(options.get("regex")))
     try:
-        return tuple(
-            map(re.compile, (*map(fnmatch.translate, strings(options.get("glob"))), *strings(options.get("regex"))))
-        )
+        return tuple(map(re.compile, patterns))
     except re.error as error:
         raise Unreadable(f"its exclude plugin has a bad regex ({error})") from error
 
@@ -320,11 +317,9 @@ def _nav(entry: Any) -> Iterator[str]:
 
 
 def _notices(config: dict[str, Any], plugins: dict[str, Any], slugify: str, overrides: Overrides) -> Iterator[str]:
-    if not overrides.base_url and config.get("site_url") is UNKNOWN:
-        yield unreadable(MkDocs.config, "site_url", "--base-url")
-    elif not overrides.base_url and "mike" in plugins:
+    computed = [key for key in ("site_url", "use_directory_urls") if config.get(key) is UNKNOWN]
+    if not overrides.base_url and "mike" in plugins and "site_url" not in computed:
         yield "mike publishes each version in its own folder. Pass --base-url with that folder, such as .../latest/."
-    if not overrides.url_style and config.get("use_directory_urls") is UNKNOWN:
-        yield unreadable(MkDocs.config, "use_directory_urls", "--url-style")
     if slugify and not slugify.startswith(("pymdownx.slugs.", "markdown.extensions.toc.")):
-        yield unreadable(MkDocs.config, "anchors with its own function", "the built HTML instead")
+        computed.append(OWN_SLUGS)
+    yield from overrides.notices(MkDocs.config, computed)

@@ -14,7 +14,7 @@ from quoth.sources.markdown.mdx import Mdx
 from quoth.sources.outline import Document, Heading, Item
 from quoth.sources.page_reader import PageReader
 from quoth.sources.site import HTML, MARKDOWN, NOT_A_PAGE, Overrides
-from quoth.sources.unpublished import DRAFT, Withheld, withheld_by
+from quoth.sources.unpublished import DRAFT, withhold
 from quoth.sources.yaml_values import front_matter
 
 _FOR_MACHINES = re.compile(
@@ -54,8 +54,7 @@ class Plain(Generator):
         if name.endswith(HTML):
             from quoth.sources.html.page import has_noindex, parse, read_html
 
-            if why := withheld_by(front_matter(page.data.decode("utf-8-sig", "replace").replace("\r\n", "\n"))[0]):
-                raise Withheld(why)
+            withhold(front_matter(page.data.decode("utf-8-sig", "replace").replace("\r\n", "\n"))[0])
             tree = parse(page.data)
             page.obey_noindex(has_noindex(tree))
             return read_html(tree, page.link)
@@ -81,7 +80,7 @@ def _github_anchors(items: Sequence[Item]) -> Iterator[Item]:
 
 
 def _text_file(items: Sequence[Item]) -> Iterator[Item]:
-    """A text file has no anchors. But llms-full.txt may give each page's address under its title, and that has."""
+    """A text file's items. They have anchors only where llms-full.txt gives a page's address under its title."""
     anchors, rest = None, list(items)
     for place, item in enumerate(rest):
         if not isinstance(item, Heading):

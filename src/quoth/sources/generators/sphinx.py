@@ -13,11 +13,10 @@ from quoth.sources.outline import Document
 from quoth.sources.page_reader import PageReader
 from quoth.sources.python_config import assignments
 from quoth.sources.rst.references import CrossReferences, scan
-from quoth.sources.site import EXCLUDED, NOT_A_PAGE, Overrides, anchored, matches, unreadable
+from quoth.sources.site import EXCLUDED, NOT_A_PAGE, Overrides, anchored, matches
 from quoth.sources.yaml_values import UNKNOWN, is_computed, string, strings, table
 
 _SIGNS = frozenset({"project", "extensions", "master_doc", "root_doc", "html_theme", "exclude_patterns"})
-_OPTIONS = {"html_baseurl": "--base-url", "language": "--lang"}
 _SELECTORS = ("exclude_patterns", "include_patterns")
 
 
@@ -49,9 +48,6 @@ class Sphinx(Generator):
             "release": string(config.get("release"), version),
             "project": string(config.get("project")),
         }
-        unknown = [
-            key for key in _OPTIONS if config.get(key) is UNKNOWN and not (overrides.base_url and key == "html_baseurl")
-        ]
         return cls(
             root=folder,
             home=folder,
@@ -59,9 +55,11 @@ class Sphinx(Generator):
             style=overrides.url_style or "html",
             lang=string(config.get("language")),
             version=version,
-            notices=tuple(unreadable(cls.config, key, _OPTIONS[key]) for key in unknown),
+            notices=overrides.notices(
+                cls.config, (key for key in ("html_baseurl", "language") if config.get(key) is UNKNOWN)
+            ),
             undecided=tuple(key for key in _SELECTORS if is_computed(config.get(key))),
-            suffixes=(*suffixes, *[".md"] * has_markdown),
+            suffixes=(*suffixes, ".md") if has_markdown else suffixes,
             references=CrossReferences(
                 prolog=string(config.get("rst_prolog")),
                 epilog=string(config.get("rst_epilog")),

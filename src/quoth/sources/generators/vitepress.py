@@ -10,14 +10,14 @@ from textwrap import dedent
 from typing import Any, Self
 
 from quoth.markup import commonmark as md
-from quoth.sources.files import read_text, settings_file
+from quoth.sources.files import read_text
 from quoth.sources.generator import Generator
-from quoth.sources.javascript_config import SPREAD, read_config, setting
+from quoth.sources.javascript_config import SPREAD, read_config, script_file, setting
 from quoth.sources.markdown.blocks import read_markdown
 from quoth.sources.markdown.dialect import EMOJI, Dialect, indent, outside_code
 from quoth.sources.outline import Document
 from quoth.sources.page_reader import BAD_INCLUDE, PageReader
-from quoth.sources.site import EXCLUDED, NOT_A_PAGE, Overrides, anchored, matches, unreadable
+from quoth.sources.site import EXCLUDED, NOT_A_PAGE, OWN_SLUGS, Overrides, anchored, matches
 from quoth.sources.yaml_values import UNKNOWN, flag, front_matter, is_computed, string, strings, table
 
 _INCLUDE = re.compile(r"`[^`\n]*`|<!-- *@include: *+([^#{}<>\n]+?)(?:#([\w-]+))?(?:\{(\d{0,9}),(\d{0,9})\})? ?-->")
@@ -41,11 +41,8 @@ class VitePress(Generator):
     def load(cls, folder: Path, overrides: Overrides) -> Self | None:
         if not (folder / ".vitepress").is_dir():
             return None
-        files = (
-            settings_file(folder / place, *(f"{stem}.{suffix}" for suffix in ("ts", "mts", "js", "mjs")))
-            for place, stem in ((".vitepress", "config"), (".vitepress/config", "index"))
-        )
-        name = next((file.relative_to(folder).as_posix() for file in files if file), "")
+        file = script_file(folder / ".vitepress", "config") or script_file(folder / ".vitepress/config", "index")
+        name = file.relative_to(folder).as_posix() if file else ""
         config = read_config(read_text(folder / name)) if name else {}
         if "extends" in config:
             base = config["extends"] if isinstance(config["extends"], dict) else {SPREAD: UNKNOWN}
@@ -53,16 +50,10 @@ class VitePress(Generator):
             lists = (setting(each, "srcExclude", []) for each in (base, config))
             joined = [glob for globs in lists for glob in (globs if isinstance(globs, list) else [UNKNOWN])]
             config = base | config | {"srcExclude": joined}
-        options = {
-            "base": "" if overrides.base_url else "--base-url",
-            "cleanUrls": "" if overrides.url_style else "--url-style",
-        }
-        unknown = [(key, option) for key, option in options.items() if option and setting(config, key) is UNKNOWN]
-        if config.get("rewrites") is UNKNOWN:
-            unknown.append(("rewrites", "the built HTML instead"))
+        computed = [key for key in ("base", "cleanUrls") if setting(config, key) is UNKNOWN]
+        computed += ["rewrites"] if config.get("rewrites") is UNKNOWN else []
+        computed += [OWN_SLUGS] if "slugify" in table(table(config.get("markdown")).get("anchor")) else []
         selectors = {"srcDir": config.get("srcDir"), "srcExclude": setting(config, "srcExclude")}
-        if "slugify" in table(table(config.get("markdown")).get("anchor")):
-            unknown.append(("anchors with its own function", "the built HTML instead"))
         host = re.match(r"https?://[^/]+", string(table(config.get("sitemap")).get("hostname")))
         locales = {key: string(table(value).get("lang"), key) for key, value in table(config.get("locales")).items()}
         return cls(
@@ -72,7 +63,7 @@ class VitePress(Generator):
             style=overrides.url_style or ("clean" if flag(config.get("cleanUrls")) else "html"),
             lang=locales.pop("root", "root").removeprefix("root") or string(config.get("lang")),
             nav=tuple(_links(table(config.get("themeConfig")).get("sidebar"), set())),
-            notices=tuple(unreadable(name, key, option) for key, option in unknown),
+            notices=overrides.notices(name, computed),
             undecided=tuple(key for key, value in selectors.items() if is_computed(value)),
             rewrites=tuple(
                 (key, value) for key, value in table(config.get("rewrites")).items() if isinstance(value, str)
@@ -130,7 +121,7 @@ class _VitePressMarkdown(Dialect):
     def anchor(self, text: str, level: int, explicit: str, named: str) -> str:
         bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", EMOJI.sub("", text)))
         slug = _SEPARATORS.sub("-", bare).strip("-").lower()
-        return self.anchors.unique(explicit or "_" * bool(re.match("[0-9]", slug)) + slug)
+        return self.anchors.unique(explicit or re.sub("^(?=[0-9])", "_", slug))
 
     def expand(self, text: str, meta: dict[str, Any]) -> str:
         return outside_code(_INCLUDE.sub(self._include, text), lambda prose: _CODE.sub(self._code, prose))
@@ -183,8 +174,7 @@ def _links(entry: Any, seen: set[int], base: str = "/") -> Iterator[str]:
     if isinstance(entry, dict):
         base, link = string(entry.get("base"), base), string(entry.get("link")).partition("#")[0]
         if link and ":" not in link:
-            yield posixpath.normpath(
-                re.sub(r"\.(md|html)$", "", f"{base}/{link}".lstrip("/")) + "index" * link.endswith("/") + ".md"
-            )
+            stem = re.sub(r"\.(md|html)$", "", f"{base}/{link}".lstrip("/"))
+            yield posixpath.normpath(stem + ("index.md" if link.endswith("/") else ".md"))
     for inner in entry.values() if isinstance(entry, dict) else entry:
         yield from _links(inner, seen, base)

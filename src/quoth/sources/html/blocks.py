@@ -160,7 +160,7 @@ class Blocks:
 
 
 def _tab_labels(root: LexborNode) -> dict[int, str]:
-    """Themes put a row of labels above a row of panels. Each label is taken out, to be put before its panel."""
+    """Each tab panel's label, taken out of the row of labels that themes put above the panels."""
     labels: dict[int, str] = {}
     for row in root.css(".tabbed-labels, [role=tablist], .vp-code-group > .tabs"):
         names = [words(label) for label in row.iter() if words(label)]
@@ -180,7 +180,7 @@ def _after(node: LexborNode) -> list[LexborNode]:
 
 
 def _code(node: LexborNode) -> str:
-    """Some highlighters end a line with the end of an element."""
+    """A code block's text. Some highlighters end a line only with the end of an element."""
     for line in node.css("div.token-line, div.ec-line, div.line, div.cm-line"):
         if not line.css_first("br") and not line.text().endswith("\n"):
             line.insert_after("\n")

@@ -83,7 +83,7 @@ class Inline:
 
 
 def _symbol(image: LexborNode) -> str:
-    """An image counts where it stands for a sign or a word of the sentence, such as a tick or a button."""
+    """An image's alt text, if it stands for a sign or a word of the sentence, such as a tick or a button."""
     alt = " ".join((image.attributes.get("alt") or "").split())
     if re.search(r"\.\w{3,4}$|^\[.*\]$", alt) or len(alt) > 40 or not image.parent:
         return ""

@@ -44,7 +44,7 @@ def parse(data: bytes) -> LexborHTMLParser:
 
 
 def _refuse_deep(data: bytes) -> None:
-    """The parser takes quadratic time on deep nesting. Unclosed tags count here too, hence the wide margin."""
+    """Refuses deep nesting, on which the parser takes quadratic time. Unclosed tags count, hence the margin."""
     depth = 0
     for closing in _NESTING.findall(data):
         depth = max(depth - 1, 0) if closing else depth + 1
@@ -80,7 +80,7 @@ def read_html(tree: LexborHTMLParser, link: Callable[[str], str]) -> Document:
 
 
 def read_fragment(html: str, link: Callable[[str], str], prose: Callable[[str], str] | None = None) -> list[Item]:
-    """HTML that is content throughout. `prose` converts its text, where that is Markdown."""
+    """Reads HTML that is content throughout. `prose` converts its text, where that is Markdown."""
     _refuse_deep(html.encode())
     body = LexborHTMLParser("<body>" + html).body
     if not body:

@@ -18,14 +18,14 @@ def _mkdocs_pages(text: str) -> set[str]:
 
 
 def _sphinx_pages(text: str) -> set[str]:
-    """A page with :nosearch: is listed with no title. Before Sphinx 5 the keys had no quotes."""
+    """The pages that Sphinx searches. One with :nosearch: has no title. Before Sphinx 5, keys had no quotes."""
     lists = (re.split(rf'[{{,] ?"?{key}"?: ?(?=\[(?:"|\]))', text, maxsplit=1)[1] for key in ("docnames", "titles"))
     names, titles = (json.JSONDecoder().raw_decode(rest)[0] for rest in lists)
     return {_stem(f"{name}.html") for name, title in zip(names, titles, strict=True) if title}
 
 
 def _stem(address: str) -> str:
-    """The same for a/b.html, a/b/ and a/b/index.html."""
+    """A page's path, the same for a/b.html, a/b/ and a/b/index.html."""
     return posixpath.normpath(re.sub(r"(?:(?:^|/)index)?\.x?html?$", "", address).lstrip("/"))
 
 

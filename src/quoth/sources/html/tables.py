@@ -11,7 +11,7 @@ _MAX_SPAN = 50
 
 
 def data_table(table: LexborNode, inline: Inline) -> list[str] | None:
-    """None for a layout table."""
+    """A table's caption and data as blocks, or None for a layout table."""
     rows = [row for part in table.iter() for row in part.iter() if row.tag == "tr"]
     cells = [found for row in rows if (found := [cell for cell in row.iter() if cell.tag in ("td", "th")])]
     if not cells or table.attributes.get("role") == "presentation":
@@ -32,7 +32,7 @@ def data_table(table: LexborNode, inline: Inline) -> list[str] | None:
 
 
 def _grid(cells: list[list[LexborNode]], inline: Inline) -> list[list[str]]:
-    """A cell that spans rows is repeated in each, so that a row quoted alone is whole."""
+    """The cells' text in rows. One that spans rows is repeated in each, so that a row quoted alone is whole."""
     grid: list[list[str]] = []
     carried: dict[tuple[int, int], str] = {}
     for number, row in enumerate(cells):

@@ -17,7 +17,7 @@ from quoth.sources.markdown.syntax import parser
 from quoth.sources.markdown.unpublished import has_noindex_tag, is_search_excluded, without_excluded_elements
 from quoth.sources.outline import Document, Heading, Item, flatten
 from quoth.sources.page_reader import GENERATED
-from quoth.sources.unpublished import Withheld, asks_noindex, withheld_by
+from quoth.sources.unpublished import asks_noindex, withhold
 from quoth.sources.yaml_values import front_matter, merged, string
 
 _MAX_REPARSES = 30
@@ -35,11 +35,10 @@ _FENCE_TITLE = re.compile(r"""title=["']([^"']*)["']|\[([^\[\]]*[^\[\]\d, :-][^\
 
 
 def read_markdown(dialect: Dialect, inherited: dict[str, Any] | None = None) -> Document:
-    """`inherited` holds the settings that the page has unless its front matter says otherwise."""
+    """Reads a Markdown page, which has the `inherited` settings unless its front matter says otherwise."""
     meta, text = front_matter(decode(dialect.page.data))
     settings = merged(inherited or {}, meta)
-    if why := withheld_by(settings, dialect.page.site.has_drafts):
-        raise Withheld(why)
+    withhold(settings, dialect.page.site.has_drafts)
     dialect.page.obey_noindex(asks_noindex(settings) or has_noindex_tag(text))
     items = Converter(dialect).parse(without_excluded_elements(dialect.expand(text, meta)))
     return Document(items, " ".join(string(meta.get("title")).split()), string(meta.get("lang")))
@@ -197,12 +196,12 @@ def _split_id(source: str) -> tuple[str, str]:
 
 
 def _tighten(match: re.Match[str]) -> str:
-    """Older renderers took "** Name **" and "**Name:**text" as bold. CommonMark would show the stars."""
+    """Mends "** Name **" and "**Name:**text", which older renderers took as bold and CommonMark doesn't."""
     return md.finish(md.mark(match[1], md.STRONG) + match[2]) if match[2] else md.bold(match[1])
 
 
 def _table(rows: list[list[str]]) -> str:
-    """A pipe table can't hold code with a bare pipe without changing the code, so such a table becomes a list."""
+    """A pipe table, or a list if its code has a bare pipe, which a table can't hold unchanged."""
     if len(rows) < 2 or not any(re.search(r"`[^`]*(?<!\\)\|", cell) for row in rows for cell in row):
         return md.pipe_table(rows)
     labelled = (zip_longest(map(md.bold, rows[0]), row, fillvalue="") for row in rows[1:])

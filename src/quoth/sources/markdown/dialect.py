@@ -39,7 +39,7 @@ class Anchors:
 
 
 class Dialect:
-    """Made anew for each page."""
+    """The includes, anchors and links of one kind of Markdown. It is made anew for each page."""
 
     indented_code = True
     components = False
@@ -79,18 +79,18 @@ class Dialect:
         """Hears of each (name)= line."""
 
     def anchor(self, text: str, level: int, explicit: str, named: str) -> str:
-        """`explicit` is from {#id}, and `named` from an HTML anchor in the heading."""
+        """A heading's anchor. `explicit` is from {#id}, and `named` from an HTML anchor in the heading."""
         slug = self.anchors.unique(github_slug(text))
         return explicit or named or slug
 
     def directive(self, name: str, argument: str, body: str, parse: Parse) -> list[Item]:
-        """A fence that opens with {name}."""
+        """Reads a fence that opens with {name}."""
         if name in ("note", "tip", "hint", "important", "warning", "caution", "danger", "attention", "seealso"):
             return [md.bold(name.capitalize()), *parse(f"{argument}\n{body}")]
         return [md.fence(body, argument if name.startswith("code") else name)]
 
     def role(self, name: str, content: str) -> str:
-        """A code span with {name} before it."""
+        """Reads a code span with {name} before it."""
         return md.escape(f"{{{name}}}") + md.code(content)
 
     def link(self, text: str, href: str) -> str:

@@ -70,7 +70,7 @@ def plain(text: str, references: Mapping[str, Mapping[str, str]]) -> str:
         return text
     tokens = _inline_parser().parseInline(text[:2000], {"references": references})[0].children or []
     shown = ("text", "code_inline", "text_special")
-    return "".join(t.content if t.type in shown else " " * t.type.endswith("break") for t in tokens)
+    return "".join(t.content if t.type in shown else " " if t.type.endswith("break") else "" for t in tokens)
 
 
 @cache
@@ -97,11 +97,8 @@ class _Cleaner:
         return md.finish("".join(self.out) + self.text[self.place :])
 
     def _escape(self, match: re.Match[str]) -> str:
-        sign, before, after = (
-            match[0][1],
-            self.text[max(match.start() - 12, 0) : match.start()],
-            self.text[self.place : self.place + 1],
-        )
+        sign, after = match[0][1], self.text[self.place : self.place + 1]
+        before = self.text[max(match.start() - 12, 0) : match.start()]
         if sign == "_":
             return sign if before[-1:].isalnum() and after.isalnum() else match[0]
         starts_block = sign in ".)-+=" and _LINE_START.search(before) and not after.isalnum()
@@ -142,13 +139,9 @@ class _Cleaner:
         shown = unescapeAll(match[0])
         if shown == "&" and self.text.startswith(" ", self.place):
             return shown
-        return (
-            " "
-            if shown == "\xa0"
-            else match[0]
-            if shown.isascii() and shown not in "\"'"
-            else md.CONTROLS.sub("", shown)
-        )
+        if shown == "\xa0":
+            return " "
+        return match[0] if shown.isascii() and shown not in "\"'" else md.CONTROLS.sub("", shown)
 
     def _tag(self, match: re.Match[str]) -> str:
         name, closing = match["name"].lower(), bool(match["closing"])
@@ -164,7 +157,7 @@ class _Cleaner:
             return self._anchor(match)
         if name == "sup" and re.compile(r"-?\d+</").match(self.text, self.place) and not closing:
             return "^"
-        return " " * (name in _SPACED and not self.text[self.place : self.place + 1].isspace())
+        return " " if name in _SPACED and not self.text[self.place : self.place + 1].isspace() else ""
 
     def _anchor(self, match: re.Match[str]) -> str:
         if not match["closing"]:

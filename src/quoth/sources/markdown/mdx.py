@@ -63,12 +63,8 @@ class Mdx(Dialect):
         if name[0].islower():
             return "<" + name + re.sub(r"\s[\w-]+=\{.*\}", "", attributes, flags=re.S), end
         if name in ("Link", "/Link"):
-            return (
-                f'<a href="{attribute(attributes, "to") or attribute(attributes, "href")}">'
-                if name == "Link"
-                else "</a>",
-                end,
-            )
+            href = attribute(attributes, "to") or attribute(attributes, "href")
+            return f'<a href="{href}">' if name == "Link" else "</a>", end
         if name == "CodeBlock" and (close := text.find("</CodeBlock>", end, end + _LONGEST_TAG)) > 0:
             body = text[end:close].strip()
             source = imports.get(body.strip("{} "), "").rpartition("!")[2]
@@ -85,7 +81,7 @@ class Mdx(Dialect):
             self.page.notice(GENERATED, f"<{name} />")
         if label and not attributes.endswith("/>"):
             return md.bold(label) + "\n", end
-        return "\n" * (name == "/TabItem" or name[1:] in _CALLOUTS), end
+        return "\n" if name == "/TabItem" or name[1:] in _CALLOUTS else "", end
 
     def _import(self, path: str, is_page: bool) -> str:
         folder = self.page.site.home if path.startswith("@site/") else self.page.folder
@@ -109,7 +105,7 @@ def _tag_end(text: str, start: int) -> int:
 
 
 def _module_end(text: str, start: int) -> int:
-    """An import or export runs to the first blank line outside its brackets."""
+    """Where an import or export ends: at the first blank line outside its brackets."""
     depth = 0
     for match in _IN_MODULE.finditer(text, start):
         depth += (match[0] in "{([") - (match[0] in "})]")

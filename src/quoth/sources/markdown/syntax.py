@@ -142,7 +142,7 @@ def _table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
 
 
 def _whole_html(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """An HTML table or list as one block, though it has blank lines in it."""
+    """Reads an HTML table or list as one block, though it has blank lines in it."""
     opening = _WHOLE.match(state.src, state.bMarks[start] + state.tShift[start])
     if not opening or state.env.get("unclosed_html"):
         return False

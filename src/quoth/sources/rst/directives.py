@@ -155,7 +155,8 @@ class Directives:
         if {"noindex", "no-index"}.intersection(options) or anchor in self._anchors or not anchor.isascii():
             anchor = ""
         self._anchors.add(anchor)
-        shown = f"{kind} " * (kind in ("class", "exception")) + ", ".join(signature.replace("\\\n", "").split("\n"))
+        shown = ", ".join(signature.replace("\\\n", "").split("\n"))
+        shown = f"{kind} {shown}" if kind in ("class", "exception") else shown
         fields = "".join(
             f"\n\n{key.capitalize()}: {options[key]}" for key in ("type", "default", "value") if key in options
         )

@@ -22,7 +22,7 @@ class Myst(Dialect):
     def __init__(self, page: PageReader, references: CrossReferences) -> None:
         super().__init__(page)
         self._references = references
-        self._meaning = Directives(page)
+        self._handler = Directives(page)
         self._used: set[str] = set()
         self._number = self._depth = 0
         self._label = ""
@@ -66,20 +66,20 @@ class Myst(Dialect):
         if name == "eval-rst":
             from quoth.sources.rst.reader import parse_rst
 
-            return parse_rst(body, self._references, self._meaning)
+            return parse_rst(body, self._references, self._handler)
         meta, body = front_matter(body) if body.startswith("---") else ({}, body)
         options = {key: string(value) for key, value in meta.items()}
         if re.match(r":[\w-]+:", body):
             _, options, body = split_options(body)
         if name == "include":
-            with self.page.including(*self._meaning.place(argument)) as text:
-                text = self._meaning.select(text, options)
+            with self.page.including(*self._handler.place(argument)) as text:
+                text = self._handler.select(text, options)
                 is_code = "literal" in options or "code" in options
                 return [md.fence(text)] if is_code else parse(self.expand(front_matter(text)[1], {}))
         if name in ("list-table", "csv-table"):
             return [md.bold(md.escape(argument)), _table(name, options, body, parse)]
         return [
-            item for part in self._meaning.parts(name, argument, options, body) for item in self._items(part, parse)
+            item for part in self._handler.parts(name, argument, options, body) for item in self._items(part, parse)
         ]
 
     def _items(self, part: Part, parse: Parse) -> list[Item]:
@@ -90,7 +90,7 @@ class Myst(Dialect):
         if isinstance(part, Body):
             return parse(part.text)
         self._depth += 1
-        with self._meaning.inside(part):
+        with self._handler.inside(part):
             body, level = parse(part.body), 10 + self._depth
         self._depth -= 1
         if part.anchor and body:

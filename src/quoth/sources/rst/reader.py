@@ -20,10 +20,10 @@ from docutils.writers.html5_polyglot import Writer
 from quoth.sources.files import EXPANDS, Unreadable, decode
 from quoth.sources.html.page import read_fragment
 from quoth.sources.outline import Document, Item
-from quoth.sources.page_reader import MAX_INCLUDE_DEPTH, PageReader
+from quoth.sources.page_reader import INCLUDE_LOOP, MAX_INCLUDE_DEPTH, PageReader
 from quoth.sources.rst.directives import Body, Code, Directives, Label, Part, split_options
 from quoth.sources.rst.references import CrossReferences
-from quoth.sources.unpublished import Withheld, withheld_by
+from quoth.sources.unpublished import withhold
 from quoth.sources.yaml_values import front_matter
 
 _SETTINGS = {
@@ -44,24 +44,23 @@ _LOCK = threading.RLock()
 
 def read_rst(page: PageReader, references: CrossReferences) -> Document:
     text = decode(page.data)
-    if why := withheld_by(front_matter(text)[0], page.site.has_drafts):
-        raise Withheld(why)
+    withhold(front_matter(text)[0], page.site.has_drafts)
     return Document(parse_rst(text, references, Directives(page)))
 
 
-def parse_rst(text: str, references: CrossReferences, meaning: Directives) -> list[Item]:
+def parse_rst(text: str, references: CrossReferences, handler: Directives) -> list[Item]:
     if max(map(len, text.split("\n"))) > _LONGEST_LINE:
         raise Unreadable(f"it has a line of more than {_LONGEST_LINE:,} characters; wrap it")
     # As in Sphinx, the page's own settings stay ahead of the prolog.
     settings = re.match(r"\n*(?::[\w-]+:(?: .*)?\n(?:[ \t]+\S.*\n)*)*", text)
     start = settings.end() if settings else 0
     source = f"{text[:start]}\n{references.prolog}\n\n{text[start:]}\n\n{references.epilog}\n"
-    with _dispatch(meaning, references):
-        parser = _Parser(references, meaning.page.site.has_drafts)
+    with _dispatch(handler, references):
+        parser = _Parser(references, handler.page.site.has_drafts)
         parts = publish_parts(source, parser=parser, writer=_Writer(), settings_overrides=_SETTINGS)
     return read_fragment(
         parts["body"],
-        lambda href: href.removeprefix("quoth:") if href.startswith("quoth:") else meaning.page.link(href),
+        lambda href: href.removeprefix("quoth:") if href.startswith("quoth:") else handler.page.link(href),
     )
 
 
@@ -76,8 +75,7 @@ class _Parser(Parser):
         if isinstance(first, nodes.field_list):  # Settings such as :orphan:.
             document.remove(first)
             settings = {field[0].astext(): field[1].astext() or True for field in first.findall(nodes.field)}
-            if why := withheld_by(settings, self._has_drafts):
-                raise Withheld(why)
+            withhold(settings, self._has_drafts)
         for reference in list(document.findall(nodes.substitution_reference)):
             name = reference["refname"]
             if name not in document.substitution_defs and (value := self._references.substitutions.get(name)):
@@ -86,7 +84,7 @@ class _Parser(Parser):
 
 
 def _inliner() -> Inliner:
-    """docutils takes quadratic time in a paragraph's length. Its patterns don't survive subclassing."""
+    """An inline parser that refuses long paragraphs, which take quadratic time. A subclass loses its patterns."""
     inliner: Any = Inliner()
     parse = inliner.parse
 
@@ -131,8 +129,8 @@ class _Writer(Writer):
 
 
 @contextmanager
-def _dispatch(meaning: Directives, references: CrossReferences) -> Iterator[None]:
-    """docutils looks directives and roles up in module state, which a Sphinx build in this process also uses."""
+def _dispatch(handler: Directives, references: CrossReferences) -> Iterator[None]:
+    """Puts Quoth's directives and roles in docutils' module state, which a Sphinx build here may also use."""
     english = importlib.import_module("docutils.parsers.rst.languages.en")
     registry: Any = directives
     lookup: Any = roles
@@ -141,7 +139,7 @@ def _dispatch(meaning: Directives, references: CrossReferences) -> Iterator[None
         if name.lower() in _OWN_DIRECTIVES:
             module, attribute = registry._directive_registry[name.lower()]
             return getattr(importlib.import_module(f"{directives.__name__}.{module}"), attribute), []
-        return type("Bound", (_Csv if name == "csv-table" else _Any,), {"meaning": meaning}), []
+        return type("Bound", (_Csv if name == "csv-table" else _Any,), {"handler": handler}), []
 
     def role(name: str, *_: Any) -> Any:
         name = name or references.default_role or "title-reference"
@@ -149,7 +147,7 @@ def _dispatch(meaning: Directives, references: CrossReferences) -> Iterator[None
             return lookup._role_registry[english.roles[name]], []
 
         def run(_name: str, raw: str, text: str, *_rest: Any) -> Any:
-            shown = references.role(meaning.page, name, unescape(text))
+            shown = references.role(handler.page, name, unescape(text))
             node = nodes.literal(raw, shown.text) if shown.kind == "code" else nodes.inline(raw, shown.text)
             return [nodes.reference(raw, "", node, refuri="quoth:" + shown.url) if shown.url else node], []
 
@@ -165,11 +163,11 @@ def _dispatch(meaning: Directives, references: CrossReferences) -> Iterator[None
 
 
 class _Csv(CSVTable):
-    meaning: Directives
+    handler: Directives
 
     def run(self) -> Any:
         if name := self.options.pop("file", "") or self.options.pop("url", ""):
-            self.content = StringList(self.meaning.page.include(*self.meaning.place(name)).splitlines(), name)
+            self.content = StringList(self.handler.page.include(*self.handler.place(name)).splitlines(), name)
         return super().run()
 
 
@@ -177,7 +175,7 @@ class _Any(Directive):
     """Takes any arguments and options, so that an extension's directive loses none of its text."""
 
     has_content = True
-    meaning: Directives
+    handler: Directives
 
     def run(self) -> list[nodes.Node]:
         first, _, rest = self.block_text.partition("\n")
@@ -185,7 +183,7 @@ class _Any(Directive):
         argument = f"{first.partition('::')[2]}\n{more}".strip()
         if self.name == "include":
             return self._include(argument, options)
-        return [node for part in self.meaning.parts(self.name, argument, options, body) for node in self._nodes(part)]
+        return [node for part in self.handler.parts(self.name, argument, options, body) for node in self._nodes(part)]
 
     @property
     def _source(self) -> str:
@@ -196,15 +194,15 @@ class _Any(Directive):
         if name.startswith("<"):
             return self._standard(name.strip("<>"))
         if self._source.count("\n") > MAX_INCLUDE_DEPTH or self._source.split("\n").count(name) > 1:
-            raise Unreadable(f"its includes form a loop or a long chain at {name}; break it")
-        text = self.meaning.select(self.meaning.page.include(*self.meaning.place(name)), options)
+            raise Unreadable(INCLUDE_LOOP.format(name))
+        text = self.handler.select(self.handler.page.include(*self.handler.place(name)), options)
         if "literal" in options or "code" in options:
             return self._nodes(Code(text, options.get("code", "")))
         self.state_machine.insert_input([*string2lines(text, convert_whitespace=True), ""], f"{self._source}\n{name}")
         return []
 
     def _standard(self, name: str) -> list[nodes.Node]:
-        """docutils' own files of substitutions, such as isonum.txt."""
+        """Includes one of docutils' own files of substitutions, such as isonum.txt."""
         from docutils.parsers.rst.directives.misc import Include
 
         for file in Include.standard_include_path.iterdir():
@@ -219,9 +217,9 @@ class _Any(Directive):
             return [nodes.literal_block(part.text, part.text, classes=[f"highlight-{part.language}"])]
         if isinstance(part, Body):
             return [self._parse(part.text, nodes.container())]
-        with self.meaning.inside(part):
+        with self.handler.inside(part):
             body = self._parse(part.body, nodes.definition())
-        term = nodes.term("", "", nodes.literal("", part.signature), ids=[part.anchor] * bool(part.anchor))
+        term = nodes.term("", "", nodes.literal("", part.signature), ids=[part.anchor] if part.anchor else [])
         return [nodes.definition_list("", nodes.definition_list_item("", term, body))]
 
     def _parse(self, text: str, into: nodes.Element) -> nodes.Element:

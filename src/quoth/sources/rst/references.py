@@ -52,7 +52,7 @@ class CrossReferences:
             return Shown((title or target).replace("-->", "‣"))
         short = target.rpartition(".")[2] if re.fullmatch(r"~[\w.]+", target) else target.removeprefix("!")
         if name in ("func", "meth", "class", "attr", "exc", "data", "mod", "obj"):
-            short = short.lstrip(".~") + "()" * (name in ("func", "meth") and not short.endswith(")"))
+            short = short.lstrip(".~") + ("()" if name in ("func", "meth") and not short.endswith(")") else "")
         return Shown(title or short, "code")
 
     def find(self, page: PageReader, target: str, is_document: bool = False) -> Shown | None:
@@ -60,7 +60,7 @@ class CrossReferences:
 
         if not is_document and (label := self.labels.get(target.lower())):
             anchor = make_id(target)
-            return Shown(label[1] or target, url=page.site.url(label[0]) + f"#{anchor}" * bool(anchor))
+            return Shown(label[1] or target, url=page.site.url(label[0]) + (f"#{anchor}" if anchor else ""))
         name = posixpath.normpath(posixpath.join("/", posixpath.dirname(page.path), target)).lstrip("/")
         document = self.documents.get(name) or self.documents.get(name.removesuffix(".md").removesuffix(".rst"))
         return Shown(document[1] or target, url=page.site.url(document[0])) if document else None
