@@ -52,7 +52,7 @@ def test_a_provider_is_retried_and_held_to_the_daily_cap(plugin):
         asyncio.run(chat.reply(HELLO))
 
 
-@pytest.mark.parametrize("outcome", [KeyError("hush"), None, Reply(None), Reply("Hi", usage=Usage(-9)), "hang"])
+@pytest.mark.parametrize("outcome", [KeyError("hush"), None, Reply(None), Reply("Hi" * 200_000), "hang"])
 def test_whatever_a_provider_does_wrong_is_a_model_error_without_the_key(plugin, outcome, caplog):
     with pytest.raises(ModelError) as raised:
         asyncio.run(chat_of(plugin, outcome, model_timeout=0.2).reply(HELLO))

@@ -66,8 +66,8 @@ def open_semantic(index: Index, prefix: str, settings: Settings) -> SemanticSear
         embedder(recorded_model(index, role, settings), settings.models_dir),
         cross_encoder(recorded_model(index, f"{prefix}reranker", settings), settings.models_dir),
     )
-    for then, now in zip(recorded, models, strict=True):
-        if now.digest != then.digest:
+    for then, digest in zip(recorded, (models[0].digest, models[1].digest), strict=True):
+        if digest != then.digest:
             raise QuothError(
                 f"{then.name} isn't the model that this index was built with: its weights, pooling or prompts "
                 "differ. Run `quoth index` again."

@@ -98,28 +98,28 @@ def _texts(field: Field, value: Any) -> list[str]:
         typed = _typed(field, value, schema)
     if fault := next(Draft202012Validator(_without_choices(schema)).iter_errors(typed), None):
         raise _bad(field, fault.message[-200:])
-    return [_written(item) for item in (typed if isinstance(typed, list) else [typed])]
+    return [_as_text(item) for item in (typed if isinstance(typed, list) else [typed])]
 
 
 def _without_choices(schema: Mapping[str, Any]) -> dict[str, Any]:
-    """Choices are compared as text, since descriptions often list them in another type than they declare."""
+    """The schema without its enums. They are compared as text, since they are often listed in the wrong type."""
     return {key: _without_choices(item) if key == "items" else item for key, item in schema.items() if key != "enum"}
 
 
-def _written(value: Any) -> str:
+def _as_text(value: Any) -> str:
     if isinstance(value, bool):
         return str(value).lower()
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
 def _typed(field: Field, value: Any, schema: Mapping[str, Any]) -> Any:
-    """Readers and models write 3 and "3" alike."""
+    """The value in its schema's type, since readers and models write 3 and "3" alike."""
     if not isinstance(value, str | int | float) or (isinstance(value, float) and not math.isfinite(value)):
         raise _bad(field, "it must be one text, number or boolean")
-    text = "" if isinstance(value, int) and value.bit_length() > 256 else _written(value)
+    text = "" if isinstance(value, int) and value.bit_length() > 256 else _as_text(value)
     if not 0 < len(text) <= MAX_VALUE or not text.isprintable():
         raise _bad(field, f"it must be one line of at most {MAX_VALUE:,} characters")
-    if (choices := [_written(choice) for choice in schema.get("enum", [])]) and text not in choices:
+    if (choices := [_as_text(choice) for choice in schema.get("enum", [])]) and text not in choices:
         text = next((choice for choice in choices if choice.lower() == text.lower()), "")
         if not text:
             raise _bad(field, f"it must be one of {', '.join(choices[:30])}")

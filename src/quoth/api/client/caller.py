@@ -22,7 +22,7 @@ MAX_EXPLANATION = 300
 
 
 class Caller:
-    """One for each turn, since it holds the budgets and the asking user's credential. Calls may run in parallel.
+    """Calls an API's reads for one turn, with its budgets and its user's credential. Calls may run in parallel.
 
     With a `credential` of None, the turn is the owner's. An empty one is a user's that went missing.
 
@@ -32,56 +32,56 @@ class Caller:
 
     def __init__(self, catalog: Catalog, credential: str | None = None, strings: Strings | None = None) -> None:
         self._catalog, self._credential, self._strings = catalog, credential, strings or Strings()
-        self._wires: dict[str, ApiTransport] = {}
+        self._transports: dict[str, ApiTransport] = {}
 
     async def __aenter__(self) -> Self:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        for wire in self._wires.values():
-            await wire.close()
+        for transport in self._transports.values():
+            await transport.close()
 
     @property
     def calls(self) -> int:
         """Requests sent so far."""
-        return sum(wire.calls for wire in self._wires.values())
+        return sum(transport.calls for transport in self._transports.values())
 
     async def call(
         self, operation: Operation, arguments: Mapping[str, Any] | None = None, *, max_rows: int | None = None
     ) -> CallResult:
         """Fetches every page, or enough for `max_rows`. A refusal or a failure is a result, never an exception."""
         try:
-            wire = self._wire(operation)
+            transport = self._transport_for(operation)
         except Failure as failure:
-            return CallResult(operation, reason=failure.reason, message=self._say(failure))
-        walk = _Walk(wire, wire.access.own(operation) or operation, arguments or {}, max_rows)
+            return CallResult(operation, reason=failure.reason, message=self._message(failure))
+        pager = _Pager(transport, transport.access.own(operation) or operation, arguments or {}, max_rows)
         try:
-            await walk.run()
+            await pager.run()
         except Failure as failure:
-            result = walk.result()
+            result = pager.result()
             covered = "call.covered" if result.total is None else "call.covered_of"
             said = [self._strings(covered, count=len(result.rows), total=result.total)] if result.rows else []
-            message = wire.secrets.text(" ".join([*said, self._say(failure)]))
+            message = transport.secrets.text(" ".join([*said, self._message(failure)]))
             return replace(result, reason=failure.reason, message=message)
-        result = walk.result()
+        result = pager.result()
         return replace(result, complete=True, total=None if result.rows is None else len(result.rows))
 
-    def _say(self, failure: Failure) -> str:
+    def _message(self, failure: Failure) -> str:
         return self._strings(f"call.{failure.reason}", **failure.values).strip()
 
-    def _wire(self, operation: Operation) -> ApiTransport:
+    def _transport_for(self, operation: Operation) -> ApiTransport:
         access = self._catalog.access.get(operation.api)
         if access is None:
             raise Failure("denied")
         if refusal := access.refusal(operation):
             raise Failure(refusal)
-        if operation.api not in self._wires:
+        if operation.api not in self._transports:
             known = [os.environ.get(each.api.credential_env, "") for each in self._catalog.access.values()]
             secrets = Secrets(access.api, self._credential_for(access.api), [*known, self._credential or ""])
             if (secrets.headers or secrets.query) and access.api.is_exposed:
                 raise Failure("plain_http")
-            self._wires[operation.api] = ApiTransport(access, secrets)
-        return self._wires[operation.api]
+            self._transports[operation.api] = ApiTransport(access, secrets)
+        return self._transports[operation.api]
 
     def _credential_for(self, api: ApiSettings) -> str:
         """The credential to send, or "" for none. A user's turn gets the owner's only where the owner has said so."""
@@ -99,18 +99,18 @@ class Caller:
         return owners
 
 
-class _Walk:
-    """One call's way through its pages. What it has gathered stands even if a later page fails."""
+class _Pager:
+    """Fetches the pages of one call. What it has gathered stands even if a later page fails."""
 
     def __init__(
-        self, wire: ApiTransport, operation: Operation, arguments: Mapping[str, Any], max_rows: int | None
+        self, transport: ApiTransport, operation: Operation, arguments: Mapping[str, Any], max_rows: int | None
     ) -> None:
-        self._wire, self._operation, self._max_rows = wire, operation, max_rows
-        self._fields = settable(operation, wire.access.api)
-        self._withholding = Withholding(wire.access.api, wire.secrets.text)
+        self._transport, self._operation, self._max_rows = transport, operation, max_rows
+        self._fields = settable(operation, transport.access.api)
+        self._withholding = Withholding(transport.access.api, transport.secrets.text)
         self._roles = paging.paging_parameters(self._fields)
         given = {name: value for name, value in arguments.items() if value not in (None, "")}
-        self._arguments = paging.opening(self._fields, self._roles, max_rows) | given
+        self._arguments = paging.first_arguments(self._fields, self._roles, max_rows) | given
         self._starts_late = any(self._is_late(role, given) for role in ("page", "offset", "cursor"))
         self._result = CallResult(operation)
         self._first: paging.ResponsePage | None = None
@@ -132,17 +132,17 @@ class _Walk:
         return replace(self._result, rows=rows, data=paging.with_rows(self._result.data, self._first.where, rows))
 
     def _address(self) -> tuple[str, Mapping[str, str]]:
-        bound = bind(self._operation, self._arguments, self._wire.access.api)
-        url = self._wire.access.base(self._operation) + bound.path
+        bound = bind(self._operation, self._arguments, self._transport.access.api)
+        url = self._transport.access.base(self._operation) + bound.path
         return f"{url}?{encoded(bound.query)}" if bound.query else url, bound.headers
 
     async def run(self) -> None:
         url, headers = self._address()
-        self._result = replace(self._result, url=self._wire.secrets.text(url))
-        limit = self._wire.access.api.max_pages
+        self._result = replace(self._result, url=self._transport.secrets.text(url))
+        limit = self._transport.access.api.max_pages
         for _ in range(limit):
-            reply = await self._wire.fetch(self._operation, url, headers)
-            page, is_new = await asyncio.to_thread(self._take, reply)
+            reply = await self._transport.fetch(self._operation, url, headers)
+            page, is_new = await asyncio.to_thread(self._add_page, reply)
             has_more = self._has_more(page, is_new)
             if self._max_rows is not None and len(self._rows) + has_more > self._max_rows:
                 raise Failure("enough")
@@ -153,19 +153,19 @@ class _Walk:
             url = self._next(page, reply.url, url)
         raise Failure("pages", limit=limit)
 
-    def _take(self, reply: RawResponse) -> tuple[paging.ResponsePage, bool]:
+    def _add_page(self, reply: RawResponse) -> tuple[paging.ResponsePage, bool]:
         """Adds a page to the result, and tells whether it had rows that the earlier ones didn't."""
         root = self._operation.response[:1]
         if reply.body is None and self._operation.method == "GET" and root and root[0].type.startswith("array"):
             reply = replace(reply, body=[])  # Many servers write an empty list as null.
         is_error = not 200 <= reply.status < 300
-        operations = [self._operation, *self._wire.access.reached(reply.url)]
+        operations = [self._operation, *self._transport.access.reached(reply.url)]
         data = self._withholding.clean(reply.body, [each for each in operations if each.is_read], is_error=is_error)
         if self._first is None:
             self._result = replace(self._result, status=reply.status)
         if is_error:
             raise Failure("status", status=reply.status, explanation=_explanation(data))
-        if not reply.is_json and self._wire.access.api.redact:
+        if not reply.is_json and self._transport.access.api.redact:
             raise Failure("unredactable")
         page = paging.read_page(reply.body, reply.headers, reply.links, bool(self._roles))
         if self._first is None:
@@ -204,7 +204,7 @@ class _Walk:
 
     def _next(self, page: paging.ResponsePage, answered: str, asked: str) -> str:
         link = joined(answered, page.link) if page.link else ""
-        on_route = link and self._operation in self._wire.access.reached(link)
+        on_route = link and self._operation in self._transport.access.reached(link)
         if on_route and urlsplit(link).path.rstrip("/") in (
             urlsplit(url).path.rstrip("/") for url in (asked, answered)
         ):

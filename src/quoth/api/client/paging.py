@@ -27,7 +27,7 @@ _LAST_PAGE = _names("totalpages pagecount lastpage pages")
 _MORE = _names("hasmore hasnext hasnextpage more moreresults")
 _CURSORS = _names("nextcursor nextpagetoken nexttoken continuationtoken nextmarker endcursor after")
 _LINKS = _names("next nexturl nextlink nextpage nextpageurl nextpageuri odatanextlink")
-_ABOUT = _names("meta metadata pagination paging pageinfo page links cursors cursor responsemetadata")
+_METADATA = _names("meta metadata pagination paging pageinfo page links cursors cursor responsemetadata")
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ def paging_parameters(fields: Mapping[str, Field]) -> dict[str, str]:
     return {role: usable[key] for role, key in found.items()}
 
 
-def opening(fields: Mapping[str, Field], roles: Mapping[str, str], wanted: int | None) -> dict[str, Any]:
+def first_arguments(fields: Mapping[str, Field], roles: Mapping[str, str], wanted: int | None) -> dict[str, Any]:
     """Large pages where the description says how large, and a value for a required paging parameter."""
     arguments: dict[str, Any] = {}
     if size := fields.get(roles.get("size", "")):
@@ -94,56 +94,56 @@ def read_page(
     data: Any, headers: Mapping[str, str], links: Mapping[Any, Mapping[str, str]], is_paged: bool
 ) -> ResponsePage:
     where = _list_in(data, is_paged)
-    rows, facts = data, dict(_facts(data))
+    rows, meta = data, dict(_meta(data))
     for key in where or ():
-        facts |= dict(_facts(rows))
+        meta |= dict(_meta(rows))
         rows = rows[key]
     link = next((each["url"] for each in links.values() if "next" in each.get("rel", "").lower().split()), "")
     if where is None:
-        inner = (dict(_facts(each)) for each in (data.values() if isinstance(data, dict) and not _has_id(data) else ()))
-        has_next = bool(link) or any(_first(each, _LINKS, str) for each in (facts, *inner) if is_paged)
-        return ResponsePage(None, [], more=has_next or (is_paged and _first(facts, _MORE, bool)))
-    onward = _first(facts, _LINKS, str) or ""
+        inner = (dict(_meta(each)) for each in (data.values() if isinstance(data, dict) and not _has_id(data) else ()))
+        has_next = bool(link) or any(_first(each, _LINKS, str) for each in (meta, *inner) if is_paged)
+        return ResponsePage(None, [], more=has_next or (is_paged and _first(meta, _MORE, bool)))
+    onward = _first(meta, _LINKS, str) or ""
     is_link = onward.startswith(("http://", "https://", "/", "?"))
     link = link or (onward if is_link else "")
-    cursor = _first(facts, _CURSORS, str) or ("" if is_link else onward) or str(_first(facts, _CURSORS, int) or "")
-    number = _count(_first(facts, ("page", "currentpage", "pagenumber", "number"), int))
-    more = True if link else _more(facts, number, bool(cursor), any(rel in links for rel in ("prev", "first", "last")))
-    return ResponsePage(where, rows, _total(facts, headers, len(rows), is_paged), link, cursor, more, number)
+    cursor = _first(meta, _CURSORS, str) or ("" if is_link else onward) or str(_first(meta, _CURSORS, int) or "")
+    number = _count(_first(meta, ("page", "currentpage", "pagenumber", "number"), int))
+    more = True if link else _more(meta, number, bool(cursor), any(rel in links for rel in ("prev", "first", "last")))
+    return ResponsePage(where, rows, _total(meta, headers, len(rows), is_paged), link, cursor, more, number)
 
 
-def _more(facts: Mapping[str, Any], number: int | None, has_cursor: bool, has_links: bool) -> bool | None:
-    if (said := _first(facts, _MORE, bool)) is not None:
+def _more(meta: Mapping[str, Any], number: int | None, has_cursor: bool, has_links: bool) -> bool | None:
+    if (said := _first(meta, _MORE, bool)) is not None:
         return bool(said)
-    if has_cursor or _first(facts, _LINKS, int):
+    if has_cursor or _first(meta, _LINKS, int):
         return True
-    if any(key in facts for key in (*_LINKS, *_CURSORS)) or (has_links and not facts):
+    if any(key in meta for key in (*_LINKS, *_CURSORS)) or (has_links and not meta):
         return False
-    last = _count(_first(facts, _LAST_PAGE, int))
+    last = _count(_first(meta, _LAST_PAGE, int))
     return True if number is not None and last is not None and number < last else None
 
 
-def _total(facts: Mapping[str, Any], headers: Mapping[str, str], count: int, is_paged: bool) -> int | None:
+def _total(meta: Mapping[str, Any], headers: Mapping[str, str], count: int, is_paged: bool) -> int | None:
     # Without paging, a bare "total" may as well be a sum of money; and "count" is often that of one page.
-    said = [headers.get("x-total-count"), headers.get("x-total"), *(facts.get(key) for key in _TOTALS)]
-    said += [facts.get("total")] if is_paged or any(key in facts for key in (*_LINKS, "offset", "page")) else []
-    said += [facts.get("count")] if (_count(facts.get("count")) or 0) > count else []
+    said = [headers.get("x-total-count"), headers.get("x-total"), *(meta.get(key) for key in _TOTALS)]
+    said += [meta.get("total")] if is_paged or any(key in meta for key in (*_LINKS, "offset", "page")) else []
+    said += [meta.get("count")] if (_count(meta.get("count")) or 0) > count else []
     return next((total for total in map(_count, said) if total is not None), None)
 
 
-def _first(facts: Mapping[str, Any], keys: tuple[str, ...], kind: type) -> Any:
-    return next((facts[key] for key in keys if type(facts.get(key)) is kind and facts[key] != ""), None)
+def _first(meta: Mapping[str, Any], keys: tuple[str, ...], kind: type) -> Any:
+    return next((meta[key] for key in keys if type(meta.get(key)) is kind and meta[key] != ""), None)
 
 
-def _facts(envelope: Any, levels: int = 2) -> Iterator[tuple[str, Any]]:
+def _meta(envelope: Any, levels: int = 2) -> Iterator[tuple[str, Any]]:
     """The plain values of an envelope and of its paging objects. `next: {href: …}` counts as `next: …`."""
     for key, value in envelope.items() if isinstance(envelope, dict) else ():
         name = _folded(key)
         if isinstance(value, dict) and name in _LINKS:
-            yield from _facts(value, 0)
+            yield from _meta(value, 0)
             yield name, value.get("href") or value.get("url") or value.get("link") or value.get("uri")
-        elif isinstance(value, dict) and name in _ABOUT and levels:
-            yield from _facts(value, levels - 1)
+        elif isinstance(value, dict) and name in _METADATA and levels:
+            yield from _meta(value, levels - 1)
         elif not isinstance(value, dict | list):
             yield name, value
 
@@ -153,13 +153,13 @@ def _has_id(value: Mapping[str, Any]) -> bool:
 
 
 def _list_in(data: Any, is_paged: bool, levels: int = 2) -> tuple[str, ...] | None:
-    """An object with an identity of its own is a thing that has lists, unless its operation is paged."""
+    """The keys that lead to a reply's list. An object with an id merely has lists, unless its operation is paged."""
     if isinstance(data, list):
         return ()
     if not isinstance(data, dict) or (_has_id(data) and not is_paged):
         return None
     content = {
-        key: value for key, value in data.items() if _folded(key) not in (*_ABOUT, *_LINKS, "errors", "warnings")
+        key: value for key, value in data.items() if _folded(key) not in (*_METADATA, *_LINKS, "errors", "warnings")
     }
     lists = [key for key, value in content.items() if isinstance(value, list)]
     if usual := [key for key in lists if _folded(key) in _LISTS]:
@@ -177,7 +177,7 @@ def with_rows(data: Any, where: tuple[str, ...], rows: list[Any]) -> Any:
 
 
 def rows_at(data: Any, where: tuple[str, ...]) -> list[Any]:
-    """Empty if the list itself is a redacted field."""
+    """The list that the keys lead to. Empty if it is a redacted field."""
     for key in where:
         data = data.get(key) if isinstance(data, dict) else None
     return data if isinstance(data, list) else []

@@ -16,11 +16,11 @@ class Failure(Exception):
 
 @dataclass(frozen=True)
 class CallResult:
-    """Nothing in it holds a credential or a redacted value. Its texts are plain: escape them for Markdown."""
+    """A call's data or failure, with no credential or redacted value. Its texts are plain, not Markdown."""
 
     operation: Operation
     url: str = ""
-    """Of the first request. Empty if the call was refused before it had one."""
+    """The address of the first request. Empty if the call was refused before it had one."""
     ok: bool = False
     """Whether there is data. A failed call is not an empty list."""
     status: int | None = None
@@ -39,5 +39,5 @@ class CallResult:
 
     @property
     def request(self) -> str:
-        """As `GET /api/pets?tag=a`."""
+        """The method and path, as in `GET /api/pets?tag=a`."""
         return f"{self.operation.method} /{self.url.split('/', 3)[-1]}" if self.url else self.operation.key

@@ -16,6 +16,8 @@ SHORTEST_PART = 6
 
 
 class Secrets:
+    """One API's credential, as headers or a query to send, and as a pattern to mask in replies."""
+
     def __init__(self, api: ApiSettings, credential: str, others: Sequence[str] = ()) -> None:
         """`others` are credentials that are not sent here, and that no reply may show either."""
         prefix = api.auth_prefix or {"bearer": "Bearer ", "basic": "Basic "}.get(api.auth, "")

@@ -45,7 +45,7 @@ def _words(name: str) -> list[str]:
 
 
 def names_a_secret(name: str) -> bool:
-    """True of `clientSecret` and `password_hash`. False of `token_type`, which only describes one."""
+    """Whether a field's name is a secret's, as `clientSecret` is. `token_type` only describes one."""
     words = _words(name)
     if _SECRET.search("".join(words)) or "".join(words) in _WORDS["secret_field"]:
         return True
@@ -68,7 +68,7 @@ def _without_settings(text: str) -> str:
     return "".join(parts) + text[done:]
 
 
-def _by_look(name: str, text: str) -> str:
+def _masked(name: str, text: str) -> str:
     """The text without what looks like a secret. Ids and digests look as random, so the field's name counts too."""
     if len(text) < SHORTEST_SECRET or _DATE.fullmatch(text):
         return text
@@ -95,10 +95,10 @@ class Withholding:
         self._scrub = scrub
         self._is_redacted, self._is_revealed = _field_pattern(api.redact), _field_pattern(api.reveal)
         # Rows repeat their names and many values. The caches end with the call, since they hold secrets.
-        self._by_look, self._names_a_secret = lru_cache(4096)(_by_look), lru_cache(4096)(names_a_secret)
+        self._masked, self._names_a_secret = lru_cache(4096)(_masked), lru_cache(4096)(names_a_secret)
 
     def clean(self, body: Any, operations: Sequence[Operation], *, is_error: bool = False) -> Any:
-        """`operations` are the one that was called and any that it redirected to."""
+        """The body without its secrets. `operations` are the one that was called and any that it redirected to."""
         marked = frozenset(_folded(name) for each in operations for name in each.secret_fields)
         if is_error:
             return self._value(body, (), marked - {EVERYTHING}, False, 0)
@@ -107,7 +107,7 @@ class Withholding:
         return self._value(body, (), marked, any(map(_serves_secrets, operations)), 0)
 
     def _value(self, value: Any, path: tuple[str, ...], marked: frozenset[str], in_secret: bool, depth: int) -> Any:
-        """Within a secret, such as `credentials: {…}`, the only texts kept are those that describe it."""
+        """A value without its secrets. Within one, such as `credentials: {…}`, only descriptive texts are kept."""
         if depth > MAX_DEPTH:
             raise Failure("unreadable")
         if isinstance(value, list):
@@ -115,7 +115,7 @@ class Withholding:
         if isinstance(value, dict):
             paired = _WORDS["pair_values"] if self._is_secret_pair(value) else frozenset()
             return {
-                self._by_look("id", self._scrub(key)): self._field(
+                self._masked("id", self._scrub(key)): self._field(
                     item, (*path, key), marked, in_secret, depth + 1, is_paired=key.lower() in paired
                 )
                 for key, item in value.items()
@@ -129,7 +129,7 @@ class Withholding:
             return self._scrub(value)
         if in_secret and value and _words(name)[-1] not in _WORDS["descriptive"] and not _DATE.fullmatch(value):
             return REDACTED
-        return self._by_look(name, self._scrub(value))
+        return self._masked(name, self._scrub(value))
 
     def _field(
         self, value: Any, path: tuple[str, ...], marked: frozenset[str], in_secret: bool, depth: int, *, is_paired: bool
@@ -149,12 +149,12 @@ class Withholding:
         return value if is_count or (isinstance(value, str) and _DATE.fullmatch(value)) else REDACTED
 
     def _is_secret_pair(self, record: Mapping[str, Any]) -> bool:
-        """As in `{"name": "DB_PASSWORD", "value": …}`."""
+        """Whether a record names a secret and holds it, as in `{"name": "DB_PASSWORD", "value": …}`."""
         names = (item for key, item in record.items() if key.lower() in _WORDS["pair_names"] and isinstance(item, str))
         return any(self._names_a_secret(name) for name in names)
 
 
 def _serves_secrets(operation: Operation) -> bool:
-    """As `/secrets/{name}` and `/user/api-keys` do."""
+    """Whether the operation's resource is a secret, as those of `/secrets/{name}` and `/user/api-keys` are."""
     literals = [part for part in operation.path.split("/") if part and "{" not in part]
     return bool(literals and _SECRET.search("".join(_words(literals[-1]))))

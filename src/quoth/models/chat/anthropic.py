@@ -54,7 +54,7 @@ def _tools(request: Request) -> Json:
 
 
 def _turns(messages: Sequence[Message]) -> list[Json]:
-    """The API wants no empty text, the user first, and all the results of one round in one message."""
+    """The messages as the API wants them: no empty text, the user first, and a round's results in one message."""
     filled = [message for message in messages if _blocks(message)]
     opened = dropwhile(lambda message: message.role == "assistant", filled)
     return [
@@ -75,7 +75,7 @@ def _blocks(message: Message) -> list[Json]:
 
 
 def _id(call_id: str) -> str:
-    """As a fallback, this model is shown calls with another provider's ids."""
+    """A call's id in the characters that the API takes. As a fallback, it is shown other providers' ids."""
     return re.sub(r"[^A-Za-z0-9_-]", "_", call_id)
 
 

@@ -25,7 +25,7 @@ def today() -> str:
 
 @dataclass
 class Meter:
-    """Every attempt counts as a call, whether it succeeded or not."""
+    """The calls and tokens that a turn has used. Every attempt counts as a call, whether it succeeded or not."""
 
     calls: int = 0
     prompt_tokens: int = 0
@@ -41,7 +41,7 @@ class Chat:
         self.meter = Meter()
         self._models = models
         self._settings = settings
-        self._ledger = DailyTokens(counter)
+        self._daily_tokens = DailyTokens(counter)
 
     def for_turn(self) -> "Chat":
         """The same models under the same cap, with a meter at zero."""
@@ -93,12 +93,12 @@ class Chat:
             await asyncio.sleep(pause)
 
     async def _attempt(self, model: ChatProvider, request: Request, deadline: float) -> Reply:
-        """The most that a call can cost is counted first, so that calls made at once can't all slip under the cap."""
+        """Makes one call. Its greatest cost is counted first, so that calls made at once can't slip under the cap."""
         day, prompt, cap = today(), estimate_prompt(request), self._settings.model_daily_tokens
         reserved = prompt + (request.max_tokens or 0)
         used = Usage()
         try:
-            total = await self._ledger.add(day, reserved)
+            total = await self._daily_tokens.add(day, reserved)
             if cap and total - reserved >= cap:
                 message = f"Today's {cap:,} tokens are spent. Wait for midnight UTC, or raise model_daily_tokens."
                 raise ModelError(message, "daily_cap")
@@ -117,4 +117,4 @@ class Chat:
         finally:
             self.meter.prompt_tokens += used.prompt
             self.meter.reply_tokens += used.reply
-            await self._ledger.add(day, used.total - reserved)
+            await self._daily_tokens.add(day, used.total - reserved)

@@ -20,7 +20,7 @@ class Tool:
 
 @dataclass(frozen=True)
 class ToolCall:
-    """The name and the arguments are the model's own: it may call a tool that was never offered."""
+    """A model's request to run a tool. It may name one that was never offered."""
 
     id: str
     name: str

@@ -48,7 +48,7 @@ class PartialReply:
         return call
 
     def add_arguments(self, call: PartialToolCall, piece: object) -> None:
-        """A piece is a fragment of JSON text, or from some servers the whole object."""
+        """Adds a fragment of JSON text, or from some servers the whole object."""
         if piece is not None:
             call.arguments += self.counted(piece if isinstance(piece, str) else json.dumps(piece))
 
@@ -75,7 +75,7 @@ class PartialReply:
 
 
 def without_thinking(text: str) -> str:
-    """Some chat templates open the tag in the prompt, so a first tag that closes drops all before it."""
+    """The text outside `<think>` tags. Some chat templates open the tag in the prompt, so the first may close."""
     pieces = _THINK_TAG.split(text)
     slashes, after = pieces[1::2], pieces[2::2]
     start = "" if slashes and slashes[0] else pieces[0]

@@ -18,7 +18,7 @@ _SHOWN_AGAIN = 600  # Characters of a bad reply that go into the retry's prompt.
 
 
 async def ask_json(model: ChatProvider, request: Request, shape: type[Shape]) -> Shape:
-    """A reply that doesn't validate is sent back once with its faults; a second is a `ModelError`."""
+    """Asks for an object of this shape. An invalid reply is sent back once; a second is a `ModelError`."""
     schema = shape.model_json_schema()
     # Servers that constrain decoding don't show the model the schema, and others ignore it.
     instruction = _prompt("json", schema=json.dumps(schema, ensure_ascii=False, separators=(",", ":")))
@@ -38,7 +38,7 @@ async def ask_json(model: ChatProvider, request: Request, shape: type[Shape]) ->
 
 
 def _parse(text: str, shape: type[Shape]) -> Shape:
-    """Models like to put a code fence or a sentence around the object."""
+    """The object in a reply, without any code fence or sentence around it."""
     return shape.model_validate_json(text[max(text.find("{"), 0) : text.rfind("}") + 1])
 
 

@@ -129,7 +129,7 @@ def _retry_after(headers: httpx2.Headers) -> float:
 
 
 async def _events(response: httpx2.Response) -> AsyncGenerator[Json, None]:
-    """Server-sent events or JSON lines. The client's own reader would drop llama.cpp's `error:` lines."""
+    """The response's server-sent events or JSON lines. httpx's reader would drop llama.cpp's `error:` lines."""
     data: list[str] = []
     stray, found = "", False
     async with aclosing(_lines(response)) as lines:
@@ -161,7 +161,7 @@ async def _events(response: httpx2.Response) -> AsyncGenerator[Json, None]:
 
 
 async def _lines(response: httpx2.Response) -> AsyncGenerator[str, None]:
-    """Split as bytes: as text, a line would also end at a U+2028 inside a JSON string."""
+    """The response's lines. They are split as bytes, or one would also end at a U+2028 inside a JSON string."""
     pending, size = bytearray(), 0
     async for chunk in response.aiter_bytes():
         size += len(chunk)

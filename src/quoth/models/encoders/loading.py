@@ -57,7 +57,7 @@ class LoadedEmbedder:
 
     def embed(self, texts: Sequence[str], max_tokens: int = 256, *, queries: bool = False) -> Floats:
         with _blamed_on(self.name):
-            rows = self.model.embed(texts, max_tokens, queries=queries) if texts else []
+            rows = self.model.embed(texts, max_tokens, queries=queries) if texts else np.empty(0)
             vectors = np.array(rows, np.float32).reshape(len(texts), self.size)
             lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
             if not (np.isfinite(lengths).all() and lengths.all()):

@@ -107,7 +107,7 @@ def _stated_prompts(general: dict[str, Any]) -> tuple[str, str]:
 
 
 def _prompts(name: str, folder: Path, general: dict[str, Any]) -> tuple[str, str]:
-    """Those for a question and for a passage. Some models state theirs only in the prose of their card."""
+    """The prompts for a question and for a passage. Some models state theirs only in the prose of their card."""
     if any(stated := _stated_prompts(general)):
         return stated
     step = (
