@@ -1,8 +1,10 @@
 """Reads the labelled examples that models are fitted to, and writes the fitted models."""
 
+import argparse
 import json
 import tomllib
 from collections.abc import Iterator
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -29,5 +31,12 @@ def listed_classes(folder: str) -> dict[str, str]:
     return {name: " ".join(sorted(words.split())) for name, words in listed.items()}
 
 
-def save(name: str, model: dict[str, Any]) -> None:
-    (DATA / name).write_text(json.dumps(model, ensure_ascii=False, separators=(",", ":")) + "\n", encoding="utf-8")
+def wants_check(description: str | None) -> bool:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--check", action="store_true", help="cross-validate")
+    return parser.parse_args().check
+
+
+def save(name: str, model: object) -> None:
+    text = json.dumps(model, ensure_ascii=False, separators=(",", ":"), default=asdict)
+    (DATA / name).write_text(text + "\n", encoding="utf-8")

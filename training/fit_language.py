@@ -50,7 +50,7 @@ def main() -> None:
             rows.append(letter_grams(word))
             labels.append(foreign)
             importance.append(TOTAL_IMPORTANCE * count**0.5 / total)
-    save("language.json", fit(rows, labels, size=3000, c=0.3, min_count=1, importance=importance).to_dict())
+    save("language.json", fit(rows, labels, size=3000, c=0.3, min_count=1, importance=importance))
 
 
 if __name__ == "__main__":

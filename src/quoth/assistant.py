@@ -66,7 +66,8 @@ class Assistant:
         self.prompt = Prompts(settings.writing.prompts_dir)
         self._checks = load_checks(settings)
         self._cache_backend = MemoryCache() if cache_backend is None else cache_backend
-        self._conversations = Conversations(settings, self.prompt, self.strings, secret)
+        searcher = self.lookup.searcher if self._has_docs else None
+        self._conversations = Conversations(settings, self.prompt, self.strings, searcher, secret)
 
     # These are made on first use, so that a quote doesn't wait for the checks to load.
     @cached_property

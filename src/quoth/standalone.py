@@ -52,8 +52,7 @@ def classify_reply(
 
     With `use_model`, the chat model that QUOTH_MODEL names judges, and the local classifier only if that fails.
     """
-    from quoth.conversation.replies.local import shipped_classifier
-    from quoth.conversation.replies.similarity import EMBEDDER
+    from quoth.conversation.replies.local import EMBEDDER, shipped_classifier
     from quoth.models.encoders import embedder
 
     if use_model and (verdict := _by_chat_model(question, reply, topic)):

@@ -1,5 +1,6 @@
 import json
 import math
+from dataclasses import asdict
 
 import pytest
 
@@ -21,4 +22,4 @@ def test_a_fit_keeps_the_features_that_matter_and_survives_storage():
     model = fit(rows, [n % 2 == 1 for n in range(140)], size=2)
     assert set(model.weights) == {"yes", "no"}
     assert model.probability(["no"]) < 0.1 < 0.9 < model.probability(["yes"])
-    assert LinearClassifier.from_dict(json.loads(json.dumps(model.to_dict()))) == model
+    assert LinearClassifier(**json.loads(json.dumps(asdict(model)))) == model

@@ -7,10 +7,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from quoth.understand.intent import FLAGS, features, read_intent, word_classes
+from quoth.core.resources import DATA
+from quoth.models.messages import word_classes
+from quoth.understand.intent import FLAGS, features, read_intent
 from training import fit_intent
 
-STORED = json.loads(fit_intent.OUT.read_bytes())
+STORED = json.loads((DATA / "intent.json").read_bytes())
 CLASSES = word_classes(STORED["classes"])
 
 
@@ -93,4 +95,4 @@ def test_the_shipped_weights_match_the_features_that_the_code_makes():
 
 
 def test_the_data_is_small_enough_for_the_browser():
-    assert len(gzip.compress(fit_intent.OUT.read_bytes())) <= 14_000
+    assert len(gzip.compress((DATA / "intent.json").read_bytes())) <= 14_000

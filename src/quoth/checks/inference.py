@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from dataclasses import asdict, dataclass
 from functools import cache
-from math import exp, log
+from math import log
 from pathlib import Path
 
 from quoth.checks.conflicts import find_conflict, find_name
@@ -16,6 +16,7 @@ from quoth.checks.statements import Statement
 from quoth.core.deadlines import checkpoint, off_the_clock
 from quoth.core.resources import load_json
 from quoth.models.entailment import Inference, judge
+from quoth.models.linear import logistic
 
 WIDE, NARROW = 1200, 400
 """The characters of passage that the model reads for a claim. Its time grows with them."""
@@ -45,7 +46,7 @@ class Signs:
     def unsupported(self) -> float:
         """The probability that the claim is unsupported, by the regression that training/fit_claims.py fits."""
         weights = load_json("claim_weights.json")
-        return 1 / (1 + exp(-weights["bias"] - sum(weights[name] * value for name, value in asdict(self).items())))
+        return logistic(weights["bias"] + sum(weights[name] * value for name, value in asdict(self).items()))
 
     @property
     def contradicted(self) -> bool:

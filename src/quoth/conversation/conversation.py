@@ -18,6 +18,7 @@ from quoth.core.prompts import Prompts
 from quoth.core.strings import Strings
 from quoth.gate.verdict import Reason
 from quoth.markup.html import escape
+from quoth.search.searcher import Searcher
 from quoth.understand.turn import Turn
 
 TRIES = 2
@@ -30,11 +31,18 @@ COMMAND = "/guide"
 class Conversations:
     """Opens each turn's `Conversation`. It holds the guides and the key, and nothing of any turn."""
 
-    def __init__(self, settings: Settings, prompts: Prompts, strings: Strings, secret: bytes | None = None) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        prompts: Prompts,
+        strings: Strings,
+        searcher: Searcher | None,
+        secret: bytes | None = None,
+    ) -> None:
         self.strings = strings
         self.guides = load_guides(settings)
         self.signer = StateSigner(settings, secret)
-        self.interpreter = ReplyInterpreter(settings, prompts, strings)
+        self.interpreter = ReplyInterpreter(settings, prompts, strings, searcher)
 
     def open(self, turn: Turn, services: Services) -> "Conversation":
         state = self.signer.open(turn.state) if turn.state else State()

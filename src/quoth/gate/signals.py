@@ -37,7 +37,7 @@ def page_margin(hits: Sequence[Hit]) -> float:
 
 
 def read_signals(found: SearchResult, index: Index, ranking: Weights) -> Signals:
-    """`ranking` is the shipped weights that the gate was fitted with, whatever `tune` has done to the search."""
+    """The signals of the best hit. `ranking` is the weights that the gate was fitted with, whatever `tune` did."""
     top, worth = found.hits[0], found.worth
     holders = {term: index.lexicon.postings(term)[0] for term in worth}
     in_section = {term for term in worth if (index.spans[holders[term], 0] == top.number).any()}
@@ -60,7 +60,7 @@ def read_signals(found: SearchResult, index: Index, ranking: Weights) -> Signals
 
 
 def reranker_signals(reading: RerankResult, reranker: str) -> Signals:
-    """The reranker was trained to tell topics apart. Probes of its last state tell better if the passage answers."""
+    """Probes of the reranker's last state, which tell better than its score whether the passage answers."""
     probes = _probes(reranker)
     signals = {name: bias + float(np.dot(reading.state, weights)) for name, (bias, weights) in probes.items()}
     return signals | {"rerank_excess": max(0.0, reading.score)}
@@ -68,6 +68,6 @@ def reranker_signals(reading: RerankResult, reranker: str) -> Signals:
 
 @cache
 def _probes(reranker: str) -> dict[str, tuple[float, NDArray[np.float32]]]:
-    """They are fitted on one reranker's states, and have no say for another."""
+    """The bias and weights of each probe. A reranker that they weren't fitted on has none."""
     fitted = load_json("probes.json").get(reranker, {})
     return {name: (bias, np.array(weights, np.float32)) for name, (bias, *weights) in fitted.items()}

@@ -1,17 +1,17 @@
 """Quote, escalate or decline: two fitted chances, their thresholds, and the reasons never to quote."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from quoth.config.search import GateSettings as GateSettings
+from quoth.config.search import GateSettings
 from quoth.core.resources import load_json
 from quoth.core.section import Section
 from quoth.core.turn import Kind
 from quoth.gate.calibration import find_calibration
 from quoth.gate.signals import Signals, read_signals, reranker_signals
 from quoth.markup.blocks import link_share, plain
+from quoth.models.linear import logistic
 from quoth.search.searcher import Profile, Searcher, SearchResult, weighted
 
 OPENING_CHARS = 1500
@@ -78,8 +78,8 @@ class Verdict:
 
 
 def chance(weights: Mapping[str, float], signals: Signals) -> float:
-    """Rounded, so that the score which is shown is the one that meets the threshold."""
-    return round((1 + math.tanh((weights["bias"] + weighted(weights, signals)) / 2)) / 2, 4)
+    """A fitted model's probability, rounded so that the score which is shown is the one that meets the threshold."""
+    return round(logistic(weights["bias"] + weighted(weights, signals)), 4)
 
 
 def substance(section: Section) -> float:
@@ -89,7 +89,7 @@ def substance(section: Section) -> float:
 
 
 def decide(evidence: Assessment, thresholds: Thresholds, follow_up: float) -> Verdict:
-    """A later turn must go `follow_up` of the way from the quote threshold to certainty."""
+    """The verdict on the evidence. A later turn must go `follow_up` of the way from the threshold to certainty."""
     if evidence.follow_up:
         thresholds = replace(thresholds, quote=round(thresholds.quote + follow_up * (1 - thresholds.quote), 4))
     if not evidence.signals or (evidence.english and evidence.covered < thresholds.decline):
@@ -114,6 +114,8 @@ def _doubt(evidence: Assessment, thresholds: Thresholds) -> Reason | None:
 
 
 class Gate:
+    """Judges a search's best match, by the thresholds that hold for its index."""
+
     def __init__(self, searcher: Searcher, settings: GateSettings) -> None:
         self._searcher, self._settings = searcher, settings
         self._fitted = load_json("gate.json")

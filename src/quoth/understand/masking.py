@@ -17,7 +17,7 @@ _ADDRESS = re.compile(
 
 
 def masked(text: str, settings: Settings, credential: str | None = None) -> str:
-    """The text without them.
+    """The text without credentials and IP addresses.
 
     The screen knows a credential by its look. The server's own, and the reader's, are known for what they are.
     """
@@ -32,7 +32,7 @@ def masked(text: str, settings: Settings, credential: str | None = None) -> str:
 
 
 def _masked_address(match: re.Match[str]) -> str:
-    """127.0.0.1 and 0.0.0.0 are nobody's, nor is an unassigned address, such as the `::2` of a slice."""
+    """The mask, unless the address is nobody's: 127.0.0.1, 0.0.0.0, or unassigned like the `::2` of a slice."""
     try:
         address = ip_address(match[0])
     except ValueError:

@@ -4,17 +4,17 @@ The patterns in data/screen.json are read by the browser too. They are compiled 
 they mean the same there under the `u` flag alone.
 """
 
-import json
 import re
 import unicodedata
 from collections.abc import Callable, Iterator
-from importlib.resources import files
 from itertools import pairwise
 from typing import Literal
 
+from quoth.core.resources import load_json
+
 Social = Literal["greeting", "thanks", "farewell"]
 
-_DATA = json.loads(files("quoth").joinpath("data/screen.json").read_text(encoding="utf-8"))
+_DATA = load_json("screen.json")
 _TOKEN = re.compile(rf"(?<![\w-])(?:{'|'.join(_DATA['tokens'])})", re.ASCII)
 _RULES = [(rule["value"], re.compile(rule["pattern"], re.ASCII)) for rule in _DATA["rules"]]
 _HARMLESS_NAME, _PLACEHOLDER, _REFERENCE, _ORDINARY = (
@@ -93,22 +93,22 @@ def _vowel_share(text: str) -> float:
 
 
 def _is_encoded(value: str) -> bool:
-    """For a name that can only be a secret's, where even a UUID is one."""
+    """Whether it is a secret, after a name that can only be a secret's. There even a UUID is one."""
     return not _REFERENCE.search(value.lower()) and (bool(_UUID.fullmatch(value)) or _is_generated(value))
 
 
 def _is_random(value: str) -> bool:
-    """For a name such as "key" or "token", which ids go by as well."""
+    """Whether it is a secret, after a name such as "key" or "token", which ids go by as well."""
     return not _UUID.search(value) and _is_encoded(value)
 
 
 def _is_literal(value: str) -> bool:
-    """For a place where only a password, or a stand-in for one, can be."""
+    """Whether it is a password, in a place where only a password, or a stand-in for one, can be."""
     return len(value) >= 5 and not _REFERENCE.search(value.lower()) and not _ORDINARY.search(value.lower())
 
 
 def _is_strong(value: str) -> bool:
-    """For prose, where what follows "the password is" is more often an ordinary word."""
+    """Whether it is a password in prose, where what follows "the password is" is more often an ordinary word."""
     marked = re.search(r"[A-Za-z].*[0-9]|[0-9@#$%^&*!+].*[A-Za-z]|^[0-9]{6,}$|^(?:[a-z]{3,}-){3}", value)
     return len(value) >= 6 and _is_literal(value) and (bool(marked) or (value.isascii() and _is_generated(value)))
 

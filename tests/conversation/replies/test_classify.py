@@ -13,9 +13,13 @@ from support.needs import shared
 
 import quoth
 from quoth.config import load_settings
-from quoth.conversation.replies.local import judge_locally, likeliest
-from quoth.conversation.replies.similarity import embedder_at_hand
+from quoth.conversation.replies.interpreter import ReplyInterpreter
+from quoth.conversation.replies.local import likeliest
 from quoth.conversation.replies.verdict import Quality, ReplyStatus
+from quoth.core.prompts import Prompts
+from quoth.core.strings import Strings
+from quoth.search.location import open_index
+from quoth.search.searcher import Searcher
 
 QUESTION = "What is stopping you from finishing the report?"
 VERDICT = {"status": "boundary_set", "quality": "hostile", "on_topic": True, "reason": "It  declines.\n"}
@@ -71,16 +75,9 @@ def test_in_doubt_it_asks_for_clarification():
     assert likeliest({"answer": 0.3, "boundary": 0.3, "tangent": 0.3, "explain": 0.1}) == "unclear"
 
 
-def test_a_folder_without_the_embedder_is_no_failure(tmp_path):
-    assert embedder_at_hand(tmp_path) is None
-
-
-WORDS_ONLY = load_settings(vectors=False)
-
-
 @given(st.text(), st.text(), st.integers(1, 3000))
 def test_any_text_of_any_length_gets_a_verdict(question, reply, times):
-    verdict = judge_locally(question, reply * times, "", WORDS_ONLY)
+    verdict = quoth.classify_reply(question, reply * times, encoders=False)
     assert verdict.status in get_args(ReplyStatus)
     assert verdict.quality in get_args(Quality)
 
@@ -119,3 +116,15 @@ def test_outside_cases(classify, name, balanced, accepted):
     recalls = {status: sum(each) / len(each) for status, each in right.items()}
     assert sum(recalls.values()) / len(recalls) >= balanced
     assert recalls["answered"] >= accepted
+
+
+def test_the_index_and_settings_decide_whether_the_embedder_reads_a_reply(index, lexical_index):
+    def embedder(path, **options):
+        settings = load_settings(**options)
+        searcher = Searcher(open_index(str(path)), settings)
+        return ReplyInterpreter(settings, Prompts(None), Strings(settings.strings), searcher)._embedder
+
+    assert embedder(index) is not None
+    # The model is in the cache now, and that changes nothing.
+    assert embedder(lexical_index) is None
+    assert embedder(index, vectors=False) is None

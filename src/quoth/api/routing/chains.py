@@ -45,6 +45,8 @@ def is_own(operation: Operation) -> bool:
 
 
 class Chains:
+    """Lists the chains that could answer a question, and gives each its features."""
+
     def __init__(self, operations: Sequence[Operation], needs: Mapping[Operation, Sequence[Need]]) -> None:
         numbers = {operation: at for at, operation in enumerate(operations)}
         by_resource = {(op.api, need.resource): need for op in operations for need in needs[op]}
@@ -76,7 +78,7 @@ class Chains:
 
     def candidates(self, question: Question, fit: Fit, offered: NDArray[np.bool_]) -> list[Chain]:
         alone = np.where(offered, self.as_target(question, fit), -np.inf)
-        appeal = alone + WEIGHTS["search"] * self._searches * bool(question.names) - self._placeholders / 2
+        appeal = alone + WEIGHTS["search"] * (self._searches if question.names else 0) - self._placeholders / 2
         best = {
             key: sorted((at for at in suppliers if offered[at]), key=lambda at: -appeal[at])[:MAX_SUPPLIERS]
             for key, suppliers in self._supply.items()
@@ -130,7 +132,7 @@ class Chains:
             "search for nothing": searches * (not names),
             "search like names": searches * (fit.naming[first] - fit.naming.mean()),
             "search for people": searches * (2 * self._people[first] - 1) * fit.person,
-            "who": self._people[last] * bool(_WHO.search(question.text)),
+            "who": self._people[last] if _WHO.search(question.text) else np.zeros(len(chains)),
             "own": self._own[first] * mine,
             "own unasked": self._own[first] * (not mine),
             "detail": self._is_detail[last],

@@ -6,19 +6,15 @@ Three linear models read its form, with topic words masked. The catalog adds the
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from functools import cache
-from itertools import pairwise
 from typing import Literal
 
-from quoth.core.resources import load_json
-from quoth.language.tokens import name_words
-from quoth.models.linear import LinearClassifier
+from quoth.language.tokens import Token, name_words, tokenize
+from quoth.models.messages import load_classifier, ngrams
 from quoth.sources.api import Operation
 
 Purpose = Literal["change", "data", "docs"]
 PURPOSES: tuple[Purpose, ...] = ("change", "data", "docs")
 
-_TOKEN = re.compile(r'"[^"\n]{1,80}"|`[^`\n]{1,80}`|[\w#@/]+(?:[./:-]+\w+)*|[?.!,;:]')
 _BREAKS = {"?", ".", "!", ",", ";", ":", "AND"}
 _LEAD_IN = {"PLEASE", "CAN", "YOU", "I", "WANT", "TO", "OK", "MIND"}
 _OBJECTS = {"THE", "A", "MY", "IT", "ALL", "SOME", "NAME", "ID"}
@@ -26,18 +22,6 @@ _BEFORE_NOUN = {"ME", "THE", "A", "MY", "ALL", "SOME"}
 _AWAY = {"off", "out", "back"}
 _PAST = {"last", "ago", "yesterday", "since", "recently", "before", "after", "between"}
 _ANCHORS = ("NAME", "ID", "MY", "NOW")
-
-
-@cache
-def _model() -> tuple[dict[str, str], dict[Purpose, LinearClassifier]]:
-    stored = load_json("changes.json")
-    return word_classes(stored["classes"]), {
-        name: LinearClassifier.from_dict(stored["heads"][name]) for name in PURPOSES
-    }
-
-
-def word_classes(stored: Mapping[str, str]) -> dict[str, str]:
-    return {word: name for name, words in stored.items() for word in words.split()}
 
 
 def write_verbs(operations: Sequence[Operation]) -> frozenset[str]:
@@ -48,27 +32,24 @@ def write_verbs(operations: Sequence[Operation]) -> frozenset[str]:
 
 
 def read_purpose(question: str, verbs: Collection[str] = ()) -> dict[Purpose, float]:
-    """Chances that sum to 1."""
-    classes, heads = _model()
-    names = features(question, classes, verbs)
-    chances = {purpose: head.probability(names) + 1e-9 for purpose, head in heads.items()}
-    return {purpose: chance / sum(chances.values()) for purpose, chance in chances.items()}
+    """The chance of each purpose. They sum to 1."""
+    model = load_classifier("changes.json")
+    chances = model.probabilities(features(question, model.classes, verbs))
+    return {purpose: (chances[purpose] + 1e-9) / (sum(chances.values()) + 3e-9) for purpose in PURPOSES}
 
 
 def features(question: str, classes: Mapping[str, str], verbs: Collection[str] = ()) -> set[str]:
-    tokens = _TOKEN.findall(re.sub("['’]", "", question).replace("“", '"').replace("”", '"'))
+    """N-grams of the words and of their classes, how each clause opens, and what ties it to particular things."""
+    tokens = [token for token in tokenize(question) if token.kind != "mark" or token.text in _BREAKS]
     tags = [_tag(token, at, classes, verbs) for at, token in enumerate(tokens)]
     if tags[:1] == ["API"] and set(tags[1:2]) & _OBJECTS:
         tags[0] = "CHANGE"  # Before an object, "request", "call" and "route" are verbs.
     # Which verb of change it is doesn't matter, and most of them are in few examples.
     words = [
-        token.lower() if token.lower() in classes and tag not in ("CHANGE", "NAME") else tag
+        token.folded if token.folded in classes and tag not in ("CHANGE", "NAME", "TERM") else tag
         for token, tag in zip(tokens, tags, strict=True)
     ]
-    names = {*words, *tags, *_clauses(words, tags)}
-    for view in (words, tags):
-        run = ["^", *(b for a, b in pairwise(["^", *view]) if a != b), "$"]
-        names.update(" ".join(run[at : at + size]) for size in (2, 3) for at in range(len(run) - size + 1))
+    names = {*ngrams(words, tags), *_clauses(words, tags)}
     # What ties a question to the present state of particular things, however far it stands from the opening.
     anchors = [tag for tag in _ANCHORS if tag in tags]
     general = "general" if {"API", "WORKS"} & set(tags) else "plain"
@@ -77,21 +58,23 @@ def features(question: str, classes: Mapping[str, str], verbs: Collection[str] =
     return {name for name in names if not re.search(r"[?.!]( \$)?$|\$$", name)}
 
 
-def _tag(token: str, at: int, classes: Mapping[str, str], verbs: Collection[str]) -> str:
-    word = token.lower()
+def _tag(token: Token, at: int, classes: Mapping[str, str], verbs: Collection[str]) -> str:
+    word = token.folded
+    if token.kind in ("code", "quoted"):
+        return "TERM" if token.kind == "code" else "ID" if re.search(r"[\d#@/]", word) else "NAME"
     if word in _BREAKS:
         return word
     if word in classes:
         return classes[word]
     if word in verbs or (word.startswith(("un", "re")) and (word[2:] in verbs or classes.get(word[2:]) == "CHANGE")):
         return "CHANGE"
-    if word[0] in "`/":
+    if word[0] == "/":
         return "TERM"
-    if token.isalpha() and token.isupper() and len(token) > 1:
+    if word.isalpha() and token.text.isupper() and len(word) > 1:
         return "W"  # An abbreviation, such as PR or SKU, is a noun and no name.
-    if re.search(r"[\d#@/]", word):
+    if token.is_id:
         return "ID"
-    if word[0] == '"' or (at > 0 and token[0].isupper()):
+    if at > 0 and token.text[0].isupper():
         return "NAME"
     if word.endswith("ing") and "CHANGE" in map(classes.get, (word[:-3], word[:-4], f"{word[:-3]}e")):
         return "CHANGING"

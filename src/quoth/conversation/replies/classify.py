@@ -6,12 +6,12 @@ from typing import Self
 
 from pydantic import BaseModel, model_validator
 
-from quoth.config import Settings
-from quoth.conversation.replies.local import judge_locally
+from quoth.conversation.replies.local import shipped_classifier
 from quoth.conversation.replies.verdict import Quality, ReplyStatus, ReplyVerdict
 from quoth.core.prompts import Prompts, as_data
 from quoth.core.turn import MESSAGE_CHARS
 from quoth.models.chat import ChatProvider, Message, ModelError, Request, ask_json
+from quoth.models.encoders import LoadedEmbedder
 from quoth.understand.screen import redact
 
 REASON_CHARS = 200
@@ -32,10 +32,11 @@ class ReplyJudgement(BaseModel):
 
 
 async def judge(
-    question: str, reply: str, topic: str, model: ChatProvider | None, prompts: Prompts, settings: Settings
+    question: str, reply: str, topic: str, model: ChatProvider | None, prompts: Prompts, embedder: LoadedEmbedder | None
 ) -> ReplyVerdict:
+    """The chat model's verdict, or failing that the local classifier's."""
     verdict = await judge_by_model(question, reply, topic, model, prompts) if model else None
-    return verdict or await asyncio.to_thread(judge_locally, question, reply, topic, settings)
+    return verdict or await asyncio.to_thread(lambda: shipped_classifier(embedder).judge(question, reply, topic))
 
 
 async def judge_by_model(
@@ -55,6 +56,6 @@ async def judge_by_model(
 
 
 def exchange(**parts: str) -> Message:
-    """As JSON, so that no part can pass for another."""
+    """A message that shows the parts as JSON, so that no part can pass for another."""
     shown = {name: redact(text)[:MESSAGE_CHARS] for name, text in parts.items() if text}
     return Message("user", as_data("conversation", json.dumps(shown, ensure_ascii=False)))

@@ -1,23 +1,21 @@
 """The named features of a reply: its own form, and how it fits the question."""
 
 import re
-import unicodedata
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 from quoth.conversation.replies.similarity import family, similarity
 from quoth.language.terms import STOPWORDS, stem, terms
 from quoth.models.encoders.bert import Floats
+from quoth.models.messages import below, ngrams, pairs, plain_tokens
 
-EDGE = 300
-"""Of a long text only both ends are read: the middle is usually pasted code or a log."""
 MARKED = 0.04
 """A number of an embedding is a feature if it is this far from 0, as about two in five are."""
 
 Embed = Callable[[Sequence[str]], Floats]
 
-_TOKEN = re.compile(r"[^\W_]+|\.\.\.|[?.!,:]|[\U0001f300-\U0001faff]")
+_UNREAD = re.compile(r'[-_/;"“”`\n]')
 _STOPS = {"?", ".", "!", ",", ":", "..."}
 _CONTRACTIONS = {"can't": "can not", "cannot": "can not", "won't": "will not", "n't": " not", "'d": " would"}
 _CONTRACTIONS |= {"'m": " am", "'re": " are", "'ll": " will", "'ve": " have", "let's": "let us", "'s": " is"}
@@ -30,6 +28,8 @@ _AUXILIARIES = "am is are was were do does did have has had can could will would
 
 @dataclass(frozen=True)
 class Features:
+    """A reply's features: those of its own form, and those of how it fits the question."""
+
     form: set[str]
     fit: set[str]
 
@@ -49,13 +49,10 @@ def _mood(question: str) -> str:
     return "closed" if asks_for(question) == "whether" else "open"
 
 
-def ends(text: str) -> str:
-    return f"{text[:EDGE]}\n{text[-EDGE:]}" if len(text) > 2 * EDGE else text
-
-
 def tokens(text: str) -> list[str]:
-    plain = _BARE_NOT.sub(r"\1n't", unicodedata.normalize("NFKC", text).lower().replace("’", "'"))
-    return _TOKEN.findall(_CONTRACTED.sub(lambda match: _CONTRACTIONS[match[0]], plain))
+    """The words and stops of a text, with contractions spelt out and compounds split."""
+    plain = _BARE_NOT.sub(r"\1n't", _UNREAD.sub(" ", text).lower().replace("’", "'"))
+    return plain_tokens(_CONTRACTED.sub(lambda match: _CONTRACTIONS[match[0]], plain))
 
 
 def asks_for(question: str) -> str:
@@ -79,14 +76,15 @@ def _form(question: str, reply: str, classes: Mapping[str, str]) -> set[str]:
     stems = [stem(word) for word in said]
     tags = [classes.get(word) or _mask(word, echoed) for word in said]
     kept = [tag if tag in ("Q", "W", "N", "X") else word for word, tag in zip(stems, tags, strict=True)]
-    names = {*stems, *tags, *_runs(kept), *_runs(tags), *(f"{a} {b}" for a, b in pairwise(stems))}
+    names = {*stems, *ngrams(kept, tags), *(f"{a} {b}" for a, b in pairwise(stems))}
+    for view in (kept, tags):
+        run = [b for a, b in pairwise(["^", *view, "$"]) if a != b]
+        names.update(f">{a} {b}" for stop, a, b in zip([".", *run], run, run[1:], strict=False) if stop in _STOPS)
     names.update(f"~{family(word)}" for word, tag in zip(stems, tags, strict=True) if tag == "W")
-    present = sorted({tag for tag in tags if tag.isupper() or tag == "?"})
-    names.update(f"{a}&{b}" for at, a in enumerate(present) for b in present[at + 1 :])
+    present = {tag for tag in tags if tag.isupper() or tag == "?"}
     content = sum(tag in ("Q", "W", "N") for tag in tags)
-    names.update(f"content<{bound}" for bound in (1, 2, 3, 5) if content < bound)
+    names |= pairs(present) | below("content", content, (1, 2, 3, 5)) | below("length", len(said), (2, 3, 5, 8, 12))
     names.update(f"content<{bound}?" for bound in (1, 2, 3) if asks and tags.count("W") < bound)
-    names.update(f"length<{bound}" for bound in (2, 3, 5, 8, 12) if len(said) < bound)
     # "Not really" answers a question that takes a yes or a no, and hardly any other.
     mood = _mood(question)
     names |= {mood, *(f"{mood} {name}" for name in names if name in present or name.startswith("content<"))}
@@ -98,7 +96,7 @@ def _form(question: str, reply: str, classes: Mapping[str, str]) -> set[str]:
 
 
 def _fit(question: str, reply: str, topic: str, classes: Mapping[str, str]) -> set[str]:
-    """For a statement: whether it bears on the question. Its topic words are left out, as no topic is a tangent."""
+    """The signs that a statement bears on the question. Its topic words are left out, as no topic is a tangent."""
     wanted, mood, said, echoed = asks_for(question), _mood(question), tokens(reply), set(terms(question))
     near, around = similarity(question, reply), similarity(f"{question} {topic}", reply)
     tags = [classes.get(word) or _mask(word, echoed) for word in said]
@@ -115,16 +113,10 @@ def _fit(question: str, reply: str, topic: str, classes: Mapping[str, str]) -> s
 
 
 def _mask(word: str, echoed: set[str]) -> str:
-    if word in STOPWORDS or not word.isalnum():
+    if word in STOPWORDS or not any(map(str.isalnum, word)):
         return word
     if any(map(str.isdigit, word)):
         return "N"
     if _MASHED.search(word):
         return "MASHED"
     return "Q" if stem(word) in echoed else "X" if family(stem(word)) is None else "W"
-
-
-def _runs(view: Sequence[str]) -> Iterator[str]:
-    run = ["^", *(b for a, b in pairwise(["^", *view]) if a != b), "$"]
-    yield from (" ".join(run[at : at + size]) for size in (2, 3) for at in range(len(run) - size + 1))
-    yield from (f">{a} {b}" for stop, a, b in zip(run, run[1:], run[2:], strict=False) if stop in {"^", *_STOPS})

@@ -5,12 +5,14 @@ from typing import Literal
 
 from quoth.config import Settings
 from quoth.conversation.replies.classify import judge
+from quoth.conversation.replies.local import EMBEDDER
 from quoth.conversation.replies.responses import Responses
 from quoth.conversation.replies.values import ReplyParser, key
 from quoth.conversation.replies.verdict import ReplyVerdict
 from quoth.core.pending import Pending
 from quoth.core.prompts import Prompts
 from quoth.core.strings import Strings
+from quoth.search.searcher import Searcher
 from quoth.understand.screen import social_kind
 from quoth.understand.turn import Turn
 
@@ -31,19 +33,24 @@ class Interpretation:
 
 
 class ReplyInterpreter:
-    def __init__(self, settings: Settings, prompts: Prompts, strings: Strings) -> None:
+    """Reads replies. It uses the embedder if the index is searched with the one that the classifier knows."""
+
+    def __init__(self, settings: Settings, prompts: Prompts, strings: Strings, searcher: Searcher | None) -> None:
         self._settings, self._prompts, self._strings = settings, prompts, strings
         self.reader = ReplyParser(strings)
+        self._embedder = None
+        if searcher and searcher.semantic and searcher.index.manifest.models["embedder"].name == EMBEDDER:
+            self._embedder = searcher.semantic.embedder if settings.vectors else None
 
     async def hear(self, turn: Turn, pending: Pending, last: str) -> Interpretation:
-        """`last` is the reader's previous try, which they may insist on."""
+        """The move that the turn's message makes. `last` is the reader's previous try, which they may insist on."""
         reply = turn.question
         if last and key(reply) == key(self._strings("reply.keep")):
             return Interpretation("answer", last, last)
         if heard := self._plain(reply, pending):
             return heard
         model = turn.chat if self._settings.replies.use_model else None
-        verdict = await judge(pending.question, reply, pending.topic, model, self._prompts, self._settings)
+        verdict = await judge(pending.question, reply, pending.topic, model, self._prompts, self._embedder)
         responses = Responses(model, self._prompts, self._strings, self._settings.replies.locale)
         if verdict.status == "boundary_set":
             return Interpretation("skip", say=await responses.boundary(), reason=verdict.status)
@@ -59,7 +66,7 @@ class ReplyInterpreter:
         return Interpretation("again", say=say, reason="clarification_required", keepable=free and not explain)
 
     def _plain(self, reply: str, pending: Pending) -> Interpretation | None:
-        """What needs no judging. An owner's choice called "Not sure" is a choice before it is a command."""
+        """The move of a reply that needs no judging. A choice called "Not sure" is a choice before it is a command."""
         says, social = self.reader.says, social_kind(reply)
         if key(reply) not in map(key, pending.choices):
             if says(reply, "cancel") or social == "farewell":
@@ -80,7 +87,7 @@ class ReplyInterpreter:
         return verdict.new_request or (strays and reply.endswith("?")) or again
 
     def _value(self, reply: str, pending: Pending, verdict: ReplyVerdict) -> str | None:
-        """To name a choice or give an address is surer evidence of an answer than the local classifier has against."""
+        """The value that the reply gives. A named choice or an address outweighs the local classifier's doubt."""
         telling = pending.choices or pending.expects in ("email", "date")
         overrules = telling and verdict.judged_by == "local" and "?" not in reply
         return self.reader.within(reply, pending) if verdict.status == "answered" or overrules else None

@@ -8,18 +8,18 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from statistics import fmean
-from typing import Any, Self
 
-from quoth.config import Settings
+from quoth.config.search import EncoderSettings
 from quoth.conversation.replies import features
-from quoth.conversation.replies.similarity import embedder_at_hand
 from quoth.conversation.replies.verdict import Quality, ReplyStatus, ReplyVerdict
 from quoth.core.resources import load_json
 from quoth.language.detection import is_english
 from quoth.models.encoders import LoadedEmbedder
-from quoth.models.linear import LinearClassifier
-from quoth.understand.intent import word_classes
+from quoth.models.messages import MessageClassifier, ends
 
+EMBEDDER = EncoderSettings().embedder
+"""The one embedder that the models were fitted with."""
+EDGE = 300
 FORMS = ("statement", "unclear", "explain", "boundary", "evasive", "request")
 TONES: tuple[Quality, ...] = ("hostile", "playful_evasive", "symbolic", "partial")
 KINDS: Mapping[str, tuple[ReplyStatus, Quality, str]] = {
@@ -37,38 +37,32 @@ DOUBT = 0.35
 
 @dataclass(frozen=True)
 class ReplyClassifier:
-    classes: Mapping[str, str]
-    heads: Sequence[Mapping[str, LinearClassifier]]
-    """Those that read words alone, then any that read embeddings too. Their mean judges a form better than either."""
+    """Judges a reply by its form, and by how it fits the question."""
+
+    models: Sequence[MessageClassifier]
+    """One that reads words alone, then any that reads embeddings too. Their mean judges a form better than either."""
     benefit: float
     """How many times an answer's chance counts: to turn a real answer away is the worse mistake."""
     embed: features.Embed | None
 
-    @classmethod
-    def from_dict(cls, stored: Mapping[str, Any], embed: features.Embed | None) -> Self:
-        profiles = [stored["words"], stored["vectors"]] if embed else [stored["words"]]
-        heads = [{name: LinearClassifier.from_dict(head) for name, head in each["heads"].items()} for each in profiles]
-        return cls(word_classes(stored["classes"]), heads, profiles[-1]["benefit"], embed)
-
     def judge(self, question: str, reply: str, topic: str) -> ReplyVerdict:
-        question, reply, topic = map(features.ends, (question, reply, topic))
+        question, reply, topic = (ends(text, EDGE) for text in (question, reply, topic))
         if not reply.strip():
             return ReplyVerdict("redirect_required", "non_answer", False, "It is empty.")
         if any(map(str.isalpha, reply)) and not (is_english(reply) and is_english(question)):
-            return _unread(reply)
-        found = features.read(question, reply, topic, self.classes, self.embed)
-        chances = {name: self._chance(name, found) for name in FORMS}
-        fits = self.heads[-1]["fits"].probability(found.fit)
+            return _judge_foreign(reply)
+        found = features.read(question, reply, topic, self.models[0].classes, self.embed)
+        each = [model.probabilities(found.form) for model in self.models]
+        mean = {name: fmean(chances[name] for chances in each) for name in (*FORMS, *TONES)}
+        chances = {name: mean[name] for name in FORMS}
+        fits = self.models[-1].heads["fits"].probability(found.fit)
         statement = chances.pop("statement")
         kind = likeliest(chances | {"answer": statement * fits * self.benefit, "tangent": statement * (1 - fits)})
         status, quality, reason = KINDS[kind]
-        tone = max(TONES, key=lambda name: self._chance(name, found))
-        if self._chance(tone, found) >= 0.5 and (tone != "partial" or status == "answered"):
+        tone = max(TONES, key=mean.__getitem__)
+        if mean[tone] >= 0.5 and (tone != "partial" or status == "answered"):
             quality = tone
         return ReplyVerdict(status, quality, kind not in ("tangent", "request"), reason, kind == "request")
-
-    def _chance(self, name: str, found: features.Features) -> float:
-        return fmean(heads[name].probability(found.form) for heads in self.heads)
 
 
 def likeliest(chances: Mapping[str, float]) -> str:
@@ -78,8 +72,8 @@ def likeliest(chances: Mapping[str, float]) -> str:
     return kind if totals[kind] >= DOUBT * sum(chances.values()) else "unclear"
 
 
-def _unread(reply: str) -> ReplyVerdict:
-    """The models know only English, which is not the reader's fault. So a statement is taken at its word."""
+def _judge_foreign(reply: str) -> ReplyVerdict:
+    """The verdict on a reply in another language. The models can't read it, so a statement is taken at its word."""
     if not reply.rstrip().endswith(("?", "？", "؟")):
         return ReplyVerdict("answered", "good_faith", True, "It is not in English, and is taken as an answer.")
     if len(reply.split()) <= 3 and len(reply) <= 24:
@@ -89,9 +83,8 @@ def _unread(reply: str) -> ReplyVerdict:
 
 @cache
 def shipped_classifier(embedder: LoadedEmbedder | None) -> ReplyClassifier:
-    return ReplyClassifier.from_dict(load_json("replies.json"), embedder.embed if embedder else None)
-
-
-def judge_locally(question: str, reply: str, topic: str, settings: Settings) -> ReplyVerdict:
-    embedder = embedder_at_hand(settings.models_dir) if settings.vectors else None
-    return shipped_classifier(embedder).judge(question, reply, topic)
+    """The fitted classifier. `embedder` is the one that EMBEDDER names, or None to go by words alone."""
+    stored = load_json("replies.json")
+    profiles = [stored["words"], stored["vectors"]] if embedder else [stored["words"]]
+    models = [MessageClassifier.from_dict(stored | profile) for profile in profiles]
+    return ReplyClassifier(models, profiles[-1]["benefit"], embedder.embed if embedder else None)

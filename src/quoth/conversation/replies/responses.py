@@ -21,7 +21,7 @@ class Responses:
     locale: str
 
     async def clarify(self, pending: Pending, reply: str, *, explain: bool = False) -> str:
-        """`explain` is for a reader who asked what the question means."""
+        """Asks again for what is missing. `explain` is for a reader who asked what the question means."""
         missing = "choice" if pending.choices and pending.expects == "text" else pending.expects
         if explain:
             lead = self.strings("reply.explain_choice" if pending.choices else "reply.explain")
@@ -34,13 +34,13 @@ class Responses:
         return await self._worded("reply_clarify", message, [*shown.values(), template], questions=1) or template
 
     async def redirect(self, pending: Pending) -> str:
-        """The model isn't shown the reply, so it can neither follow nor criticise it."""
+        """Leads back to the question. The model isn't shown the reply, so it can neither follow nor criticise it."""
         message = exchange(topic=pending.topic, question=pending.question)
         worded = await self._worded("reply_redirect", message, [pending.topic, pending.question], questions=1)
         return worded or f"{self.strings('reply.redirect')} {pending.simpler or pending.question}"
 
     async def boundary(self) -> str:
-        """The model isn't shown the question, so it can't repeat it."""
+        """Accepts a refusal. The model isn't shown the question, so it can't repeat it."""
         template = self.strings("reply.boundary")
         return await self._worded("reply_boundary", exchange(fallback=template), [], questions=0) or template
 

@@ -1,20 +1,14 @@
-"""What texts mean: by a table of word vectors that ships with Quoth, or by the embedder if it is at hand."""
+"""How alike two texts are, by a table of word vectors that ships with Quoth."""
 
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from quoth.config.search import EncoderSettings
 from quoth.core.resources import DATA
 from quoth.language.terms import terms
-from quoth.models.encoders import LoadedEmbedder, embedder
-from quoth.models.encoders.files import ModelUnavailable, cached_copy
 from quoth.search.query import LIGHT_TERMS, LIGHT_WEIGHT
-
-EMBEDDER = EncoderSettings().embedder
 
 
 @dataclass(frozen=True)
@@ -41,18 +35,8 @@ def _table() -> _Table:
         return _Table({stem: place for place, stem in enumerate(stems)}, stored["vectors"], stored["families"])
 
 
-def embedder_at_hand(models_dir: Path | None) -> LoadedEmbedder | None:
-    """Nothing is downloaded for the sake of a reply."""
-    if not (models_dir or cached_copy(EMBEDDER, None).is_dir()):
-        return None
-    try:
-        return embedder(EMBEDDER, models_dir)
-    except ModelUnavailable:
-        return None
-
-
 def family(stem: str) -> int | None:
-    """Words of like meaning share a number."""
+    """The number that words of like meaning share, or None for an unknown word."""
     table = _table()
     return int(table.families[table.places[stem]]) if stem in table.places else None
 

@@ -22,7 +22,7 @@ _AROUND = "\"'“”‘’`()[]<>#.,;:!?"
 
 
 def key(text: str) -> str:
-    """The same for two spellings that differ in case, spacing or punctuation. C, C# and C++ stay apart."""
+    """The text without case, spacing or punctuation, for comparing spellings. C, C# and C++ stay apart."""
     plain = re.sub("['’]", "", unicodedata.normalize("NFKC", text).casefold())
     return " ".join(re.findall(r"[^\W_]+[+#]*|[👍👎]", plain)) or plain.strip()
 
@@ -41,7 +41,7 @@ class ReplyParser:
         return key(reply) in phrases or " ".join(word for word in key(reply).split() if word not in fillers) in phrases
 
     def topic_terms(self, reply: str) -> set[str]:
-        """Without the words by which one points at a choice, as in "I mean the one about keys"."""
+        """The reply's terms, without those by which one points at a choice, as in "I mean the one about keys"."""
         return set(terms(reply)) - set(terms(" ".join(self._phrases("pointing") | self._phrases("filler"))))
 
     def is_only(self, reply: str, pending: Pending) -> str | None:

@@ -4,10 +4,14 @@ import { distinct, size, slice, sum } from "./text.js";
 const FLAGS = /** @type {const} */ (["generative", "diagnostic", "dependent", "vague"]);
 const SCALE = 20;
 const EDGE = 600;
-const LETTER = "[a-z0-9\\u00c0-\\u0dff\\u1000-\\u1fff\\uac00-\\ud7af]+";
 const UNSPACED = /[\u0e00-\u0eff\u3040-\u9fff]/;
-const TOKEN = new RegExp(`\`{3}|\`[^\`\\n]{1,80}\`|${LETTER}(?:[_./-]+${LETTER})*|${UNSPACED.source}|[?.!,:;"\\n]`, "gu");
-const STOPS = [..."?.!:;\n,"];
+// language/tokens.py, for text without apostrophes or quotation marks.
+const WORDY = "[\\p{L}\\p{N}_]";
+const LETTERS = `(?:(?!${UNSPACED.source})${WORDY})+`;
+const CODE = `(?<!${WORDY})\`[^\`\\n]{1,200}\`(?!${WORDY})`;
+const WORD = `(?:(?<!${WORDY})[#@/])?${LETTERS}(?:(?:[-./@:+]|://|::)${LETTERS})*|${UNSPACED.source}`;
+const TOKEN = new RegExp(`(${CODE})|${WORD}|\`{3}|\\.{3}|[?.!,:;\\n\\u{1f300}-\\u{1faff}]`, "gu");
+const STOPS = [..."?.!:;,"];
 const MARKS = [...STOPS, '"', "```"];
 const TOPIC = ["W", "C", "X"];
 const CONTENT = [...TOPIC, "N", "MAKE", "WORK", "FAIL", "FAULT", "DO"];
@@ -30,8 +34,11 @@ export function createIntent({ classes: listed, heads, thresholds }) {
 /** @param {string} question @param {Map<string, string>} classes */
 function features(question, classes) {
   const read = size(question) > 2 * EDGE ? `${slice(question, 0, EDGE)}\n${slice(question, -EDGE)}` : question;
-  const bare = read.normalize("NFKC").toLowerCase().replace(/['’]/g, "").replaceAll("。", ".");
-  const tokens = (bare.trim().match(TOKEN) ?? []).map((token) => (token === "\n" ? "." : token));
+  const bare = read.normalize("NFKC").toLowerCase().replace(/['‘’]/g, "").replaceAll("。", ".");
+  const parts = bare.trim().split(/["“”]/);
+  const found = parts.flatMap((part) => ['"', ...Array.from(part.matchAll(TOKEN), ([token, code]) => (code ? "`" : token))]);
+  const split = found.slice(1).flatMap((token) => token.split(/(:)/).filter(Boolean));
+  const tokens = split.map((token) => (token === "\n" || token === "..." ? "." : token));
   const tags = tokens.map((token) => classes.get(token) ?? mask(token));
   const words = tokens.map((token, at) => (classes.has(token) ? token : tags[at]));
   const present = distinct(tags.filter((tag) => /^\p{L}{2,}$/u.test(tag))).sort();
