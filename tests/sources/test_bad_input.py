@@ -73,3 +73,8 @@ def test_any_settings_are_read_or_refused(text):
     with suppress(Unreadable):
         assert isinstance(exported("export default {" + text), dict)
         assert front_matter(f"---\na: {text}\n---\nend")[1].endswith("end")
+
+
+def test_a_question_mark_in_a_list_leaves_front_matter_whole():
+    text = "---\ntitle: >-\n  Two\n  lines\ntags: [why?, NO]\n---\nx"
+    assert front_matter(text) == ({"title": "Two lines", "tags": ["why?", "NO"]}, "x")

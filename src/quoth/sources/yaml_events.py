@@ -31,23 +31,17 @@ class _Collection:
         return own
 
 
-def parse_yaml(
-    text: str, convert: Callable[[Any, str, bool], Any], *, max_depth: int, max_aliased: int, fast: bool
-) -> Any:
+def parse_yaml(text: str, convert: Callable[[Any, str, bool], Any], *, max_depth: int, max_aliased: int) -> Any:
     """The first document. `convert` is given each value but a key, its tag, and whether it is an unquoted scalar.
 
-    `fast` uses libyaml, which reads megabytes in a second but refuses an emoji that is escaped as two halves.
     Raises RecursionError beyond `max_depth`.
     """
     stack, aliased = [_Collection()], 0
     anchors: dict[str | None, tuple[Any, int]] = {}
     try:
-        for event in yaml.parse(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader) if fast else yaml.BaseLoader):
+        for event in yaml.parse(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)):
             if isinstance(event, yaml.ScalarEvent):
-                value = (
-                    event.value if fast else event.value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-                )
-                size = 1 + len(value) // _CHARACTERS_PER_VALUE
+                value, size = event.value, 1 + len(event.value) // _CHARACTERS_PER_VALUE
                 if not stack[-1].is_mapping or len(stack[-1].items) % 2:
                     value = convert(value, event.tag or "", not event.style)
                 anchors[event.anchor] = value, size
@@ -70,8 +64,8 @@ def parse_yaml(
                 continue
             stack[-1].items.append(value)
             stack[-1].size += size
-    except (yaml.YAMLError, ValueError, OverflowError) as error:  # The last two are for an escape beyond Unicode.
-        problem = getattr(error, "problem", None) or getattr(error, "reason", "a bad escape")
+    except yaml.YAMLError as error:
+        problem = getattr(error, "problem", None) or getattr(error, "reason", "")
         if "depth" in problem:  # The scanner reads ahead, and has a limit of its own.
             raise RecursionError from error
         mark = getattr(error, "problem_mark", None)

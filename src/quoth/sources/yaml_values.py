@@ -10,6 +10,7 @@ MAX_YAML = 1_000_000
 
 _FRONT = re.compile(r"\s*+(---|\+\+\+)[ \t]*\n(.*?)^(?:\1|\.\.\.)[ \t]*$\n?", re.S | re.M)
 _KEY = re.compile(r"""^["']?[\w-][\w .-]{0,80}["']?[ \t]*[:=]""", re.M)
+_HALVES = re.compile(r"\\\\|((?:\\u[dD][89a-fA-F][0-9a-fA-F]{2})+)")
 _WORDS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 
 
@@ -33,10 +34,16 @@ def load_yaml(text: str) -> Any:
 
     if len(text) > MAX_YAML:
         raise Unreadable("its YAML is larger than 1 MB; shorten it")
+    # Tools that write JSON's escapes give an emoji as two halves, which libyaml refuses.
+    text = _HALVES.sub(lambda match: _joined(match[1]) if match[1] else match[0], text)
     try:
-        return parse_yaml(text, _setting, max_depth=MAX_DEPTH, max_aliased=MAX_VALUES, fast=False)
+        return parse_yaml(text, _setting, max_depth=MAX_DEPTH, max_aliased=MAX_VALUES)
     except RecursionError as error:
         raise Unreadable(TOO_DEEP) from error
+
+
+def _joined(halves: str) -> str:
+    return bytes.fromhex(halves.replace("\\u", "")).decode("utf-16-be", "replace")
 
 
 def _setting(value: Any, tag: str, is_plain: bool) -> Any:

@@ -28,7 +28,7 @@ def load(path: Path) -> Any:
         if path.suffix.lower() != ".json" and (path.suffix.lower() in (".yaml", ".yml") or text.lstrip()[:1] != "{"):
             from quoth.sources.yaml_events import parse_yaml
 
-            return parse_yaml(text, _typed, max_depth=MAX_DEPTH, max_aliased=MAX_ALIASED, fast=True)
+            return parse_yaml(text, _typed, max_depth=MAX_DEPTH, max_aliased=MAX_ALIASED)
         return json.loads(text, strict=False)
     except RecursionError as error:
         raise Unreadable(TOO_DEEP) from error
