@@ -3,6 +3,7 @@ import shutil
 from pathlib import Path
 
 import numpy as np
+import onnx.parser
 import pytest
 from huggingface_hub import hf_hub_download
 from safetensors.numpy import load_file
@@ -138,3 +139,15 @@ def test_a_loaded_model_outlives_its_files_being_overwritten(cache, tmp_path):
     for table in (tmp_path / "cache").rglob("*.npy"):
         table.write_bytes(bytes(table.stat().st_size))
     assert (model.embed(["keys"]) == before).all()
+
+
+def test_a_ready_onnx_reranker_orders_passages(cache, tmp_path):
+    counts_the_passages_tokens = """<ir_version: 8, opset_import: ["" : 17]>
+    ranker (int64[1, n] token_type_ids) => (float[1, 1] logits) {
+        types = Cast<to = 1>(token_type_ids)
+        logits = ReduceSum(types)
+    }"""
+    onnx.save(onnx.parser.parse_model(counts_the_passages_tokens), tmp_path / "model.onnx")
+    for file in ("config.json", "tokenizer.json"):
+        (tmp_path / file).symlink_to(hf_hub_download(RERANKER, file))
+    assert LoadedReranker(f"onnx:{tmp_path}", None).read("keys", ["one", "one two three"]).tolist() == [[-2], [0]]
