@@ -5,12 +5,12 @@ from importlib.metadata import EntryPoint, EntryPoints
 from pathlib import Path
 
 import pytest
-from quoth.evaluate.doctor import check_docs
-from quoth.evaluate.findings import Level
 
 import quoth
 from quoth.config import load_settings
 from quoth.core import extensions
+from quoth.evaluate.diagnostics.doctor import check_docs
+from quoth.evaluate.diagnostics.project import Level
 from quoth.search.index import Index, parse_section
 from quoth.sources import Corpus, Skipped, markdown_page
 
