@@ -1,4 +1,4 @@
-"""An assistant for a product's docs and HTTP API. The names here are the whole public Python API."""
+"""An assistant for a product's docs and HTTP API. The names here and in `extend` are the public Python API."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
