@@ -38,9 +38,7 @@ class Letters:
         return [1000.0 * ("Invoices" in passage) for passage in passages]
 """
 GROUPS = {"providers": "Promiser", "embedders": "Letters", "rerankers": "Letters"}
-ARTICLES = (
-    "id,title,body\nkeys,API keys,A key lasts 90 days.\nbills,Invoices,An invoice lists each key in use.\n"
-)
+ARTICLES = "id,title,body\nkeys,API keys,A key lasts 90 days.\nbills,Invoices,An invoice lists each key in use.\n"
 
 
 @pytest.fixture(scope="module")

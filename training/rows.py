@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from quoth.answers.lookup import Lookup, LookupResult
+from quoth.core.request import AskRequest
 from quoth.core.strings import Strings
-from quoth.core.turn import AskRequest
 from quoth.understand.admission import admit
 from training.corpora import cases_of
 

@@ -23,8 +23,8 @@ from quoth.core.deadlines import NoPlace, bounded
 from quoth.core.errors import QuothError, UsageError
 from quoth.core.pending import GuideOffer, GuideStep, PageChoice, Pending
 from quoth.core.prompts import Prompts
+from quoth.core.request import QUESTION_CHARS, AskRequest, parse_request
 from quoth.core.strings import Strings
-from quoth.core.turn import QUESTION_CHARS, AskRequest, parse_request
 from quoth.gate.verdict import Action, Reason
 from quoth.models.chat import Chat, TokenCounter, connect
 from quoth.search.index import Index

@@ -6,7 +6,7 @@ import pytest
 
 import quoth
 from quoth.answers.cache.equivalence import same_question
-from quoth.core.turn import HISTORY_MESSAGES, MESSAGE_CHARS, QUESTION_CHARS
+from quoth.core.request import HISTORY_MESSAGES, MESSAGE_CHARS, QUESTION_CHARS
 from quoth.language.sentences import sentences
 from quoth.language.terms import terms
 from quoth.markup.blocks import blocks, link_share

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
 
 from quoth.conversation.guides.ending import LINK_CHARS
-from quoth.core.turn import STATE_CHARS
+from quoth.core.request import STATE_CHARS
 
 PROBLEM = "The export hangs at 99%."
 DIAGNOSIS = "My backup fails with an error every night, why is it broken?"

@@ -14,7 +14,7 @@ from support.needs import ROOT
 import quoth
 from quoth.assistant import Assistant
 from quoth.config import Settings, load_settings
-from quoth.core.turn import parse_request
+from quoth.core.request import parse_request
 from quoth.language.detection import is_english
 from quoth.language.terms import stem, terms
 from quoth.markup.html import to_html

@@ -10,7 +10,7 @@ from understand.test_screen import fill
 from web.samples import ANSWERS
 from web.stage import SCRIPT, answer, event, html
 
-from quoth.core.turn import HISTORY_MESSAGES, QUESTION_CHARS, parse_request
+from quoth.core.request import HISTORY_MESSAGES, QUESTION_CHARS, parse_request
 
 MARK = "getSelection().selectAllChildren(document.querySelector('#text'))"
 

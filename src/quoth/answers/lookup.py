@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from quoth.answers import templates
 from quoth.config import Settings
 from quoth.core.answer import Answer
+from quoth.core.request import Kind
 from quoth.core.section import Section
 from quoth.core.strings import Strings
-from quoth.core.turn import Kind
 from quoth.gate.verdict import Action, Gate, Reason, Verdict
 from quoth.search.index import Index
 from quoth.search.pins import Pins, put_first, suggested_title, titled_section

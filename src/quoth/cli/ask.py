@@ -19,7 +19,7 @@ from quoth.cli.terminal import notice, numbered, printable, show_answer, show_ma
 from quoth.config import load_settings
 from quoth.core.answer import Answer, Outcome
 from quoth.core.errors import QuothError, UsageError
-from quoth.core.turn import HISTORY_MESSAGES, AskRequest, HistoryMessage, parse_request
+from quoth.core.request import HISTORY_MESSAGES, AskRequest, HistoryMessage, parse_request
 from quoth.markup.html import link
 from quoth.understand.admission import admit
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from quoth.assistant import Assistant
 from quoth.core.errors import QuothError, UsageError
 from quoth.core.inputs import parse_json_lines, read_utf8
-from quoth.core.turn import AskRequest, parse_request
+from quoth.core.request import AskRequest, parse_request
 
 
 def read_batch(name: str) -> list[AskRequest]:

@@ -18,8 +18,8 @@ from pydantic import TypeAdapter, ValidationError
 
 from quoth.config import Settings
 from quoth.core.pending import Pending
+from quoth.core.request import STATE_CHARS
 from quoth.core.resources import cache_folder
-from quoth.core.turn import STATE_CHARS
 
 log = logging.getLogger(__name__)
 

@@ -11,7 +11,7 @@ from pydantic import BeforeValidator, ConfigDict
 from quoth.config import Settings
 from quoth.core.errors import QuothError, UsageError
 from quoth.core.inputs import parse_json_lines, read_utf8
-from quoth.core.turn import AskRequest, Text
+from quoth.core.request import AskRequest, Text
 from quoth.search.index import Index
 from quoth.search.pins import pin_key
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from quoth.config.search import GateSettings
+from quoth.core.request import Kind
 from quoth.core.resources import load_json
 from quoth.core.section import Section
-from quoth.core.turn import Kind
 from quoth.gate.calibration import find_calibration
 from quoth.gate.signals import Signals, read_signals, reranker_signals
 from quoth.markup.blocks import link_share, plain

@@ -13,7 +13,7 @@ from pydantic import BaseModel, Field
 from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 
 from quoth.core.answer import Outcome
-from quoth.core.turn import Text
+from quoth.core.request import Text
 from quoth.server.access import has_bearer_token
 from quoth.server.errors import NO_STORE, HttpError
 from quoth.server.gaps import REPORT_SECONDS, Gaps, as_csv, find_gaps

@@ -6,8 +6,8 @@ from pydantic import BaseModel
 
 from quoth.assistant import Assistant
 from quoth.core.errors import UsageError
+from quoth.core.request import AskRequest
 from quoth.core.section import Section
-from quoth.core.turn import AskRequest
 from quoth.search.index import Index, url_path
 from quoth.understand.admission import admit
 

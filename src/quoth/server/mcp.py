@@ -17,7 +17,7 @@ from starlette.requests import Request
 from starlette.types import Receive, Scope, Send
 
 from quoth.core.errors import UsageError
-from quoth.core.turn import QUESTION_CHARS, HistoryMessage, parse_request
+from quoth.core.request import QUESTION_CHARS, HistoryMessage, parse_request
 from quoth.server import docs_tools
 from quoth.server.access import client_of, is_listed_origin
 from quoth.server.errors import HttpError

@@ -14,7 +14,7 @@ from starlette.responses import JSONResponse, Response
 from quoth import web
 from quoth.core.answer import Status
 from quoth.core.inputs import first_fault
-from quoth.core.turn import AskRequest, Text
+from quoth.core.request import AskRequest, Text
 from quoth.server.access import client_of, may_ask
 from quoth.server.errors import NO_STORE, HttpError, Problem
 from quoth.server.service import LoggedAnswer, TurnService

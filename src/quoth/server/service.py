@@ -17,8 +17,8 @@ from quoth.assistant import Assistant
 from quoth.config import Settings
 from quoth.core.answer import Answer, Status
 from quoth.core.deadlines import NoPlace, before_waiting, bounded
+from quoth.core.request import AskRequest
 from quoth.core.strings import Strings
-from quoth.core.turn import AskRequest
 from quoth.models.chat.daily_cap import MemoryCounter, TokenCounter
 from quoth.server.access import client_of, may_ask
 from quoth.server.errors import HttpError

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from quoth.assistant import Assistant
 from quoth.config import Settings
 from quoth.core.answer import Answer, Citation, Outcome, Retrieved
+from quoth.core.request import AskRequest
 from quoth.core.section import Section
-from quoth.core.turn import AskRequest
 from quoth.search.index import Index
 from quoth.store import tables
 from quoth.store.log_writer import TurnRow

@@ -1,7 +1,6 @@
 """The first step of a turn: what may go further, and in what form."""
 
-from quoth.core.strings import Strings
-from quoth.core.turn import (
+from quoth.core.request import (
     HISTORY_MESSAGES,
     MESSAGE_CHARS,
     QUESTION_CHARS,
@@ -9,6 +8,7 @@ from quoth.core.turn import (
     AskRequest,
     HistoryMessage,
 )
+from quoth.core.strings import Strings
 from quoth.understand.screen import holds_credential, redact
 from quoth.understand.turn import Turn, TurnReport
 

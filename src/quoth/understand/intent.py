@@ -8,8 +8,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from quoth.core.request import Kind
 from quoth.core.resources import load_json
-from quoth.core.turn import Kind
 from quoth.language.tokens import UNSPACED
 from quoth.models.messages import below, ends, load_classifier, ngrams, pairs, plain_tokens
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 
 from quoth.core.answer import Status
-from quoth.core.turn import HistoryMessage
+from quoth.core.request import HistoryMessage
 from quoth.models.chat import Chat
 from quoth.search.searcher import SearchResult
 

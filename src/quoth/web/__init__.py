@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from quoth.config import Settings
+from quoth.core.request import HISTORY_MESSAGES, MESSAGE_CHARS, QUESTION_CHARS, SELECTION_CHARS
 from quoth.core.resources import load_json
 from quoth.core.strings import Strings, shipped
-from quoth.core.turn import HISTORY_MESSAGES, MESSAGE_CHARS, QUESTION_CHARS, SELECTION_CHARS
 
 _HERE = Path(__file__).parent
 _COMMENT = re.compile(r"/\*[* ](?:(?!\*/).)*\*/ ?|^ *//[^\n]*", re.MULTILINE | re.DOTALL)

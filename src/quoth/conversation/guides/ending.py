@@ -8,8 +8,8 @@ from quoth.conversation.guides.runner import Run
 from quoth.conversation.guides.schema import SLOT, SUMMARY, Ending
 from quoth.conversation.services import Services
 from quoth.core.answer import Answer, Outcome
+from quoth.core.request import QUESTION_CHARS
 from quoth.core.strings import Strings
-from quoth.core.turn import QUESTION_CHARS
 from quoth.markup.html import escape, link, to_html
 from quoth.understand.screen import redact
 from quoth.understand.turn import Turn

@@ -9,7 +9,7 @@ from pydantic import BaseModel, model_validator
 from quoth.conversation.replies.local import shipped_classifier
 from quoth.conversation.replies.verdict import Quality, ReplyStatus, ReplyVerdict
 from quoth.core.prompts import Prompts, as_data
-from quoth.core.turn import MESSAGE_CHARS
+from quoth.core.request import MESSAGE_CHARS
 from quoth.models.chat import ChatProvider, Message, ModelError, Request, ask_json
 from quoth.models.encoders import LoadedEmbedder
 from quoth.understand.screen import redact

@@ -1,4 +1,4 @@
-"""One message from a reader as it comes in, and its limits."""
+"""A reader's message as it comes in, and its limits."""
 
 from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
