@@ -130,9 +130,12 @@ class Assistant:
         *,
         selection: str | None = None,
         state: str | None = None,
+        escalate: bool = False,
         credential: str | None = None,
     ) -> Answer:
-        turn = self.ask_async(question, history, scope, selection=selection, state=state, credential=credential)
+        turn = self.ask_async(
+            question, history, scope, selection=selection, state=state, escalate=escalate, credential=credential
+        )
         # In a thread of its own, so that it also works where a loop is running, as in a notebook.
         interrupted: Future[None] = Future()
 
@@ -156,10 +159,11 @@ class Assistant:
         *,
         selection: str | None = None,
         state: str | None = None,
+        escalate: bool = False,
         credential: str | None = None,
     ) -> Answer:
         fields = {"question": question, "history": history, "scope": scope, "selection": selection, "state": state}
-        return await self.respond(parse_request(fields), credential)
+        return await self.respond(parse_request(fields | {"escalate": escalate}), credential)
 
     async def stream(
         self,
@@ -169,12 +173,15 @@ class Assistant:
         *,
         selection: str | None = None,
         state: str | None = None,
+        escalate: bool = False,
         credential: str | None = None,
     ) -> AsyncIterator[Status | Answer]:
         """Any number of `Status` events, then the `Answer`. Closing the stream cancels the turn."""
         fields = {"question": question, "history": history, "scope": scope, "selection": selection, "state": state}
         events: asyncio.Queue[Status | None] = asyncio.Queue()
-        turn = asyncio.create_task(self.respond(parse_request(fields), credential, events.put_nowait))
+        turn = asyncio.create_task(
+            self.respond(parse_request(fields | {"escalate": escalate}), credential, events.put_nowait)
+        )
         turn.add_done_callback(lambda _: events.put_nowait(None))
         try:
             while status := await events.get():
@@ -241,10 +248,11 @@ class Assistant:
             return templates.said(Outcome.DECLINED, self.strings("guide.no_index"), "no_index")
         turn.report.status("retrieve", self.strings("answer.searching"))
         judged = await asyncio.to_thread(self.lookup.judge, turn)
+        if turn.escalate and judged.verdict.action is not Action.DECLINE:
+            judged = replace(judged, verdict=replace(judged.verdict, action=Action.ESCALATE, reason=Reason.ESCALATED))
         answer = (
             self._quote(turn, judged)
             or await self._write(turn, judged, reuse=conversation is not None)
-            or self._ask_which(judged, conversation)
             or await self._fall_back(turn, judged)
         )
         if conversation and judged.verdict.evidence.kind == "diagnostic" and answer.outcome is not Outcome.QUOTED:
@@ -272,7 +280,9 @@ class Assistant:
 
     async def _fall_back(self, turn: Turn, judged: LookupResult) -> Answer:
         if judged.verdict.action is not Action.DECLINE:
-            return templates.pointed(judged.found, self.strings, judged.verdict.reason or "too_long_to_quote")
+            return templates.pointed(
+                judged.found, self.index, turn, self.strings, judged.verdict.reason or "too_long_to_quote"
+            )
         declined = templates.declined(judged.found, self.index, turn, self.strings)
         return await self._writer.word_decline(turn, judged.found, declined) if turn.chat else declined
 

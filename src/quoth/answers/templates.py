@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import Any
 
-from quoth.answers.excerpt import choose_excerpts
+from quoth.answers.excerpt import choose_excerpts, choose_spans
 from quoth.core.answer import Answer, Citation, Outcome, Retrieved
 from quoth.core.section import Section
 from quoth.core.strings import Strings
@@ -55,11 +55,15 @@ def quoted(found: SearchResult, index: Index, turn: Turn, strings: Strings, reas
     return make_answer(Outcome.QUOTED, "\n\n".join([*parts, strings("answer.quote_again")]), reason, sources=sources)
 
 
-def pointed(found: SearchResult, strings: Strings, reason: str | None) -> Answer:
-    sections = [hit.section for hit in found.sections[:POINTERS]]
-    links = "\n".join(f"- {link(label(section), section.url)}" for section in sections)
-    text = f"{strings('answer.pointed')}\n\n{links}"
-    return make_answer(Outcome.POINTED, text, reason, sources=[source(section) for section in sections])
+def pointed(found: SearchResult, index: Index, turn: Turn, strings: Strings, reason: str | None) -> Answer:
+    parts, sources = [strings("answer.pointed")], []
+    for at, hit in enumerate(found.sections[int(turn.escalate) :][:POINTERS]):
+        start, end = index.spans[hit.passage, 1:3].tolist()
+        spans = choose_spans(hit.section.text, start, end, found.worth, 500 if at else 1500) or ((start, end),)
+        quote = hit.section.text[slice(*spans[-1])]
+        parts += [link(label(hit.section), hit.section.url), re.sub(r"(?m)^", "> ", standalone(quote))]
+        sources.append(source(hit.section, quote))
+    return make_answer(Outcome.POINTED, "\n\n".join(parts), reason, sources=sources)
 
 
 def declined(found: SearchResult, index: Index, turn: Turn, strings: Strings) -> Answer:

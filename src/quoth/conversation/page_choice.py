@@ -37,5 +37,7 @@ def answer_pages(turn: Turn, offered: PageChoice, choice: int | None, searcher: 
         return templates.declined(found, searcher.index, turn, strings)
     found = replace(found, hits=sorted(found.hits, key=lambda hit: hit.section.url not in offered.urls))
     quote = None if choice is None else templates.quoted(found, searcher.index, turn, strings, "chosen")
-    answer = quote or templates.pointed(found, strings, Reason.AMBIGUOUS if choice is None else "too_long_to_quote")
+    answer = quote or templates.pointed(
+        found, searcher.index, turn, strings, Reason.AMBIGUOUS if choice is None else "too_long_to_quote"
+    )
     return replace(answer, retrieved=templates.retrieved(found))

@@ -33,7 +33,11 @@ class Citation:
     heading: str
     quote: str
     html: str = ""
-    """The quote as safe HTML."""
+    """The quote as safe HTML. Rows of a table come under their header."""
+    match: str = ""
+    """In a `pointed` answer, the words of `quote` that match the question best. `html` wraps them in `<mark>`."""
+    context_html: str = ""
+    """The fuller passage that an excerpt opens to. Empty if the quote is all of it."""
 
 
 @dataclass(frozen=True)

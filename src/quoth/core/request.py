@@ -51,6 +51,8 @@ class AskRequest(BaseModel):
     scope: Annotated[list[ScopeEntry], BeforeValidator(_listed), Field(max_length=SCOPE_ENTRIES)] = []
     selection: Text | None = None
     state: Text | None = None
+    escalate: bool = False
+    """The reader's "Not what I needed": the same question is answered with no quote."""
 
 
 def parse_request(fields: object) -> AskRequest:

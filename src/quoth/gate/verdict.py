@@ -35,6 +35,7 @@ class Reason(StrEnum):
     MISSING_TERMS = "missing_terms"
     THIN_SECTION = "thin_section"
     PINNED = "pinned"
+    ESCALATED = "escalated"
 
 
 NEVER_QUOTED: Mapping[Kind, Reason] = {

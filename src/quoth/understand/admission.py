@@ -35,4 +35,6 @@ def admit(ask: AskRequest, strings: Strings) -> Turn:
     if len(selection) > SELECTION_CHARS:
         report.notice(strings("answer.selection_cut", limit=SELECTION_CHARS))
     history = [HistoryMessage(role=role, content=content[:MESSAGE_CHARS]) for role, content in clean]
-    return Turn(ask.question.strip(), history, ask.scope, selection[:SELECTION_CHARS], ask.state, report=report)
+    return Turn(
+        ask.question.strip(), history, ask.scope, selection[:SELECTION_CHARS], ask.state, ask.escalate, report=report
+    )

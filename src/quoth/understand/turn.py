@@ -33,6 +33,8 @@ class Turn:
     scope: Sequence[str] = ()
     selection: str = ""
     state: str | None = None
+    escalate: bool = False
+    """Whether the reader has turned down this question's quote."""
     credential: str | None = field(default=None, repr=False)
     """The asking user's, for the live API alone."""
     chat: Chat | None = None

@@ -64,16 +64,16 @@ class AnswerWriter:
         drafter = DocsDrafter(loop, self._searcher, self._checker, self._prompts)
         if not drafter.read(found):
             log.warning("No passage fits in the prompt. Raise model_prompt_tokens or writing.passage_tokens.")
-            return self._pointed(found, "prompt_too_long")
+            return self._pointed(turn, found, "prompt_too_long")
         turn.report.status("write", self._strings("writing.writing"))
         try:
             checked = await loop.run(drafter, question, await drafter.draft())
         except ModelError as error:
-            return self._pointed(found, error.reason)
+            return self._pointed(turn, found, error.reason)
         except Withdrawn as withdrawn:
             if withdrawn.reason == "not_covered":
                 return Written(templates.declined(found, self._searcher.index, turn, self._strings))
-            return self._pointed(found, withdrawn.reason, withdrawn.checks)
+            return self._pointed(turn, found, withdrawn.reason, withdrawn.checks)
         review = await reviewer.final_review(question, checked.text, drafter.evidence(0, checked.cited))
         caveat = review.note or (self._strings("writing.partial") if checked.partial else "")
         text = f"{checked.text}\n\n{strip_links(f'*{escape(caveat)}*')}" if caveat else checked.text
@@ -93,9 +93,15 @@ class AnswerWriter:
         )
         return Written(answer, reusable=not (caveat or checked.degraded or reviewer.skipped))
 
-    def _pointed(self, found: SearchResult, reason: str, checks: Sequence[CheckResult] = ()) -> Written:
+    def _pointed(self, turn: Turn, found: SearchResult, reason: str, checks: Sequence[CheckResult] = ()) -> Written:
         notice = self._strings("writing.withdrawn" if checks else "writing.no_model")
-        return Written(replace(templates.pointed(found, self._strings, reason), checks=list(checks), notices=[notice]))
+        return Written(
+            replace(
+                templates.pointed(found, self._searcher.index, turn, self._strings, reason),
+                checks=list(checks),
+                notices=[notice],
+            )
+        )
 
     async def word_decline(self, turn: Turn, found: SearchResult, declined: Answer) -> Answer:
         """The same decline in the model's words, if the owner wants that. The model sees no page's text."""
