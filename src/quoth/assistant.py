@@ -131,10 +131,18 @@ class Assistant:
         selection: str | None = None,
         state: str | None = None,
         escalate: bool = False,
+        page: str | None = None,
         credential: str | None = None,
     ) -> Answer:
         turn = self.ask_async(
-            question, history, scope, selection=selection, state=state, escalate=escalate, credential=credential
+            question,
+            history,
+            scope,
+            selection=selection,
+            state=state,
+            escalate=escalate,
+            page=page,
+            credential=credential,
         )
         # In a thread of its own, so that it also works where a loop is running, as in a notebook.
         interrupted: Future[None] = Future()
@@ -160,10 +168,11 @@ class Assistant:
         selection: str | None = None,
         state: str | None = None,
         escalate: bool = False,
+        page: str | None = None,
         credential: str | None = None,
     ) -> Answer:
         fields = {"question": question, "history": history, "scope": scope, "selection": selection, "state": state}
-        return await self.respond(parse_request(fields | {"escalate": escalate}), credential)
+        return await self.respond(parse_request(fields | {"escalate": escalate, "page": page}), credential)
 
     async def stream(
         self,
@@ -174,13 +183,14 @@ class Assistant:
         selection: str | None = None,
         state: str | None = None,
         escalate: bool = False,
+        page: str | None = None,
         credential: str | None = None,
     ) -> AsyncIterator[Status | Answer]:
         """Any number of `Status` events, then the `Answer`. Closing the stream cancels the turn."""
         fields = {"question": question, "history": history, "scope": scope, "selection": selection, "state": state}
         events: asyncio.Queue[Status | None] = asyncio.Queue()
         turn = asyncio.create_task(
-            self.respond(parse_request(fields | {"escalate": escalate}), credential, events.put_nowait)
+            self.respond(parse_request(fields | {"escalate": escalate, "page": page}), credential, events.put_nowait)
         )
         turn.add_done_callback(lambda _: events.put_nowait(None))
         try:

@@ -13,6 +13,7 @@ SELECTION_CHARS = 2000
 HISTORY_MESSAGES = 20
 MESSAGE_CHARS = 8000
 SCOPE_ENTRIES = 200
+PAGE_CHARS = 2000
 STATE_CHARS = 32_000
 
 
@@ -53,6 +54,8 @@ class AskRequest(BaseModel):
     state: Text | None = None
     escalate: bool = False
     """The reader's "Not what I needed": the same question is answered with no quote."""
+    page: Text | None = None
+    """The address of the page that the reader is on, whose version and language the answer keeps to."""
 
 
 def parse_request(fields: object) -> AskRequest:

@@ -54,9 +54,12 @@ def create_mcp(service: TurnService) -> MCPServer:
         scope: list[str] | None = None,
         history: list[HistoryMessage] | None = None,
         state: str | None = None,
+        page: str | None = None,
     ) -> dict[str, Any]:
         with _as_tool_error():
-            asked = parse_request({"question": question, "scope": scope, "history": history, "state": state})
+            asked = parse_request(
+                {"question": question, "scope": scope, "page": page, "history": history, "state": state}
+            )
             credential = (context.headers or {}).get("x-quoth-credential")
             answered = await finished(service.ask(asked, credential, channel="mcp", client=_client(context)))
         whole = answered.to_dict()
@@ -69,9 +72,10 @@ def create_mcp(service: TurnService) -> MCPServer:
         context: Context[Any, Any],
         scope: list[str] | None = None,
         limit: Annotated[int, Field(ge=1, le=8)] = 5,
+        page: str | None = None,
     ) -> docs_tools.SearchHits:
         with _as_tool_error():
-            asked = parse_request({"question": query, "scope": scope})
+            asked = parse_request({"question": query, "scope": scope, "page": page})
             if reason := why_blocked(asked):
                 raise UsageError(service.strings(f"answer.{reason}", limit=QUESTION_CHARS))
             if not query.strip():

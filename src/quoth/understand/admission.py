@@ -3,6 +3,7 @@
 from quoth.core.request import (
     HISTORY_MESSAGES,
     MESSAGE_CHARS,
+    PAGE_CHARS,
     QUESTION_CHARS,
     SELECTION_CHARS,
     AskRequest,
@@ -36,5 +37,12 @@ def admit(ask: AskRequest, strings: Strings) -> Turn:
         report.notice(strings("answer.selection_cut", limit=SELECTION_CHARS))
     history = [HistoryMessage(role=role, content=content[:MESSAGE_CHARS]) for role, content in clean]
     return Turn(
-        ask.question.strip(), history, ask.scope, selection[:SELECTION_CHARS], ask.state, ask.escalate, report=report
+        ask.question.strip(),
+        history,
+        ask.scope,
+        selection[:SELECTION_CHARS],
+        ask.state,
+        ask.escalate,
+        (ask.page or "").strip()[:PAGE_CHARS],
+        report=report,
     )

@@ -35,6 +35,8 @@ class Turn:
     state: str | None = None
     escalate: bool = False
     """Whether the reader has turned down this question's quote."""
+    page: str = field(default="", repr=False)
+    """The address of the page that the reader is on. It is only looked up: never logged, nor shown to a model."""
     credential: str | None = field(default=None, repr=False)
     """The asking user's, for the live API alone."""
     chat: Chat | None = None
