@@ -8,6 +8,7 @@ from sklearn.preprocessing import normalize
 
 import quoth
 from quoth.search.index import Index
+from quoth.search.postings import passage_terms
 
 
 @pytest.fixture(params=["lexical", "vectors"])
@@ -38,3 +39,12 @@ def test_a_build_over_it_gives_what_a_new_one_does(stored, docs, index, lexical_
         assert report.embedded == 0
         kept, made = (normalize(each.reader.array("embedder").astype(float)) for each in (rebuilt, fresh))
         assert (kept * made).sum(axis=1).min() > 0.995
+
+
+def test_an_index_of_format_1_is_searched_with_todays_terms(stored):
+    before = {path.name: path.read_bytes() for path in stored.iterdir()}
+    opened = Index(stored)
+    for passage, (number, *_) in enumerate(opened.spans.tolist()):
+        [(found, extras)] = passage_terms(opened.section(number), [opened.body(passage)])
+        assert all(passage in opened.lexicon.postings(term)[0] for term in found + extras)
+    assert {path.name: path.read_bytes() for path in stored.iterdir()} == before

@@ -18,6 +18,7 @@ from quoth.markup.blocks import plain
 from quoth.search import passages
 from quoth.search.features import is_changelog
 from quoth.search.index import Index
+from quoth.search.spelling import LONGEST_WORD, SHORTEST_WORD, english_stems
 
 PASSAGE_SHARD_CHARS = 2500
 TERM_SHARD_CHARS = 3000
@@ -45,7 +46,7 @@ def index_files(index: Index) -> dict[str, bytes]:
         "pages.json": as_json(index.pages),
         **{f"terms/{number}.json": as_json(shard) for number, shard in enumerate(terms)},
         **{f"passages/{number}.json": as_json(shard) for number, shard in enumerate(texts)},
-        **{f"words/{letter}.json": as_json(words) for letter, words in _words(index).items()},
+        **{f"words/{name}.json": as_json(words) for name, words in _words(index).items()},
     }
 
 
@@ -98,9 +99,10 @@ def _records(section: Section, spans: list[list[int]]) -> Iterator[list[Any]]:
 
 
 def _words(index: Index) -> dict[str, str]:
-    """The speller's words by first letter, the commonest first."""
-    counted = sorted((-int(count), word) for word, count in map(str.split, index.reader.lines("words")))
-    words = {letter: list[str]() for letter in string.ascii_lowercase}
-    for _, word in counted:
-        words[word[0]].append(word)
-    return {letter: " ".join(found) for letter, found in words.items()}
+    """The speller's words by length, the commonest first, and the stems of English words by first letter."""
+    lengths = range(SHORTEST_WORD, LONGEST_WORD + 1)
+    stems = sorted(english_stems())
+    return {
+        **{str(length): " ".join(index.speller.words.get(length, [])) for length in lengths},
+        **{letter: " ".join(stem for stem in stems if stem[0] == letter) for letter in string.ascii_lowercase},
+    }

@@ -6,13 +6,13 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import lru_cache, partial, reduce
 from itertools import count
 
 import numpy as np
 from numpy.typing import NDArray
 
-from quoth.search.storage import FolderReader, FolderWriter
+from quoth.search.storage import FolderReader, FolderWriter, MemoryWriter
 
 K1 = 1.2
 B = 0.6
@@ -33,15 +33,15 @@ class PostingsBuilder:
         self._ids: dict[str, int] = defaultdict(count().__next__)
         self._terms, self._repeats, self._distinct, self._lengths = (array("i") for _ in range(4))
 
-    def add(self, terms: list[str]) -> None:
-        """Adds the next passage."""
-        counts = Counter(terms)
+    def add(self, terms: list[str], extras: Sequence[str] = ()) -> None:
+        """Adds the next passage. `extras` find it too, but don't make it longer."""
+        counts = Counter([*terms, *extras])
         self._terms.extend(map(self._ids.__getitem__, counts))
         self._repeats.extend(counts.values())
         self._distinct.append(len(counts))
         self._lengths.append(len(terms))
 
-    def write(self, writer: FolderWriter) -> None:
+    def write(self, writer: FolderWriter | MemoryWriter) -> None:
         vocabulary = sorted(self._ids)
         place = np.empty(len(vocabulary), np.int32)
         place[[self._ids[term] for term in vocabulary]] = np.arange(len(vocabulary))
@@ -85,6 +85,12 @@ class Lexicon:
 
     def holders(self, term: str) -> int:
         return len(self.postings(term)[0])
+
+    def together(self, terms: Sequence[str], *, on_page: bool = False) -> int:
+        """How many passages, or pages, hold all the terms."""
+        holders = [self.postings(term)[0] for term in terms]
+        places = [self._page_of[found] for found in holders] if on_page else holders
+        return len(np.unique(reduce(np.intersect1d, places))) if places else 0
 
     def idf(self, term: str) -> float:
         return idf(self.holders(term), len(self.lengths))

@@ -2,8 +2,11 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache, partial
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
@@ -12,9 +15,10 @@ from numpy.typing import NDArray
 
 from quoth.core.section import Section
 from quoth.search import passages
-from quoth.search.bm25 import Lexicon
-from quoth.search.spelling import Speller
-from quoth.search.storage import FolderReader
+from quoth.search.bm25 import Lexicon, PostingsBuilder
+from quoth.search.postings import passage_terms
+from quoth.search.spelling import Speller, spelled_words, write_words
+from quoth.search.storage import FolderReader, MemoryWriter
 
 _FORMAT_1_OPERATION = re.compile(r"api/(.+)/[\w-]+\n[A-Z]+ ")
 """Format 1 tells an operation only by its page's name, which has no suffix as a file's has, and by its heading."""
@@ -52,10 +56,27 @@ class Index:
         self.spans: NDArray[np.int32] = self.reader.array("passages")
         """A row a passage: its section, then what `passages.cut` gave."""
         self.page_of = (np.searchsorted(self.page_starts, self.spans[:, 0], "right") - 1).astype(np.int32)
+        if self.manifest.format == 1:
+            self._renew_terms()
         self.lexicon = Lexicon(self.reader, self.page_of, len(self.page_starts) - 1)
         self.speller = Speller(self.reader, self.lexicon)
         # A cached method would refer back to the index, which could then be freed only by a garbage collection.
         self.section = lru_cache(maxsize=256)(partial(_section, self._sections))
+
+    def _renew_terms(self) -> None:
+        """Makes the postings and the speller's words again, in memory: format 1 split text into other terms."""
+        postings, words = PostingsBuilder(), Counter[str]()
+        for _, on_page in groupby(zip(self.page_of.tolist(), self.spans.tolist(), strict=True), itemgetter(0)):
+            texts: list[str] = []
+            for number, rows in groupby((row for _, row in on_page), itemgetter(0)):
+                section = _section(self._sections, number)
+                bodies = [passages.body(section, *row[1:]) for row in rows]
+                for found in passage_terms(section, bodies):
+                    postings.add(*found)
+                texts += [*section.path, *bodies]
+            words.update(spelled_words(texts))
+        postings.write(MemoryWriter(self.reader))
+        write_words(MemoryWriter(self.reader), words)
 
     def sections(self) -> Iterator[Section]:
         return map(parse_section, self._sections)

@@ -3,7 +3,7 @@
 import json
 from array import array
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
@@ -14,20 +14,29 @@ from numpy.typing import NDArray
 
 from quoth.config import Settings
 from quoth.core.section import Page
-from quoth.language.terms import terms
 from quoth.models.encoders import LoadedEmbedder, LoadedReranker, cross_encoder, embedder
 from quoth.search import passages
 from quoth.search.bm25 import PostingsBuilder
 from quoth.search.fitted import FITTED, read_fitted
 from quoth.search.incremental import CarriedPostings, StoredPages, stamp_line
-from quoth.search.index import Index, section_line
-from quoth.search.spelling import WORD, write_words
-from quoth.search.storage import LOCK, DamagedIndex, FolderWriter, Manifest, MissingIndex, ModelRecord, writing
+from quoth.search.index import section_line
+from quoth.search.postings import passage_terms
+from quoth.search.spelling import spelled_words, write_words
+from quoth.search.storage import (
+    LOCK,
+    DamagedIndex,
+    FolderReader,
+    FolderWriter,
+    Manifest,
+    MissingIndex,
+    ModelRecord,
+    writing,
+)
 from quoth.search.vectors import text_keys, write_vectors
 
 Progress = Callable[[str, int, int], None]
 """Called with the stage, the work done and the whole of it."""
-HEADING_REPEATS = 2
+_CARRIED = ("keys", "lengths", "posting_starts", "postings", "repeats")
 
 
 @dataclass(frozen=True)
@@ -66,10 +75,12 @@ def write_index(
 
 def _old_index(out: Path) -> StoredPages | None:
     try:
-        index = Index(out)
-        for role in ("keys", *(role for role in index.manifest.models if role.endswith("embedder"))):
-            index.reader.array(role)
-        return StoredPages(index.reader)
+        reader = FolderReader(out)
+        for role in (*_CARRIED, *(role for role in reader.manifest.models if role.endswith("embedder"))):
+            reader.array(role)
+        for role in ("terms", "words"):
+            reader.lines(role)
+        return StoredPages(reader)
     except (DamagedIndex, MissingIndex):
         return None
 
@@ -110,7 +121,7 @@ def _write_passages(
     if stored and 2 * len(kept) > len(stored):
         carried, words = CarriedPostings(stored.reader, kept.values()), stored.words()
         for name in stored.keys() - kept:
-            words.subtract(_words(text for *_, text in _passages(stored[name])))
+            words.subtract(spelled_words(text for *_, text in _passages(stored[name])))
     postings, spans, keys = carried or PostingsBuilder(), array("i"), bytearray()
     texts: list[str] = []
     first_section = 0
@@ -125,11 +136,11 @@ def _write_passages(
         else:
             first = len(texts)
             for number, span, found, text in _passages(page):
-                postings.add(found)
+                postings.add(*found)
                 spans.extend((first_section + number, *span))
                 texts.append(text)
             keys += text_keys(texts[first:]).tobytes()
-            words.update(_words(texts[first:]))
+            words.update(spelled_words(texts[first:]))
         first_section += len(page.sections)
         progress(done, len(pages))
     postings.write(writer)
@@ -139,14 +150,10 @@ def _write_passages(
     return texts, np.frombuffer(keys, "<u8")
 
 
-def _passages(page: Page) -> Iterator[tuple[int, tuple[int, ...], list[str], str]]:
+def _passages(page: Page) -> Iterator[tuple[int, tuple[int, ...], tuple[list[str], list[str]], str]]:
     """A page's passages, each as its section's place on the page, its span, its terms and its text."""
     for number, section in enumerate(page.sections):
-        above = terms(" ".join(section.path)) + terms(section.heading) * (HEADING_REPEATS - 1)
-        for span in passages.cut(section.text):
-            body = passages.body(section, *span)
-            yield number, span, above + terms(body), passages.with_path(section, body)
-
-
-def _words(texts: Iterable[str]) -> set[str]:
-    return set(WORD.findall(" ".join(texts).lower()))
+        spans = list(passages.cut(section.text))
+        bodies = [passages.body(section, *span) for span in spans]
+        for span, body, found in zip(spans, bodies, passage_terms(section, bodies), strict=True):
+            yield number, span, found, passages.with_path(section, body)

@@ -140,6 +140,21 @@ class FolderReader:
         return Lines(self.array(role), self.array(f"{role}_starts"))
 
 
+class MemoryWriter:
+    """Replaces files of an opened index, in memory only."""
+
+    def __init__(self, reader: FolderReader) -> None:
+        self._files = reader._files
+
+    def array(self, role: str, values: NDArray[Any]) -> None:
+        self._files[role] = values
+
+    def lines(self, role: str, lines: Iterable[str]) -> None:
+        encoded = [line.encode() + b"\n" for line in lines]
+        self._files[role] = b"".join(encoded)
+        self.array(f"{role}_starts", np.cumsum([0, *map(len, encoded)], dtype=np.int64))
+
+
 class FolderWriter:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
