@@ -64,18 +64,18 @@ class Access:
         configured, server = self.api.base_url, operation.server
         if not configured:
             return ""
-        root = "/".join(configured.split("/")[:3])
+        root = _root(configured)
         is_relative = "//" not in server and "{" not in server
         if server == self._description.server and (configured != root or not is_relative):
             return configured
         if is_relative:
             return f"{root}/{server.lstrip('./')}".rstrip("/")
-        host = "/".join(server.split("/")[:3])
+        host = _root(server)
         return root + server.removeprefix(host) if host in (root, *self._described_root) else ""
 
     @cached_property
     def _described_root(self) -> list[str]:
-        return ["/".join(self._description.server.split("/")[:3])] if "//" in self._description.server else []
+        return [_root(self._description.server)] if "//" in self._description.server else []
 
     @cached_property
     def _templates(self) -> list[tuple[Operation, list[list[str]]]]:
@@ -112,6 +112,10 @@ class Access:
         ]
         best = max((rank for rank, _ in ranked), default=None)
         return [operation for rank, operation in ranked if rank == best]
+
+
+def _root(url: str) -> str:
+    return "/".join(url.split("/")[:3])
 
 
 def _segments(path: str) -> list[str]:

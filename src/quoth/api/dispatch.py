@@ -91,7 +91,7 @@ class Dispatcher:
             not route.matched and read_intent(text, has_history=False).kind == "generative" and purpose == "change"
         ):
             return None
-        read = read_question(text, lambda _: True)
+        read = read_question(text)
         if route.matched and (read.ids or read.names):
             return ApiQuestion(purpose, route, earlier)
         docs = self._docs_coverage(turn)
@@ -107,7 +107,7 @@ class Dispatcher:
         return ApiQuestion("data", route, docs=DocsCoverage.COVER) if route.operations else None
 
     def _wants_data(self, text: str) -> bool:
-        chances, read = self.catalog.purpose(text), read_question(text, lambda _: True)
+        chances, read = self.catalog.purpose(text), read_question(text)
         is_anchored = bool(read.ids or read.is_personal) and chances["data"] >= PLAUSIBLE
         return is_anchored or chances["data"] == max(chances.values())
 

@@ -137,9 +137,9 @@ def _are_rivals(swap: Swap, evidence: EvidenceIndex) -> bool:
 
 def _are_opposites(swap: Swap) -> bool:
     """Whether the two are opposites, unless just one is negated: what is not private is public."""
-    return opposed(swap.word, swap.other) and (swap.word.key in _negated(swap.clause)) == (
-        swap.other.key in _negated(swap.source)
-    )
+    if not opposed(swap.word, swap.other):
+        return False
+    return (swap.word.key in _negated(swap.clause)) == (swap.other.key in _negated(swap.source))
 
 
 def _negated(words: Sequence[Word]) -> set[str]:

@@ -3,10 +3,8 @@
 import os
 import threading
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from dataclasses import asdict, dataclass
-from functools import cache
 from math import log
 from pathlib import Path
 
@@ -15,6 +13,7 @@ from quoth.checks.evidence import EvidenceIndex
 from quoth.checks.statements import Statement
 from quoth.core.deadlines import checkpoint, off_the_clock
 from quoth.core.resources import load_json
+from quoth.models.encoders.bert import CORES, thread_pool
 from quoth.models.entailment import Inference, judge
 from quoth.models.linear import logistic
 
@@ -22,7 +21,6 @@ WIDE, NARROW = 1200, 400
 """The characters of passage that the model reads for a claim. Its time grows with them."""
 MANY_WORDS = 8
 """A claim with this many words of its own is as foreign to the passages as one with more."""
-_CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 _loading = threading.Lock()
 
 
@@ -58,12 +56,6 @@ def _odds(probability: float) -> float:
     return log((probability + 0.005) / (1.005 - probability)) / 5
 
 
-@cache
-def _workers(_process: int) -> ThreadPoolExecutor:
-    """The entailment model's own threads, new after a fork. In the encoders' pool it would hold up every search."""
-    return ThreadPoolExecutor(_CORES, thread_name_prefix="entailment")
-
-
 def _judged(pairs: Sequence[tuple[str, str]], models_dir: Path | None) -> list[Inference]:
     """Judges a few pairs at a time, so that checks take turns and one that is overdue leaves nothing queued."""
 
@@ -74,9 +66,10 @@ def _judged(pairs: Sequence[tuple[str, str]], models_dir: Path | None) -> list[I
     # The first use may have to fetch the model, which says nothing of the answer.
     with off_the_clock(), _loading:
         judge([], models_dir)
-    found, workers = [], _workers(os.getpid())
-    for start in range(0, len(pairs), _CORES):
-        batch = [workers.submit(copy_context().run, judge_one, pair) for pair in pairs[start : start + _CORES]]
+    # In the encoders' pool, this model would hold up every search.
+    found, workers = [], thread_pool("entailment", os.getpid())
+    for start in range(0, len(pairs), CORES):
+        batch = [workers.submit(copy_context().run, judge_one, pair) for pair in pairs[start : start + CORES]]
         found += [inference for future in batch for inference in future.result()]
     return found
 

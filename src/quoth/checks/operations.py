@@ -47,9 +47,8 @@ def _requests(text: str) -> Iterator[tuple[str, str]]:
     for command in re.findall(r"\bcurl\b.*", text.replace("\\\n", " ")):
         if address := _CURL_ADDRESS.search(command):
             named = re.search(rf"(?:-X|--request) *[\"']?({_METHOD})", command)
-            sends = re.search(r" (?:-d|-F|--data\S*|--json|--form)\b", command) and not re.search(
-                r" (?:-G|--get)\b", command
-            )
+            has_data = re.search(r" (?:-d|-F|--data\S*|--json|--form)\b", command)
+            sends = has_data and not re.search(r" (?:-G|--get)\b", command)
             yield named[1] if named else "POST" if sends else "GET", address[1]
 
 

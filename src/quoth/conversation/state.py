@@ -20,13 +20,13 @@ from quoth.config import Settings
 from quoth.core.pending import Pending
 from quoth.core.request import STATE_CHARS
 from quoth.core.resources import cache_folder
+from quoth.understand.masking import SHORTEST_SECRET
+from quoth.understand.screen import REDACTED
 
 log = logging.getLogger(__name__)
 
 VERSION = "q1"
 KEY_BYTES = 32
-SHORTEST_CREDENTIAL = 6
-"""A shorter one would be found inside ordinary words."""
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ class StateSigner:
     def close(self, state: State, credential: str | None = None) -> str | None:
         """The token, or None if it is over the limit. The asking user's `credential` is left out of it."""
         fields = _adapter().dump_python(state)
-        if credential and len(credential) >= SHORTEST_CREDENTIAL:
+        if credential and len(credential) >= SHORTEST_SECRET:
             fields = _without(fields, credential)
         body = f"{VERSION}.{_base64(zlib.compress(json.dumps(fields, separators=(',', ':')).encode()))}"
         token = f"{body}.{self._signature(body)}"
@@ -95,7 +95,7 @@ def _without(value: Any, credential: str) -> Any:
         return {name: _without(item, credential) for name, item in value.items()}
     if isinstance(value, list | tuple):
         return [_without(item, credential) for item in value]
-    return value.replace(credential, "[redacted]") if isinstance(value, str) else value
+    return value.replace(credential, REDACTED) if isinstance(value, str) else value
 
 
 @cache

@@ -2,12 +2,14 @@
 
 import os
 import re
+from collections.abc import Iterable
 from ipaddress import ip_address
 
 from quoth.config import Settings
-from quoth.understand.screen import redact
+from quoth.understand.screen import REDACTED, redact
 
 SHORTEST_SECRET = 6
+"""A shorter one is not masked alone: it would be found inside ordinary words."""
 _IPV4 = r"\d{1,3}(?:\.\d{1,3}){3}"
 _ADDRESS = re.compile(
     rf"(?<!\w)(?:[0-9a-f]{{1,4}}|(?=::))(?::[0-9a-f]{{0,4}}){{1,6}}(?::{_IPV4}|:[0-9a-f]{{1,4}}|:)(?!\w)"
@@ -24,11 +26,14 @@ def masked(text: str, settings: Settings, credential: str | None = None) -> str:
     server = settings.server
     keys = (settings.model_key, settings.model_fallback_key, settings.secret, server.admin_token, *server.tokens)
     lent = [os.environ.get(api.credential_env, "") for api in settings.apis]
-    for secret in (*(key.get_secret_value() for key in keys if key), *lent, credential or ""):
-        bare = secret.strip().rpartition(" ")[2]  # It may come with its scheme, as in `Bearer TOKEN`.
-        if len(bare) >= SHORTEST_SECRET:
-            text = text.replace(bare, "[redacted]")
+    for secret in bare_secrets([*(key.get_secret_value() for key in keys if key), *lent, credential or ""]):
+        text = text.replace(secret, REDACTED)
     return _ADDRESS.sub(_masked_address, redact(text))
+
+
+def bare_secrets(credentials: Iterable[str]) -> list[str]:
+    """The credentials that are long enough to mask, without a scheme such as `Bearer`."""
+    return [bare for each in credentials if len(bare := each.strip().rpartition(" ")[2]) >= SHORTEST_SECRET]
 
 
 def _masked_address(match: re.Match[str]) -> str:

@@ -14,6 +14,8 @@ from quoth.core.resources import load_json
 
 Social = Literal["greeting", "thanks", "farewell"]
 
+REDACTED = "[redacted]"
+
 _DATA = load_json("screen.json")
 _TOKEN = re.compile(rf"(?<![\w-])(?:{'|'.join(_DATA['tokens'])})", re.ASCII)
 _RULES = [(rule["value"], re.compile(rule["pattern"], re.ASCII)) for rule in _DATA["rules"]]
@@ -39,7 +41,7 @@ def redact(text: str) -> str:
     done = 0
     for start, end in sorted(_secret_spans(text)):
         if start >= done:
-            parts += [text[done:start], "[redacted]"]
+            parts += [text[done:start], REDACTED]
         done = max(done, end)
     return "".join(parts) + text[done:]
 

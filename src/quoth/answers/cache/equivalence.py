@@ -197,11 +197,8 @@ def _same_roles(one: NormalQuestion, other: NormalQuestion) -> bool:
     shared, directed = _shared(one, other), lexicon().directed
     for term, twin, _ in shared:
         roles = {term.role, twin.role}
-        if (
-            len(roles) == 2
-            and roles & directed
-            and ("" not in roles or is_value(term.word) or term.word.kind == "name")
-        ):
+        is_particular = is_value(term.word) or term.word.kind == "name"
+        if len(roles) == 2 and roles & directed and ("" not in roles or is_particular):
             return False
     for (first, first_twin, here), (second, second_twin, there) in combinations(shared, 2):
         exchanged = first.role != second.role and (first.role, second.role) == (second_twin.role, first_twin.role)

@@ -122,7 +122,7 @@ def _passes(row: Row, asked: Calculation) -> bool:
 def _holds(value: Any, condition: Condition) -> bool:
     wanted = condition.value
     if condition.test == "contains":
-        return written(wanted).lower() in written(value).lower()
+        return _folded(wanted) in _folded(value)
     own, other = _number(value), _number(wanted)
     if condition.test in _ORDERS:
         if other is not None and own is not None:
@@ -131,7 +131,7 @@ def _holds(value: Any, condition: Condition) -> bool:
         text = written(wanted).removesuffix(".0")
         return isinstance(value, str) and bool(value) and bool(_ORDERS[condition.test](value[: len(text)], text))
     items = value if isinstance(value, list) and value else [value]
-    is_same = own == other if None not in (own, other) else written(wanted).lower() in map(_folded, items)
+    is_same = own == other if None not in (own, other) else _folded(wanted) in map(_folded, items)
     return is_same == (condition.test == "=")
 
 
@@ -169,7 +169,8 @@ def _measured(
     for key, members in groups.items():
         value, gap = _value(asked, members, sources.get(key, fetches), by_request)
         found.append(dict(zip(names, key, strict=True)) | {column: value} | ({"note": gap} if gap else {}))
-        exact += [] if gap else found[-1:]
+        if not gap:
+            exact.append(found[-1])
     return found, exact
 
 

@@ -74,7 +74,7 @@ class Fetch:
 
 def noun(operation: Operation) -> str:
     """The word for an operation's rows, from its path."""
-    parts = [part for part in operation.path.split("/") if part and "{" not in part and part.lower() != "search"]
+    parts = [part for part in operation.literals if part.lower() != "search"]
     return "_".join(name_words(parts[-1])) if parts else "row"
 
 
@@ -161,11 +161,8 @@ class Dataset:
         # The rows say what was filtered, so that a count of some is not taken for a count of all.
         subjects = [each.subject for each in self.fetches]
         shared = {key: value for key, value in subjects[0].items() if all(each.get(key) == value for each in subjects)}
-        return [
-            _computed_evidence(
-                [{**shared, **self.computed.filters, **row} for row in self.computed.exact], self.computed.is_whole
-            )
-        ]
+        rows = [{**shared, **self.computed.filters, **row} for row in self.computed.exact]
+        return [_computed_evidence(rows, self.computed.is_whole)]
 
 
 def distinct_fetches(datasets: Sequence[Dataset]) -> list[Fetch]:

@@ -8,11 +8,12 @@ from quoth.answers.written.context import Passage
 from quoth.api.agent.checker import check_draft
 from quoth.api.agent.context import AgentContext
 from quoth.api.agent.datasets import Dataset
-from quoth.api.agent.planning import Part, today
+from quoth.api.agent.planning import Part
 from quoth.api.agent.tools import Tools
 from quoth.core.pending import Pending
 from quoth.core.prompts import as_data
 from quoth.models.chat import Message, Reply, Request, ToolCall, estimate_tokens
+from quoth.models.chat.client import today
 
 CALLS_A_ROUND = 12
 SAMPLES = (25, 10, 3, 0)

@@ -3,7 +3,6 @@
 import asyncio
 import re
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
 from itertools import zip_longest
 from typing import Literal
 
@@ -13,6 +12,7 @@ from quoth.api.agent.context import AgentContext
 from quoth.api.dispatch import ApiQuestion
 from quoth.checks.judges import plain_note
 from quoth.models.chat import Message, Request, ask_json
+from quoth.models.chat.client import today
 from quoth.sources.api import Operation
 
 MOST_STEPS = 6
@@ -46,10 +46,6 @@ class Part:
     title: str = ""
     bound: Operation | None = None
     """The operation that a section must draw on."""
-
-
-def today() -> str:
-    return datetime.now(UTC).date().isoformat()
 
 
 async def make_plan(context: AgentContext, asked: ApiQuestion) -> tuple[str, list[Part]]:

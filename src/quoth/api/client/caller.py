@@ -116,7 +116,6 @@ class _Pager:
         self._first: paging.ResponsePage | None = None
         self._rows: list[Any] = []
         self._seen: set[str] = set()
-        self._fetched = 0
         self._is_probing = False
 
     def _is_late(self, role: str, given: Mapping[str, Any]) -> bool:
@@ -182,7 +181,6 @@ class _Pager:
         new = [row for row, key in zip(rows, keys, strict=False) if key not in self._seen and whole not in self._seen]
         self._seen.update(filter(None, [whole, *keys]))
         self._rows += new
-        self._fetched += len(page.rows)
         total = self._result.total if page.total is None else page.total
         self._result = replace(self._result, pages=self._result.pages + bool(new or page is self._first), total=total)
         return page, bool(new)
@@ -205,9 +203,8 @@ class _Pager:
     def _next(self, page: paging.ResponsePage, answered: str, asked: str) -> str:
         link = joined(answered, page.link) if page.link else ""
         on_route = link and self._operation in self._transport.access.reached(link)
-        if on_route and urlsplit(link).path.rstrip("/") in (
-            urlsplit(url).path.rstrip("/") for url in (asked, answered)
-        ):
+        paths = (urlsplit(url).path.rstrip("/") for url in (asked, answered))
+        if on_route and urlsplit(link).path.rstrip("/") in paths:
             self._arguments |= self._advance(page)
             return link
         # Behind a proxy, an API's links often name another host. Its own paging parameters still work.

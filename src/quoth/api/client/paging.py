@@ -67,9 +67,8 @@ def first_arguments(fields: Mapping[str, Field], roles: Mapping[str, str], wante
     if size := fields.get(roles.get("size", "")):
         largest = size.schema.get("maximum") or (size.schema.get("default", 20) if size.required else None)
         if isinstance(largest, int):
-            arguments[roles["size"]] = max(
-                min(largest, wanted or largest, MAX_PAGE_SIZE), size.schema.get("minimum", 1)
-            )
+            most = min(largest, wanted or largest, MAX_PAGE_SIZE)
+            arguments[roles["size"]] = max(most, size.schema.get("minimum", 1))
     for role in ("page", "offset"):
         if (field := fields.get(roles.get(role, ""))) and field.required:
             first = first_number(field)

@@ -8,11 +8,9 @@ from collections.abc import Sequence
 from urllib.parse import quote, quote_plus
 
 from quoth.api.client.result import Failure
-from quoth.api.client.withholding import REDACTED
 from quoth.config.api import ApiSettings
-
-SHORTEST_PART = 6
-"""Shorter passwords are hidden only beside their user's name: alone, they would match ordinary words."""
+from quoth.understand.masking import SHORTEST_SECRET, bare_secrets
+from quoth.understand.screen import REDACTED
 
 
 class Secrets:
@@ -26,7 +24,7 @@ class Secrets:
             raise Failure("bad_credential")
         has_prefix = bool(prefix) and value.lower().startswith(prefix.lower())
         value = value[len(prefix) :] if has_prefix else value
-        parts = [part for part in re.split("[: ]", value)[1:] if len(part) >= SHORTEST_PART]
+        parts = [part for part in re.split("[: ]", value)[1:] if len(part) >= SHORTEST_SECRET]
         encoded = base64.b64encode(value.encode()).decode()
         sent = encoded if api.auth == "basic" and not (has_prefix and value.isascii()) else value
         in_header = bool(value) and api.auth != "query"
@@ -34,7 +32,7 @@ class Secrets:
         self.query = [(api.auth_name, value)] if value and not in_header else []
         # An API key is often sent as a user's name with no password.
         secrets = {value, value.removesuffix(":"), encoded.rstrip("="), *parts} - {""}
-        secrets |= {bare for other in others if len(bare := other.strip().rpartition(" ")[2]) >= SHORTEST_PART}
+        secrets.update(bare_secrets(others))
         forms = sorted({form for secret in secrets for form in _forms(secret)}, key=len, reverse=True)
         self._echo = re.compile("|".join(map(re.escape, forms)), re.IGNORECASE) if forms else None
 
@@ -45,6 +43,5 @@ class Secrets:
 
 def _forms(secret: str) -> set[str]:
     escaped = json.dumps(secret)[1:-1]
-    return {secret, quote(secret), quote(secret, safe=""), quote_plus(secret), html.escape(secret), escaped} | {
-        escaped.replace("/", "\\/")
-    }
+    in_addresses = {quote(secret), quote(secret, safe=""), quote_plus(secret)}
+    return {secret, *in_addresses, html.escape(secret), escaped, escaped.replace("/", "\\/")}

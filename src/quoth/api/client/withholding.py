@@ -12,12 +12,11 @@ from quoth.core.resources import load_json
 from quoth.language.tokens import name_words
 from quoth.sources.api import Operation
 from quoth.sources.api.secret_fields import EVERYTHING
-from quoth.understand.screen import holds_credential, redact
+from quoth.understand.screen import REDACTED, holds_credential, redact
 
-REDACTED = "[redacted]"
 MAX_DEPTH = 100
 NAME_CHARS = 200
-SHORTEST_SECRET = 8
+SHORTEST_BY_LOOK = 8
 """No shorter text can be told for a secret by its look."""
 
 _WORDS = {kind: frozenset(words.split()) for kind, words in load_json("secret_fields.json").items()}
@@ -70,7 +69,7 @@ def _without_settings(text: str) -> str:
 
 def _masked(name: str, text: str) -> str:
     """The text without what looks like a secret. Ids and digests look as random, so the field's name counts too."""
-    if len(text) < SHORTEST_SECRET or _DATE.fullmatch(text):
+    if len(text) < SHORTEST_BY_LOOK or _DATE.fullmatch(text):
         return text
     if _ONE_WORD.fullmatch(text):
         last = _words(name)[-1]
@@ -156,5 +155,4 @@ class Withholding:
 
 def _serves_secrets(operation: Operation) -> bool:
     """Whether the operation's resource is a secret, as those of `/secrets/{name}` and `/user/api-keys` are."""
-    literals = [part for part in operation.path.split("/") if part and "{" not in part]
-    return bool(literals and _SECRET.search("".join(_words(literals[-1]))))
+    return bool(operation.literals and _SECRET.search("".join(_words(operation.literals[-1]))))

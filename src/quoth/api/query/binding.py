@@ -115,8 +115,8 @@ def _tokens(text: str, own: Collection[str]) -> list[_Token]:
 
 def choices_of(field: Field) -> list[str]:
     """A field's allowed values: its schema's, or those that its description lists, as in "One of open or all"."""
-    if declared := field.schema.get("enum") or field.schema.get("items", {}).get("enum"):
-        return [str(each) for each in declared]
+    if field.enum:
+        return [str(each) for each in field.enum]
     listed = _LISTED.search(re.sub("[`'\"]", "", field.description[:500]))
     return [word for word in re.findall(r"[\w-]+", listed[1]) if word not in ("and", "or")] if listed else []
 

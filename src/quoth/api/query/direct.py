@@ -130,14 +130,15 @@ class DirectQuery:
         self, operation: Operation, arguments: Mapping[str, str], question: str, unused: Sequence[str]
     ) -> Answer | Pending:
         fields = fields_of(self._catalog, operation)
-        if _is_personal(question):
+        is_personal = read_question(question).is_personal
+        if is_personal:
             arguments = {**await self._own(operation, missing_from(fields, arguments)), **arguments}
         if missing := missing_from(fields, arguments):
             bound = dict(arguments), list(unused)
             return ask_for(operation, missing[0], fields[missing[0]], self._strings, question, bound)
         self._turn.report.status("fetch", self._strings("live.fetching"))
         result = await self._caller.call(operation, arguments)
-        if _is_personal(question) and not (is_own(operation) or arguments):
+        if is_personal and not (is_own(operation) or arguments):
             unused = [*unused, self._strings("live.whose")]
         # A filter that is left out may still filter, as when only open tickets are listed.
         unset = [name for name, f in fields.items() if name not in arguments and "all" in choices_of(f)]
@@ -159,21 +160,17 @@ class DirectQuery:
         return next(({names[0]: str(row[key])} for key in keys if row.get(key)), {})
 
 
-def _is_personal(text: str) -> bool:
-    return read_question(text, lambda _: True).is_personal
-
-
 def _names_a_person(parameter: str) -> bool:
     return bool(_PERSON & set(name_words(parameter)[:1]))
 
 
 def _fit(text: str, binding: Binding) -> float:
     operation, words = binding.operation, re.findall(r"[^\W\d_]+", text.lower())
-    literals = [part for part in operation.path.split("/") if part and "{" not in part and part.lower() != "search"]
+    literals = [part for part in operation.literals if part.lower() != "search"]
     # A thing is named by its own name, as acme/site names a repository and "I" a user.
     is_one_thing = len(literals) == 1 and (operation.path.endswith("}") or is_own(operation)) and not binding.missing
     unnamed = [noun for noun in stems(" ".join(literals[-1:])) if not any(alike(word, [noun]) for word in words)]
-    is_personal, fills_me = _is_personal(text), any(map(_names_a_person, binding.missing))
+    is_personal, fills_me = read_question(text).is_personal, any(map(_names_a_person, binding.missing))
     counts = {
         "missing": len(binding.missing),
         "word": len(binding.unused) - binding.unused_values,

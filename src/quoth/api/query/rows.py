@@ -45,12 +45,10 @@ def _value(value: Any) -> Any:
 def _name(item: Any) -> Any:
     if not isinstance(item, Mapping | list):
         return item
-    names = (
-        [item[key] for key in NAMES if isinstance(item.get(key), str) and item[key]]
-        if isinstance(item, Mapping)
-        else []
-    )
-    return names[0] if names else json.dumps(item, ensure_ascii=False)
+    for name in map(item.get, NAMES) if isinstance(item, Mapping) else ():
+        if name and isinstance(name, str):
+            return name
+    return json.dumps(item, ensure_ascii=False)
 
 
 def written(value: Any) -> str:

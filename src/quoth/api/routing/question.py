@@ -37,7 +37,7 @@ class Question:
         return len(self.names) + len(self.ids) + self.has_pair
 
 
-def read_question(text: str, is_known: Callable[[str], bool]) -> Question:
+def read_question(text: str, is_known: Callable[[str], bool] = lambda _: True) -> Question:
     """Reads a question for routing. `is_known` tells the API's own words, which are no names even with a capital."""
     text = " ".join(text[:MAX_CHARACTERS].split()).encode(errors="replace").decode()
     tokens = tokenize(text, split_unspaced=False)

@@ -17,18 +17,18 @@ from quoth.models.encoders.recipe import Recipe, UnsupportedModel
 
 Floats = NDArray[np.float32]
 PAIR_TOKENS = 256
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 Item = TypeVar("Item")
 
 
 @cache
-def _workers(_process: int) -> ThreadPoolExecutor:
-    """One thread a core, and a new pool after a fork. Each runs a whole sequence, which beats splitting one."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return ThreadPoolExecutor(cores, thread_name_prefix="encoder")
+def thread_pool(name: str, _process: int) -> ThreadPoolExecutor:
+    """A pool of one thread a core, new after a fork. Each runs a whole sequence, which beats splitting one."""
+    return ThreadPoolExecutor(CORES, thread_name_prefix=name)
 
 
 def on_all_cores(work: Callable[[Item], Floats], items: Sequence[Item]) -> Iterable[Floats]:
-    return map(work, items) if len(items) == 1 else _workers(os.getpid()).map(work, items)
+    return map(work, items) if len(items) == 1 else thread_pool("encoder", os.getpid()).map(work, items)
 
 
 class LocalModel:

@@ -1,7 +1,7 @@
 """An API as Quoth holds it, whichever format described it."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -33,6 +33,11 @@ class Field:
     separator: str = ""
     """What joins an array's items. With none, the key is repeated."""
 
+    @property
+    def enum(self) -> Sequence[Any]:
+        """The values that the schema allows for it, or for its items."""
+        return self.schema.get("enum") or self.schema.get("items", {}).get("enum") or ()
+
 
 @dataclass(frozen=True)
 class Operation:
@@ -61,6 +66,11 @@ class Operation:
     @property
     def title(self) -> str:
         return self.summary or self.key
+
+    @property
+    def literals(self) -> list[str]:
+        """The segments of the path that hold no placeholder."""
+        return [part for part in self.path.split("/") if part and "{" not in part]
 
     @property
     def is_read(self) -> bool:

@@ -142,13 +142,9 @@ def _row(field: Field, strings: Strings) -> list[str]:
     if field.condition:
         required = strings("operation.required_with", parent=code(_line(field.condition)))
     kind = escape(_line(field.type))
-    if choices := field.schema.get("enum") or field.schema.get("items", {}).get("enum"):
-        written = [code(_line(ascii(each) if not str(each).isprintable() else str(each))) for each in choices]
+    if field.enum:
+        written = [code(_line(ascii(each) if not str(each).isprintable() else str(each))) for each in field.enum]
         written[MAX_CHOICES:] = [CUT] if written[MAX_CHOICES:] else []
         kind = f"{kind}: {', '.join(written)}".removeprefix(": ")
-    name = (
-        f"{code(_line(field.name))} ({escape(_line(field.location))})"
-        if field.name
-        else strings("operation.whole_body")
-    )
-    return [name, required, kind, code(_line(field.example))]
+    name = f"{code(_line(field.name))} ({escape(_line(field.location))})"
+    return [name if field.name else strings("operation.whole_body"), required, kind, code(_line(field.example))]
