@@ -32,9 +32,11 @@ def wire_path(operation: Operation) -> str:
 
 
 class Access:
+    """Holds one API's allow and deny rules, and tells which operations an address reaches."""
+
     def __init__(self, api: ApiSettings, description: Description) -> None:
         self.api, self._description = api, description
-        self._own = {operation: operation for operation in description.operations}
+        self._operations = {operation: operation for operation in description.operations}
         for pattern in (*api.allow, *api.deny):
             # A misspelt rule would leave open what it was meant to close.
             if not any(_is_named(operation, pattern) for operation in description.operations):
@@ -43,19 +45,19 @@ class Access:
                     "Write an operation id, or a path as the description has it, such as GET /admin/*."
                 )
 
-    def own(self, operation: Operation) -> Operation | None:
+    def described(self, operation: Operation) -> Operation | None:
         """The operation as the description has it, whatever else the given one claims."""
-        return self._own.get(operation)
+        return self._operations.get(operation)
 
     def allows(self, operation: Operation) -> bool:
         allowed = not self.api.allow or any(_is_named(operation, pattern) for pattern in self.api.allow)
         return allowed and not any(_is_named(operation, pattern) for pattern in self.api.deny)
 
     def refusal(self, operation: Operation) -> str | None:
-        """Why it is never sent, if so."""
+        """The reason why an operation is never sent, or None if it may be."""
         if not operation.is_read:
             return "write"
-        if operation not in self._own or not self.allows(operation):
+        if operation not in self._operations or not self.allows(operation):
             return "denied"
         return None if self.base(operation) else "not_live"
 
@@ -80,11 +82,13 @@ class Access:
     @cached_property
     def _templates(self) -> list[tuple[Operation, list[list[str]]]]:
         """Each operation's segments, each as the literal pieces around its placeholders."""
-        paths = ((op, unquote(urlsplit(base).path) + wire_path(op)) for op in self._own if (base := self.base(op)))
+        paths = (
+            (op, unquote(urlsplit(base).path) + wire_path(op)) for op in self._operations if (base := self.base(op))
+        )
         return [(op, [PLACEHOLDER.split(part.lower())[::2] for part in _segments(path)]) for op, path in paths]
 
     def reached(self, url: str) -> list[Operation]:
-        """The operations, of any method, that a server would take an address for. None if it is off the origin."""
+        """The operations, of any method, that a server would take an address for. Empty if it is off the origin."""
         try:
             parts = urlsplit(url)
             if origin(url) != origin(self.api.base_url) or "@" in parts.netloc:

@@ -34,6 +34,8 @@ MATCH = 0.3
 
 @dataclass(frozen=True)
 class Route:
+    """The operations that a question needs, and what it wants of them."""
+
     operations: tuple[Operation, ...]
     """The best fit first, then the others by how likely they are to be needed, be it only to supply an id.
     For data, only reads that the owner allows. For a change, writes. For the docs, any."""
@@ -55,6 +57,8 @@ class Route:
 
 
 class Catalog:
+    """The operations of the described APIs. It ranks them for a question, and sends nothing."""
+
     def __init__(self, settings: Settings) -> None:
         """Reads `settings.apis`. The embedder is loaded at the first `route`, and never without `settings.vectors`."""
         if not settings.apis:

@@ -51,6 +51,8 @@ class ApiQuestion:
 
 
 class Dispatcher:
+    """Weighs a message's purpose and its best operations against what the docs have on it."""
+
     def __init__(self, catalog: Catalog, lookup: Lookup, settings: Settings) -> None:
         self.catalog, self._lookup, self._index, self._settings = catalog, lookup, lookup.searcher.index, settings
 
@@ -101,7 +103,7 @@ class Dispatcher:
 
     def _foreign(self, turn: Turn) -> ApiQuestion | None:
         """Routes a question in another language, if a model can tell its purpose and the docs are no likelier."""
-        if not (turn.chat and self._settings.live.use_model and (_THING.search(turn.question) or not self._written)):
+        if not (turn.chat and self._settings.live.use_model and (_THING.search(turn.question) or not self._docs_pages)):
             return None
         route = self.route_data(turn.question, turn.scope)
         return ApiQuestion("data", route, docs=DocsCoverage.COVER) if route.operations else None
@@ -128,9 +130,9 @@ class Dispatcher:
         return None if route.matched or self._docs_coverage(turn) else ApiQuestion("no_match", route)
 
     def _docs_coverage(self, turn: Turn) -> DocsCoverage:
-        if not self._written:
+        if not self._docs_pages:
             return DocsCoverage.FAR
-        judged = self._lookup.judge_within(turn, self._written)
+        judged = self._lookup.judge_within(turn, self._docs_pages)
         if not judged.found.hits:
             return DocsCoverage.FAR
         is_covered, share = judged.verdict.evidence.covered >= 0.5, judged.verdict.evidence.signals["page_coverage"]
@@ -139,7 +141,8 @@ class Dispatcher:
         return DocsCoverage.NEAR if is_covered or share >= COVERAGE / 2 else DocsCoverage.FAR
 
     @cached_property
-    def _written(self) -> list[str]:
+    def _docs_pages(self) -> list[str]:
+        """The index's pages that are not an operation's."""
         operations = {self.catalog.section(each).page for each in self.catalog.operations}
         return [page[0] for page in self._index.pages if page[0] not in operations]
 

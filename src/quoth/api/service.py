@@ -34,6 +34,8 @@ log = logging.getLogger(__name__)
 
 
 class LiveApis:
+    """The fetch step of a turn. It answers with the model if there is one, and else by a direct query."""
+
     def __init__(
         self, lookup: Lookup, settings: Settings, prompts: Prompts, strings: Strings, plugins: Mapping[str, Check]
     ) -> None:

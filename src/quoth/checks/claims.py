@@ -42,11 +42,13 @@ class Claim:
 
 @dataclass(frozen=True)
 class ClaimReport:
+    """What `check_claims` found of each sentence."""
+
     claims: tuple[Claim, ...]
 
     @property
     def supported(self) -> bool:
-        """True also of an answer that claims nothing."""
+        """Whether every claim is supported, as in an answer that claims nothing."""
         return all(claim.supported for claim in self.claims)
 
 

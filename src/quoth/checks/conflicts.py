@@ -176,6 +176,7 @@ def _negation(clause: Sequence[Word], claim: Statement, evidence: EvidenceIndex)
 
 
 def _flip(clause: Sequence[Word], claim: Statement, sentence: Statement) -> str | None:
+    """Why a clause and a sentence disagree, if one negates what the other says."""
     keys = content(clause)
     source = max(sentence.clauses, key=lambda part: len(keys & content(part)))
     ours, theirs = _negated(clause), _negated(source)

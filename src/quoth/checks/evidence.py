@@ -33,6 +33,8 @@ def amount(number: Word, unit: Word) -> tuple[str, Decimal]:
 
 
 class EvidenceIndex:
+    """Finds the sentences of the passages that a claim draws on, and the values that they give."""
+
     def __init__(self, sentences: Sequence[Statement], question: str) -> None:
         self.sentences = sentences
         self.asked = Statement(question)

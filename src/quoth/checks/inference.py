@@ -25,7 +25,7 @@ _loading = threading.Lock()
 
 
 @dataclass(frozen=True)
-class Signs:
+class ClaimFeatures:
     """A claim's features, each between about -1 and 1.
 
     The context resolves pronouns; the closest sentence shows one changed word.
@@ -76,7 +76,7 @@ def _judged(pairs: Sequence[tuple[str, str]], models_dir: Path | None) -> list[I
 
 def infer(
     claims: Sequence[Statement], evidence: EvidenceIndex, models_dir: Path | None, longest: int = WIDE
-) -> list[Signs]:
+) -> list[ClaimFeatures]:
     """The features of each claim. The evidence must have a sentence."""
     premises = [
         (evidence.context(claim.keys, longest), evidence.sentences[evidence.source(claim.keys)].prose)
@@ -85,7 +85,7 @@ def infer(
     pairs = [(premise, claim.prose) for claim, both in zip(claims, premises, strict=True) for premise in both]
     found = _judged(pairs, models_dir)
     return [
-        Signs(
+        ClaimFeatures(
             context_entails=_odds(context.entailment),
             context_contradicts=_odds(context.contradiction),
             closest_entails=_odds(closest.entailment),

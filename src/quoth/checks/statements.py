@@ -47,6 +47,8 @@ def content(found: Sequence[Word]) -> frozenset[str]:
 
 @dataclass(frozen=True)
 class Statement:
+    """One sentence of an answer or of a passage."""
+
     text: str
     """Without markup, except the backticks of inline code."""
     passage: int = 0
@@ -80,7 +82,7 @@ class Statement:
 
 
 def _clean(markdown: str) -> str:
-    """`plain`, but inline code keeps its backticks, which mark it as something to match exactly."""
+    """The text without markup. Inline code keeps its backticks, which mark it as something to match exactly."""
     return plain(_CODE.sub(lambda match: f"`\0{match[1][1:-1]}\0`", markdown)).replace("\0", "`")
 
 

@@ -100,6 +100,7 @@ def _without(value: Any, credential: str) -> Any:
 
 @cache
 def _own_key(folder: Path) -> bytes:
+    """The signing key kept in the cache folder, for where no secret is set. The first use makes it."""
     path, fresh = folder / "state.key", secrets.token_bytes(KEY_BYTES)
     try:
         if not path.exists():

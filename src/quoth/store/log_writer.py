@@ -60,17 +60,19 @@ class FeedbackRow:
     comment: str
 
 
-Row = TurnRow | FeedbackRow
+LogRow = TurnRow | FeedbackRow
 
 
 @dataclass(frozen=True, slots=True)
 class _PendingRow:
-    row: Row
+    row: LogRow
     since: float
     written: Future[None] | None
 
 
 class LogWriter:
+    """Queues turns and feedback, and writes them from a thread of its own."""
+
     def __init__(self, database: Database) -> None:
         self.lost = 0
         self._database = database
@@ -83,7 +85,7 @@ class LogWriter:
     def backlog(self) -> int:
         return len(self._waiting)
 
-    async def add(self, row: Row) -> None:
+    async def add(self, row: LogRow) -> None:
         """Queues a row. Unless the log is behind, it briefly awaits the commit, so that a kill loses nothing."""
         now = time.monotonic()
         with self._changed:
@@ -137,12 +139,12 @@ class LogWriter:
                         written.set_result(None)
                 self._changed.notify_all()
 
-    def _next_batch(self) -> list[Row]:
+    def _next_batch(self) -> list[LogRow]:
         with self._changed:
             self._changed.wait_for(lambda: self._waiting or self._closed.is_set())
             return [] if self._closed.is_set() else [waiting.row for waiting in islice(self._waiting, BATCH)]
 
-    def _write(self, batch: list[Row]) -> None:
+    def _write(self, batch: list[LogRow]) -> None:
         """Writes a batch. On a bad row it halves the batch, so that only that row is lost."""
         try:
             self._database.run(partial(write_rows, rows=batch))
@@ -157,12 +159,12 @@ class LogWriter:
                 self._write(batch[len(batch) // 2 :])
 
 
-def _values(row: Row) -> dict[str, Any]:
+def _values(row: LogRow) -> dict[str, Any]:
     fields = {name: getattr(row, name) for name in row.__slots__}
     return {name: storable(value) if isinstance(value, str) else value for name, value in fields.items()}
 
 
-def write_rows(connection: Connection, rows: list[Row]) -> None:
+def write_rows(connection: Connection, rows: list[LogRow]) -> None:
     """Stores the rows. It is safe to repeat, as after a lost commit reply. The later feedback on a turn stands."""
     if new := [_values(row) | {"ms_band": band(row.ms)} for row in rows if isinstance(row, TurnRow)]:
         connection.execute(upsert(connection, turns), new)

@@ -27,6 +27,8 @@ def signing_secret(connection: Connection) -> bytes:
 
 
 class DatabaseCache:
+    """A `CacheBackend` in the database. An outage counts as a miss."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 
@@ -48,6 +50,8 @@ class DatabaseCache:
 
 
 class DatabaseCounter:
+    """A `TokenCounter` in the database."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 

@@ -1,4 +1,7 @@
-"""The tables as they are today. Times are milliseconds since the epoch."""
+"""The tables as they are today. Times are milliseconds since the epoch.
+
+A new column also needs a step in migrations.py and, in `turns`, a field of `TurnRow` in log_writer.py.
+"""
 
 import time
 from collections.abc import Mapping

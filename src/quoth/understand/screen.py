@@ -1,4 +1,4 @@
-"""The first step of a turn: pasted credentials, and messages that are only a greeting.
+"""Recognises pasted credentials, and messages that are only a greeting.
 
 The patterns in data/screen.json are read by the browser too. They are compiled as ASCII and never ignore case, so
 they mean the same there under the `u` flag alone.

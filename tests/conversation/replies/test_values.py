@@ -58,13 +58,13 @@ def asking(expects):
 )
 def test_a_value_is_read_only_where_there_is_no_doubt(expects, reply, value):
     pending = asking(expects)
-    assert (READER.is_only(reply, pending) or READER.within(reply, pending)) == value
+    assert (READER.bare_value(reply, pending) or READER.value_in(reply, pending)) == value
 
 
 @given(st.text(min_size=1).filter(str.strip), st.sampled_from(["yes_no", ["a b", "™", "?"]]))
 def test_whatever_is_typed_a_pick_is_one_of_the_choices(reply, expects):
     pending = asking(expects)
-    assert {READER.is_only(reply, pending), READER.within(reply, pending)} <= {None, *pending.choices}
+    assert {READER.bare_value(reply, pending), READER.value_in(reply, pending)} <= {None, *pending.choices}
 
 
 @pytest.mark.parametrize(
@@ -78,4 +78,4 @@ def test_whatever_is_typed_a_pick_is_one_of_the_choices(reply, expects):
     ],
 )
 def test_a_choice_that_is_denied_or_one_of_two_is_not_picked(reply, named):
-    assert READER.within(reply, asking(["Java", "JavaScript"])) == named
+    assert READER.value_in(reply, asking(["Java", "JavaScript"])) == named

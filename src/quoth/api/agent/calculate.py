@@ -12,7 +12,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from quoth.api.agent.datasets import REQUEST, Computed, Fetch
-from quoth.api.query.rows import Row, field_names, stems, written
+from quoth.api.query.rows import Row, as_text, field_names, stems
 
 _NUMERIC = re.compile(r"-?\d{1,30}(?:\.\d{1,30})?")
 _PERIODS: dict[str, Callable[[date], str]] = {
@@ -78,8 +78,8 @@ def calculate(asked: Calculation, fetches: Sequence[Fetch], noun: str) -> Comput
             found = _changes(found, asked, column)
             column = "change"
     ranked = _ranked(found, asked, column)
-    filters = {each.field: written(each.value) for each in asked.where if each.test in ("=", "contains")}
-    filters |= {f"{each.field}_is": f"not {written(each.value)}" for each in asked.where if each.test == "!="}
+    filters = {each.field: as_text(each.value) for each in asked.where if each.test in ("=", "contains")}
+    filters |= {f"{each.field}_is": f"not {as_text(each.value)}" for each in asked.where if each.test == "!="}
     conditions = [_named_by(each) for each in asked.where]
     kept = ranked[: asked.limit or None]
     return Computed(kept, _how(asked), exact, filters, conditions, is_whole, len(found), asked.measure != "rows")
@@ -128,7 +128,7 @@ def _holds(value: Any, condition: Condition) -> bool:
         if other is not None and own is not None:
             return bool(_ORDERS[condition.test](own, other))
         # A date stands for all of its day.
-        text = written(wanted).removesuffix(".0")
+        text = as_text(wanted).removesuffix(".0")
         return isinstance(value, str) and bool(value) and bool(_ORDERS[condition.test](value[: len(text)], text))
     items = value if isinstance(value, list) and value else [value]
     is_same = own == other if None not in (own, other) else _folded(wanted) in map(_folded, items)
@@ -136,7 +136,7 @@ def _holds(value: Any, condition: Condition) -> bool:
 
 
 def _folded(value: Any) -> str:
-    return written(value).lower()
+    return as_text(value).lower()
 
 
 def _keys(row: Row, names: Sequence[str]) -> list[tuple[Any, ...]]:
@@ -255,4 +255,4 @@ def _how(asked: Calculation) -> str:
 
 
 def _shown(value: Any) -> str:
-    return written(_tidy(value) if isinstance(value, float) and math.isfinite(value) else value)[:40] or "empty"
+    return as_text(_tidy(value) if isinstance(value, float) and math.isfinite(value) else value)[:40] or "empty"

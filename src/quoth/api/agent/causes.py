@@ -26,7 +26,7 @@ def stated_reasons(rows: Iterable[Row]) -> list[set[str]]:
 
 
 def remove_causes(markdown: str, rows: Sequence[Row], *, failed: bool) -> tuple[str, list[str]]:
-    """The text without them, and what was taken out. `failed` says that a request did, which may be given as one."""
+    """The text without unfounded causes, and those causes. If a request `failed`, that may be given as one."""
     if not _CAUSE.search(markdown):
         return markdown, []
     reasons, removed = stated_reasons(rows), []

@@ -67,7 +67,7 @@ class AgentContext:
         return [each for each in route.operations if each in self.offered][:most]
 
     @cached_property
-    def own(self) -> list[Operation]:
+    def whoami_reads(self) -> list[Operation]:
         """The reads that say who "my" is."""
         found = (whoami(self.catalog, api) for api in sorted({each.api for each in self.offered}))
         return [each for each in found if each in self.offered and each]

@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import quote
 
 from quoth.api.client.result import CallResult
-from quoth.api.query.rows import Row, best_fields, needed_fields, rows_of, written
+from quoth.api.query.rows import Row, as_text, best_fields, needed_fields, rows_of
 from quoth.language.tokens import name_words
 from quoth.sources.api import Operation
 
@@ -33,7 +33,7 @@ class Fetch:
     def tags(self) -> Row:
         named = {"for": self.name} if self.name else {}
         given = {**self.arguments, **named}.items()
-        return {f"{REQUEST}{key}": written(value) if isinstance(value, list | dict) else value for key, value in given}
+        return {f"{REQUEST}{key}": as_text(value) if isinstance(value, list | dict) else value for key, value in given}
 
     @cached_property
     def rows(self) -> list[Row]:

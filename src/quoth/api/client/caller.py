@@ -54,7 +54,7 @@ class Caller:
             transport = self._transport_for(operation)
         except Failure as failure:
             return CallResult(operation, reason=failure.reason, message=self._message(failure))
-        pager = _Pager(transport, transport.access.own(operation) or operation, arguments or {}, max_rows)
+        pager = _Pager(transport, transport.access.described(operation) or operation, arguments or {}, max_rows)
         try:
             await pager.run()
         except Failure as failure:

@@ -17,7 +17,7 @@ class Secrets:
     """One API's credential, as headers or a query to send, and as a pattern to mask in replies."""
 
     def __init__(self, api: ApiSettings, credential: str, others: Sequence[str] = ()) -> None:
-        """`others` are credentials that are not sent here, and that no reply may show either."""
+        """Prepares to send `credential`. The `others` are not sent here, and no reply may show them either."""
         prefix = api.auth_prefix or {"bearer": "Bearer ", "basic": "Basic "}.get(api.auth, "")
         value = credential.strip()
         if not (value.isascii() or api.auth == "basic") or not value.isprintable():

@@ -35,7 +35,7 @@ _MIXED_CASE = re.compile(r"(?=.*[a-z])(?=.*[A-Z])(?=.*\d)[\w+/-]{32,}=*", re.ASC
 
 
 def _folded(name: str) -> str:
-    """So that api_key, apiKey and API-Key are one name."""
+    """A name without case or separators, so that api_key, apiKey and API-Key are one."""
     return name.lower().replace("_", "").replace("-", "")
 
 

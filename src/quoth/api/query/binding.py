@@ -66,6 +66,7 @@ def _shortens(short: str, long: str) -> bool:
 
 
 def naming(operation: Operation) -> set[str]:
+    """The stems of an operation's summary and path."""
     return stems(f"{operation.summary} {operation.path}")
 
 
@@ -122,6 +123,8 @@ def choices_of(field: Field) -> list[str]:
 
 
 class _Reader:
+    """Gives a question's tokens to an operation's parameters, from the surest rule to the least sure."""
+
     def __init__(self, text: str, operation: Operation, fields: Mapping[str, Field], topic: Collection[str]) -> None:
         self._operation = operation
         paging = paging_parameters(fields).values()

@@ -132,7 +132,7 @@ class DirectQuery:
         fields = fields_of(self._catalog, operation)
         is_personal = read_question(question).is_personal
         if is_personal:
-            arguments = {**await self._own(operation, missing_from(fields, arguments)), **arguments}
+            arguments = {**await self._user_argument(operation, missing_from(fields, arguments)), **arguments}
         if missing := missing_from(fields, arguments):
             bound = dict(arguments), list(unused)
             return ask_for(operation, missing[0], fields[missing[0]], self._strings, question, bound)
@@ -149,7 +149,7 @@ class DirectQuery:
         answer = self._renderer.answer(result, stems(question), notes)
         return replace(answer, partial=answer.partial or (result.ok and bool(unused)))
 
-    async def _own(self, operation: Operation, missing: Sequence[str]) -> dict[str, str]:
+    async def _user_argument(self, operation: Operation, missing: Sequence[str]) -> dict[str, str]:
         """The asking user as an argument, for "my" where a missing parameter names a user."""
         names = [name for name in missing if _names_a_person(name)]
         if not names or not (me := whoami(self._catalog, operation.api)):
@@ -165,6 +165,7 @@ def _names_a_person(parameter: str) -> bool:
 
 
 def _fit(text: str, binding: Binding) -> float:
+    """How well an operation fits the question, from 0 to 1, by what its binding lacks or ignores."""
     operation, words = binding.operation, re.findall(r"[^\W\d_]+", text.lower())
     literals = [part for part in operation.literals if part.lower() != "search"]
     # A thing is named by its own name, as acme/site names a repository and "I" a user.

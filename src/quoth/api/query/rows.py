@@ -22,10 +22,10 @@ def stems(text: str) -> set[str]:
 
 
 def rows_of(result: CallResult) -> list[Row]:
-    return [flat(item) for item in ([result.data] if result.rows is None else result.rows)]
+    return [as_row(item) for item in ([result.data] if result.rows is None else result.rows)]
 
 
-def flat(item: Any) -> Row:
+def as_row(item: Any) -> Row:
     """An item as one row. Nested objects give dotted names, as `user.login`; a list gives its items' names."""
     return dict(_fields(item, "", 0)) if isinstance(item, Mapping) else {"value": _value(item)}
 
@@ -51,9 +51,9 @@ def _name(item: Any) -> Any:
     return json.dumps(item, ensure_ascii=False)
 
 
-def written(value: Any) -> str:
+def as_text(value: Any) -> str:
     if isinstance(value, list):
-        return ", ".join(map(written, value))
+        return ", ".join(map(as_text, value))
     return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
 
 
@@ -79,7 +79,7 @@ def _is_its_name(name: str) -> bool:
 def needed_fields(rows: Sequence[Row], asked: Collection[str]) -> list[str]:
     """The fields that must be shown: a row's name and state, and those asked for. Of a few bare facts, all."""
     names = field_names(rows)
-    filled = [name for name in names if any(written(row.get(name)) for row in rows)]
+    filled = [name for name in names if any(as_text(row.get(name)) for row in rows)]
     naming = [name for kind in (KEYS, NAMES) for name in [each for each in kind if each in filled][:1]]
     if not naming and (len(names) == 1 or (len(rows) == 1 and len(names) <= FEW)):
         return names
@@ -88,7 +88,7 @@ def needed_fields(rows: Sequence[Row], asked: Collection[str]) -> list[str]:
 
 def best_fields(rows: Sequence[Row], asked: Collection[str]) -> list[str]:
     """The filled fields, best first: what names a row, what the question names, then what tells rows apart."""
-    values = {name: {written(row.get(name)) for row in rows} for name in field_names(rows)}
+    values = {name: {as_text(row.get(name)) for row in rows} for name in field_names(rows)}
     filled = [name for name, found in values.items() if found - {""}]
     key = [name for name in KEYS if name in filled][:1]
     label = [name for name in NAMES if name in filled][:1]

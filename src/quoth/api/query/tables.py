@@ -6,7 +6,7 @@ from typing import Any
 from quoth.answers.templates import make_answer, said, source
 from quoth.api.catalog import Catalog, Route
 from quoth.api.client.result import CallResult
-from quoth.api.query.rows import Row, best_fields, field_names, flat, rows_of, written
+from quoth.api.query.rows import Row, as_row, as_text, best_fields, field_names, rows_of
 from quoth.core.answer import Answer, Citation, Outcome
 from quoth.core.strings import Strings
 from quoth.markup.commonmark import code, pipe_table
@@ -29,7 +29,7 @@ def _shortened(text: str, limit: int) -> str:
 
 
 def cell(value: Any) -> str:
-    return escape(_shortened(written(value).encode(errors="replace").decode(), CELL_CHARS))
+    return escape(_shortened(as_text(value).encode(errors="replace").decode(), CELL_CHARS))
 
 
 class ResultRenderer:
@@ -52,11 +52,11 @@ class ResultRenderer:
         if not result.ok:
             return [escape(self._strings("live.failed", why=result.message))]
         if result.rows is not None:
-            return [escape(self._extent(result)), self.table(list(map(flat, result.rows[: self.most_rows])), asked)]
+            return [escape(self._extent(result)), self.table(list(map(as_row, result.rows[: self.most_rows])), asked)]
         if result.data in (None, "", {}):
             return [escape(self._strings("live.no_content", status=result.status))]
         if not isinstance(result.data, dict):
-            return ["\n".join(f"    {line}" for line in _shortened(written(result.data), TEXT_CHARS).splitlines())]
+            return ["\n".join(f"    {line}" for line in _shortened(as_text(result.data), TEXT_CHARS).splitlines())]
         row = rows_of(result)[0]
         header = [escape(self._strings("live.field")), escape(self._strings("live.value"))]
         fields = self._fields([row], asked, RECORD_FIELDS)

@@ -17,6 +17,8 @@ _FILLER = frozenset(
 
 @dataclass(frozen=True)
 class Question:
+    """A question as routing reads it."""
+
     text: str
     topic: str
     """Without the names, the ids and the words of asking."""

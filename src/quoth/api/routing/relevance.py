@@ -94,6 +94,8 @@ def _sentence(operation: Operation) -> str:
 
 
 class Relevance:
+    """An index of the operations' words and vectors, which scores them for a question."""
+
     def __init__(self, operations: Sequence[Operation], embedder: "LoadedEmbedder | None") -> None:
         self._count, self._embedder = len(operations), embedder
         postings: dict[str, dict[int, float]] = defaultdict(dict)
@@ -161,7 +163,7 @@ class Relevance:
 
 
 def _stored_vectors(embedder: "LoadedEmbedder", texts: list[str]) -> NDArray[np.float32]:
-    """Embedded once, and then read from the user's cache folder."""
+    """The texts' vectors. They are embedded once, and then read from the user's cache folder."""
     key = hashlib.sha256(json.dumps([embedder.digest, texts]).encode()).hexdigest()[:32]
     folder = cache_folder() / "operations"
     with suppress(OSError, ValueError, EOFError):

@@ -87,7 +87,7 @@ class FigureClaim:
 
     @property
     def direction(self) -> int | None:
-        """1 or -1 for a change that goes up or down, 0 for one that doesn't say, None for a level."""
+        """The way that a change goes: 1 for up, -1 for down, 0 if it doesn't say, and None for a level."""
         lead = self.lead
         if self.number.signed:
             return 0 if self.number.value > 0 or self.says("difference") else None

@@ -47,7 +47,7 @@ def combinations(claim: FigureClaim, scope: Scope, column: Column, *, named: boo
 
 
 def remainders(claim: FigureClaim, scope: Scope, column: Column) -> Iterator[Value]:
-    """A profit, or what is left, where no column states it."""
+    """The values that a profit, or what is left, may have where no column states it."""
     rows, table = scope.rows, scope.table
     own = total(column, rows)
     found = (word.stem for near, word in claim.words if near <= Near.SEGMENT and has([word.lower], "remainder"))

@@ -84,7 +84,7 @@ def _suits(claim: FigureClaim, table: FactTable, column: Column) -> bool:
 
 
 def _is_blank(table: FactTable, column: Column) -> bool:
-    """A column such as "total" or "value", which takes its meaning from its table."""
+    """Whether a column takes its meaning from its table, as "total" or "value" does."""
     return not column.counts and (table.kind == "map" or not (column.terms or column.period))
 
 
@@ -112,7 +112,7 @@ def _unknown(claim: FigureClaim, facts: Facts) -> set[Near]:
 
 @dataclass(frozen=True)
 class _Naming:
-    """How well a claim's words name the fields."""
+    """Scores how well a claim's words name each field."""
 
     claim: FigureClaim
     said: dict[str, float]

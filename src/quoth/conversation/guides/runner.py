@@ -11,6 +11,8 @@ from quoth.core.strings import Strings
 
 @dataclass(frozen=True)
 class Run:
+    """Where a reader stands in a guide, and their answers so far."""
+
     name: str
     guide: Guide
     at: Step | Ending

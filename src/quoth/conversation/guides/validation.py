@@ -19,7 +19,7 @@ def faults(guide: Guide) -> list[str]:
 
 
 def warnings(guide: Guide) -> Iterator[str]:
-    """For a guide with no fault."""
+    """The likely slips of a guide that has no fault: places that nothing reaches, and slots never filled."""
     reached = _reached(guide, guide.steps[0].id)
     for name in [step.id for step in guide.steps] + [ending.id for ending in guide.endings]:
         if name not in reached:
@@ -63,7 +63,7 @@ def _of_ending(guide: Guide, ending: Ending) -> Iterator[str]:
 
 
 def _dead_ends(guide: Guide) -> Iterator[str]:
-    """A branch may lead back. Skipping must not, or a reader who can't answer would never get out."""
+    """The loops that a reader who skips could never leave. A branch may lead back, but skipping must not."""
     told: set[str] = set()
     for step in guide.steps:
         path: list[str] = []

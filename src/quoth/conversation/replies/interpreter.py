@@ -77,7 +77,7 @@ class ReplyInterpreter:
                 return Interpretation("skip", reason="skipped")
             if social and pending.expects != "yes_no":
                 return None if pending.kind == "guide" else Interpretation("aside")
-        value = self.reader.is_only(reply, pending)
+        value = self.reader.bare_value(reply, pending)
         return None if value is None else Interpretation("answer", value, value if pending.choices else reply)
 
     def _is_new(self, reply: str, pending: Pending, verdict: ReplyVerdict) -> bool:
@@ -90,4 +90,4 @@ class ReplyInterpreter:
         """The value that the reply gives. A named choice or an address outweighs the local classifier's doubt."""
         telling = pending.choices or pending.expects in ("email", "date")
         overrules = telling and verdict.judged_by == "local" and "?" not in reply
-        return self.reader.within(reply, pending) if verdict.status == "answered" or overrules else None
+        return self.reader.value_in(reply, pending) if verdict.status == "answered" or overrules else None

@@ -28,11 +28,13 @@ def key(text: str) -> str:
 
 
 class ReplyParser:
+    """Reads commands and values from a reply by rule, with the phrases of the `reply` strings."""
+
     def __init__(self, strings: Strings) -> None:
-        self._own = strings.areas["reply"]
+        self._strings = strings.areas["reply"]
 
     def _phrases(self, name: str) -> set[str]:
-        listed = f"{shipped()['reply'][f'{name}_words']}|{self._own[f'{name}_words']}|{self._own.get(name, '')}"
+        listed = f"{shipped()['reply'][f'{name}_words']}|{self._strings[f'{name}_words']}|{self._strings.get(name, '')}"
         return set(filter(None, map(key, listed.split("|"))))
 
     def says(self, reply: str, name: str) -> bool:
@@ -44,7 +46,7 @@ class ReplyParser:
         """The reply's terms, without those by which one points at a choice, as in "I mean the one about keys"."""
         return set(terms(reply)) - set(terms(" ".join(self._phrases("pointing") | self._phrases("filler"))))
 
-    def is_only(self, reply: str, pending: Pending) -> str | None:
+    def bare_value(self, reply: str, pending: Pending) -> str | None:
         """The value, if the reply is that and nothing else. Such a reply needs no judging."""
         if pending.choices:
             return self._picked(reply, pending)
@@ -53,9 +55,9 @@ class ReplyParser:
             return None
         if pending.expects == "text":
             return reply if pending.kind == "parameter" else None
-        return self.within(reply, pending) if pending.expects != "id" or re.search(r"\d", word) else None
+        return self.value_in(reply, pending) if pending.expects != "id" or re.search(r"\d", word) else None
 
-    def within(self, reply: str, pending: Pending) -> str | None:
+    def value_in(self, reply: str, pending: Pending) -> str | None:
         """The one value that a longer reply holds."""
         if pending.expects == "yes_no":
             return self._yes_or_no(reply, pending.choices)
@@ -81,7 +83,7 @@ class ReplyParser:
             return self._polar(reply, choices)
         said = self.topic_terms(reply)
         if not any(choice[:1].isdigit() for choice in choices):
-            for at, (choice, ordinal) in enumerate(zip(choices, self._own["ordinals"].split("|"), strict=False), 1):
+            for at, (choice, ordinal) in enumerate(zip(choices, self._strings["ordinals"].split("|"), strict=False), 1):
                 if said in ({str(at)}, set(terms(ordinal))):
                     return choice
         if not said or _NEGATED.search(key(reply)) or "?" in reply or key(reply).split()[0] in self._phrases("asking"):
@@ -102,7 +104,7 @@ class ReplyParser:
     def _numbers(self, reply: str) -> list[str]:
         if found := _NUMBER.findall(reply):
             return [number.replace(",", "") for number in found]
-        names = self._own["numbers"].lower().split("|")
+        names = self._strings["numbers"].lower().split("|")
         said = words(reply)
         larger = re.search(r"(?:teen|ty|hundred|thousand|million|dozen|half)\b", reply.lower())
         return [] if larger else [str(names.index(word)) for word in said if word in names]

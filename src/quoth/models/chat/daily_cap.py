@@ -15,6 +15,8 @@ COUNTER_SECONDS = 2.0
 
 
 class TokenCounter(Protocol):
+    """A count of each day's tokens that processes can share."""
+
     def add(self, day: str, tokens: int) -> int:
         """Atomically add to a UTC day (`2030-01-31`) and return its total. `tokens` may be negative. May block."""
 

@@ -12,7 +12,7 @@ log = logging.getLogger("quoth.llm")
 
 class Ollama:
     def __init__(self, name: str, url: str, key: str, window: int) -> None:
-        """`window` is the same for every request, because a change makes Ollama load the model again."""
+        """Fixes the context `window` for every request, because a change makes Ollama load the model again."""
         headers = {"authorization": f"Bearer {key}"} if key else {}
         self._name = name
         self._window = window

@@ -30,6 +30,8 @@ class PartialToolCall:
 
 @dataclass
 class PartialReply:
+    """Gathers the pieces of a streamed reply, within the limits on its size."""
+
     text: list[str] = field(default_factory=list)
     calls: list[PartialToolCall] = field(default_factory=list)
     thoughts: list[Json] = field(default_factory=list)

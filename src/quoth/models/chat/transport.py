@@ -1,4 +1,7 @@
-"""One streamed POST to a provider. Whatever goes wrong leaves here as a `ModelError` without the key."""
+"""One streamed POST to a provider. Whatever goes wrong leaves here as a `ModelError` without the key.
+
+Whether to try again, and after how long, is decided in client.py.
+"""
 
 import json
 import time

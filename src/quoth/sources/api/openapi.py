@@ -26,6 +26,8 @@ _SEPARATORS = {"csv": ",", "ssv": " ", "tsv": "\t", "pipes": "|", "spaceDelimite
 
 
 class OpenApi:
+    """Reads a parsed OpenAPI or Swagger document into a `Description`."""
+
     def __init__(self, name: str, root: Node, references: RefResolver) -> None:
         self._name, self._root, self._references = name, root, references
         self._schemas = Schemas(references)

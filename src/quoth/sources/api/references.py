@@ -27,6 +27,8 @@ def is_true(value: Any) -> bool:
 
 
 class RefResolver:
+    """Resolves one description's references, and notes those that lead nowhere."""
+
     def __init__(self, path: Path, root: Node) -> None:
         self._path = path.resolve()
         self._project = project_of(self._path.parent)

@@ -52,6 +52,8 @@ class StepLimit:
 
 
 class Schemas:
+    """Reads one description's schemas as types, constraints and fields, within a limit on the work."""
+
     def __init__(self, references: RefResolver) -> None:
         self._references = references
         self._steps = StepLimit("schemas")
