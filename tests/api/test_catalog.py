@@ -11,6 +11,7 @@ from support.descriptions import SHOP, catalog, get, openapi, saved
 from support.needs import shared
 
 import quoth
+from quoth.api.routing.purpose import read_purpose
 from quoth.config import Settings
 from quoth.config.api import ApiSettings
 from quoth.core.errors import UsageError
@@ -146,3 +147,10 @@ def test_changes_to_real_apis_are_told_from_reads(real):
 )
 def test_wanting_a_thing_is_told_from_wanting_it_changed(real, message, purpose):
     assert real("gitea", False).route(message).purpose == purpose
+
+
+@pytest.mark.parametrize(
+    ("message", "alike"), [("Email O'Brien", "Email Brien"), ("Fine... close it", "Fine. close it")]
+)
+def test_an_apostrophe_in_a_name_or_an_ellipsis_leaves_the_purpose_alone(message, alike):
+    assert read_purpose(message) == read_purpose(alike)

@@ -40,7 +40,8 @@ def read_purpose(question: str, verbs: Collection[str] = ()) -> dict[Purpose, fl
 
 def features(question: str, classes: Mapping[str, str], verbs: Collection[str] = ()) -> set[str]:
     """N-grams of the words and of their classes, how each clause opens, and what ties it to particular things."""
-    tokens = [token for token in tokenize(question) if token.kind != "mark" or token.text in _BREAKS]
+    found = tokenize(question.replace("...", "."))
+    tokens = [token for token in found if token.kind != "mark" or token.text in _BREAKS]
     tags = [_tag(token, at, classes, verbs) for at, token in enumerate(tokens)]
     if tags[:1] == ["API"] and set(tags[1:2]) & _OBJECTS:
         tags[0] = "CHANGE"  # Before an object, "request", "call" and "route" are verbs.
@@ -70,7 +71,7 @@ def _tag(token: Token, at: int, classes: Mapping[str, str], verbs: Collection[st
         return "CHANGE"
     if word[0] == "/":
         return "TERM"
-    if word.isalpha() and token.text.isupper() and len(word) > 1:
+    if word.isalpha() and f"{token.text}{token.clitic}".isupper() and len(word) > 1:
         return "W"  # An abbreviation, such as PR or SKU, is a noun and no name.
     if token.is_id:
         return "ID"
