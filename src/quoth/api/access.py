@@ -82,9 +82,8 @@ class Access:
     @cached_property
     def _templates(self) -> list[tuple[Operation, list[list[str]]]]:
         """Each operation's segments, each as the literal pieces around its placeholders."""
-        paths = (
-            (op, unquote(urlsplit(base).path) + wire_path(op)) for op in self._operations if (base := self.base(op))
-        )
+        bases = ((op, self.base(op)) for op in self._operations)
+        paths = ((op, unquote(urlsplit(base).path) + wire_path(op)) for op, base in bases if base)
         return [(op, [PLACEHOLDER.split(part.lower())[::2] for part in _segments(path)]) for op, path in paths]
 
     def reached(self, url: str) -> list[Operation]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from quoth.answers.loop import CheckedDraft
 from quoth.api.agent.causes import remove_causes
@@ -9,7 +10,7 @@ from quoth.api.agent.datasets import Dataset
 from quoth.api.query.rows import stems
 from quoth.checks.figures import FigureReport, check_figures
 from quoth.checks.literals import unfounded
-from quoth.checks.protocol import Draft
+from quoth.checks.protocol import Check, Draft
 from quoth.core.answer import CheckResult
 from quoth.core.strings import Strings
 from quoth.language.sentences import sentences
@@ -37,13 +38,9 @@ def check_draft(
     # A cut may leave markup open, so the text is written out once more.
     draft = Draft(rebuild(text, RebuildRules()) if causes else text, question, evidence)
     figures = _check_figures(datasets, strings, draft)
+    checks: list[Check] = [partial(_check_literals, strings), partial(_check_tables, datasets, strings, figures.passed)]
     removed = CheckResult("causes", True, [strings("live.cause", words=words) for words in causes])
-    results = [
-        removed,
-        figures,
-        _check_literals(strings, draft),
-        _check_tables(datasets, strings, figures.passed, draft),
-    ]
+    results = [removed, figures, *(check(draft) for check in checks)]
     return CheckedDraft(draft.text, results, evidence, notices=[strings("live.causes_removed")] if causes else [])
 
 

@@ -59,9 +59,8 @@ async def make_plan(context: AgentContext, asked: ApiQuestion) -> tuple[str, lis
     rest = [each for each in context.catalog.operations if each in context.offered]
     system = context.prompts("live_plan", today=today())
     room = context.chat.room(Request(system, [Message("user", context.question())])) - SCHEMA_TOKENS
-    listed = context.listed(
-        [*nearest[:DETAILED], *context.whoami_reads, *nearest, *rest], room * 3 // 4, detailed=DETAILED
-    )
+    ordered = [*nearest[:DETAILED], *context.whoami_reads, *nearest, *rest]
+    listed = context.listed(ordered, room * 3 // 4, detailed=DETAILED)
     plan = await ask_json(context.chat, Request(system, [Message("user", f"{listed}\n{context.question()}")]), Plan)
     helpers = (*context.whoami_reads, *asked.route.operations[:8])
     if plan.kind == "briefing" and plan.steps:
