@@ -27,9 +27,10 @@ def test_mkdocs_is_found_from_its_docs_folder_and_follows_inherited_settings(pro
             "docs/blog/posts/p.md": "x",
         }
     )
+    mark = '[See the example on the page.](https://x.io/p/a/ "…")'
     assert [(s.page, s.url, s.lang, s.text) for s in project.sections("docs")] == [
         ("a.fr.md", "https://x.io/p/fr/a/", "fr", "2"),
-        ("a.md", "https://x.io/p/a/", "en", "[home](https://x.io) [b](https://x.io/p/b/) `Ctrl+C`\n\n2\n3"),
+        ("a.md", "https://x.io/p/a/", "en", "[home](https://x.io) [b](https://x.io/p/b/) `Ctrl+C`\n\n2\n3\n\n" + mark),
     ]
     assert "no indexed content: gone.md." in project.notices("docs")
     assert "no such section" in project.notices("docs")

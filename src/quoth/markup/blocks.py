@@ -3,6 +3,8 @@
 import re
 from typing import Literal, NamedTuple
 
+from quoth.markup.examples import without_marks
+
 Kind = Literal["prose", "code", "header", "row"]
 
 _FENCE = re.compile(r"[ >]*(?:(?:[-*+]|\d{1,9}[.)]) +)?(`{3,}(?=[^`]*$)|~{3,})")
@@ -50,7 +52,7 @@ def blocks(markdown: str) -> list[Block]:
 
 def plain(markdown: str) -> str:
     """The words on one line, without markup or link targets. For matching and for encoders, never for display."""
-    text = _MARKUP_LINE.sub("", markdown)
+    text = _MARKUP_LINE.sub("", without_marks(markdown))
     if "](" in text:
         text = _LINK.sub(r"\1", text)
     return " ".join(_MARKUP.sub(lambda match: match[1] or match[2] or "", text).split())
@@ -58,5 +60,5 @@ def plain(markdown: str) -> str:
 
 def link_share(markdown: str) -> float:
     """How much of the visible text is links. Tables of contents come near 1."""
-    linked = sum(len(match[1]) for match in _LINK.finditer(markdown))
+    linked = sum(len(match[1]) for match in _LINK.finditer(without_marks(markdown)))
     return min(1.0, linked / max(1, len(plain(markdown)))) if linked else 0.0

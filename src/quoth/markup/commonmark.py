@@ -4,6 +4,8 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
+from quoth.markup.examples import MISSING_CODE, PLACEHOLDER
+
 # Whether a delimiter works depends on its neighbours, so a line carries these marks until `finish` sees all of it.
 STRONG, EMPHASIS, CODE = "\x01\x02", "\x03\x04", "\x05\x06"
 CONTROLS = re.compile("\x1b\\[[0-9;]{0,20}m|[\x00-\x08\x0b\x0e-\x1f\x7f\ufeff\u200b]")
@@ -76,7 +78,7 @@ def code(text: str) -> str:
 
 
 def bold(text: str) -> str:
-    text = text.strip()
+    text = PLACEHOLDER.sub("", text).strip()
     if re.fullmatch(r"`[^`]*`", text):
         return text
     text = re.sub(r"(`[^`]*`|\\.)|\*\*", lambda match: match[1] or "", text).strip()
@@ -94,6 +96,8 @@ def link(text: str, url: str) -> str:
 
 
 def fence(text: str, language: str = "") -> str:
+    if PLACEHOLDER.search(text):
+        return f"{fence(PLACEHOLDER.sub('', text), language)}\n\n{MISSING_CODE}".lstrip()
     text = text.rstrip()
     text = text[text.rfind("\n", 0, len(text) - len(text.lstrip())) + 1 :]
     language = language if re.fullmatch(r"[\w+#.-]+", language) else ""

@@ -1,10 +1,13 @@
 """Cuts sections into passages: the windows that search scores."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from itertools import accumulate
 
 from quoth.core.section import Section
 from quoth.language.sentences import sentence_spans
 from quoth.markup.blocks import Block, blocks, plain
+from quoth.markup.examples import is_mark, mark_spans, without_marks
 
 PASSAGE_CHARS = 900
 LONG_PARAGRAPH = 600
@@ -12,7 +15,23 @@ HEADER_CHARS = 200
 
 
 def units(text: str) -> Iterator[Block]:
-    """The smallest pieces that a quote is made of: blocks, with long paragraphs cut into sentences."""
+    """The smallest pieces that a quote is made of: blocks, with long paragraphs cut into sentences.
+
+    The mark of a missing example is one with the prose that leads to it, so that no quote ends between them.
+    """
+    held = None
+    for unit in _sentences_and_blocks(text):
+        if held and held.kind == "prose" and is_mark(text[unit.start : unit.end]):
+            held = held._replace(end=unit.end)
+            continue
+        if held:
+            yield held
+        held = unit
+    if held:
+        yield held
+
+
+def _sentences_and_blocks(text: str) -> Iterator[Block]:
     for block in blocks(text):
         if block.kind == "prose" and block.end - block.start > LONG_PARAGRAPH:
             for start, end in sentence_spans(text[block.start : block.end]):
@@ -36,7 +55,22 @@ def _pieces(text: str) -> Iterator[tuple[int, int, Block | None]]:
 
 
 def cut(text: str) -> Iterator[tuple[int, int, int, int]]:
-    """Windows of about even size: start and end, then those of the table header that a window lacks, or 0 and 0."""
+    """Windows of about even size: start and end, then those of the table header that a window lacks, or 0 and 0.
+
+    Marks of missing examples take no room, so the windows hold the same words with them as without.
+    """
+    spans = mark_spans(text)
+    removed = [0, *accumulate(end - start for start, end in spans)]
+    places = [start - before for (start, _), before in zip(spans, removed, strict=False)]
+
+    def widened(start: int, end: int) -> tuple[int, int]:
+        return start + removed[bisect_left(places, start)], end + removed[bisect_right(places, end)]
+
+    for start, end, header_start, header_end in _windows(without_marks(text)):
+        yield (*widened(start, end), *(widened(header_start, header_end) if header_end else (0, 0)))
+
+
+def _windows(text: str) -> Iterator[tuple[int, int, int, int]]:
     target = len(text) / -(-len(text) // PASSAGE_CHARS) if text else 0
     window: tuple[int, int, int, int] | None = None
     for start, end, header in _pieces(text):

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from types import MappingProxyType
 from typing import TYPE_CHECKING
 
 from quoth.core.errors import UsageError
 from quoth.core.section import Page
+from quoth.markup.examples import reworded
 from quoth.sources.source import Corpus, ReadProgress, Source
 
 if TYPE_CHECKING:
@@ -32,7 +34,15 @@ def read_all(settings: "Settings", previous: Mapping[str, Page], progress: ReadP
         from quoth.sources.api.sections import ApiSource
 
         sources.append(("[[apis]]", ApiSource(settings)))
-    return _merged(sources, previous, progress)
+    corpus = _merged(sources, previous, progress)
+    label = settings.strings.get("example", {}).get("on_page")
+    return replace(corpus, pages=[_reworded(page, label) for page in corpus.pages]) if label else corpus
+
+
+def _reworded(page: Page, label: str) -> Page:
+    """The page with the owner's words in its marks. It loses its stamp, which knows nothing of the wording."""
+    sections = tuple(replace(section, text=reworded(section.text, label)) for section in page.sections)
+    return page if sections == page.sections else Page(page.name, sections)
 
 
 def _opened(sources: "Sequence[SourceSettings]") -> list[tuple[str, Source]]:

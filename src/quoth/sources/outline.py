@@ -8,8 +8,12 @@ from pathlib import PurePosixPath
 from urllib.parse import quote
 
 from quoth.core.section import Section
+from quoth.core.strings import shipped
 from quoth.markup.commonmark import bold, escape
+from quoth.markup.examples import MISSING_CODE, PLACEHOLDER, mark
 from quoth.sources.files import MAX_BYTES
+
+_MISSING = re.compile(rf"([ >]*(?:(?:[-*+]|\d+[.)]) )?)({PLACEHOLDER.pattern}) *")
 
 
 @dataclass(frozen=True)
@@ -65,12 +69,33 @@ def cut(document: Document, page: str, url: str, lang: str, version: str) -> tup
             name = own.text if own else title
             names = [heading.text for heading in path if heading.text]
             trail = tuple(text for place, text in enumerate(names[:-1]) if place or text != name)
-            text = "\n\n".join(blocks)
+            text = _with_marks("\n\n".join(blocks), address)
             sections.append(Section(page, address, name, names[-1] if names else "", text, trail, lang, version))
         blocks = []
         path = [heading for heading in path if heading.level < item.level]
         path += [item] if isinstance(item, Heading) else []
     return tuple(sections)
+
+
+def _with_marks(text: str, address: str) -> str:
+    """Puts a link to the section where an example is missing. Missing prose counts as one if a colon announces it."""
+    if not PLACEHOLDER.search(text):
+        return text
+    link = mark(shipped()["example"]["on_page"], address)
+    lines: list[str] = []
+    last = ""
+    for line in text.split("\n"):
+        if not (missing := _MISSING.fullmatch(line)):
+            lines.append(PLACEHOLDER.sub("", line))
+            last = line.rstrip("*_ ") if line.strip(" >") else last
+        elif (missing[2] == MISSING_CODE or last.endswith((":", "："))) and (last != link or missing[1].strip(" >")):
+            if lines and lines[-1].strip(" >") and not missing[1].strip(" >"):
+                lines.append(missing[1].rstrip())
+            lines.append(missing[1] + link)
+            last = link
+        elif lines and not (lines[-1] + missing[1]).strip(" >"):
+            lines.pop()
+    return "\n".join(lines).strip("\n")
 
 
 def is_swollen(sections: Sequence[Section]) -> bool:

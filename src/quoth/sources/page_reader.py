@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import unquote, urljoin
 
+from quoth.markup.examples import MISSING_CODE, MISSING_TEXT
 from quoth.sources.files import MAX_BYTES, Unreadable, decode, read_inside
 from quoth.sources.site import Site
 from quoth.sources.unpublished import NOINDEX, Withheld
@@ -18,6 +19,12 @@ BAD_INCLUDE = "Includes that were left out"
 GENERATED = "Content that only a build makes was left out; index the built HTML to get it"
 
 _LINK = re.compile(r"([^?#]*)(.*)", re.S)
+_PROSE_FILE = re.compile(r"\.(?:mdx?|markdown|rst|txt|inc|html?)(?![\w./-])", re.I)
+
+
+def placeholder(name: str) -> str:
+    """What stands for an included file that can't be read."""
+    return MISSING_TEXT if _PROSE_FILE.search(name) else MISSING_CODE
 
 
 class PageReader:

@@ -19,7 +19,7 @@ from quoth.sources.markdown.blocks import read_markdown
 from quoth.sources.markdown.dialect import EMOJI, Dialect, indent, outside_code
 from quoth.sources.markdown.inline import attribute
 from quoth.sources.outline import Document
-from quoth.sources.page_reader import BAD_INCLUDE, PageReader
+from quoth.sources.page_reader import BAD_INCLUDE, PageReader, placeholder
 from quoth.sources.site import BLOG_POST, EXCLUDED, MARKDOWN, NOT_A_PAGE, OWN_SLUGS, Overrides, matches
 from quoth.sources.yaml_values import (
     UNKNOWN,
@@ -217,7 +217,8 @@ class _PythonMarkdown(Dialect):
         with self.page.including(match[2], folders) as text:
             start, end = attribute(match[3], "start"), attribute(match[3], "end")
             text = text.partition(start)[2] if start else front_matter(text)[1]
-            return indent(_PLUGIN_INCLUDE.sub(self._plugin_include, text.partition(end)[0] if end else text), match[1])
+            text = _PLUGIN_INCLUDE.sub(self._plugin_include, text.partition(end)[0] if end else text)
+            return indent(text or placeholder(match[2]), match[1])
 
     def _snippets(self, text: str) -> str:
         lines, in_block = [], False
@@ -236,7 +237,7 @@ class _PythonMarkdown(Dialect):
     def _snippet(self, reference: str) -> str:
         if reference.startswith(("http://", "https://")):
             self.page.notice(BAD_INCLUDE, f"{reference} (it is on the web)")
-            return ""
+            return placeholder(reference)
         match = _SELECTION.fullmatch(reference[:1000])
         if not match or reference.startswith(";"):
             return ""
@@ -249,7 +250,7 @@ class _PythonMarkdown(Dialect):
                 lines = lines[marks[0] + 1 : marks[1] if marks[1:] else None] if marks else []
             elif match[2]:
                 lines = [line for span in match[2].split(",")[:20] for line in lines[_span(span)]]
-            text = "\n".join(lines)
+            text = "\n".join(lines) or placeholder(match[1])
             return self._snippets(dedent(text) if self.site.dedent_snippets else text)
 
 

@@ -10,13 +10,14 @@ from textwrap import dedent
 from typing import Any, Self
 
 from quoth.markup import commonmark as md
+from quoth.markup.examples import MISSING_CODE
 from quoth.sources.files import read_text
 from quoth.sources.generator import Generator
 from quoth.sources.javascript_config import SPREAD, read_config, script_file, setting
 from quoth.sources.markdown.blocks import read_markdown
 from quoth.sources.markdown.dialect import EMOJI, Dialect, indent, outside_code
 from quoth.sources.outline import Document
-from quoth.sources.page_reader import BAD_INCLUDE, PageReader
+from quoth.sources.page_reader import BAD_INCLUDE, PageReader, placeholder
 from quoth.sources.site import EXCLUDED, NOT_A_PAGE, OWN_SLUGS, Overrides, anchored, matches
 from quoth.sources.yaml_values import UNKNOWN, flag, front_matter, is_computed, string, strings, table
 
@@ -134,6 +135,8 @@ class _VitePressMarkdown(Dialect):
             return match[0]
         with self.page.including(*self._place(match[1].strip())) as text:
             text = self._region(text, match[2], match[1]) if match[2] else text
+            if not text:
+                return placeholder(match[1])
             if match[3] is None:
                 return self.expand(front_matter(text)[1], {})
             return self.expand(
@@ -145,7 +148,7 @@ class _VitePressMarkdown(Dialect):
         text = self.page.include(*self._place(path))
         language = re.search(r"[a-z][\w#+]*", match[4] or "")
         code = md.fence(
-            self._region(text, match[3], path) if match[3] else text,
+            (self._region(text, match[3], path) if match[3] else text) or MISSING_CODE,
             language[0] if language else posixpath.splitext(path)[1][1:],
         )
         return indent(f"{md.bold(md.escape(match[5] or ''))}\n\n{code}", match[1])

@@ -9,6 +9,7 @@ from urllib.parse import unquote
 from selectolax.lexbor import LexborNode
 
 from quoth.markup import commonmark as md
+from quoth.markup.examples import MISSING_TEXT
 from quoth.sources.files import MAX_DEPTH, TOO_DEEP, Unreadable
 from quoth.sources.html.inline import INLINE, Inline, children, classes, verbatim, words
 from quoth.sources.html.tables import data_table
@@ -58,8 +59,9 @@ class Blocks:
         items: list[Item] = []
         for is_inline, run in groupby(children(node), self._is_inline):
             if is_inline:
-                text = "\\\n".join(map(md.paragraph, self._inline.lines(run)))
-                items += [text] if text else []
+                nodes = list(run)
+                text = "\\\n".join(map(md.paragraph, self._inline.lines(nodes)))
+                items += [text] if text else [MISSING_TEXT] if any(map(_has_picture, nodes)) else []
             else:
                 items += [item for child in run for item in self._block(child) if item]
         self._depth -= 1
@@ -157,6 +159,10 @@ class Blocks:
         if any("sig" in classes(term) or term.css_first(".descname") for term in terms):
             return ", ".join(md.code(words(term)) for term in terms)
         return md.bold(", ".join(filter(None, (self._inline.line(children(term)) for term in terms))))
+
+
+def _has_picture(node: LexborNode) -> bool:
+    return node.tag == "img" or (node.tag in INLINE and node.css_first("img") is not None)
 
 
 def _tab_labels(root: LexborNode) -> dict[int, str]:

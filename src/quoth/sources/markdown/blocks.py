@@ -1,6 +1,5 @@
 """A Markdown page as headings and CommonMark blocks."""
 
-import html
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -10,7 +9,9 @@ from typing import Any
 from markdown_it.token import Token
 
 from quoth.markup import commonmark as md
+from quoth.markup.examples import MISSING_TEXT
 from quoth.sources.files import TOO_DEEP, Unreadable, decode
+from quoth.sources.markdown.code import shown_code
 from quoth.sources.markdown.dialect import Dialect
 from quoth.sources.markdown.inline import attribute, clean, plain
 from quoth.sources.markdown.syntax import parser
@@ -24,13 +25,16 @@ _MAX_REPARSES = 30
 _LEAD_IN = re.compile(r"^ *\*\*([^*\n]++)\*\*(?!\*)(.?)", re.M)
 _HEADING_ID = re.compile(r"(?:\\?\{:? *+((?:[#.]|[\w-]+=)[^{}]*?)\\?\}|\{/\* *(#\S+) *\*/\}|<!-- *(#\S+) *-->)$")
 _ALERT = re.compile(r"\\?\[!(\w+)\\?\][-+]? *(.*)\n?")
-_CELL = re.compile(r"(?:\\.|``(?:[^`]|`(?!`)){1,500}+``|`[^`]{0,500}+`|[^|])*+")
+_CELL = re.compile(r"(?:\\.|``(?:[^`]|`(?!`)){1,500}+``|`[^`]{0,500}+`|<code>(?:(?!</?code>).){0,500}+</code>|[^|])*+")
 _STRUCTURE = re.compile(r"<(?:table|pre|[uod]l|h[1-6]|blockquote)[\s>]", re.I)
 _INVISIBLE = re.compile(
     r"<!--.*?(?:-->|\Z)|<(script|style|svg|iframe|video|audio)\b.*?(?:</\1>|\Z)|^<[?!][^>]*>", re.S | re.I
 )
 _WRAPPER = re.compile(r"</?(?:div|p|details|section|figure|figcaption|center|aside|article|li|td|tr)\b[^<>]*>", re.I)
+_CODE_TAG = re.compile(r"(<pre\b(?:(?!<pre\b).)*?</pre>)|<(code|kbd|tt|samp)\b(?:(?!<\2\b).)*?</\2>", re.S | re.I)
 _SUMMARY = re.compile(r"<summary\b[^<>]*>((?:(?!<summary).)*?)</summary>", re.S | re.I)
+_PICTURE = re.compile(r"!\[|<(?:img|svg|iframe|video)\b", re.I)
+_TITLE_TAG = re.compile(r"</?(?:code|su[bp]|em|strong|kbd)>")
 _FENCE_TITLE = re.compile(r"""title=["']([^"']*)["']|\[([^\[\]]*[^\[\]\d, :-][^\[\]]*)\]""")
 
 
@@ -116,6 +120,7 @@ class Converter:
                 self._dialect.target(token.content)
             case "generated":
                 self._dialect.page.notice(GENERATED, token.content)
+                return [MISSING_TEXT]
         return []
 
     def _clean(self, text: str) -> str:
@@ -128,7 +133,7 @@ class Converter:
         text = self._clean(source)
         text = _LEAD_IN.sub(_tighten, text) if "**" in text else text
         if re.fullmatch(r"\s*+(?:\{\{[^{}]*\}\}\s*+|\*{4}\s*+)*+", text):
-            return ""
+            return MISSING_TEXT if "{{" in text or _PICTURE.search(source) else ""
         lines = [line.lstrip() for line in text.strip().split("\n") if line.strip()]
         return "\n".join(map(md.paragraph, lines))
 
@@ -156,20 +161,21 @@ class Converter:
             return self.parse(token.content)
         title = _FENCE_TITLE.search(info[:300])
         language = re.match(r"[{ .]*+([\w+#-]*+)(?!=)", info)
-        body = re.sub(
-            r" ?(?://|#|<!--) \[!code [^\]\n]{1,40}\](?: -->)?| {1,9}(?:#|//) \(\d+\)!$", "", token.content, flags=re.M
-        )
-        if info == "console" and re.search(r"<(?:font color|span style)=", body):  # Coloured for a terminal widget.
-            body = html.unescape(re.sub(r"</?(?:font|span|b|u|i)\b[^<>]*>", "", body))
-        label = md.bold(md.escape(title[1] or title[2] or "")) if title and body.strip() else ""
-        return [label, md.fence(body, language[1] if language else "")]
+        name = language[1] if language else ""
+        body = shown_code(self._dialect.fenced(token.content, name), name)
+        caption = _TITLE_TAG.sub("", title[1] or title[2] or "") if title and body.strip() else ""
+        return [md.bold(md.escape(caption)), md.fence(body, name)]
 
     def _html(self, source: str) -> list[Item]:
-        source = _INVISIBLE.sub("", source)
+        whole, source = source, _INVISIBLE.sub("", source)
+        if not source.strip():
+            return [MISSING_TEXT] if _PICTURE.match(whole.lstrip()) else []
         if _STRUCTURE.search(source):
             from quoth.sources.html.page import read_fragment
 
             holds_markdown = "\n\n" in source.strip() or re.search(r"\smarkdown[=>]", source)
+            if holds_markdown or self._dialect.components:
+                source = _CODE_TAG.sub(_without_escapes, source)
             items = read_fragment(source, self._dialect.page.link, self._clean if holds_markdown else None)
             return [self._html_heading(item) if isinstance(item, Heading) else item for item in items]
         # What is left only wraps text, which most dialects read as Markdown.
@@ -195,6 +201,11 @@ def _split_id(source: str) -> tuple[str, str]:
     )
 
 
+def _without_escapes(match: re.Match[str]) -> str:
+    """An HTML code element with entities for its Markdown escapes. Preformatted text has no escapes."""
+    return match[0] if match[1] else re.sub(r"\\([!-/:-@\[-`{-~])", lambda sign: f"&#{ord(sign[1])};", match[0])
+
+
 def _tighten(match: re.Match[str]) -> str:
     """Mends "** Name **" and "**Name:**text", which older renderers took as bold and CommonMark doesn't."""
     return md.finish(md.mark(match[1], md.STRONG) + match[2]) if match[2] else md.bold(match[1])
@@ -204,6 +215,7 @@ def _table(rows: list[list[str]]) -> str:
     """A pipe table, or a list if its code has a bare pipe, which a table can't hold unchanged."""
     if len(rows) < 2 or not any(re.search(r"`[^`]*(?<!\\)\|", cell) for row in rows for cell in row):
         return md.pipe_table(rows)
+    rows = [[cell.replace("\\|", "|") for cell in row] for row in rows]  # Only a table needs the escape.
     labelled = (zip_longest(map(md.bold, rows[0]), row, fillvalue="") for row in rows[1:])
     lines = ("; ".join(f"{name}: {cell}" if name else cell for name, cell in row if cell) for row in labelled)
     return md.listing([("-", [md.paragraph(line)]) for line in lines if line])

@@ -3,11 +3,13 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any
 
 from quoth.markup import commonmark as md
+from quoth.markup.examples import MISSING_CODE
 from quoth.sources.outline import Item
-from quoth.sources.page_reader import GENERATED, PageReader
+from quoth.sources.page_reader import GENERATED, PageReader, placeholder
 
 Parse = Callable[[str], list[Item]]
 
@@ -59,9 +61,10 @@ class Dialect:
 
         def include(match: re.Match[str]) -> str:
             name = match[2] or match[4]
-            folders = dict.fromkeys([self.page.folder, self.page.site.root, self.page.site.home, self.page.project])
-            body = self.page.include(name, folders, lambda inner: self.expand(inner, meta))
-            return indent(md.fence(body, name.rpartition(".")[2]) if match[3] == "*" else body, match[1])
+            body = self.page.include(name, self._folders(), lambda inner: self.expand(inner, meta))
+            if match[3] == "*":
+                return indent(md.fence(body or MISSING_CODE, name.rpartition(".")[2]), match[1])
+            return indent(body or placeholder(name), match[1])
 
         def loop(match: re.Match[str]) -> str:
             self.page.notice(GENERATED, match[1])
@@ -71,6 +74,16 @@ class Dialect:
             text = outside_code(text, lambda prose: _LOOP.sub(loop, prose))
         # An include in a fence is as likely to show the syntax as to use it.
         return outside_code(text, lambda prose: _SNIPPET.sub(include, prose)) if _SNIPPET.search(text) else text
+
+    def fenced(self, code: str, language: str) -> str:
+        """A fence's code. An include that is all of it is followed, unless the fence may be showing that syntax."""
+        match = _SNIPPET.fullmatch(code.strip())
+        if not match or match[3] != "!" or language.lower() in ("", "md", "markdown", "text", "txt"):
+            return code
+        return self.page.include(match[4], self._folders()) or MISSING_CODE
+
+    def _folders(self) -> list[Path]:
+        return [*dict.fromkeys([self.page.folder, self.page.site.root, self.page.site.home, self.page.project])]
 
     def reserve(self, anchor: str) -> None:
         """Hears of each explicit id before any anchor is made."""

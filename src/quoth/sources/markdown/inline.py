@@ -29,6 +29,7 @@ _TOKEN = re.compile(
       (?P<escape>\\[!-/:-@\[-`{-~])
     | (?P<code>(?:\{(?P<role>[\w:+-]{1,40})\})?(?P<ticks>`++))
     | (?P<drop><!--(?:(?!<!--).)*?-->|\{%[^{}]*%\}|\{\{[<%][^{}]*[>%]\}\}|\{:[^{}]*\}
+        |(?<=[`*])\{[ ]?[.\#][a-z][\w-]*+(?:[ ][^{}]*)?\}
         |:(?:material|fontawesome|octicons|simple)-[\w-]++:(?:\{[^{}]*\})?
         |<(?P<hidden>script|style|svg)\b(?:(?!<(?P=hidden)\b).)*?</(?P=hidden)>)
     | (?P<literal><(?P<literal_tag>code|kbd|tt|samp)(?:\s[^<>]*)?>
@@ -49,6 +50,7 @@ _TARGET = re.compile(
 )
 _REFERENCE = re.compile(r"\[([^\[\]]{0,999})\]")
 _ATTRIBUTES = re.compile(r"\{:? *+(?:[.#][\w-]|[\w-]+=)[^{}]*\}")
+_IN_LITERAL = re.compile(r"\\([!-/:-@\[-`{-~])|^`([^`]+)`$|&#?\w{1,32};")
 _NEEDLESS = frozenset(".,-+()!/:;?'\"=%@")
 _LINE_START = re.compile(r"(?:^|\n)[ \t]*\d*$")
 
@@ -114,7 +116,7 @@ class _Cleaner:
         content, self.place = self.text[match.end() : end.start()], end.end()
         if match["role"] and self.dialect.myst:
             return self.dialect.role(match["role"], content)
-        return match[0] + re.sub(r"^#![a-z]+ ", "", content) + ticks
+        return match[0] + re.sub(r"^#![a-z][\w+#-]* ", "", content) + ticks
 
     def _drop(self, match: re.Match[str]) -> str:
         if self.text.startswith(" ", self.place) and self.text[match.start() - 1 : match.start()] in " *[":
@@ -122,8 +124,10 @@ class _Cleaner:
         return ""
 
     def _literal(self, match: re.Match[str]) -> str:
-        inside = re.sub(r"</?(?:a|b|i|em|strong|span|var|wbr|br|kbd)\b[^<>]*>", "", match["inside"])
-        return md.mark(md.CONTROLS.sub("", html.unescape(" ".join(inside.split()))), md.CODE)
+        inside = re.sub(r"(?<!\\)</?(?:a|b|i|em|strong|span|var|wbr|br|kbd)(?:\s[^<>]*|/)?>", "", match["inside"])
+        # Between HTML tags the text is still Markdown, so its escapes count, as they would not between backticks.
+        inside = _IN_LITERAL.sub(lambda m: m[1] or m[2] or html.unescape(m[0]), " ".join(inside.split()))
+        return md.mark(md.CONTROLS.sub("", inside), md.CODE)
 
     def _autolink(self, match: re.Match[str]) -> str:
         return match[0]

@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from quoth.markup import commonmark as md
+from quoth.markup.examples import MISSING_CODE, MISSING_TEXT
 from quoth.sources.markdown.dialect import Dialect, indent, outside_code
 from quoth.sources.markdown.inline import attribute
 from quoth.sources.page_reader import GENERATED
@@ -22,6 +23,9 @@ _TOKEN = re.compile(
 )
 _IN_TAG = re.compile(r""""[^"]{0,2000}"|'[^'\n]*'|`[^`]*`|[{}<>]""")
 _IN_MODULE = re.compile(r""""[^"\n]*"|'[^'\n]*'|[{}()\[\]]|\n[ \t]*\n""")
+_ONLY_CHILD = re.compile(r"\s*+\{\s*+(\w+)\s*+\}\s*+</([\w.]+)>")
+_RAW = re.compile(r"raw-loader|\?raw$")
+_EXAMPLE = re.compile("Code|Example|Snippet|Demo|Playground|Sandbox")
 _LONGEST_TAG = 20_000
 _CALLOUTS = frozenset({"Note", "Tip", "Info", "Warning", "Danger", "Caution", "Admonition", "Callout", "Aside"})
 
@@ -65,11 +69,11 @@ class Mdx(Dialect):
         if name in ("Link", "/Link"):
             href = attribute(attributes, "to") or attribute(attributes, "href")
             return f'<a href="{href}">' if name == "Link" else "</a>", end
-        if name == "CodeBlock" and (close := text.find("</CodeBlock>", end, end + _LONGEST_TAG)) > 0:
+        if _shows_code(name, text, end, imports) and (close := text.find(f"</{name}>", end, end + _LONGEST_TAG)) > 0:
             body = text[end:close].strip()
-            source = imports.get(body.strip("{} "), "").rpartition("!")[2]
-            body = self._import(source, False) if source else re.sub(r"^\{\s*`|`\s*\}$", "", body)
-            return md.fence(body, attribute(attributes, "language")) + "\n", close + len("</CodeBlock>")
+            source = imports.get(body.strip("{} "), "").rpartition("!")[2].removesuffix("?raw")
+            body = self._import(source, False) if source else _written_code(body)
+            return md.fence(body, attribute(attributes, "language")) + "\n", close + len(f"</{name}>")
         if imports.get(name, "").endswith((".md", ".mdx")):
             return self._import(imports[name], True) + "\n", end
         label = attribute(attributes, "label") or attribute(attributes, "title")
@@ -79,6 +83,8 @@ class Mdx(Dialect):
             label = label or (attribute(attributes, "type") or name).capitalize()
         elif attributes.endswith("/>") and name in imports and not imports[name].startswith("@theme"):
             self.page.notice(GENERATED, f"<{name} />")
+        if attributes.endswith("/>") and _stands_alone(text, start - len(name) - 1, end):
+            return (MISSING_CODE if _EXAMPLE.search(name) else MISSING_TEXT) + "\n", end
         if label and not attributes.endswith("/>"):
             return md.bold(label) + "\n", end
         return "\n" if name == "/TabItem" or name[1:] in _CALLOUTS else "", end
@@ -90,7 +96,23 @@ class Mdx(Dialect):
             meta, body = front_matter(text)
             return self.expand(body, meta)
 
-        return self.page.include(path.removeprefix("@site/"), [folder], expand if is_page else str)
+        return self.page.include(path.removeprefix("@site/"), [folder], expand if is_page else str) or MISSING_TEXT
+
+
+def _shows_code(name: str, text: str, end: int, imports: dict[str, str]) -> bool:
+    """Whether a component is the theme's code block, or any other that holds only the text of an imported file."""
+    child = _ONLY_CHILD.match(text, end)
+    return name == "CodeBlock" or bool(child and child[2] == name and _RAW.search(imports.get(child[1], "")))
+
+
+def _written_code(body: str) -> str:
+    """The code between a code block's tags. An expression has no value before a build."""
+    return MISSING_CODE if re.fullmatch(r"\{\s*[\w.]+\s*\}", body) else re.sub(r"^\{\s*`|`\s*\}$", "", body)
+
+
+def _stands_alone(text: str, start: int, end: int) -> bool:
+    before, after = text[max(start - 200, 0) : start].rpartition("\n")[2], text[end : end + 200].partition("\n")[0]
+    return not before.strip() and not after.strip()
 
 
 def _tag_end(text: str, start: int) -> int:

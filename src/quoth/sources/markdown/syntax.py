@@ -21,7 +21,8 @@ _NO_TEXT = re.compile(r"\[TOC\]|\[\[_?toc_?\]\]|\*\[[^\]]+\]:.*|\{:[^{}]*\}|\{ *
 _DELIMITER = re.compile(r"\|? *+:?-++:? *+(?:\| *+:?-++:? *+)*+\|?")
 _WHOLE = re.compile(r"<(table|ul|ol|dl)[\s>]", re.I)
 _UNTITLED = {
-    "code-group", "tabs", "tab-set", "v-pre", "raw", "html", "caption", "figure-caption", "grid", "div", "define",
+    "code-group", "tabs", "tab-set", "v-pre", "raw", "html", "caption", "figure-caption", "table-caption", "grid",
+    "div", "define",
 }  # fmt: skip
 _INTERRUPTS = ["paragraph", "reference", "blockquote", "list"]
 

@@ -30,6 +30,9 @@ class _WithoutIncludes(Dialect):
     def expand(self, text: str, meta: dict[str, Any]) -> str:
         return text
 
+    def fenced(self, code: str, language: str) -> str:
+        return code
+
 
 def read_text_page(name: str, text: str, url: str, title: str) -> Page:
     site, data = _OnePage(root=Path(), home=Path(), base=url.partition("#")[0]), text.encode(errors="replace")

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from textwrap import dedent
 
+from quoth.markup.examples import MISSING_CODE, MISSING_TEXT
 from quoth.sources.page_reader import BAD_INCLUDE, GENERATED, PageReader
 from quoth.sources.unpublished import is_noindex
 
@@ -125,11 +126,11 @@ class Directives:
             return []
         if name.startswith(("auto", "doxygen")) or name in ("click", "argparse", "program-output"):
             self.page.notice(GENERATED, f"{name} {argument.partition(chr(10))[0]}".strip())
-            return []
+            return [Body(MISSING_TEXT)]
         if name in _CODE:
             return [*caption, Code(body, argument) if name != "math" else Code(f"{argument}\n{body}", "math")]
         if name == "literalinclude":
-            text = self.select(self.page.include(*self.place(argument)), options)
+            text = self.select(self.page.include(*self.place(argument)), options) or MISSING_CODE
             return [*caption, Code(dedent(text) if "dedent" in options else text, options.get("language", ""))]
         if name in _DESCRIBED or ":" in name:
             return [self._entry(name, argument, options, body)]

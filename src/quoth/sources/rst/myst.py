@@ -8,6 +8,7 @@ from typing import Any
 from docutils.nodes import make_id
 
 from quoth.markup import commonmark as md
+from quoth.markup.examples import MISSING_TEXT
 from quoth.sources.markdown.dialect import Dialect, Parse, outside_code
 from quoth.sources.outline import Close, Heading, Item, flatten
 from quoth.sources.page_reader import PageReader
@@ -73,7 +74,7 @@ class Myst(Dialect):
             _, options, body = split_options(body)
         if name == "include":
             with self.page.including(*self._handler.place(argument)) as text:
-                text = self._handler.select(text, options)
+                text = self._handler.select(text, options) or MISSING_TEXT
                 is_code = "literal" in options or "code" in options
                 return [md.fence(text)] if is_code else parse(self.expand(front_matter(text)[1], {}))
         if name in ("list-table", "csv-table"):

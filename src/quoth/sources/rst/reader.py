@@ -17,6 +17,7 @@ from docutils.statemachine import StringList, string2lines
 from docutils.utils import unescape
 from docutils.writers.html5_polyglot import Writer
 
+from quoth.markup.examples import MISSING_CODE, MISSING_TEXT
 from quoth.sources.files import EXPANDS, Unreadable, decode
 from quoth.sources.html.page import read_fragment
 from quoth.sources.outline import Document, Item
@@ -197,7 +198,9 @@ class _Any(Directive):
             raise Unreadable(INCLUDE_LOOP.format(name))
         text = self.handler.select(self.handler.page.include(*self.handler.place(name)), options)
         if "literal" in options or "code" in options:
-            return self._nodes(Code(text, options.get("code", "")))
+            return self._nodes(Code(text or MISSING_CODE, options.get("code", "")))
+        if not text:
+            return [nodes.paragraph("", MISSING_TEXT)]
         self.state_machine.insert_input([*string2lines(text, convert_whitespace=True), ""], f"{self._source}\n{name}")
         return []
 

@@ -3,6 +3,7 @@
 const SPACES = /[\t-\r\x1c- \x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]+/;
 const LINK = /!?\[((?:[^[\]\\]|\\.)*)\]\((?:[^()\s]|\([^()\s]*\))*(?: "[^"\n]*")?\)/g;
 const MARKUP = /`+([^`\n]*)`+|\\([!-/:-@[-`{-~])|\*+(?=\S)|(?<=\S)\*+/g;
+const EXAMPLE_MARK = /\[(?:[^[\]\\\n]|\\.){0,999}\]\([^()\s]* "…"\)/g;
 const MARKUP_LINE = /^[ >]*(?:```|~~~).*|^[ |:-]{3,}$|^ *(?:>[ >]*|[-*+] )/gm;
 
 /** @param {string} text */
@@ -24,6 +25,6 @@ export const filled = (text, values = {}) => text.replace(/\{([a-z_]+)\}/g, (_, 
 
 /** The words on one line, without markup or link targets. @param {string} markdown */
 export function plain(markdown) {
-  const text = markdown.replace(MARKUP_LINE, "").replace(LINK, "$1");
+  const text = markdown.replace(EXAMPLE_MARK, "").replace(MARKUP_LINE, "").replace(LINK, "$1");
   return chunks(text.replace(MARKUP, (_, code, escaped) => code || escaped || "")).join(" ");
 }
