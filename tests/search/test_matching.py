@@ -7,7 +7,7 @@ from quoth.config import Settings
 from quoth.search.index import Index
 from quoth.search.query import make_query
 from quoth.search.searcher import Searcher
-from tests.search.matching import CASES, PAGES, PASTED, UNCHANGED
+from search.matching import CASES, PAGES, PASTED, UNCHANGED
 
 
 @pytest.fixture(scope="module")

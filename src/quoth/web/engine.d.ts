@@ -35,7 +35,7 @@ interface Writing {
 
 /** From export/rules.py. */
 interface Rules {
-  terms: { stopwords: string[]; light_words: string[] };
+  terms: { stopwords: string[]; light_words: string[]; plain_letters: Record<string, string>; pasted: Record<string, string> };
   language: { bias: number; weights: Numbers };
   intent: { classes: Record<string, string>; heads: Record<string, { bias: number; weights: Numbers }>; thresholds: Numbers };
   ranking: { fuse: Numbers; rank: Numbers };
@@ -112,6 +112,7 @@ interface Query {
   weights: Map<string, number>;
   names: Set<string>;
   english: boolean;
+  pasted: boolean;
 }
 
 interface Hit {

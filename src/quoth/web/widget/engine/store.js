@@ -69,8 +69,8 @@ export async function openStore(load) {
     /** Each page's name, address, language and version. @returns {Promise<string[][]>} */
     pages: () => file("pages"),
 
-    /** The commonest first. @param {string} letter @returns {Promise<string[]>} */
-    words: async (letter) => (await file(`words/${letter}`)).split(" "),
+    /** The docs' words of a length, the commonest first, or the English stems of a first letter. @param {string} key @returns {Promise<string[]>} */
+    words: async (key) => (await file(`words/${key}`)).split(" "),
 
     /** How often each passage that holds the term does. @param {string} term */
     async postings(term) {
