@@ -1,13 +1,13 @@
 """Lexical search finds what people type: other spellings, pieces of names, typos and pasted errors."""
 
 import pytest
+from search.matching import CASES, PAGES, PASTED, UNCHANGED
 
 import quoth
 from quoth.config import Settings
 from quoth.search.index import Index
 from quoth.search.query import make_query
 from quoth.search.searcher import Searcher
-from search.matching import CASES, PAGES, PASTED, UNCHANGED
 
 
 @pytest.fixture(scope="module")

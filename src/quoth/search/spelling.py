@@ -68,7 +68,8 @@ class Speller:
         short, tried = len(question.split()) <= SHORT_QUERY, count()
 
         def corrected(match: re.Match[str]) -> str:
-            name, word = match[0], match[0].lower()
+            name: str = match[0]
+            word = name.lower()
             if word in STOPWORDS or len(name) > 3 * LONGEST_WORD or self._holds(name):
                 return name
             if not (name.isalpha() and len(name_parts(name)) == 1):
