@@ -4,7 +4,7 @@ import re
 
 from quoth.core.resources import load_json
 
-_PATTERNS = {
+_PATTERNS: dict[str, re.Pattern[str]] = {
     name: re.compile(source, re.ASCII | re.MULTILINE) for name, source in load_json("terms.json")["pasted"].items()
 }
 QUOTED = _PATTERNS["quoted"]
