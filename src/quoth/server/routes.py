@@ -17,6 +17,7 @@ from quoth.core.inputs import first_fault
 from quoth.core.request import AskRequest, Text
 from quoth.server.access import client_of, may_ask
 from quoth.server.errors import NO_STORE, HttpError, Problem
+from quoth.server.pages import RenderedPage, render_page
 from quoth.server.service import LoggedAnswer, TurnService
 
 BODY_BYTES = 1 << 20
@@ -90,6 +91,17 @@ def api_routes(service: TurnService) -> APIRouter:
         given = await read_body(request, Feedback, service)
         await service.feedback(given.id, given.helpful, given.comment or "")
         return JSONResponse({"ok": True})
+
+    @router.get("/page", summary="A page of the docs, from the index", response_model=RenderedPage)
+    async def page(request: Request, address: str = "") -> Response:
+        await service.admit(request, "ask")
+        rendering = service.queue(
+            lambda assistant: asyncio.to_thread(render_page, assistant.index, address), client_of(request)
+        )
+        await asyncio.wait([rendering])
+        if not (rendered := service.result(rendering)):
+            raise service.http_error(404, "no_page")
+        return JSONResponse(rendered.model_dump(), headers=NO_STORE)
 
     @router.get("/config", summary="What the widget shows")
     async def config(request: Request) -> Response:

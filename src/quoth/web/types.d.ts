@@ -34,7 +34,18 @@ interface Backend {
   /** Rejects with an error whose `kind`, if it has one, is the key of the string that explains it. */
   ask(ask: Ask, onStatus: (status: Status) => void, signal: AbortSignal): Promise<Answer>;
   feedback(feedback: Feedback): Promise<void>;
+  /** The page of the index that has this name or URL. Rejects as `ask` does. */
+  page(address: string, signal: AbortSignal): Promise<RenderedPage>;
 }
+
+interface RenderedPage {
+  page: string;
+  title: string;
+  sections: { heading: string; depth: number; anchor: string; html: string }[];
+}
+
+/** A link's address, or a source, whose `url` may be empty. */
+type Place = string | { page: string; url: string };
 
 interface Config {
   title?: string;
@@ -99,6 +110,8 @@ interface Turn {
   question: string;
   selection?: string;
   reach?: Reach;
+  /** The reader turned down a quote, and this is the same question again. */
+  escalate?: boolean;
   answer?: Answer;
   /** The key of a string. */
   error?: string;
@@ -147,7 +160,7 @@ interface Context {
   screen: ReturnType<typeof import("./widget/screen.js").createScreen>;
   limits: { question: number; selection: number; history: number; message: number };
   /** The address that a link in an answer leads to, or "" if it is unsafe or leads nowhere. */
-  resolve(url: string): string;
+  resolve(place: Place): string;
   announce(text: string): void;
 }
 

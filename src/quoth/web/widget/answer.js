@@ -1,5 +1,7 @@
 // An answer, drawn so that each outcome looks like what it is.
-import { h, icon } from "./dom.js";
+import { fill, h, icon } from "./dom.js";
+import { nameOf } from "./links.js";
+import { renderPassages } from "./pointed.js";
 import { copyButton, prose } from "./prose.js";
 import { link } from "./sanitize.js";
 
@@ -15,11 +17,15 @@ export function renderAnswer(answer, context, ask) {
   const { outcome, sources = [], notices = [], checks = [] } = answer;
   const mark = MARKS[outcome];
   const body = answer.html ? prose(answer.html, context) : h("div", { class: "prose" }, h("p", {}, answer.text));
-  const spoken = `${mark ? `${say(outcome)}. ` : ""}${body.textContent}`;
+  if (outcome === "quoted") frameQuotes(body, sources, context);
+  if (outcome === "pointed" && sources[0]?.html) {
+    // The answer opens by saying what these passages are.
+    fill(body, h("p", { class: "lead" }, icon("search"), body.firstElementChild?.textContent), renderPassages(sources, context));
+  }
+  const spoken = `${mark ? `${say(outcome)}. ` : ""}${spokenText(body)}`;
   const byModel = outcome === "written" || outcome === "fetched";
   const passages = byModel ? sources.map((source, at) => passage(source, at + 1, context)) : [];
   citeFrom(body, passages, context);
-  const closing = outcome === "quoted" && frameQuotes(body);
 
   const notes = [...(answer.partial && !spoken.includes(say("partial")) ? [say("partial")] : []), ...notices];
   const element = h(
@@ -31,7 +37,6 @@ export function renderAnswer(answer, context, ask) {
     passages.length > 0 && h("div", { class: "sources", role: "group", "aria-label": say("sources") }, ...passages),
     byModel && checkList(checks, say),
     ...notes.map((note) => h("p", { class: "note", dir: "auto" }, note)),
-    closing,
     chips(say("choices"), answer.choices, ask, "choices"),
     chips(say("suggestions"), answer.suggestions, ask, "suggestions"),
   );
@@ -49,8 +54,14 @@ export function chips(name, questions, ask, kind) {
   );
 }
 
-/** Each link line becomes the head of a card that holds the excerpts under it. Returns the closing line. @param {HTMLElement} body */
-function frameQuotes(body) {
+/** @param {HTMLElement} body */
+function spokenText(body) {
+  const parts = body.querySelectorAll(".lead, .passage:first-child > :not(button)");
+  return (parts.length ? [...parts] : [body]).map((part) => part.textContent).join("\n");
+}
+
+/** Each link line becomes the head of a card that holds the excerpts under it. @param {HTMLElement} body @param {Source[]} sources @param {Context} context */
+function frameQuotes(body, sources, context) {
   /** @type {HTMLElement | undefined} */
   let card;
   for (const block of [...body.children]) {
@@ -59,18 +70,21 @@ function frameQuotes(body) {
     else if (!isQuote) card = undefined;
     card?.append(block);
   }
-  const closing = body.querySelector(":scope > .card ~ p:last-child");
-  closing?.classList.add("note");
-  return closing;
+  // A source with no address, such as an API operation, is named in plain text.
+  for (const head of body.querySelectorAll(".card > p:not(:has(a))")) {
+    const source = sources.find((each) => head.textContent.includes(nameOf(each)));
+    if (!source) continue;
+    const [before, after] = head.textContent.split(nameOf(source));
+    fill(head, before, link(source, context, nameOf(source)), after);
+  }
+  // "Not what I needed" takes the place of the line that closes a quote.
+  [...body.querySelectorAll(".card + p")].at(-1)?.remove();
 }
-
-/** @param {Source} source */
-const nameOf = (source) => [...new Set([source.title, source.heading])].filter(Boolean).join(" › ") || source.page;
 
 /** @param {Source} source @param {number} number @param {Context} context */
 function passage(source, number, context) {
   const name = [h("span", { class: "number" }, String(number)), h("span", { dir: "auto" }, nameOf(source))];
-  const onward = context.resolve(source.url) && h("p", {}, link(source.url, context, context.say("open")));
+  const onward = context.resolve(source) && h("p", {}, link(source, context, context.say("open")));
   const words = source.html ? prose(source.html, context) : source.quote && h("p", {}, source.quote);
   if (!words && !onward) return h("div", { class: "source" }, h("p", {}, ...name));
   return h("details", { class: "source" }, h("summary", {}, ...name), h("div", {}, words && h("blockquote", {}, words), onward));
@@ -103,7 +117,7 @@ function checkList(checks, say) {
 
 /** Markdown, with addresses that work wherever it is pasted. @param {Answer} answer @param {Context} context */
 function copied({ outcome, text, sources = [] }, context) {
-  const places = sources.map((source) => context.resolve(source.url) || nameOf(source));
+  const places = sources.map((source) => context.resolve(source) || nameOf(source));
   if (outcome === "quoted") return [...sources.map((source) => source.quote), ...new Set(places)].join("\n\n");
   return [text, places.map((place, at) => `[${at + 1}] ${place}`).join("\n")].join("\n\n").trim();
 }

@@ -5,6 +5,7 @@ import { createComposer } from "./composer.js";
 import { createConversation } from "./conversation.js";
 import { fill, h, icon, iconButton } from "./dom.js";
 import { scopeEntries } from "./links.js";
+import { createReading } from "./reading.js";
 import { renderTurn } from "./turn.js";
 
 const SPOKEN_CHARS = 1000;
@@ -24,6 +25,11 @@ export function createChat(given, close) {
 
   const log = h("div", { class: "log", role: "region", tabindex: 0, "aria-label": say("conversation") });
   const about = h("div", { class: "about prose", role: "region", tabindex: 0, "aria-label": say("about"), hidden: true });
+  const reading = createReading(context, (shown) => {
+    about.hidden = true;
+    aboutButton.ariaExpanded = "false";
+    log.hidden = shown;
+  });
   const aboutButton = iconButton("info", say("about"), () => showAbout(Boolean(about.hidden)));
   const newButton = iconButton("new", say("new"), () => {
     reset();
@@ -38,9 +44,10 @@ export function createChat(given, close) {
     aboutButton,
     close && iconButton("close", say("close"), close),
   );
-  const element = h("div", { class: `chat ${context.form}` }, head, log, about, composer.element, voice);
+  const element = h("div", { class: `chat ${context.form}` }, head, log, about, reading.element, composer.element, voice);
   // A theme's one-key shortcuts can't tell that the reader is typing in a shadow root.
   for (const name of ["keydown", "keypress", "keyup"]) element.addEventListener(name, (event) => event.stopPropagation());
+  element.addEventListener("click", reading.follow);
   element.addEventListener("change", () => about.hidden || showAbout(true));
   addEventListener("pageshow", (event) => event.persisted && restore());
 
@@ -51,13 +58,14 @@ export function createChat(given, close) {
       ask(question);
       focus();
     },
-    again(turn, reach = turn.reach) {
+    again(turn, change) {
+      const { question, selection, reach, escalate } = { ...turn, ...change };
       if (!turn.answer && turn === conversation.turns.at(-1)) {
         conversation.turns.pop();
         log.lastElementChild?.remove();
       }
       composer.reach = reach ?? "all";
-      ask(turn.question, turn.selection);
+      ask(question, selection, escalate);
       focus();
     },
   };
@@ -74,6 +82,7 @@ export function createChat(given, close) {
 
   /** @param {boolean} shown */
   function showAbout(shown) {
+    reading.close();
     if (shown) fill(about, ...renderAbout(context, composer.reach, scope()));
     about.hidden = !shown;
     log.hidden = shown;
@@ -98,16 +107,17 @@ export function createChat(given, close) {
     log.scrollTop = last.offsetTop - 16;
   }
 
-  /** @param {string} question @param {string} [selection] */
-  async function ask(question, selection) {
+  /** @param {string} question @param {string} [selection] @param {boolean} [escalate] */
+  async function ask(question, selection, escalate) {
     stop();
     showAbout(false);
     if (!conversation.turns.length) fill(log);
     newButton.hidden = false;
     const held = context.screen.holdsCredential(question);
-    const request = { question, selection: selection || undefined, scope: scope(), ...conversation.carried() };
+    const page = location.origin + location.pathname;
+    const request = { question, selection: selection || undefined, scope: scope(), page, escalate, ...conversation.carried(escalate) };
     /** @type {Turn} */
-    const turn = held ? { question: "" } : { question, selection: request.selection, reach: composer.reach };
+    const turn = held ? { question: "" } : { question, selection: request.selection, reach: composer.reach, escalate };
     const progress = h("p", { class: "progress" }, say("working"));
     const mine = { turn, element: renderTurn(turn, context, actions, progress).element, controller: new AbortController() };
     pending = mine;
@@ -179,6 +189,7 @@ export function createChat(given, close) {
       if (question?.trim()) actions.ask(question);
       else if (conversation.turns.length && !selection && !draft) focus();
       else composer.field.focus();
+      reading.sync();
     },
   };
 }

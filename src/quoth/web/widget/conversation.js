@@ -44,9 +44,11 @@ export function createConversation({ site, limits, screen }) {
       known = read();
     },
 
-    /** What goes with the next question. @returns {Pick<Ask, "history" | "state">} */
-    carried() {
+    /** What goes with the next question. @param {boolean} [escalate] @returns {Pick<Ask, "history" | "state">} */
+    carried(escalate) {
       const answered = this.turns.filter(({ answer }) => answer && answer.outcome !== "blocked");
+      // The question is asked as it was before it got its quote, and is no follow-up to that.
+      if (escalate) answered.pop();
       const history = answered.slice(-limits.history / 2).flatMap(({ question, answer }) => [
         { role: /** @type {const} */ ("user"), content: question },
         { role: /** @type {const} */ ("assistant"), content: screen.redact(answer?.text ?? "").slice(0, limits.message) },

@@ -5,6 +5,7 @@ const ICONS = {
   quote: "M4 7h6v6q0 4-4 5M4 7v6h6M14 7h6v6q0 4-4 5M14 7v6h6",
   spark: "M12 3q1 8 9 9-8 1-9 9-1-8-9-9 8-1 9-9z",
   pulse: "M3 12h4l3-7 4 14 3-7h4",
+  search: "M11 4a7 7 0 100 14 7 7 0 000-14zM16 16l5 5",
   send: "M12 19V5M6 11l6-6 6 6",
   stop: "M8 8h8v8H8zM10 10h4v4h-4zM12 11v2",
   close: "M6 6l12 12M18 6L6 18",

@@ -68,13 +68,14 @@ export function httpBackend(base, options) {
     const reply = await fetchUntilSilent(new URL(`v1/${route}`, base), init);
     const { response } = reply;
     if (response.ok) return reply;
-    const { message = response.statusText } = await reply.json().catch(() => ({}));
-    throw failure(KINDS[response.status] ?? "error", message);
+    const { error, message = response.statusText } = await reply.json().catch(() => ({}));
+    throw failure(error === "no_page" ? "error_no_page" : (KINDS[response.status] ?? "error"), message);
   }
 
   return {
     config: async () => (await request("config")).json(),
     feedback: async (feedback) => void (await request("feedback", feedback)),
+    page: async (address, signal) => (await request(`page?${new URLSearchParams({ address })}`, undefined, {}, signal)).json(),
     async ask(ask, onStatus, signal) {
       const credential = await reveal(options().credential);
       // A signed-out user's empty credential is sent too: with no header at all, the turn would run as the owner.

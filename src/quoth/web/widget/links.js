@@ -3,16 +3,30 @@
 /** @param {string | undefined} docsUrl */
 export const docsBase = (docsUrl) => new URL((docsUrl || "/").replace(/\/?$/, "/"), location.href);
 
-/** "" for an address that is unsafe or leads nowhere. @param {string} url @param {string | undefined} docsUrl @param {Form} form */
-export function resolveLink(url, docsUrl, form) {
-  try {
-    const address = new URL(url, docsBase(docsUrl));
-    // A chat page at the root of its host has no docs beside it.
-    const nowhere = form === "page" && !docsUrl && location.pathname === "/" && address.origin === location.origin;
-    return url && !nowhere && /^(https?|mailto):$/.test(address.protocol) ? address.href : "";
-  } catch {
-    return "";
-  }
+const VIEWED = "quoth-page";
+
+/** The page of the index that a link's fragment names, or "". @param {string} hash */
+export const viewedAddress = (hash) => new URLSearchParams(hash.slice(1)).get(VIEWED) ?? "";
+
+/** @param {Source} source */
+export const nameOf = (source) => [...new Set([source.title, source.heading])].filter(Boolean).join(" › ") || source.page;
+
+/**
+ * Where a link or a source leads: to the site, or with no site to the page in the index. "" if it is unsafe or empty.
+ * @param {Place} place @param {string | undefined} docsUrl @param {Form} form @param {URL} chatPage
+ */
+export function resolveLink(place, docsUrl, form, chatPage) {
+  const { url, page } = typeof place === "string" ? { url: place, page: "" } : place;
+  /** @param {string} address */
+  const viewed = (address) => address && new URL(`#${new URLSearchParams({ [VIEWED]: address })}`, chatPage).href;
+  if (!url) return viewed(page);
+  if (!URL.canParse(url, docsBase(docsUrl))) return "";
+  const address = new URL(url, docsBase(docsUrl));
+  if (!/^(https?|mailto):$/.test(address.protocol)) return "";
+  // The server's own chat page has no docs beside it, and the name of a source file is no address on a site.
+  const alone = form === "page" && ["/", chatPage.pathname].includes(location.pathname.replace(/index\.html$/, ""));
+  const relative = !URL.canParse(url) && !url.startsWith("//");
+  return !docsUrl && relative && (alone || /\.(mdx?|markdown|rst|txt)$/i.test(address.pathname)) ? viewed(url) : address.href;
 }
 
 /** The scope entries for where the reader is now. @param {Reach} reach @param {string | undefined} docsUrl */

@@ -10,9 +10,12 @@ import { createStrings } from "./strings.js";
 // Named here so that the browser fetches them at once, and not one round trip after another.
 import "./about.js";
 import "./answer.js";
+import "./commands.js";
 import "./composer.js";
 import "./feedback.js";
+import "./pointed.js";
 import "./prose.js";
+import "./reading.js";
 import "./sanitize.js";
 import "./turn.js";
 
@@ -88,6 +91,7 @@ async function prepare(root, site, form) {
   sheet.replaceSync(css);
   root.adoptedStyleSheets = [...root.adoptedStyleSheets, sheet];
 
+  const chatPage = new URL(".", (!engine && serverAddress(own().server)) || site.address);
   const options = () => ({ title: config.title, starters: config.starters, docsUrl: config.docs_url, ...own() });
   return {
     form,
@@ -106,7 +110,7 @@ async function prepare(root, site, form) {
     },
     say,
     screen,
-    resolve: (url) => resolveLink(url, options().docsUrl, form),
+    resolve: (url) => resolveLink(url, options().docsUrl, form, chatPage),
     announce() {},
   };
 }

@@ -1,4 +1,5 @@
 // Rendered text, with code that can be copied and tables that scroll.
+import { runnable } from "./commands.js";
 import { fill, h, icon, iconButton } from "./dom.js";
 import { sanitize } from "./sanitize.js";
 
@@ -21,12 +22,11 @@ export function prose(html, context) {
 
 /** @param {HTMLElement} frame @param {Element} block @param {Context} context */
 function addCopy(frame, block, context) {
-  // The last line break would run a command as it is pasted.
-  const code = block.textContent.replace(/\n$/, "");
-  const button = copyButton("copy_code", code, context);
-  if (!code.includes("\n")) return frame.append(button);
+  const language = block.querySelector("code")?.dataset.language;
+  const button = copyButton("copy_code", runnable(block.textContent, language), context);
+  if (!block.textContent.trimEnd().includes("\n")) return frame.append(button);
   frame.classList.add("long");
-  frame.prepend(h("span", { class: "note" }, block.querySelector("code")?.dataset.language), button);
+  frame.prepend(h("span", { class: "note" }, language), button);
 }
 
 /** @param {string} key @param {string} text @param {Context} context */

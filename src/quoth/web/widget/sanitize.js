@@ -1,7 +1,7 @@
 // An answer's HTML, rebuilt from an allowlist. No node of the parsed document ever reaches the page.
 import { h } from "./dom.js";
 
-const KEPT = /^(p|br|hr|em|strong|s|del|code|pre|kbd|sub|sup|blockquote|ul|ol|li|table|thead|tbody|tr|th|td)$/;
+const KEPT = /^(p|br|hr|em|strong|s|del|code|pre|kbd|mark|sub|sup|blockquote|ul|ol|li|table|thead|tbody|tr|th|td)$/;
 const DROPPED = /^(script|style|template|noscript|iframe|object|svg|math)$/;
 
 /** @type {HtmlPolicy | undefined} */
@@ -14,10 +14,10 @@ export function sanitize(html, context) {
   return h("div", { class: "prose", dir: "auto" }, ...rebuildChildren(parsed.body, context));
 }
 
-/** A link if the address leads anywhere, and else its words. @param {string} url @param {Context} context @param {(Node | string)[]} words */
+/** A link if the address leads anywhere, and else its words. @param {Place} url @param {Context} context @param {(Node | string)[]} words */
 export function link(url, context, ...words) {
   const href = context.resolve(url);
-  if (!href) return h("span", { class: "unlinked", title: url }, ...words);
+  if (!href) return h("span", { class: "unlinked", title: typeof url === "string" && url }, ...words);
   // Only the panel follows the reader to the next page, and only on this site.
   const stays = context.form === "panel" && new URL(href).origin === location.origin;
   return h("a", { href, target: !stays && "_blank", rel: "noopener" }, ...words);

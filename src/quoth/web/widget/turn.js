@@ -3,7 +3,7 @@ import { renderAnswer } from "./answer.js";
 import { h } from "./dom.js";
 import { renderFeedback } from "./feedback.js";
 
-/** @typedef {{ask(question: string): void, again(turn: Turn, reach?: Reach): void, save(): void}} Actions */
+/** @typedef {{ask(question: string): void, again(turn: Turn, change?: Partial<Turn>): void, save(): void}} Actions */
 
 /** `progress` is given while the turn is under way. @param {Turn} turn @param {Context} context @param {Actions} actions @param {HTMLElement} [progress] */
 export function renderTurn(turn, context, actions, progress) {
@@ -12,13 +12,13 @@ export function renderTurn(turn, context, actions, progress) {
 }
 
 /** @param {Turn} turn @param {Say} say */
-function renderQuestion({ question, selection, reach = "all" }, say) {
+function renderQuestion({ question, selection, escalate, reach = "all" }, say) {
   return h(
     "div",
     { class: question ? "question" : "question withheld", part: "question" },
     h("span", { class: "unseen" }, `${say("you")} `),
-    selection && h("q", { dir: "auto" }, selection),
-    h("p", { dir: "auto" }, question || say("hidden")),
+    selection && !escalate && h("q", { dir: "auto" }, selection),
+    h("p", { dir: "auto" }, question ? (escalate ? say("escalate") : question) : say("hidden")),
     reach !== "all" && h("small", {}, say(`scope_${reach}`)),
   );
 }
@@ -27,15 +27,16 @@ function renderQuestion({ question, selection, reach = "all" }, say) {
 function renderReply(turn, context, actions) {
   const { say } = context;
   const { answer, reach = "all" } = turn;
-  /** @param {string} key @param {Reach} [wider] */
-  const again = (key, wider) => h("button", { class: "chip again", click: () => actions.again(turn, wider) }, say(key));
+  /** @param {string} key @param {Partial<Turn>} [change] */
+  const again = (key, change) => h("button", { class: "chip again", click: () => actions.again(turn, change) }, say(key));
   if (!answer) {
     const spoken = say(turn.error ?? "stopped");
     return { spoken, parts: [h("div", { class: turn.error ? "failed" : "stopped" }, h("p", {}, spoken), again("retry"))] };
   }
   const { element, spoken, copy } = renderAnswer(answer, context, actions.ask);
-  if (answer.outcome === "declined" && reach !== "all") element.append(again("widen", "all"));
+  if (answer.outcome === "declined" && reach !== "all") element.append(again("widen", { reach: "all" }));
   const judged = context.config.feedback && !["greeted", "blocked", "asked"].includes(answer.outcome);
   const feedback = judged && answer.id ? renderFeedback(turn, answer.id, context, actions.save) : [];
-  return { spoken, parts: [element, (copy || feedback.length > 0) && h("div", { class: "tools" }, copy, ...feedback)] };
+  const escalate = answer.outcome === "quoted" && again("escalate", { escalate: true });
+  return { spoken, parts: [element, (copy || feedback.length > 0) && h("div", { class: "tools" }, escalate, copy, ...feedback)] };
 }

@@ -2,12 +2,12 @@
 import { failure, fetchUntilSilent, httpBackend, serverAddress } from "../http.js";
 import { openEngine, respond } from "./assistant.js";
 import { OWN_STATE } from "./choices.js";
+import { toHtml } from "./html.js";
 import { underSite } from "./subpath.js";
 // Named here so that the browser fetches them at once, and not one round trip after another.
 import "./blocks.js";
 import "./excerpt.js";
 import "./features.js";
-import "./html.js";
 import "./inline.js";
 import "./intent.js";
 import "./lexical.js";
@@ -29,6 +29,13 @@ async function load(url, cache) {
   const { response, json } = await fetchUntilSilent(url, { cache });
   if (!response.ok) throw new Error(`${url} answered ${response.status}`);
   return json();
+}
+
+/** @param {Store} store @param {number} number */
+async function renderSection(store, number) {
+  const [{ section }, whole] = await Promise.all([store.passage(store.sectionStarts[number]), store.whole(number)]);
+  const { title, heading, trail, url } = section;
+  return { title, heading, depth: trail.length, anchor: url.split("#")[1] ?? "", html: toHtml(whole.cut(0, whole.length)) };
 }
 
 /** @param {string} address The script's. @param {() => Options} options @param {Guards} guards @param {Say} say @returns {Backend} */
@@ -99,6 +106,19 @@ export function exportBackend(address, options, guards, say) {
 
     feedback: async (feedback) => (await server())?.feedback(feedback),
 
+    // A static build's links lead to its site, so only a source with no address is opened here, by its page's name.
+    async page(address, signal) {
+      const { store } = await engineOf(await (pointer = published()));
+      const page = address.split("#")[0];
+      const at = (await store.pages()).findIndex(([name]) => name === page);
+      if (at < 0) return (await server())?.page(address, signal) ?? Promise.reject(failure("error_no_page", address));
+      const [first, after] = store.pageStarts.slice(at, at + 2);
+      const sections = await Promise.all(Array.from({ length: after - first }, (_, offset) => renderSection(store, first + offset)));
+      const title = sections[0].title || page;
+      if (sections[0].heading === title) sections[0].heading = "";
+      return { page, title, sections };
+    },
+
     async ask(ask, onStatus, signal) {
       // A deploy during the turn takes the index's files away, and a file that failed to load stays failed.
       const here = await askHere(ask, onStatus, signal).catch(() => {
@@ -108,7 +128,7 @@ export function exportBackend(address, options, guards, say) {
       });
       const remote = await server();
       const state = ask.state?.startsWith(OWN_STATE) ? undefined : ask.state;
-      const settled = here.outcome === "quoted" || here.outcome === "greeted";
+      const settled = (here.outcome === "quoted" && !ask.escalate) || here.outcome === "greeted";
       if (!remote || here.outcome === "blocked" || (settled && !state)) return placed(here);
       const answer = await askThere(remote, { ...ask, state }, onStatus, signal).catch((error) => {
         signal.throwIfAborted();
