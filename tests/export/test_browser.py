@@ -89,6 +89,26 @@ def test_only_what_cannot_be_quoted_goes_to_a_real_server(lexical_index, tmp_pat
         expect(reader.last).to_contain_text("Thanks for your feedback")
 
 
+def test_a_quote_that_is_turned_down_gets_other_passages_or_goes_to_the_server(lexical_index, tmp_path, page):
+    with Stage() as stage, hosting(tmp_path, f"location /ask/ {{ proxy_pass {stage.url}; }}") as site:
+        for export, outcome in [({}, "pointed"), ({"server": "/ask"}, "written")]:
+            publish(lexical_index, tmp_path, export=export)
+            reader = Reader(page).open(site) if outcome == "pointed" else Reader(page)
+            reader.ask("How do I restore a backup?").get_by_role("button", name="Not what I needed").click()
+            expect(reader.last.locator(".answer")).to_have_attribute("data-outcome", outcome)
+            expect(reader.last).not_to_contain_text("Backups › Restore a backup")
+        [sent] = stage.sent("ask")
+        assert (sent.json["question"], sent.json["escalate"]) == ("How do I restore a backup?", True)
+
+
+def test_the_builds_chat_page_shows_a_page_from_its_own_index(lexical_index, tmp_path, page):
+    publish(lexical_index, tmp_path)
+    with hosting(tmp_path) as site:
+        page.goto(f"{site}quoth/index.html#quoth-page=guides/backups.md%23restore-a-backup")
+        expect(page.get_by_role("heading", name="Restore a backup")).to_be_focused()
+        expect(page.locator(".wanted pre")).to_contain_text("larder restore")
+
+
 def test_a_reply_to_the_servers_question_goes_back_to_it(lexical_index, tmp_path, page):
     with Stage() as stage, hosting(tmp_path, f"location /ask/ {{ proxy_pass {stage.url}; }}") as site:
         publish(lexical_index, tmp_path, gate=UNSURE, export={"server": "/ask"})

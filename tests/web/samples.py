@@ -1,6 +1,6 @@
 """An answer of each outcome."""
 
-from web.stage import answer, quoted, source
+from web.stage import answer, pointed, quoted, source
 
 from quoth.answers.written.citations import cited_html
 from quoth.core.answer import CheckResult, Citation
@@ -9,7 +9,6 @@ CODE = 'def restore(day: str) -> List<Backup>:\n    if day:\n\t\treturn run("lar
 TABLE = "| Plan | Kitchens | Price a month |\n| --- | --- | --- |\n| Bistro | 1 | $29 |\n| Brasserie | 5 | $99 |"
 PASSAGES = [source("Stop the service and run `larder restore`."), source("The last 30 are kept.", heading="Retention")]
 CITED = "Stop the service, then run `larder restore` [1]. You can go back **30 days** [2]."
-LINKS = "- [Backups › Restore](guides/backups/#restore)\n- [Installing Larder › Upgrade](guides/install/#upgrade)"
 
 ANSWERS = {
     "quoted": quoted(
@@ -35,7 +34,7 @@ ANSWERS = {
         sources=[Citation("", "", "GET /plans?active=true", "", "")],
         checks=[CheckResult("figures", True)],
     ),
-    "pointed": answer("pointed", f"I can't vouch for an answer to that. These are the closest sections:\n\n{LINKS}"),
+    "pointed": pointed(),
     "declined": answer(
         "declined",
         "The docs don't seem to cover that.",

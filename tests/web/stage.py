@@ -3,6 +3,7 @@
 import json
 import mimetypes
 from collections import deque
+from dataclasses import replace
 from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
@@ -34,6 +35,15 @@ def quoted(quote="A backup is taken every night.", url="guides/backups/#restore"
     excerpt = "\n".join(f"> {line}" for line in quote.split("\n"))
     text = f"From [Backups › Restore]({url}):\n\n{excerpt}\n\nNot what you needed? Ask again in other words."
     return answer("quoted", text, sources=[source(quote, url)], **fields)
+
+
+def pointed(**fields):
+    """The best passage with a mark, and an excerpt that opens to more."""
+    best = replace(source("Stop it. Then restore."), html="<p>Stop it. <mark>Then restore.</mark></p>")
+    kept = source("The last 30 are kept.", "guides/backups/#retention", "Retention")
+    sources = [best, replace(kept, context_html=to_html("The last 30 are kept.\n\nOlder ones are deleted."))]
+    passages = "".join(f"\n\n[{each.heading}]({each.url})\n\n> {each.quote}" for each in sources)
+    return answer("pointed", f"These are the closest passages:{passages}\n\nShall we go on?", sources=sources, **fields)
 
 
 def event(name, data):

@@ -5,6 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 from support.browser import DESKTOP, PHONE, axe
+from support.mock_http import Response
 from web.samples import ANSWERS, CODE
 from web.stage import Reader, answer, quoted, source
 
@@ -51,7 +52,8 @@ def test_a_quote_stands_under_its_link_and_its_code_is_copied_exactly(stage, tab
     address = f"{stage.url}/guides/backups/#restore"
     expect(turn.locator(".card > p").get_by_role("link")).to_have_attribute("href", address)
     expect(turn.locator(".card blockquote").get_by_role("row")).to_have_count(3)
-    expect(turn.locator(".answer > .note")).to_contain_text(["Part of “Restore”", "Not what you needed?"])
+    expect(turn.locator(".answer > .note")).to_contain_text(["Part of “Restore”"])
+    expect(turn).not_to_contain_text("Not what you needed?")
     assert turn.locator("pre").inner_text().rstrip("\n") == CODE
     status = reader.page.get_by_role("status")
     reader.button("Copy code").click()
@@ -62,6 +64,39 @@ def test_a_quote_stands_under_its_link_and_its_code_is_copied_exactly(stage, tab
     reader.button("Copy answer").click()
     quote = ANSWERS["quoted"]["sources"][0]["quote"]
     assert reader.page.evaluate("navigator.clipboard.readText()") == f"{quote}\n\n{address}"
+
+
+def test_the_closest_passages_are_read_without_a_click_and_an_excerpt_opens_in_place(stage, tabs):
+    reader = Reader(tabs.open(viewport={"width": 320, "height": 640}))
+    turn = shown(stage, reader, ANSWERS["pointed"])
+    expect(turn.locator("mark")).to_have_text("Then restore.")
+    expect(turn.locator("blockquote, .card, .kind")).to_have_count(0)
+    expect(turn).to_contain_text("Shall we go on?")
+    expect(reader.page.get_by_role("status")).to_contain_text("closest passages: Backups › Restore Stop it.")
+    excerpt = turn.get_by_role("group", name="Backups › Retention")
+    expect(excerpt.locator(".prose")).to_have_text("The last 30 are kept.")
+    reader.button("Show more").press("Enter")
+    expect(excerpt.locator(":focus")).to_contain_text("Older ones are deleted.")
+    reader.page.keyboard.press("Tab")
+    expect(reader.button("Show less")).to_have_attribute("aria-expanded", "true")
+    reader.page.keyboard.press("Space")
+    expect(excerpt.locator(".prose")).to_have_text("The last 30 are kept.")
+    assert reader.page.locator(".log").evaluate("log => log.scrollWidth - log.clientWidth") == 0
+
+
+def test_a_quote_that_is_turned_down_is_asked_again_as_it_was_even_after_a_failure(stage, reader, tabs):
+    tabs.allow("status of 503|^Quoth: ")
+    stage.answers.extend([answer(state="before"), quoted(), Response("", 503), ANSWERS["pointed"]])
+    reader.open(f"{stage.url}/guides/install/?key=1#top").ask("First?")
+    reader.ask("Second?")
+    reader.button("Not what I needed").click()
+    reader.button("Try again").click()
+    expect(reader.last.locator("mark")).to_be_visible()
+    expect(reader.last.locator(".question p")).to_have_text("Not what I needed")
+    expect(reader.button("Not what I needed")).to_have_count(0)
+    _, asked, *again = (request.json for request in stage.sent("ask"))
+    assert asked["page"] == f"{stage.url}/guides/install/"
+    assert again == [asked | {"escalate": True}] * 2
 
 
 def test_a_citation_opens_its_passage_and_the_answer_says_what_was_checked(stage, reader):

@@ -63,6 +63,9 @@ interface Ask {
   scope: string[];
   selection?: string;
   state?: string;
+  /** The address of the page that the reader is on. */
+  page?: string;
+  escalate?: boolean;
 }
 
 interface Status {
@@ -83,6 +86,8 @@ interface Source {
   heading: string;
   quote: string;
   html: string;
+  match?: string;
+  context_html?: string;
 }
 
 interface Answer {

@@ -1,7 +1,7 @@
 // An answer, drawn so that each outcome looks like what it is.
 import { fill, h, icon } from "./dom.js";
 import { nameOf } from "./links.js";
-import { renderPassages } from "./pointed.js";
+import { framePassages } from "./pointed.js";
 import { copyButton, prose } from "./prose.js";
 import { link } from "./sanitize.js";
 
@@ -18,10 +18,7 @@ export function renderAnswer(answer, context, ask) {
   const mark = MARKS[outcome];
   const body = answer.html ? prose(answer.html, context) : h("div", { class: "prose" }, h("p", {}, answer.text));
   if (outcome === "quoted") frameQuotes(body, sources, context);
-  if (outcome === "pointed" && sources[0]?.html) {
-    // The answer opens by saying what these passages are.
-    fill(body, h("p", { class: "lead" }, icon("search"), body.firstElementChild?.textContent), renderPassages(sources, context));
-  }
+  if (outcome === "pointed" && sources[0]?.html) framePassages(body, sources, context);
   const spoken = `${mark ? `${say(outcome)}. ` : ""}${spokenText(body)}`;
   const byModel = outcome === "written" || outcome === "fetched";
   const passages = byModel ? sources.map((source, at) => passage(source, at + 1, context)) : [];
@@ -54,10 +51,10 @@ export function chips(name, questions, ask, kind) {
   );
 }
 
-/** @param {HTMLElement} body */
+/** Of the closest passages, only the best is read out. @param {HTMLElement} body */
 function spokenText(body) {
-  const parts = body.querySelectorAll(".lead, .passage:first-child > :not(button)");
-  return (parts.length ? [...parts] : [body]).map((part) => part.textContent).join("\n");
+  const parts = body.querySelectorAll(":scope > :not(.passages), .passage:first-child > :not(button)");
+  return [...parts].map((part) => part.textContent).join("\n");
 }
 
 /** Each link line becomes the head of a card that holds the excerpts under it. @param {HTMLElement} body @param {Source[]} sources @param {Context} context */

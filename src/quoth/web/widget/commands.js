@@ -1,7 +1,8 @@
 // What Copy takes from a code block: a session's commands without prompts or output, and other code as it is.
 
 const ANNOTATION = /[ \t]*(?:(?:#|\/\/|--|;) ?\(\d+\)!|\/\* ?\(\d+\)! ?\*\/|<!-- ?\(\d+\)! ?-->)[ \t]*$/;
-const SHELL = /^(|text|txt|plain(text)?|none|(ba|z|fi)?sh|shell|powershell|pwsh|ps1|cmd|bat)$/;
+const SHELL = /^((ba|z|fi)?sh|shell|powershell|pwsh|ps1|cmd|bat)$/;
+const PLAIN = /^(|text|txt|plain(text)?|none)$/;
 const SESSION = /console|session|terminal|con$/;
 const PROMPT = /^ *(?:\(\S+\) )?(?:(?:\[?[\w.-]+@[\w.-]+[^$#]*?[$#]|[$%❯]) +|(PS(?: [^>]*)?|[A-Z]:\\[^>]*)> *)/;
 const HERE_DOCUMENT = /(?<!<)<<-? *\\?(['"]?)([A-Za-z_]\w*)\1(.*)(?:\n.*)*?\n\s*\2$/gm;
@@ -19,7 +20,9 @@ export function runnable(code, language = "") {
   const opening = SESSION.test(kind) ? lines : lines.filter((line) => !/^\s*(#|\/\/|$)/.test(line)).slice(0, 1);
   const first = opening.find((line) => PROMPT.test(line) || /^ *>>> /.test(line));
   if (first && !PROMPT.test(first)) return pythonStatements(lines).join("\n");
-  return (first && (SHELL.test(kind) || SESSION.test(kind)) ? shellCommands(lines) : lines).join("\n");
+  // In a block with no language, `%` may as well open a comment.
+  const typed = first && (SHELL.test(kind) || SESSION.test(kind) || (PLAIN.test(kind) && first[0] !== "%"));
+  return (typed ? shellCommands(lines) : lines).join("\n");
 }
 
 /** @param {string[]} lines */
@@ -27,7 +30,7 @@ function pythonStatements(lines) {
   const statements = `${lines.join("\n")}\n`.match(/^ *>>>( .*)?\n( *\.\.\.( .*)?\n)*/gm) ?? [];
   const bare = statements.map((statement) => statement.replace(/^ *(>>>|\.\.\.) ?/gm, "").trimEnd());
   // The interpreter needs a blank line after an indented block.
-  return bare.map((statement) => (/:\n.*(\n.*)*$/.test(statement) ? `${statement}\n` : statement));
+  return bare.map((statement) => (/^.*:\n/m.test(statement) ? `${statement}\n` : statement));
 }
 
 /** @param {string[]} lines */
@@ -37,12 +40,14 @@ function shellCommands(lines) {
     const [prompt, windows] = lines[at].match(PROMPT) ?? [];
     if (!prompt) continue;
     for (let end = at; end < lines.length; end += 1) {
+      // Only a here-document has lines that look like prompts.
+      const cut = end > at && PROMPT.test(lines[end]) && !lines[at].includes("<<");
       const more = lines.slice(at + 1, end + 1);
       // `>` is the second prompt only if every further line has it. Else it is a redirection, or text.
       const prompted = more.every((line) => /^>>?( |$)/.test(line));
       const command = [lines[at].slice(prompt.length), ...more.map((line) => (prompted ? line.replace(/^>+ ?/, "") : line))].join("\n");
-      const open = windows ? /[`^|]$/.test(command) : isUnfinished(command);
-      if (open && end < lines.length - 1) continue;
+      const open = cut || (windows ? /[`^|]$/.test(command) : isUnfinished(command));
+      if (open && !cut && end < lines.length - 1) continue;
       // What never ends, as with a stray apostrophe, is a command of one line.
       commands.push(open ? command.split("\n")[0] : command);
       if (!open) at = end;

@@ -26,7 +26,7 @@ export function resolveLink(place, docsUrl, form, chatPage) {
   // The server's own chat page has no docs beside it, and the name of a source file is no address on a site.
   const alone = form === "page" && ["/", chatPage.pathname].includes(location.pathname.replace(/index\.html$/, ""));
   const relative = !URL.canParse(url) && !url.startsWith("//");
-  return !docsUrl && relative && (alone || /\.(mdx?|markdown|rst|txt)$/i.test(address.pathname)) ? viewed(url) : address.href;
+  return !docsUrl && relative && (alone || /\.(mdx?|markdown|rst)$/i.test(address.pathname)) ? viewed(url) : address.href;
 }
 
 /** The scope entries for where the reader is now. @param {Reach} reach @param {string | undefined} docsUrl */

@@ -1,11 +1,23 @@
 // The closest passages, for an answer that isn't vouched for: the best in full, and excerpts that open in place.
-import { fill, h } from "./dom.js";
+import { fill, h, icon } from "./dom.js";
 import { nameOf } from "./links.js";
 import { prose } from "./prose.js";
 import { link } from "./sanitize.js";
 
+/** Draws the sources in place of the answer's link lines and quotes. What it says around them stays. @param {HTMLElement} body @param {Source[]} sources @param {Context} context */
+export function framePassages(body, sources, context) {
+  const blocks = [...body.children];
+  const tags = blocks.map((block) => block.localName);
+  const start = tags.indexOf("blockquote") - 1;
+  if (start < 0) return;
+  const lead = blocks[start - 1];
+  lead?.replaceWith(h("p", { class: "lead" }, icon("search"), h("span", {}, ...lead.childNodes)));
+  blocks[start].before(renderPassages(sources, context));
+  for (const block of blocks.slice(start, tags.lastIndexOf("blockquote") + 1)) block.remove();
+}
+
 /** @param {Source[]} sources @param {Context} context */
-export function renderPassages(sources, context) {
+function renderPassages(sources, context) {
   const passages = sources.map((source) => {
     const name = nameOf(source);
     const words = h("div", { tabindex: -1 }, prose(source.html, context));
