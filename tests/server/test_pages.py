@@ -14,7 +14,7 @@ import quoth
 TOKEN = "a-readers-token"
 FILLER = "Wipe the shelves and the racks with a damp cloth.\n\n" * 30
 PAGES = {
-    "big ovens.md": f"# Ovens\n\n{FILLER}## Türen\n\nClean the door seal weekly. See [milk](fridges.md#milk).\n\n{FILLER}",
+    "big ovens.md": f"# Ovens\n\n{FILLER}## Türen\n\nClean the door seal. See [milk](fridges.md#milk).\n\n{FILLER}",
     "fridges.md": "# Fridges\n\nThey hum.\n\n## Milk\n\nUse `<script>` or [this](javascript:alert(1)). [Gone](/gone/)",
 }
 API = {

@@ -1,5 +1,8 @@
 """What Copy takes from a code block."""
 
+import re
+
+from playwright.sync_api import expect
 from web.stage import Reader, quoted
 
 SAME = None
@@ -37,6 +40,7 @@ def test_a_session_gives_its_commands_and_other_code_is_copied_exactly(stage, ta
     copied = []
     for button in reader.button("Copy code").all():
         button.dispatch_event("click")
+        expect(button.locator("path")).to_have_attribute("d", re.compile("^M5 13"))  # The tick.
         copied.append(reader.page.evaluate("navigator.clipboard.readText()"))
     assert copied == [wanted or code for _, code, wanted in BLOCKS]
     assert turn.locator("pre").all_text_contents() == [f"{code}\n" for _, code, _ in BLOCKS]

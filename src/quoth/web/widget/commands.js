@@ -10,8 +10,7 @@ const INERT = /\\.|'[^']*'|"(?:\\[^]|[^"\\])*"|(?<!\S)#.*|\(\([^()]*\)\)/g;
 
 /** @param {string} code @param {string} [language] */
 export function runnable(code, language = "") {
-  // The last line break would run a command as it is pasted.
-  const lines = code.replace(/\n$/, "").split("\n").flatMap((line) => {
+  const lines = code.split("\n").flatMap((line) => {
     const bare = line.replace(ANNOTATION, "");
     return bare || !line ? [bare] : [];
   });

@@ -10,7 +10,6 @@ import { createStrings } from "./strings.js";
 // Named here so that the browser fetches them at once, and not one round trip after another.
 import "./about.js";
 import "./answer.js";
-import "./commands.js";
 import "./composer.js";
 import "./feedback.js";
 import "./pointed.js";

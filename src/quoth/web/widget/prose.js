@@ -1,5 +1,4 @@
 // Rendered text, with code that can be copied and tables that scroll.
-import { runnable } from "./commands.js";
 import { fill, h, icon, iconButton } from "./dom.js";
 import { sanitize } from "./sanitize.js";
 
@@ -23,16 +22,20 @@ export function prose(html, context) {
 /** @param {HTMLElement} frame @param {Element} block @param {Context} context */
 function addCopy(frame, block, context) {
   const language = block.querySelector("code")?.dataset.language;
-  const button = copyButton("copy_code", runnable(block.textContent, language), context);
-  if (!block.textContent.trimEnd().includes("\n")) return frame.append(button);
+  // The last line break would run a command as it is pasted.
+  const code = block.textContent.replace(/\n$/, "");
+  // An upgrade takes the module away from a tab that is still open, which then copies the block as it is shown.
+  const commands = import("./commands.js").then(({ runnable }) => runnable(code, language), () => code);
+  const button = copyButton("copy_code", commands, context);
+  if (!code.includes("\n")) return frame.append(button);
   frame.classList.add("long");
   frame.prepend(h("span", { class: "note" }, language), button);
 }
 
-/** @param {string} key @param {string} text @param {Context} context */
+/** @param {string} key @param {string | Promise<string>} text @param {Context} context */
 export function copyButton(key, text, context) {
   const button = iconButton("copy", context.say(key), async () => {
-    if (!(await copy(text))) return;
+    if (!(await copy(await text))) return;
     fill(button, icon("check"));
     context.announce(context.say("copied"));
     setTimeout(() => fill(button, icon("copy")), COPIED_MS);

@@ -20,7 +20,7 @@ export function createReading(context, toggled) {
     if (!address && element.hidden) return;
     element.hidden = !address;
     toggled(Boolean(address));
-    if (!address) return opener?.focus({ preventScroll: true });
+    if (!address) return opener?.focus();
     fill(pane, h("p", { class: "progress" }, say("working"))).focus();
     try {
       await (await import("./viewer.js")).showPage(pane, address, context, signal);
