@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from quoth.answers import templates
 from quoth.config import Settings
@@ -10,6 +11,7 @@ from quoth.core.request import Kind
 from quoth.core.section import Section
 from quoth.core.strings import Strings
 from quoth.gate.verdict import Action, Gate, Reason, Verdict
+from quoth.search.editions import EditionChoice, Editions
 from quoth.search.index import Index
 from quoth.search.pins import Pins, put_first, suggested_title, titled_section
 from quoth.search.searcher import Searcher, SearchResult
@@ -49,10 +51,20 @@ class Lookup:
         self._pins = Pins(index, settings.pins)
         self._strings = strings
 
+    @cached_property
+    def editions(self) -> Editions:
+        return Editions(self.searcher.index)
+
     def judge(self, turn: Turn) -> LookupResult:
         if turn.scope and not self.searcher.index.pages_in(turn.scope).any():
             turn.report.notice(self._strings("answer.empty_scope", scope=", ".join(turn.scope)))
-        return self.judge_within(turn, turn.scope)
+        chosen = self._choose(turn, turn.scope)
+        turn.searched.pages = chosen.pages
+        judged = self._judge(turn, chosen)
+        for hit in judged.found.sections:
+            if pair := self.editions.superseded(self.searcher.index.page_of[hit.passage]):
+                turn.report.notice(self._strings("answer.other_version", version=pair[0].name, current=pair[1].name))
+        return judged
 
     def quote_operation(self, turn: Turn, section: Section) -> Answer | None:
         """Quotes an operation's section. None if it is too long, or if the index lacks it under this title."""
@@ -65,11 +77,22 @@ class Lookup:
         return answer and judged.annotate(answer)
 
     def judge_within(self, turn: Turn, scope: Sequence[str]) -> LookupResult:
-        index = self.searcher.index
-        pages = index.pages_in(scope) if scope else None
-        title = suggested_title(turn.question, self._strings.areas["answer"]["suggestion"])
-        kind, context = self._read(turn)
-        query = (title, "") if title else (turn.question, context)
+        return self._judge(turn, self._choose(turn, scope))
+
+    def _choose(self, turn: Turn, scope: Sequence[str]) -> EditionChoice:
+        """What to search for, and where. A version in marked text is not one that the reader asks for."""
+        if title := self._title(turn):
+            return replace(self.editions.choose(title, "", scope, turn.page), question=title)
+        context = self._read(turn)[1]
+        chosen = self.editions.choose(turn.question, "" if turn.selection else context, scope, turn.page)
+        return replace(chosen, context=context) if turn.selection else chosen
+
+    def _title(self, turn: Turn) -> str | None:
+        return suggested_title(turn.question, self._strings.areas["answer"]["suggestion"])
+
+    def _judge(self, turn: Turn, chosen: EditionChoice) -> LookupResult:
+        index, pages, title, kind = self.searcher.index, chosen.pages, self._title(turn), self._read(turn)[0]
+        query = (chosen.question, chosen.context)
         key = (*query, None if pages is None or pages.all() else pages.tobytes())
         found = turn.searches[key] = turn.searches.get(key) or self.searcher.search(*query, pages)
         verdict = self.gate.judge(found, kind, follow_up=bool(turn.history))

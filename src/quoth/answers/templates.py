@@ -1,7 +1,6 @@
 """The answers that need no chat model: fixed words around the docs' own."""
 
 import re
-from collections.abc import Sequence
 from itertools import islice
 from typing import Any
 
@@ -71,15 +70,16 @@ def declined(found: SearchResult, index: Index, turn: Turn, strings: Strings) ->
     # That no word matches says nothing of what docs in another language cover.
     if not (found.hits or found.query.english):
         reason, text = Reason.OTHER_LANGUAGE, strings("answer.no_words_match")
-    suggestions = [strings("answer.suggestion", title=title) for title in nearest_titles(found, index, turn.scope)]
+    suggestions = [strings("answer.suggestion", title=title) for title in nearest_titles(found, index, turn)]
     return make_answer(Outcome.DECLINED, text, reason, suggestions=suggestions)
 
 
-def nearest_titles(found: SearchResult, index: Index, scope: Sequence[str]) -> list[str]:
+def nearest_titles(found: SearchResult, index: Index, turn: Turn) -> list[str]:
     """Titles to suggest: pages' before headings, and the first pages in scope when too little is near."""
     sections = [hit.section for hit in found.hits]
     if len({section.title for section in sections}) < SUGGESTIONS:
-        in_scope = (page[0] for page, inside in zip(index.pages, index.pages_in(scope), strict=True) if inside)
+        inside = turn.searched.pages
+        in_scope = (page[0] for number, page in enumerate(index.pages) if inside is None or inside[number])
         for name in islice(in_scope, 2 * SUGGESTIONS):
             sections += map(index.section, index.page_sections(name)[:SUGGESTIONS])
     sections.sort(key=lambda section: is_changelog(section) or substance(section) < WORTH_SUGGESTING)

@@ -27,6 +27,8 @@ class SourceSettings(SettingsTable):
     """Whether a/b.md is published at a/b.md, a/b.html, a/b/ or a/b. Empty means as the generator's settings say."""
     lang: str = ""
     version: str = ""
+    current: bool = False
+    """Makes this source's `version` the one that answers by default, in place of the highest release."""
     prefix: str = ""
     """A folder name put before each page's name, so that the pages of several sources can't collide."""
     keep_noindex: bool = False
@@ -38,6 +40,8 @@ class SourceSettings(SettingsTable):
             raise ValueError("it needs a path, or the type of a source that another package adds")
         if self.options and not self.type:
             raise ValueError("options are for a source that another package adds, so it needs a type")
+        if self.current and not self.version:
+            raise ValueError("current says which version answers by default, so it needs a version")
         return self
 
     @property

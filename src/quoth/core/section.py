@@ -4,6 +4,18 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
+class Standing:
+    """What a site tells of a page's version, besides its name."""
+
+    series: str = ""
+    """Shared by all versions of the same docs."""
+    current: bool = False
+    """Whether the site says that this is the version for readers to use."""
+    aliases: tuple[str, ...] = ()
+    """The version's other names in addresses."""
+
+
+@dataclass(frozen=True)
 class Section:
     """The text under one heading of a page."""
 
@@ -36,3 +48,4 @@ class Page:
     sections: tuple[Section, ...]
     stamp: str = ""
     """Opaque. It lets the reader that made the page tell that reading it again would give the same sections."""
+    standing: Standing = Standing()

@@ -7,9 +7,11 @@ from quoth.config import Settings
 from quoth.core.resources import load_json
 from quoth.core.strings import Strings
 from quoth.gate.verdict import Gate
+from quoth.search.editions import Editions
 from quoth.search.index import Index
 from quoth.search.pins import pin_key
 from quoth.search.searcher import Searcher
+from quoth.sources.editions import VERSION_NAME
 
 
 def lexical_rules(index: Index, settings: Settings) -> dict[str, Any]:
@@ -26,7 +28,25 @@ def lexical_rules(index: Index, settings: Settings) -> dict[str, Any]:
         "gate": {"right": fitted["right"], "covered": fitted["covered"]},
         "thresholds": asdict(Gate(searcher, settings.gate).thresholds["lexical"]),
         "followUp": settings.gate.follow_up,
+        "editions": _editions(Editions(index)),
         "synonyms": settings.synonyms,
         "pins": [[key, section] for key, section in pinned.items() if section is not None],
         "strings": strings.areas["answer"] | {"which_page": strings("reply.which_page")},
+    }
+
+
+def _editions(editions: Editions) -> dict[str, Any] | None:
+    """None for a site with one edition, whose readers then fetch nothing for it."""
+    if not editions.several:
+        return None
+    copies = ((page, pages[0]) for pages in editions.copies for page in pages[1:])
+    return {
+        "versions": [asdict(version) for version in editions.versions],
+        "versionOf": editions.version_of.tolist(),
+        "languages": editions.languages,
+        "languageOf": editions.language_of.tolist(),
+        "copies": editions.copies,
+        "untranslated": [page for page, original in copies if editions.is_untranslated(page, original)],
+        "versionName": VERSION_NAME.pattern,
+        "words": load_json("editions.json"),
     }

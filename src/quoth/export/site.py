@@ -59,4 +59,4 @@ def _with_relative_links(page: Page, name: str) -> Page:
         replace(section, page=name, url=section.url.replace(_ROOT, "./"), text=section.text.replace(_ROOT, "./"))
         for section in page.sections
     )
-    return Page(name, tuple(sections))
+    return Page(name, tuple(sections), standing=page.standing)

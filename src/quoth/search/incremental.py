@@ -13,7 +13,7 @@ import numpy as np
 from quoth.core.resources import DATA
 from quoth.core.section import Page
 from quoth.search.bm25 import PostingsBuilder
-from quoth.search.index import parse_section
+from quoth.search.index import parse_section, parse_standing
 from quoth.search.storage import FolderReader
 
 _RECIPE = ("search/*.py", "language/*.py", "markup/*.py", "core/section.py", "data/terms.json")
@@ -37,6 +37,7 @@ class StoredPages(Mapping[str, Page]):
         self.reader = old
         self._numbers = {json.loads(line)[0]: number for number, line in enumerate(old.lines("pages"))}
         self._sections, self._stamps = old.lines("sections"), old.lines("stamps")
+        self._pages = old.lines("pages")
         self._starts = old.array("page_starts")
         self._first_passages = np.searchsorted(old.array("passages")[:, 0], self._starts).tolist()
 
@@ -44,7 +45,9 @@ class StoredPages(Mapping[str, Page]):
         number = self._numbers[name]
         lines = self._sections[self._starts[number] : self._starts[number + 1]]
         stamp = json.loads(self._stamps[number])
-        return Page(name, tuple(map(parse_section, lines)), stamp.removeprefix(_recipe()))
+        return Page(
+            name, tuple(map(parse_section, lines)), stamp.removeprefix(_recipe()), parse_standing(self._pages[number])
+        )
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._numbers)

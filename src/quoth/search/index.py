@@ -13,12 +13,13 @@ from urllib.parse import unquote, urlsplit
 import numpy as np
 from numpy.typing import NDArray
 
-from quoth.core.section import Section
+from quoth.core.section import Section, Standing
 from quoth.search import passages
 from quoth.search.bm25 import Lexicon, PostingsBuilder
 from quoth.search.postings import passage_terms
 from quoth.search.spelling import Speller, spelled_words, write_words
 from quoth.search.storage import FolderReader, MemoryWriter
+from quoth.sources.editions import FolderEdition, editions_by_folder
 
 _FORMAT_1_OPERATION = re.compile(r"api/(.+)/[\w-]+\n[A-Z]+ ")
 """Format 1 tells an operation only by its page's name, which has no suffix as a file's has, and by its heading."""
@@ -33,6 +34,12 @@ def parse_section(line: str) -> Section:
     if "api" not in fields and (named := _FORMAT_1_OPERATION.match(f"{fields['page']}\n{fields['heading']}")):
         fields["api"] = named[1]
     return Section(**fields | {"trail": tuple(fields["trail"])})
+
+
+def parse_standing(line: str) -> Standing:
+    """From a line of `pages`, which has none in format 1."""
+    series, current, aliases = json.loads(line)[4:] or ("", False, ())
+    return Standing(series, current, tuple(aliases))
 
 
 def _section(lines: Sequence[str], number: int) -> Section:
@@ -83,8 +90,27 @@ class Index:
 
     @cached_property
     def pages(self) -> list[tuple[str, str, str, str]]:
-        """Each page's name, address, language and version."""
-        return [tuple(json.loads(line)) for line in self.reader.lines("pages")]
+        """Each page's name, address, language and version. Its folder tells what its source doesn't."""
+        pages = []
+        for (name, url, lang, version), folder in zip(self._rows, self._folders, strict=True):
+            is_exact = lang.lower().startswith(folder.lang.lower())
+            pages.append((name, url, lang if is_exact else folder.lang, version or folder.version))
+        return pages
+
+    @cached_property
+    def standings(self) -> list[Standing]:
+        return [
+            Standing(f"./{folder.home}") if folder.version and not row[3] else parse_standing(line)
+            for row, folder, line in zip(self._rows, self._folders, self.reader.lines("pages"), strict=True)
+        ]
+
+    @cached_property
+    def _rows(self) -> list[list[str]]:
+        return [json.loads(line)[:4] for line in self.reader.lines("pages")]
+
+    @cached_property
+    def _folders(self) -> list[FolderEdition]:
+        return editions_by_folder([row[0] for row in self._rows])
 
     @cached_property
     def _page_numbers(self) -> dict[str, int]:

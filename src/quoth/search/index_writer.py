@@ -5,7 +5,7 @@ from array import array
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from functools import partial
 from pathlib import Path
 
@@ -101,8 +101,9 @@ def _models(settings: Settings) -> dict[str, LoadedEmbedder | LoadedReranker]:
 
 
 def _write_pages(writer: FolderWriter, pages: Sequence[Page]) -> None:
-    tops = (page.sections[0] for page in pages)
-    writer.lines("pages", (json.dumps([top.page, top.url.partition("#")[0], top.lang, top.version]) for top in tops))
+    tops = ((page.sections[0], astuple(page.standing)) for page in pages)
+    rows = ([top.page, top.url.partition("#")[0], top.lang, top.version, *standing] for top, standing in tops)
+    writer.lines("pages", map(json.dumps, rows))
     writer.lines("stamps", map(stamp_line, pages))
     writer.lines("sections", (section_line(section) for page in pages for section in page.sections))
     writer.array("page_starts", np.cumsum([0, *(len(page.sections) for page in pages)], dtype=np.int32))

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from types import MappingProxyType
 from typing import TYPE_CHECKING
 
 from quoth.core.errors import UsageError
-from quoth.core.section import Page
+from quoth.core.section import Page, Standing
 from quoth.markup.examples import reworded
 from quoth.sources.source import Corpus, ReadProgress, Source
 
@@ -55,10 +55,24 @@ def _opened(sources: "Sequence[SourceSettings]") -> list[tuple[str, Source]]:
             raise UsageError(
                 f"--base-url {source.base_url} is not a site's address. Write it as https://example.com/docs/."
             )
-    return [
-        (f"the source {each.type}", ExtensionSource(each)) if each.type else (str(each.path), FolderSource(each))
-        for each in sources
-    ]
+    opened: list[tuple[str, Source]] = []
+    for each in sources:
+        reader: Source = ExtensionSource(each) if each.type else FolderSource(each)
+        label = f"the source {each.type}" if each.type else str(each.path)
+        opened.append((label, _Versioned(reader, each.current) if each.version else reader))
+    return opened
+
+
+@dataclass(frozen=True)
+class _Versioned:
+    """A source whose settings give its version, which outranks what its site tells."""
+
+    source: Source
+    current: bool
+
+    def read(self, previous: Mapping[str, Page], progress: ReadProgress) -> Corpus:
+        corpus = self.source.read(previous, progress)
+        return replace(corpus, pages=[replace(page, standing=Standing(current=self.current)) for page in corpus.pages])
 
 
 def _merged(sources: Sequence[tuple[str, Source]], previous: Mapping[str, Page], progress: ReadProgress) -> Corpus:

@@ -41,11 +41,13 @@ class PageJob:
 
 def read_page(context: SourceContext, job: PageJob) -> Page | str:
     """The page, or why it can't be read."""
+    standing = context.site.standing(job.path)
     try:
         data = read_inside(context.site.root / job.path, context.project)
         page = PageReader(context.site, context.project, job.path, data, context.keep_noindex)
         document = context.site.read(page)
         lang, version = context.site.edition(job.path)
+        version, standing = document.version or version, document.standing or standing
         sections = cut(document, job.name, page.url, context.lang or document.lang or lang, context.version or version)
         if is_swollen(sections):
             raise Unreadable(EXPANDS)
@@ -61,7 +63,7 @@ def read_page(context: SourceContext, job: PageJob) -> Page | str:
         return f"its parser failed ({type(error).__name__}); leave it out with --exclude, and report this"
     included = sorted(set(page.included))
     stamp = [_digest(context, job, page.data, included), included, page.notices]
-    return Page(job.name, sections, json.dumps(stamp, separators=(",", ":")))
+    return Page(job.name, sections, json.dumps(stamp, separators=(",", ":")), standing)
 
 
 def is_current(context: SourceContext, job: PageJob, page: Page) -> bool:

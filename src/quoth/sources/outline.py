@@ -7,7 +7,7 @@ from itertools import accumulate
 from pathlib import PurePosixPath
 from urllib.parse import quote
 
-from quoth.core.section import Section
+from quoth.core.section import Section, Standing
 from quoth.core.strings import shipped
 from quoth.markup.commonmark import bold, escape
 from quoth.markup.examples import MISSING_CODE, PLACEHOLDER, mark
@@ -42,6 +42,9 @@ class Document:
     items: Sequence[Item]
     title: str = ""
     lang: str = ""
+    version: str = ""
+    standing: Standing | None = None
+    """For a page that tells its own version."""
 
 
 def flatten(items: Sequence[Item]) -> list[str]:

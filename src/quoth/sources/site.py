@@ -12,6 +12,7 @@ from urllib.parse import quote, urlsplit
 from pathspec import GitIgnoreSpec
 
 from quoth.core.errors import QuothError
+from quoth.core.section import Standing
 
 MARKDOWN = (".md", ".markdown", ".mdown", ".mkdn", ".mkd")
 HTML = (".html", ".htm", ".xhtml")
@@ -98,6 +99,9 @@ class Site:
     def edition(self, path: str) -> tuple[str, str]:
         """A page's language and version."""
         return self.lang, self.version
+
+    def standing(self, path: str) -> Standing:
+        return Standing()
 
 
 def anchored(globs: Sequence[str]) -> tuple[str, ...]:

@@ -3,6 +3,9 @@
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
+from numpy.typing import NDArray
+
 from quoth.core.answer import Status
 from quoth.core.request import HistoryMessage
 from quoth.models.chat import Chat
@@ -24,6 +27,14 @@ class TurnReport:
         self.on_status(Status(step, text))
 
 
+@dataclass
+class Searched:
+    """Where `Lookup` has searched: the scope, narrowed to one edition. The later steps keep to the same pages."""
+
+    pages: NDArray[np.bool_] | None = None
+    """None for all."""
+
+
 @dataclass(frozen=True)
 class Turn:
     """A message that has passed the screen: within the limits, and with no credential in any text."""
@@ -42,5 +53,6 @@ class Turn:
     chat: Chat | None = None
     """The chat model, metered for this turn."""
     report: TurnReport = field(default_factory=TurnReport)
+    searched: Searched = field(default_factory=Searched, repr=False)
     searches: dict[Hashable, SearchResult] = field(default_factory=dict, repr=False)
     """What `Lookup` has found so far. Like the `report`, it is shared with every copy of the turn."""

@@ -43,9 +43,22 @@ interface Rules {
   gate: { right: Numbers; covered: Numbers };
   thresholds: { quote: number; decline: number; margin: number; coverage: number; thin: number; calibrated: boolean };
   followUp: number;
+  editions: SiteEditions | null;
   synonyms: Record<string, string>;
   pins: [string, number][];
   strings: Record<string, string>;
+}
+
+/** The fields of search/editions.py's `Editions`. */
+interface SiteEditions {
+  versions: { name: string; aliases: string[]; series: number; current: boolean }[];
+  versionOf: number[];
+  languages: string[];
+  languageOf: number[];
+  copies: number[][];
+  untranslated: number[];
+  versionName: string;
+  words: Record<string, string>;
 }
 
 /** From export/shards.py. */
@@ -66,6 +79,8 @@ interface Engine extends ReturnType<typeof import("./widget/engine/terms.js").cr
 }
 
 interface Admitted extends Ask {
+  /** The pages that `lookUp` has searched, unless it searched all. */
+  searched?: boolean[];
   selection: string;
   notices: string[];
 }

@@ -61,6 +61,7 @@ interface Ask {
   question: string;
   history: { role: "user" | "assistant"; content: string }[];
   scope: string[];
+  page?: string;
   selection?: string;
   state?: string;
   /** The address of the page that the reader is on. */

@@ -88,7 +88,9 @@ class AnswerCache:
         return any(masked(text, self._settings, turn.credential) != text for text in texts)
 
     def _key(self, turn: Turn) -> str:
-        return hashlib.sha256(json.dumps([self._setup, sorted(set(turn.scope)), turn.credential]).encode()).hexdigest()
+        pages = b"" if turn.searched.pages is None else turn.searched.pages.tobytes()
+        asked = json.dumps([self._setup, sorted(set(turn.scope)), turn.credential]).encode()
+        return hashlib.sha256(asked + pages).hexdigest()
 
     def _same(self, question: str, kept: Sequence[tuple[str, str]]) -> str | None:
         try:

@@ -70,11 +70,11 @@ class DocsDrafter:
         return [self._request()]
 
     def _search(self, call: ToolCall, tokens: int) -> str:
-        """Runs the model's search in the turn's scope, which no argument can widen."""
+        """Runs the model's search in the turn's scope and edition, which no argument can widen."""
         query = call.arguments.get("query")
         if call.name != "search" or not isinstance(query, str) or not query.strip():
             return self._prompts("search_misused")
-        pages = self._searcher.index.pages_in(self._turn.scope) if self._turn.scope else None
+        pages = self._turn.searched.pages
         found = self._searcher.search(query[:QUERY_CHARS].encode(errors="replace").decode(), "", pages)
         return "\n".join(new.framed for new in self._shown.add(found, tokens)) or self._prompts("search_empty")
 

@@ -107,7 +107,7 @@ class AnswerWriter:
         """The same decline in the model's words, if the owner wants that. The model sees no page's text."""
         if not (turn.chat and found.hits and self._settings.writing.word_declines):
             return declined
-        titles = "\n".join(templates.nearest_titles(found, self._searcher.index, turn.scope))
+        titles = "\n".join(templates.nearest_titles(found, self._searcher.index, turn))
         message = Message("user", f"{as_data('titles', titles)}\n{as_data('question', turn.question)}")
         try:
             reply = await turn.chat.reply(Request(self._prompts("decline"), [message]))

@@ -6,7 +6,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
+from quoth.core.section import Standing
 from quoth.sources.generator import Generator
+from quoth.sources.generators.mike import Deployed, deployed_versions
 from quoth.sources.html.search_index import unsearched
 from quoth.sources.outline import Document
 from quoth.sources.page_reader import PageReader
@@ -26,6 +28,7 @@ NOT_IN_SEARCH = "not in the site's own search index"
 class BuiltHtml(Generator):
     name = "html"
     trusts_canonical: bool = False
+    deployed: tuple[Deployed, ...] = ()
     has_search_page: bool = field(default=False, repr=False)
     unsearched: frozenset[str] = field(default=frozenset(), repr=False)
 
@@ -48,12 +51,16 @@ class BuiltHtml(Generator):
     def survey(self, paths: Sequence[str]) -> Self:
         # A page called "search" is as likely to be about searching, unless the generator's own index lies beside it.
         signs = ("searchindex.js", "genindex.html", "search/search_index.json", "opensearch.xml")
-        site = replace(self, has_search_page=any(sign in paths for sign in signs))
+        site = replace(
+            self, has_search_page=any(sign in paths for sign in signs), deployed=deployed_versions(self.root, paths)
+        )
         return replace(site, unsearched=unsearched(self.root, (path for path in paths if not site.leaves_out(path))))
 
     def leaves_out(self, path: str) -> str:
         if not path.lower().endswith(HTML):
             return "not HTML, in a built site" if path.lower().endswith((*MARKDOWN, ".rst", ".txt")) else NOT_A_PAGE
+        if any(path.startswith(each.copies) for each in self.deployed):
+            return "a copy of a version, under its alias"
         if path in self.unsearched:
             return NOT_IN_SEARCH
         return UTILITY_PAGE if _UTILITY_PATH.search(path) or (self.has_search_page and _SEARCH.fullmatch(path)) else ""
@@ -62,6 +69,15 @@ class BuiltHtml(Generator):
         if self.style == "source" or not path.endswith(".html"):
             return path
         return self.styled(path.removesuffix(".html")) if self.style or path.split("/")[-1] == "index.html" else path
+
+    def _deployed(self, path: str) -> Deployed | None:
+        return next((each for each in self.deployed if path.startswith(each.folder)), None)
+
+    def edition(self, path: str) -> tuple[str, str]:
+        return self.lang, found.version if (found := self._deployed(path)) else ""
+
+    def standing(self, path: str) -> Standing:
+        return found.standing if (found := self._deployed(path)) else Standing()
 
     def read(self, page: PageReader) -> Document:
         from quoth.sources.html.page import canonical, has_noindex, parse, read_html
@@ -75,4 +91,12 @@ class BuiltHtml(Generator):
                 page.site = replace(self, base=address.removesuffix(own) + "/")
                 page.url = page.site.url(page.path)
                 break
-        return read_html(tree, page.link)
+        tags = {tag.attributes.get("name"): tag.attributes.get("content") or "" for tag in tree.css("meta[name]")}
+        version, group = tags.get("docusaurus_version", ""), tags.get("docusaurus_tag", "")
+        # Docusaurus warns on the pages of all but its current version.
+        is_current = not tree.css_first(".theme-doc-version-banner")
+        standing = Standing(
+            group.removesuffix(f"-{version}"), is_current, ("next",) if version == "current" and not is_current else ()
+        )
+        document = read_html(tree, page.link)
+        return replace(document, version=version, standing=standing) if version else document

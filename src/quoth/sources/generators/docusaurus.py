@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
+from quoth.core.section import Standing
 from quoth.sources.files import Unreadable, read_text
 from quoth.sources.generator import Generator
 from quoth.sources.javascript_config import SPREAD, exported, read_config, script_file, setting
@@ -38,6 +39,7 @@ class Mount:
     """To include and to exclude."""
     numbered: bool = True
     is_docs: bool = True
+    standing: Standing = field(default_factory=Standing)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -147,6 +149,10 @@ class Docusaurus(Generator):
         mount, _ = self._mount(path)
         return (mount.lang, mount.version) if mount else ("", "")
 
+    def standing(self, path: str) -> Standing:
+        mount, _ = self._mount(path)
+        return mount.standing if mount else Standing()
+
     def read(self, page: PageReader) -> Document:
         return read_markdown(_DocusaurusMarkdown(page))
 
@@ -216,7 +222,8 @@ def _mounts(home: Path, options: dict[str, Any], lang: str, locales: Sequence[st
         route = f"{string(options.get('routeBasePath'), 'docs')}/{path}"
         inner = name if name == "current" else f"version-{name}"
         folder = string(options.get("path"), "docs") if name == "current" else f"{own}versioned_docs/{inner}"
-        mount = Mount(folder, route, lang, name if released else "", globs, numbered)
+        standing = Standing(f"docs-{plugin or 'default'}", name == latest, (path,) if path else ())
+        mount = Mount(folder, route, lang, name if released else "", globs, numbered, standing=standing)
         yield mount
         for locale in (locale for locale in locales if locale != lang):
             translated = f"i18n/{locale}/docusaurus-plugin-content-docs{suffix}/{inner}"

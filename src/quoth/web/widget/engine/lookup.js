@@ -1,6 +1,6 @@
 // answers/lookup.py and search/pins.py: the steps of a turn that need only the index.
-import { pagesIn } from "./scope.js";
-import { search } from "./search.js";
+import { chooseEdition, superseded } from "./editions.js";
+import { bestSections, search } from "./search.js";
 import { stem, words } from "./terms.js";
 import { judge } from "./verdict.js";
 
@@ -10,11 +10,23 @@ const LEANING = ["dependent", "vague"];
 /** @param {Engine} engine @param {Admitted} turn @returns {Promise<Judged>} */
 export async function lookUp(engine, turn) {
   const { store, rules, say } = engine;
-  const pages = await pagesIn(store, turn.scope);
-  if (pages && !pages.includes(true)) turn.notices.push(say("empty_scope", { scope: turn.scope.join(", ") }));
+  const judged = await judgeWithin(engine, turn);
+  if (turn.searched && !turn.searched.includes(true)) turn.notices.push(say("empty_scope", { scope: turn.scope.join(", ") }));
+  for (const { number } of rules.editions ? await bestSections(store, judged.found.hits) : []) {
+    const pair = rules.editions && superseded(rules.editions, store.pageOf[store.sectionStarts[number]]);
+    if (pair && !turn.notices.includes(say("other_version", pair))) turn.notices.push(say("other_version", pair));
+  }
+  return judged;
+}
+
+/** @param {Engine} engine @param {Admitted} turn @returns {Promise<Judged>} */
+async function judgeWithin(engine, turn) {
+  const { store, rules } = engine;
   const title = suggestedTitle(turn.question, rules.strings.suggestion);
   const [kind, context] = read(engine, turn);
-  const found = await (title ? search(engine, title, "", pages) : search(engine, turn.question, context, pages));
+  const chosen = await chooseEdition(engine, turn, title || turn.question, title || turn.selection ? "" : context);
+  const pages = (turn.searched = chosen.pages);
+  const found = await (title ? search(engine, title, "", pages) : search(engine, chosen.question, turn.selection || chosen.context, pages));
   const verdict = await judge(engine, found, kind, turn.history.length > 0);
   const number = title ? await titledSection(store, found.hits, title) : new Map(rules.pins).get(words(turn.question).map(stem).join(" "));
   if (number === undefined) return { found, verdict };

@@ -1,7 +1,6 @@
 // answers/templates.py: fixed words around the docs' own.
 import { sizeOf } from "./excerpt.js";
 import { escape, link, toHtml } from "./html.js";
-import { pagesIn } from "./scope.js";
 import { bestSections } from "./search.js";
 import { distinct } from "./text.js";
 
@@ -52,14 +51,14 @@ export async function pointed({ store, say }, found, reason) {
 }
 
 /** @param {Engine} engine @param {Found} found @param {Admitted} turn */
-export async function declined({ store, say }, found, { scope }) {
-  const suggestions = (await nearestTitles(store, found.hits, scope)).map((title) => say("suggestion", { title }));
+export async function declined({ store, say }, found, { scope, searched }) {
+  const suggestions = (await nearestTitles(store, found.hits, searched)).map((title) => say("suggestion", { title }));
   if (!found.hits.length && !found.query.english) return makeAnswer("declined", say("no_words_match"), "other_language", { suggestions });
   return makeAnswer("declined", say(scope.length ? "declined_in_scope" : "declined"), "not_covered", { suggestions });
 }
 
-/** Pages' titles before headings, and the first pages in scope when too little is near. @param {Store} store @param {Hit[]} hits @param {string[]} scope */
-async function nearestTitles(store, hits, scope) {
+/** Pages' titles before headings, and the first pages in scope when too little is near. @param {Store} store @param {Hit[]} hits @param {boolean[]} [inside] */
+async function nearestTitles(store, hits, inside) {
   const poor = (/** @type {Section} */ section) => Number(section.changelog || section.substance < WORTH_SUGGESTING);
   const titles = (/** @type {Section[]} */ among) => distinct(among.map((section) => section.title));
   /** @type {Section[]} */
@@ -68,7 +67,6 @@ async function nearestTitles(store, hits, scope) {
   // A few at a time, since each may be a fetch.
   for (let at = 0; at < hits.length && !enough(); at += SUGGESTIONS) sections.push(...(await store.sections(hits.slice(at, at + SUGGESTIONS))));
   if (titles(sections).length < SUGGESTIONS) {
-    const inside = await pagesIn(store, scope);
     const pages = [...store.pageLengths.keys()].filter((page) => !inside || inside[page]).slice(0, 2 * SUGGESTIONS);
     const firsts = pages.flatMap((page) => store.sectionStarts.slice(store.pageStarts[page], store.pageStarts[page + 1]).slice(0, SUGGESTIONS));
     sections.push(...(await store.sections(firsts.map((passage) => ({ passage })))));
