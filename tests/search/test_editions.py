@@ -98,7 +98,7 @@ def test_the_browser_chooses_the_same(site, tmp_path):
     for ask, answer in zip(asks, Exported(site, Settings(), tmp_path).ask(asks), strict=True):
         own = assistant.ask(**ask)
         assert [hit["page"] for hit in answer["retrieved"]] == [hit.page for hit in own.retrieved], ask
-        assert (answer["notices"], answer["confidence"]) == (own.notices, pytest.approx(own.confidence, abs=2e-4))
+        assert (answer["notices"], answer["confidence"]) == (own.notices, pytest.approx(own.confidence, abs=2e-4)), ask
 
 
 @pytest.mark.parametrize(

@@ -42,7 +42,7 @@ def read_all(settings: "Settings", previous: Mapping[str, Page], progress: ReadP
 def _reworded(page: Page, label: str) -> Page:
     """The page with the owner's words in its marks. It loses its stamp, which knows nothing of the wording."""
     sections = tuple(replace(section, text=reworded(section.text, label)) for section in page.sections)
-    return page if sections == page.sections else Page(page.name, sections)
+    return page if sections == page.sections else replace(page, sections=sections, stamp="")
 
 
 def _opened(sources: "Sequence[SourceSettings]") -> list[tuple[str, Source]]:
