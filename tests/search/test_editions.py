@@ -1,14 +1,17 @@
 """Which version and language a question is answered from."""
 
 import json
+from types import SimpleNamespace
 
 import pytest
 from export.engine import Exported
 
 import quoth
 from quoth.config import Settings
+from quoth.core.section import Standing
 from quoth.search.editions import Editions
 from quoth.search.index import Index
+from quoth.search.versions import find_versions
 
 PORT = "# Ports\n\n## Change the port\n\nAcme listens on port {}. Set `port` in acme.toml to change the port.\n"
 BACKUP = "# Backups\n\nAcme writes a backup of every table each night, and keeps it for a week.\n"
@@ -41,6 +44,7 @@ ASKS = [
     ({"question": "How do I change the port in v2?", "page": "/en/v1/fax.md"}, "en/v2/ports.md"),
     ({"question": "How do I change the port?", "scope": ["version:v1"], "page": "/en/v2/ports.md"}, "en/v1/ports.md"),
     ({"question": "How do I change the port?", "scope": ["en/next"]}, "en/next/ports.md"),
+    ({"question": "Does the port change if I upgrade from v1 to v2?", "page": "/en/v1/fax.md"}, "en/v2/ports.md"),
     ({"question": "Wie kann ich den Anschluss ändern?"}, "de/v2/ports.md"),
     ({"question": "acme.toml", "page": "/de/v1/ports.md"}, "de/v1/ports.md"),
     ({"question": "backup of a table", "page": "/de/v2/ports.md"}, "en/v2/backups.md"),
@@ -129,6 +133,15 @@ def test_each_docusaurus_plugin_has_its_current_version(tmp_path):
         index = built(tmp_path, files)
         assert searched(index) == ["cli_versioned_docs/version-2.0/a.md", "versioned_docs/version-1.0/a.md"]
     assert searched(index, page="https://a.example/docs/next/a") == ["cli_versioned_docs/version-2.0/a.md", "docs/a.md"]
+
+
+def test_an_index_of_format_1_tells_docusaurus_s_versions_by_their_addresses():
+    places = {"docs": ("docs/next", "current"), "cli": ("cli/next", "current")}
+    for plugin, version, route in (("", "1.0", "docs"), ("", "2.0", "docs/2.0"), ("cli_", "0.1", "cli")):
+        places[f"{plugin}versioned_docs/version-{version}"] = route, version
+    pages = [(f"{folder}/a.md", f"/{route}/a", "en", version) for folder, (route, version) in places.items()]
+    versions, _ = find_versions(SimpleNamespace(pages=pages, standings=[Standing()] * len(pages)))
+    assert {version.name for version in versions if version.current} == {"1.0", "0.1"}
 
 
 def html(head=""):

@@ -27,7 +27,7 @@ class Mention:
 
 
 def find_mention(question: str, versions: Sequence[Version], is_product: Callable[[str], bool]) -> Mention | None:
-    """The one version that a question names. A question that compares two, or moves between them, names none."""
+    """The one version that a question names. A comparison names none, and an upgrade the one it leads to."""
     mentions = []
     for match in _MENTION.finditer(question):
         meant = [at for at, version in enumerate(versions) if _means(match, version)]
@@ -39,11 +39,12 @@ def find_mention(question: str, versions: Sequence[Version], is_product: Callabl
         last = lead[-1].lower() if lead else ""
         following = re.match(r" *([A-Za-z]*)", after)
         word = following[1].lower() if following else ""
-        if last in _ACROSS:
+        is_goal = last == "to" and bool(HISTORY.search(question))
+        if last in _ACROSS and not is_goal:
             continue
         is_placed = not lead or last in _WITHIN or last.endswith("(") or (has_product and before[-1][0].isupper())
         is_counting = bool(lead and word) and word not in STOPWORDS and not has_product
-        if _is_marked(match) or word in _NOUNS or (is_placed and not is_counting):
+        if is_goal or _is_marked(match) or word in _NOUNS or (is_placed and not is_counting):
             kept = lead[:-1] if last in _WITHIN else before
             rest = " ".join(kept) + (after.lstrip(" ")[len(word) :] if word in _NOUNS else after)
             mentions.append(Mention(meant, rest.strip(" ,:")))

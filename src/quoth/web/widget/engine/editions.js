@@ -81,6 +81,7 @@ async function locate(store, site, address) {
 /** The one version that a question names, and the question without it. @param {Engine} engine @param {SiteEditions} site @param {string} question */
 async function findMention({ store, terms, stopwords }, site, question) {
   const [within, across, nouns] = [site.words.within, site.words.across, site.words.nouns].map(chunks);
+  const isHistory = new RegExp(site.words.history, "i").test(question);
   const mentions = [];
   for (const match of question.matchAll(MENTION)) {
     const { marked, number, channel } = match.groups ?? {};
@@ -98,14 +99,15 @@ async function findMention({ store, terms, stopwords }, site, question) {
     const hasProduct = Boolean(term) && 2 * (await holders(store, term)).length > site.versionOf.length;
     const lead = hasProduct || previous === "the" ? before.slice(0, -1) : before;
     const [last, word] = [lead.at(-1) ?? "", /^ *([A-Za-z]*)/.exec(after)?.[1] ?? ""].map((text) => text.toLowerCase());
-    if (across.includes(last)) continue;
+    const isGoal = last === "to" && isHistory;
+    if (across.includes(last) && !isGoal) continue;
     const isPlaced = !lead.length || within.includes(last) || last.endsWith("(") || (hasProduct && /^\p{Lu}/u.test(previous));
     const isCounting = lead.length && word && !stopwords.has(word) && !hasProduct;
-    if (!(isMarked || nouns.includes(word) || (isPlaced && !isCounting))) continue;
+    if (!(isGoal || isMarked || nouns.includes(word) || (isPlaced && !isCounting))) continue;
     const rest = (within.includes(last) ? lead.slice(0, -1) : before).join(" ") + (nouns.includes(word) ? after.replace(/^ +/, "").slice(word.length) : after);
     mentions.push({ versions, rest: rest.replace(/^[ ,:]+|[ ,:]+$/g, "") });
   }
   const [first] = mentions;
   if (!first || mentions.some(({ versions }) => `${versions}` !== `${first.versions}`)) return undefined;
-  return new RegExp(site.words.history, "i").test(question) || !/[^ ?.!]/.test(first.rest) ? { ...first, rest: question } : first;
+  return isHistory || !/[^ ?.!]/.test(first.rest) ? { ...first, rest: question } : first;
 }
