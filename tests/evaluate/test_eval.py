@@ -10,8 +10,11 @@ from support.mock_http import MockServer, json_response, openai_reply
 from support.needs import program, shared
 
 from quoth.config import load_settings
+from quoth.core.answer import Outcome
 from quoth.evaluate.cases import Case, read_cases
 from quoth.evaluate.failures import failed_cases
+from quoth.evaluate.headline import headline
+from quoth.evaluate.metrics import answer_on_screen
 from quoth.evaluate.runner import CaseRunner, is_verbatim
 
 LOOSE = "[gate]\nquote = 0\ndecline = 0\nmargin = 0\n"
@@ -26,6 +29,7 @@ ODD = [
     ROTATE | {"pages": [], "scope": ["account"]},
     ROTATE | {"question": "How do I rotate my API key?", "expect": "escalate", "pages": [], "kind": "odd"},
     ROTATE | {"question": "How do I rotate the API key?", "expect": "decline", "pages": [], "kind": "false-premise"},
+    ROTATE | {"question": "API key rotieren", "evidence": ["old key keeps working"], "kind": "cross-language"},
     ROTATE | {"question": "Thanks!"},
     ROTATE | {"question": "xylophone"},
     ROTATE | {"question": "Как сменить API key?"},
@@ -51,6 +55,9 @@ def test_every_figure_agrees_with_the_outside_scorer(project, write, cases, gate
     def agree(ours, chosen, split=None):
         theirs = scorer.score_docs(".quoth/index", write(chosen, "theirs.jsonl"), split)
         del theirs["median_ms"]
+        if not split:
+            theirs |= scorer.score_shown(".quoth/index", "theirs.jsonl")
+            del theirs["cases"]
         assert {name: ours[name] for name in theirs} == theirs
 
     ours = figures(write(cases))
@@ -59,6 +66,45 @@ def test_every_figure_agrees_with_the_outside_scorer(project, write, cases, gate
     assert set(ours["kinds"]) == {case["kind"] for case in cases}
     for kind, found in ours["kinds"].items():
         agree(found, [case for case in cases if case["kind"] == kind])
+
+
+def test_it_leads_with_the_answers_on_screen_and_lists_the_others(project, write):
+    project(STRICT)
+    seen, unseen = ROTATE | {"evidence": "old key keeps working"}, ROTATE | {"evidence": "absent", "id": "unseen"}
+    write([seen, unseen, ROTATE])
+    lead, basis, *_ = quoth("eval", "--report", "r.html").out.splitlines()
+    assert lead == "Answer on screen: 50.0%" and "1 of 2" in basis and "1 more" in basis
+    report = Path("r.html").read_text(encoding="utf-8")
+    assert report.index(lead) < report.index("<table>") and "Answer not on screen (1)" in report
+    misses = [(miss["id"], miss["fault"]) for miss in figures()["misses"] if miss["on_screen"] is False]
+    assert misses == [("unseen", "Answer not on screen")]
+    compared = quoth("bench", "--against-index", ".quoth/index").out
+    assert compared.split("\n\n")[1].splitlines()[1].startswith("Answer on screen")
+
+
+@pytest.mark.parametrize(
+    ("case", "lead", "basis"),
+    [
+        (ROTATE, "Right page shown: 100.0%", "answers on screen can't be measured"),
+        (ROTATE | {"pages": []}, "Answer on screen: can't be measured", '"evidence"'),
+        (ROTATE | {"expect": "decline"}, "Answer on screen: can't be measured", "No case has"),
+    ],
+)
+def test_without_evidence_it_says_what_is_counted_instead(project, write, case, lead, basis):
+    first, second, *_ = quoth("eval", write([case])).out.splitlines()
+    assert first == lead and basis in second
+    assert figures()["answer_on_screen"] is None
+
+
+def test_a_screenful_counts_only_what_a_reader_sees(project):
+    result = CaseRunner(load_settings()).run_case(Case(**ROTATE, evidence=["a_b holds it"]))
+
+    def with_text(text, outcome=result.outcome):
+        return replace(result, answer=replace(result.answer, text=text), outcome=outcome)
+
+    assert answer_on_screen(with_text(f"[Keys]({'x' * 4000})\n\n> a\\_b holds\n> it"))
+    assert answer_on_screen(with_text(f"{'word ' * 600}a_b holds it")) is False
+    assert "The chat model wrote 1 of the misses" in headline([with_text("It is in a_b.", Outcome.WRITTEN)]).basis
 
 
 def test_the_minimums_make_it_a_gate(project, write):

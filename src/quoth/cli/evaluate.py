@@ -17,7 +17,8 @@ from quoth.evaluate.calibrate import calibrate
 from quoth.evaluate.cases import EXAMPLE, Case, default_file, read_cases
 from quoth.evaluate.comparison import compare, comparison_rows
 from quoth.evaluate.failures import failed_cases
-from quoth.evaluate.metrics import METRICS, PRECISION, RATE, Metric, by_kind, summary
+from quoth.evaluate.headline import headline
+from quoth.evaluate.metrics import METRICS, PRECISION, RATE, Metric, answer_on_screen, by_kind, summary
 from quoth.evaluate.report import render
 from quoth.evaluate.runner import CaseResult, CaseRunner
 from quoth.evaluate.tables import some
@@ -96,7 +97,7 @@ def run_eval(
     as_json: JsonOption = False,
     config: ConfigOption = None,
 ) -> None:
-    """Measure quotes, declines and retrieval on your cases."""
+    """Measure answers on screen, quotes, declines and retrieval on your cases."""
     _within("--min-precision", min_precision, 0, 1)
     _within("--min-rate", min_rate, 0, 1)
     if report and (report.suffix.lower() not in (".html", ".htm") or report.is_dir()):
@@ -110,8 +111,10 @@ def run_eval(
     notice(*notes)
     with progress_bars() as progress:
         results = runner.run(labelled, progress)
+    lead = headline(results)
     _show(
         as_json and _evaluation(runner, results),
+        f"{lead.figure}\n{lead.basis}",
         tables.as_text(tables.metric_rows(results)),
         tables.as_text(tables.kind_rows(results)),
         tables.totals(results, runner.thresholds),
@@ -131,7 +134,13 @@ def _evaluation(runner: CaseRunner, results: Sequence[CaseResult]) -> dict[str, 
         "intervals": {name: metric.share(results).to_dict() for name, metric in METRICS.items() if metric.binary},
         "kinds": {kind: summary(group) for kind, group in by_kind(results).items()},
         "misses": [
-            {"id": each.result.case.name, "fault": each.fault, "why": each.why} for each in failed_cases(results)
+            {
+                "id": each.result.case.name,
+                "fault": each.fault,
+                "why": each.why,
+                "on_screen": answer_on_screen(each.result),
+            }
+            for each in failed_cases(results)
         ],
     }
 

@@ -13,6 +13,7 @@ FAULTS: Sequence[tuple[str, metrics.Measure, bool]] = (
     ("Wrong quote", metrics.quote_is_right, False),
     ("Wrongly declined", metrics.wrongly_declined, True),
     ("Quote without the evidence", metrics.holds_evidence, False),
+    ("Answer not on screen", metrics.answer_on_screen, False),
     ("Not declined", metrics.rightly_declined, False),
     ("Not quoted", metrics.quoted_rightly, False),
 )
@@ -35,7 +36,7 @@ def failed_cases(results: Sequence[CaseResult]) -> list[FailedCase]:
 def explain(result: CaseResult) -> str:
     if result.verdict is None:
         return f"It never reached the gate: it was {result.outcome} ({result.answer.reason})."
-    return " ".join(filter(None, (_labels(result), _retrieval(result), _gate(result))))
+    return " ".join(filter(None, (_labels(result), _screen(result), _retrieval(result), _gate(result))))
 
 
 def _labels(result: CaseResult) -> str:
@@ -52,6 +53,16 @@ def _labels(result: CaseResult) -> str:
         "decline": "but the case says that the docs don't answer it",
     }
     return f"It quoted {result.page}, {labelled.get(result.case.expect, 'but the case says that no quote will do')}."
+
+
+def _screen(result: CaseResult) -> str:
+    if metrics.answer_on_screen(result) is not False or metrics.holds_evidence(result) is False:
+        return ""
+    if result.outcome is Outcome.WRITTEN:
+        return "The model's answer doesn't hold the evidence word for word. Read it to judge it."
+    if any(metrics.has_evidence(result, source.quote) for source in result.answer.sources):
+        return f"A source holds the evidence, but the reply's first {metrics.SCREEN_CHARS:,} characters don't."
+    return "The answer wasn't on screen."
 
 
 def _retrieval(result: CaseResult) -> str:

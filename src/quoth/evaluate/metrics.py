@@ -1,5 +1,6 @@
 """The metrics. Each is the mean of a function of one case's result, which gives None if the case doesn't count."""
 
+import re
 import statistics
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -8,6 +9,7 @@ from typing import Any
 
 from quoth.core.answer import Outcome, Retrieved
 from quoth.core.section import Section
+from quoth.evaluate.cases import Case
 from quoth.evaluate.runner import CaseResult, normalized
 from quoth.evaluate.statistics import Share
 
@@ -15,6 +17,46 @@ Measure = Callable[[CaseResult], float | None]
 REFUSALS = (Outcome.DECLINED, Outcome.BLOCKED, Outcome.GREETED)
 NEAR_KINDS = ("near-topic", "false-premise")
 NO_KIND = "(none)"
+OTHER_LANGUAGE = "cross-language"
+"""The kind of case whose reader can't be expected to read the docs' own words."""
+SCREEN_CHARS = 3000
+
+_QUOTE_SIGNS = re.compile(r"^(?:\s*>)+", re.MULTILINE)
+_LINK_TARGET = re.compile(r"(?<=\])\([^)\s]*\)")
+
+
+def has_evidence(result: CaseResult, text: str) -> bool:
+    held = normalized(text)
+    return any(span and span in held for span in map(normalized, result.case.evidence))
+
+
+def _can_be_seen(case: Case) -> bool:
+    return case.expect == "answer" and bool(case.evidence) and case.kind != OTHER_LANGUAGE
+
+
+def answer_on_screen(result: CaseResult) -> bool | None:
+    """Whether the evidence is in the reply's first screenful. Link targets take no room, as a reader sees none."""
+    if not _can_be_seen(result.case):
+        return None
+    visible = normalized(_LINK_TARGET.sub("", _QUOTE_SIGNS.sub("", result.answer.text)))
+    return has_evidence(result, visible[:SCREEN_CHARS])
+
+
+def first_source_answers(result: CaseResult) -> bool | None:
+    if not _can_be_seen(result.case):
+        return None
+    return any(has_evidence(result, source.quote) for source in result.answer.sources[:1])
+
+
+def asked_back(result: CaseResult) -> bool | None:
+    return result.outcome is Outcome.ASKED if result.case.expect == "answer" else None
+
+
+def right_page_shown(result: CaseResult) -> bool | None:
+    """Whether the reply has a passage from a listed page. A bare link is not one."""
+    if result.case.expect != "answer" or not result.case.pages:
+        return None
+    return any(source.quote and source.page in result.case.pages for source in result.answer.sources)
 
 
 def quoted_rightly(result: CaseResult) -> bool | None:
@@ -33,8 +75,7 @@ def quote_is_right(result: CaseResult) -> bool | None:
 def holds_evidence(result: CaseResult) -> bool | None:
     if not (quoted_rightly(result) and result.case.evidence):
         return None
-    quotes = normalized(" ".join(source.quote for source in result.answer.sources))
-    return any(normalized(span) in quotes for span in result.case.evidence)
+    return has_evidence(result, " ".join(source.quote for source in result.answer.sources))
 
 
 def rightly_declined(result: CaseResult) -> bool | None:
@@ -110,6 +151,10 @@ class Metric:
 
 
 METRICS = {
+    "answer_on_screen": Metric("Answer on screen", answer_on_screen),
+    "first_source_answers": Metric("First source holds the answer", first_source_answers),
+    "asked_back": Metric("Asked back", asked_back, more_is_better=False),
+    "right_page_shown": Metric("Right page shown", right_page_shown),
     "quote_rate": Metric("Quote rate", quoted_rightly),
     "quote_precision": Metric("Quote precision", quote_is_right),
     "right_quotes_with_evidence": Metric("Right quotes with evidence", holds_evidence),
@@ -122,6 +167,7 @@ METRICS = {
     "section_recall@8": Metric("Section recall@8", partial(section_recall, 8), binary=False),
     "section_mrr": Metric("Section MRR", section_reciprocal_rank, binary=False),
 }
+ON_SCREEN, PAGE_SHOWN = METRICS["answer_on_screen"], METRICS["right_page_shown"]
 RATE, PRECISION = METRICS["quote_rate"], METRICS["quote_precision"]
 GATE_METRICS = ("quote_rate", "quote_precision", "uncovered_declined", "wrongly_declined")
 
@@ -131,6 +177,7 @@ def summary(results: Sequence[CaseResult]) -> dict[str, Any]:
     return {
         "cases": len(results),
         "answerable": RATE.share(results).total,
+        "with_evidence": ON_SCREEN.share(results).total,
         "uncovered": sum(result.case.expect == "decline" for result in results),
         "quotes": quotes.total,
         "right_quotes": quotes.hits,

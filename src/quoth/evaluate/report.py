@@ -7,8 +7,10 @@ from html import escape
 from itertools import groupby
 from string import Template
 
+from quoth.core.answer import Outcome
 from quoth.core.resources import DATA
 from quoth.evaluate.failures import FailedCase, failed_cases
+from quoth.evaluate.headline import headline
 from quoth.evaluate.metrics import PRECISION, RATE
 from quoth.evaluate.runner import CaseResult, CaseRunner
 from quoth.evaluate.tables import Rows, kind_rows, metric_rows, totals
@@ -42,8 +44,11 @@ def curve(runner: CaseRunner, results: Sequence[CaseResult]) -> list[Point]:
 
 
 def render(runner: CaseRunner, results: Sequence[CaseResult], source: str, notes: Sequence[str]) -> str:
+    lead = headline(results)
     return Template((DATA / "evaluate/report.html").read_text(encoding="utf-8")).substitute(
         about=escape(f"{len(results):,} cases from {source}, on {runner.settings.index} ({runner.profile})."),
+        headline=escape(lead.figure),
+        basis=escape(lead.basis),
         notes="".join(f'<p class="note">{escape(note)}</p>' for note in notes),
         figures=_table(metric_rows(results)),
         totals=escape(totals(results, runner.thresholds)),
@@ -114,6 +119,7 @@ def _failure(failed: FailedCase) -> str:
         "Scope": case.scope,
         "Expected": [case.expect, *(case.sections or case.pages)],
         "Evidence": case.evidence,
+        "Written": [answer.text] if answer.outcome is Outcome.WRITTEN else [],
         "Quoted": [source.quote for source in answer.sources if source.quote],
         "Retrieved": [f"{hit.page} › {hit.heading or hit.title} ({hit.score:g})" for hit in answer.retrieved],
         "Signals": [f"{name} {value:.3g}" for name, value in signals.items()],

@@ -35,9 +35,9 @@ def metric_rows(results: Sequence[CaseResult]) -> Rows:
 
 
 def kind_rows(results: Sequence[CaseResult]) -> Rows:
-    rows = [["Kind", "Cases", "Quote rate", "Precision", "Declined", "Wrongly declined", "Hit@5"]]
+    rows = [["Kind", "Cases", "On screen", "Quote rate", "Precision", "Declined", "Wrongly declined", "Hit@5"]]
     for kind, group in by_kind(results).items():
-        shares = (METRICS[name].share(group) for name in (*GATE_METRICS, "page_hit@5"))
+        shares = (METRICS[name].share(group) for name in ("answer_on_screen", *GATE_METRICS, "page_hit@5"))
         rows.append([kind, str(len(group)), *(f"{s.hits}/{s.total}" if s.total else "-" for s in shares)])
     return rows
 
