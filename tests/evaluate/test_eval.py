@@ -147,12 +147,12 @@ def test_static_calls_no_api_since_the_browser_would_not(project, write):
         assert figures() and server.requests
 
 
-def test_a_question_back_is_replayed_and_explained(project):
+def test_two_pages_that_match_alike_are_replayed_and_explained(project):
     project("[gate]\nquote = 0\ndecline = 0\nmargin = 1\ncoverage = 0")
     runner = CaseRunner(load_settings())
     result = runner.run_case(Case(**ROTATE | {"question": "How do I restore a stock count?"}))
-    assert result.outcome == runner.replay(result, runner.thresholds).outcome == "asked"
-    assert result.answer.choices[1] in failed_cases([result])[0].why
+    assert result.outcome == runner.replay(result, runner.thresholds).outcome == "pointed"
+    assert "Another page matched" in failed_cases([result])[0].why
 
 
 @pytest.mark.parametrize(("quote", "decline"), [(0, 0), (0.6, 0.4), (0.95, 0.9)])

@@ -94,7 +94,7 @@ class CaseRunner:
             return replace(result, outcome=Outcome.DECLINED)
         if verdict.action is Action.QUOTE and result.page:
             return replace(result, outcome=Outcome.QUOTED)
-        return replace(result, outcome=Outcome.ASKED if verdict.reason is Reason.AMBIGUOUS else Outcome.POINTED)
+        return replace(result, outcome=Outcome.POINTED)
 
 
 def with_progress(cases: Sequence[Case], progress: Progress, stage: str) -> Iterator[Case]:
