@@ -59,7 +59,9 @@ class Case(AskRequest):
     @property
     def key(self) -> str:
         """A hash that is the same for cases that ask the same question in the same context."""
-        setting = [[message.content for message in self.history], sorted(self.scope), self.selection]
+        setting: list[object] = [[message.content for message in self.history], sorted(self.scope), self.selection]
+        if self.page or self.escalate:  # Only then, since the hash also orders the cases into folds.
+            setting.append([self.page, self.escalate])
         return hashlib.sha256(json.dumps([pin_key(self.question) or self.question, setting]).encode()).hexdigest()
 
 
