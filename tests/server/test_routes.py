@@ -88,7 +88,8 @@ def test_health_metrics_and_the_description(start):
     assert 'quoth_errors_total{error="invalid_request"} 1.0' in metrics
     described = http.get(f"{server.url}/openapi.json")
     schemas = described.json()["components"]["schemas"]
-    assert set(described.json()["paths"]) == {"/v1/ask", "/v1/feedback", "/v1/config", "/healthz", "/metrics"}
+    paths = {"/v1/ask", "/v1/feedback", "/v1/page", "/v1/config", "/healthz", "/metrics"}
+    assert set(described.json()["paths"]) == paths
     assert set(re.findall(r"#/components/schemas/(\w+)", described.text)) <= set(schemas)
     assert set(schemas["LoggedAnswer"]["properties"]) == set(ask(server.url).json())
 

@@ -43,12 +43,12 @@ def test_the_keyboard_reaches_everything_and_escape_gives_the_focus_back(stage, 
     expect(reader.field).to_be_focused()
     reader.ask()
     reached = []
-    for _ in range(12):
+    for _ in range(13):
         keys.press("Shift+Tab")
         reached.insert(0, page.evaluate(FOCUSED))
     assert reached[1:] == [
         *("New conversation", "How this works", "Close", "Conversation", "Backups › Restore"),
-        *("Copy code", "Code", "Table", "Copy answer", "Helpful", "Not helpful"),
+        *("Copy code", "Code", "Table", "Not what I needed", "Copy answer", "Helpful", "Not helpful"),
     ]
     reader.field.press("Escape")
     expect(reader.panel).to_be_hidden()

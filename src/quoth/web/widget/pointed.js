@@ -18,13 +18,14 @@ export function framePassages(body, sources, context) {
 
 /** @param {Source[]} sources @param {Context} context */
 function renderPassages(sources, context) {
-  const passages = sources.map((source) => {
+  const passages = sources.map((source, at) => {
     const name = nameOf(source);
+    const samePage = sources[at - 1]?.page === source.page;
     const words = h("div", { tabindex: -1 }, prose(source.html, context));
     return h(
       "div",
       { class: "passage", role: "group", "aria-label": name },
-      h("p", { dir: "auto" }, link(source, context, name)),
+      h("p", { dir: "auto" }, link(source, context, (samePage && source.heading) || name)),
       words,
       source.context_html && expander(source.html, source.context_html, words, context),
     );
