@@ -1,109 +1,142 @@
-"""Which of a page's own words to quote."""
+"""Which of the docs' own words to show: in a quote, and as the closest passages."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from quoth.answers.cutting import COMFORTABLE, Span, choose_spans, is_lead_in, size_of, units_of
 from quoth.core.section import Section
-from quoth.language.terms import terms
-from quoth.markup.blocks import Block, plain
-from quoth.search.features import coverage
+from quoth.markup.blocks import plain
 from quoth.search.index import Index
-from quoth.search.passages import units
-from quoth.search.searcher import SearchResult
+from quoth.search.searcher import Hit, SearchResult
 
 BUDGET = 2600
-COMFORTABLE = 1500
-"""A span grows to about this size. A section within it is quoted whole."""
+QUOTED_SECTIONS = 2
 SECOND_SHARE = 0.15
 """The share of the best passage's chance that another passage of the page needs, to be quoted too."""
-CLOSE_ROW = 0.75
+
+SCREEN = 3000
+"""About what a reader reads of the closest passages."""
+BEST_CHARS = 1200
+NEXT_CHARS = 900
+SHORT_CHARS = 350
+NEXT_SHARE = 0.2
+"""With this share of the best passage's chance, a passage gets `NEXT_CHARS`, and with less `SHORT_CHARS`."""
+SLACK = 400
+"""How much longer a passage may be in order to be whole."""
+LABEL_CHARS = 40
+MOST_PASSAGES = 5
+CANDIDATES = 10
+
+_TABLE_RULE = re.compile(r"\n[ |:-]+\Z")
+
+
+def standalone(span: str) -> str:
+    """A span from inside a list, moved to the margin so that it isn't read as code."""
+    indent = len(span) - len(span.lstrip(" "))
+    return re.sub(rf"(?m)^ {{1,{indent}}}", "", span) if indent else span
 
 
 @dataclass(frozen=True)
 class Excerpt:
-    """One span of a section, or a table's header and then a span of its rows."""
+    """One span of a section. Before it may come its table's header, or its list's opening."""
 
     section: Section
-    spans: tuple[tuple[int, int], ...]
+    spans: tuple[Span, ...]
+    inside_code: bool = False
+    """Whether it is some lines of a code block that is too long to show."""
 
     @property
     def quotes(self) -> list[str]:
         return [self.section.text[start:end] for start, end in self.spans]
 
     @property
+    def quote(self) -> str:
+        return self.quotes[-1]
+
+    @property
     def size(self) -> int:
-        return sum(end - start for start, end in self.spans)
+        return size_of(self.spans)
+
+    @property
+    def breaks_off(self) -> bool:
+        """Whether it stops inside code, or before something that it announces."""
+        return self.inside_code or is_lead_in(self.quote.rpartition("\n")[2])
+
+    @property
+    def markdown(self) -> str:
+        if self.inside_code:
+            fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", self.quote))])
+            return f"{fence}\n{self.quote}\n{fence}"
+        if _TABLE_RULE.search(self.quotes[0]):
+            return standalone("\n".join(self.quotes))
+        return "\n\n…\n\n".join(map(standalone, self.quotes))
 
 
 def choose_excerpts(found: SearchResult, index: Index) -> list[Excerpt]:
-    """The best passage and at most one more from its page. Empty if the best is code that is too long to quote."""
+    """The best passage, and its page's other likely ones. Empty if the best is code that is too long to quote."""
     top = found.hits[0]
     chosen: list[Excerpt] = []
-    for hit in found.hits:
-        if len(chosen) == 2 or (hit is not top and (not chosen or hit.share < SECOND_SHARE * top.share)):
+    for hit in found.hits[:CANDIDATES]:
+        if hit is not top and (not chosen or hit.share < SECOND_SHARE * top.share):
             break
-        if hit.section.page != top.section.page:
-            continue
-        start, end = index.spans[hit.passage, 1:3].tolist()
-        taken = [span for earlier in chosen if earlier.section == hit.section for span in earlier.spans]
-        room = BUDGET - sum(earlier.size for earlier in chosen)
-        if spans := choose_spans(hit.section.text, start, end, found.worth, room, taken):
-            chosen.append(Excerpt(hit.section, spans))
+        sections = {hit.section, *(earlier.section for earlier in chosen)}
+        if hit.section.page == top.section.page and len(sections) <= QUOTED_SECTIONS:
+            room = BUDGET - sum(earlier.size + 2 for earlier in chosen)
+            chosen = _joined(chosen, _cut(hit, found, index, chosen, COMFORTABLE, room))
     return sorted(chosen, key=lambda excerpt: (excerpt.section != top.section, excerpt.spans[-1]))
 
 
-def choose_spans(
-    text: str, start: int, end: int, worth: Mapping[str, float], room: int, taken: Sequence[tuple[int, int]] = ()
-) -> tuple[tuple[int, int], ...]:
-    """Whole units around `start` to `end`, of `room` characters at most, and clear of what is `taken`."""
-    if not taken and len(text) <= min(room, COMFORTABLE):
-        return ((0, len(text)),)
-    every = list(units(text))
-    low = max((after for _, after in taken if after < end), default=0)
-    high = min((before for before, _ in taken if before >= low), default=len(text))
-    free = [unit for unit in every if low <= unit.start and unit.end <= high]
-    inside = [at for at, unit in enumerate(free) if unit.start < end and start < unit.end]
-    if not inside:
-        return ()
-    matches = {at: coverage(worth, terms(plain(text[free[at].start : free[at].end]))) for at in inside}
-    best = max(inside, key=matches.__getitem__)
-    if free[best].kind == "row" and matches[best] > 0:
-        close = [at for at in inside if free[at].kind == "row" and matches[at] >= CLOSE_ROW * matches[best]]
-        return _under_header(every, free[close[0]], free[close[-1]], room)
-    return _grown(text, every, free, inside, best, room)
-
-
-def _grown(
-    text: str, every: Sequence[Block], free: Sequence[Block], inside: Sequence[int], best: int, room: int
-) -> tuple[tuple[int, int], ...]:
-    first, last = inside[0], inside[-1]
-
-    def size(first: int, last: int) -> int:
-        return free[last].end - free[first].start
-
-    while first < last and size(first, last) > room:
-        first, last = (first, last - 1) if last > best else (first + 1, last)
-    # What leads up to the passage helps to read it, but what follows more often holds the rest of the answer.
-    if first and size(first - 1, last) <= min(room, COMFORTABLE):
-        first -= 1
-    while last + 1 < len(free):
-        leads_on = free[last].kind == "header" or text[free[last].end - 1] == ":"
-        if size(first, last + 1) > (room if leads_on else min(room, COMFORTABLE)):
+def choose_closest(found: SearchResult, index: Index, seen: Sequence[Excerpt] = ()) -> list[Excerpt]:
+    """A screenful of the likeliest passages, the best first and in full, with nothing that the reader has `seen`."""
+    chosen: list[Excerpt] = []
+    best_share = 0.0
+    for hit in found.hits[:CANDIDATES]:
+        left = SCREEN - sum(earlier.size + LABEL_CHARS for earlier in chosen)
+        if len(chosen) == MOST_PASSAGES or left < SHORT_CHARS:
             break
-        last += 1
-    while first and size(first - 1, last) <= min(room, COMFORTABLE):
-        first -= 1
-    while first < inside[0] and free[first].kind == "row":
-        first += 1
-    if first < last and free[last].kind == "header":
-        last -= 1
-    return _under_header(every, free[first], free[last], room)
+        start, end = index.spans[hit.passage, 1:3].tolist()
+        if chosen:
+            aim = min(end - start, NEXT_CHARS if hit.share >= NEXT_SHARE * best_share else SHORT_CHARS)
+            excerpt = _cut(hit, found, index, [*seen, *chosen], aim, min(left, aim + SLACK))
+        else:
+            best_share = hit.share
+            excerpt = _cut(hit, found, index, seen, BEST_CHARS, BEST_CHARS + SLACK)
+            excerpt = excerpt or _cut(hit, found, index, seen, BEST_CHARS, BUDGET)
+            if not (excerpt or any(earlier.section == hit.section for earlier in seen)):
+                excerpt = _part(hit.section, start, end)
+        if excerpt and not any(plain(excerpt.quote) in plain(earlier.quote) for earlier in (*seen, *chosen)):
+            chosen = _joined(chosen, excerpt)
+    return chosen
 
 
-def _under_header(every: Sequence[Block], first: Block, last: Block, room: int) -> tuple[tuple[int, int], ...]:
-    """The spans from `first` to `last`, rows under their table's header. Empty if they take more than `room`."""
-    spans = [(first.start, last.end)]
-    if first.kind == "row":
-        header = next(unit for unit in reversed(every) if unit.kind == "header" and unit.start < first.start)
-        spans = [(header.start, last.end)] if header.end + 1 == first.start else [(header.start, header.end), *spans]
-    return tuple(spans) if sum(end - start for start, end in spans) <= room else ()
+def _cut(hit: Hit, found: SearchResult, index: Index, shown: Sequence[Excerpt], aim: int, room: int) -> Excerpt | None:
+    start, end = index.spans[hit.passage, 1:3].tolist()
+    taken = [earlier.spans[-1] for earlier in shown if earlier.section == hit.section]
+    spans = choose_spans(hit.section.text, start, end, found.worth, room, taken, aim)
+    return Excerpt(hit.section, spans) if spans else None
+
+
+def _part(section: Section, start: int, end: int) -> Excerpt:
+    """What a passage holds of a block that is too long to show whole."""
+    overlapping = (unit for unit in units_of(section.text) if unit.start < end and start < unit.end)
+    block = max(overlapping, key=lambda unit: unit.end - unit.start)
+    start, end = max(start, block.start), min(end, block.end)
+    if block.kind == "code":
+        # The first and last lines are fences, or were cut.
+        first, last = section.text.find("\n", start, end) + 1, section.text.rfind("\n", start, end)
+        start, end = (first, last) if 0 < first < last else (start, end)
+    return Excerpt(section, ((start, end),), inside_code=block.kind == "code")
+
+
+def _joined(chosen: Sequence[Excerpt], new: Excerpt | None) -> list[Excerpt]:
+    """The excerpts with a new one, which becomes part of any that it borders on."""
+    if new is None:
+        return list(chosen)
+    for at, old in enumerate(chosen):
+        before, after = sorted((old, new), key=lambda excerpt: excerpt.spans[-1])
+        gap = old.section.text[before.spans[-1][1] : after.spans[-1][0]]
+        if old.section == new.section and len(gap) <= 2 and not (gap.strip() or old.inside_code):
+            both = Excerpt(old.section, (*before.spans[:-1], (before.spans[-1][0], after.spans[-1][1])))
+            return [*chosen[:at], both, *chosen[at + 1 :]]
+    return [*chosen, new]
