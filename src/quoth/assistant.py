@@ -16,7 +16,6 @@ from quoth.answers.lookup import Lookup, LookupResult
 from quoth.checks.plugins import load_checks
 from quoth.config import Settings, load_settings
 from quoth.conversation.conversation import Conversation, Conversations
-from quoth.conversation.page_choice import answer_pages, offer_pages
 from quoth.conversation.services import Services
 from quoth.core.answer import Answer, MessageDict, Outcome, Status
 from quoth.core.deadlines import NoPlace, bounded
@@ -253,7 +252,7 @@ class Assistant:
         return conversation.ask(result) if isinstance(result, Pending) else result
 
     async def _from_docs(self, turn: Turn, conversation: Conversation | None = None) -> Answer:
-        """Answers from the docs. With no `conversation` it is a guide's search: nothing is asked back or cached."""
+        """Answers from the docs. With no `conversation` it is a search of Quoth's own: nothing is offered or cached."""
         if not self._has_docs:
             return templates.said(Outcome.DECLINED, self.strings("guide.no_index"), "no_index")
         turn.report.status("retrieve", self.strings("answer.searching"))
@@ -284,10 +283,6 @@ class Assistant:
             await self._cache.keep(turn, written.answer)
         return written.answer
 
-    def _ask_which(self, judged: LookupResult, conversation: Conversation | None) -> Answer | None:
-        pages = offer_pages(judged.found, self.strings) if judged.verdict.reason is Reason.AMBIGUOUS else None
-        return conversation.ask(pages) if conversation and pages else None
-
     async def _fall_back(self, turn: Turn, judged: LookupResult) -> Answer:
         if judged.verdict.action is not Action.DECLINE:
             return templates.pointed(
@@ -301,8 +296,10 @@ class Assistant:
         asked = pending.data
         assert not isinstance(asked, GuideOffer | GuideStep), "the conversation runs guides itself"
         if isinstance(asked, PageChoice):
-            choice = None if reply is None else pending.choices.index(reply)
-            return await asyncio.to_thread(answer_pages, turn, asked, choice, self.lookup.searcher, self.strings)
+            picked = asked.pages if reply is None else [asked.pages[pending.choices.index(reply)]]
+            scope = [f"./{page}" for page in picked]
+            again = replace(turn, question=asked.question, selection=asked.context, history=(), scope=scope)
+            return await self._from_docs(again)
         return await self._live.resume(turn, asked, pending.choices, reply or "") if self._has_apis else self._no_api()
 
     async def _call(self, turn: Turn, operation: str, arguments: Mapping[str, str]) -> Answer:

@@ -136,6 +136,17 @@ def test_a_conversation_remembers_until_it_starts_afresh(lexical_index):
     assert second["reason"] == "context_dependent" != third["reason"]
 
 
+def test_a_quote_can_be_passed_over(lexical_index):
+    typed = "/more\nHow do I restore a backup?\n/more\n"
+    done = run("ask", "--index", lexical_index, "--json", stdin=typed)
+    quoted, others = lines(done.out)
+    assert "the last answer was none" in done.err
+    assert (quoted["outcome"], others["outcome"], others["reason"]) == ("quoted", "pointed", "escalated")
+    assert quoted["sources"][0]["quote"] not in [source["quote"] for source in others["sources"]]
+    flagged = run("ask", "How do I restore a backup?", "--escalate", "--index", lexical_index, "--json")
+    assert json.loads(flagged.out)["text"] == others["text"]
+
+
 def test_explain_shows_every_signal_and_threshold(index):
     explained = json.loads(run("ask", QUESTION, "--index", index, "--explain", "--json").out)["explain"]
     shown = run("ask", QUESTION, "--index", index, "--explain").out

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from conversation.chatting import INTAKE, START, one_step
-from conversation.test_asking_back import AMBIGUOUS, SPEC
+from conversation.test_asking_back import SPEC
 from support.cli import quoth
 
 from quoth.conversation.guides.loading import FILE_BYTES
@@ -131,7 +131,6 @@ def test_the_troubleshooting_guide_ends_in_the_docs(lexical_index):
 
 
 def test_a_state_from_one_run_is_good_in_a_batch(lexical_index):
-    saved("[gate]\nmargin = 1.0\ndecline = 0\nquote = 0", "quoth.toml")
-    asked = json.loads(quoth("ask", AMBIGUOUS, "--index", lexical_index, "--json").out)
-    line = json.dumps({"question": asked["choices"][1], "state": asked["state"]})
-    assert json.loads(quoth("ask", "--index", lexical_index, "--batch", "-", stdin=line).out)["reason"] == "chosen"
+    asked = json.loads(quoth("ask", "/guide troubleshooting", "--index", lexical_index, "--json").out)
+    line = json.dumps({"question": "cancel", "state": asked["state"]})
+    assert json.loads(quoth("ask", "--index", lexical_index, "--batch", "-", stdin=line).out)["reason"] == "cancelled"

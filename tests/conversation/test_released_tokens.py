@@ -45,3 +45,10 @@ def test_a_released_token_opens_whole_and_goes_on(chatting, apis, name, variant,
     reader = chatting(apis=apis)
     reader.state = TOKENS[name]
     assert shown in reader.say(*replies).text
+
+
+def test_a_released_choice_of_pages_gives_way_to_a_new_question(chatting):
+    assistant = chatting(strings={"reply": {"which_page": "Welche Seite?"}}).assistant
+    answer = assistant.ask("How do I rotate an API key?", state=TOKENS["page_choice"])
+    assert (answer.text, answer.state) == (assistant.ask("How do I rotate an API key?").text, None)
+    assert assistant.ask("neither", state=TOKENS["page_choice"]).sources[0].quote

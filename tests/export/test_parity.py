@@ -54,25 +54,31 @@ def essence(answer):
         return [[place[name] for name in ("page", "url", "title", "heading", *more)] for place in answer.get(key, [])]
 
     same = {key: answer.get(key) or None for key in ("outcome", "reason", "text", "suggestions", "choices", "notices")}
+    same["marks"] = [("<mark>" in each["html"], bool(each["context_html"])) for each in answer.get("sources", [])]
     confidence = pytest.approx(answer.get("confidence", 0), abs=2e-4)
-    return same | {"sources": places("sources", "quote"), "retrieved": places("retrieved"), "confidence": confidence}
+    return same | {
+        "sources": places("sources", "quote", "match"),
+        "retrieved": places("retrieved"),
+        "confidence": confidence,
+    }
 
 
 def assert_parity(exported, asks):
-    """Where the answer offers pages, one is chosen too. Returns how often each outcome came."""
+    """Some quotes are turned down and some suggestions followed. Returns how often each outcome came."""
     assistant = Assistant(exported.index, exported.settings, lexical=True)
 
     async def in_python(asks):
         return [(await assistant.respond(parse_request(ask))).to_dict() for ask in asks]
 
-    def choosing(answers):
-        offers = [answer for answer in answers if answer.get("choices")]
-        return [{"question": offer["choices"][at % 2], "state": offer["state"]} for at, offer in enumerate(offers)]
+    def following(ask, answer):
+        if answer["outcome"] == "quoted":
+            return [ask | {"escalate": True}]
+        return [{"question": question} for question in answer["suggestions"][-1:]]
 
-    python, browser = asyncio.run(in_python(asks)), exported.ask(asks)
-    asks = [*asks, *choosing(python)]
-    python += asyncio.run(in_python(choosing(python)))
-    browser += exported.ask(choosing(browser))
+    python = asyncio.run(in_python(asks))
+    more = [each for ask, answer in zip(asks, python, strict=True) for each in following(ask, answer)][::2]
+    asks, python = [*asks, *more], python + asyncio.run(in_python(more))
+    browser = exported.ask(asks)
     for ask, theirs, ours in zip(asks, python, browser, strict=False):
         assert essence(ours) == essence(theirs) | {"confidence": theirs["confidence"]}, ask
     return Counter(answer["outcome"] for answer in browser)
@@ -116,7 +122,7 @@ def test_on_the_test_docs(docs, tmp_path, given):
     quoth.build_index(tmp_path / "docs", out=tmp_path / "index", vectors=False)
     exported = Exported(tmp_path / "index", load_settings(**given), tmp_path)
     outcomes = assert_parity(exported, own_questions(exported.index))
-    assert outcomes.keys() >= {"quoted", "pointed", "declined", "greeted", "blocked", *(["asked"] if given else [])}
+    assert outcomes.keys() >= {"quoted", "pointed", "declined", "greeted", "blocked"}
 
 
 @pytest.mark.parametrize("name", ["fastapi", "harborline"])

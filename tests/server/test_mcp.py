@@ -50,6 +50,8 @@ async def use_every_tool(client):
     )
     answer = (await client.call_tool("ask", {"question": ROTATE})).structured_content
     assert answer["sources"][0]["page"] == "account/keys.md" and "html" not in answer["sources"][0]
+    others = (await client.call_tool("ask", {"question": ROTATE, "escalate": True})).structured_content
+    assert others["outcome"] == "pointed" and not any("html" in key for key in [*others, *others["sources"][0]])
     found = (await client.call_tool("search", {"query": "restore a backup", "limit": 2})).structured_content["results"]
     assert (len(found), found[0]["address"]) == (2, "guides/backups.md#restore-a-backup")
     text = (await client.call_tool("read_section", {"address": found[0]["address"]})).structured_content["text"]

@@ -17,11 +17,11 @@ CLOSE_ROW = 0.75
 """How well a row must match, against the best row, to be shown with it."""
 
 ITEM = re.compile(r" *(?:[-*+]|\d{1,9}[.)]) +")
-_LEAD_IN = re.compile(r"[:：][*_]*\Z|\A *(?:#{1,6} .*|\*\*[^*\n]*[^*\n.!?]\*\*)\Z")
+_LEAD_IN = re.compile(r"(?:[:：…]|\.\.\.)[*_]*\Z|\A *(?:#{1,6} .*|\*\*[^*\n]*[^*\n.!?]\*\*)\Z")
 
 
 def is_lead_in(text: str) -> bool:
-    """Whether text only announces what follows: it ends in a colon, or is a caption."""
+    """Whether text only announces what follows: it ends in a colon or an ellipsis, or is a caption."""
     return bool(_LEAD_IN.search(text))
 
 
@@ -96,20 +96,22 @@ class Cutter:
             last += 1
         while self._fits(first - 1, last, aim):
             first -= 1
-        while first < own and (self.units[first].kind == "row" or self._opening(first) < first):
+        while first < own and self._opening(first) < first:
             first += 1
         return first, last
 
     def spans(self, first: int, last: int, best: int) -> tuple[Span, ...]:
         """The run, made whole at both ends without losing `best`. Empty if there is no room for that."""
+        end = last
+        while self._fits(first, end + 1, self.room) and self._goes_on(end):
+            end += 1
+        last = last if self._goes_on(end) else end
         while self._leads_on(last) and self._fits(first, last + 1, self.room):
             last += 1
         opening = self._opening(first)
-        if self.units[first].kind != "row" and self._fits(opening, last, self.room):
-            first = opening
-        elif opening < first and self.units[first].kind != "row":
-            item = next(at for at in range(first, opening - 1, -1) if at == opening or self._is_item(at))
-            first = item if self._fits(item, last, self.room) else first
+        if self.units[first].kind != "row":
+            item = next((at for at in range(first, opening, -1) if self._is_item(at)), opening)
+            first = next((start for start in (opening, item) if self._fits(start, last, self.room)), first)
         lead = self.units[opening]
         room = self.room - (lead.end - lead.start if opening < first else 0)
         while last > best and (self._leads_on(last) or self.size(first, last) > room):
@@ -117,9 +119,7 @@ class Cutter:
         span = (self.units[first].start, self.units[last].end)
         if self.size(first, last) > room:
             return ()
-        if opening >= first:
-            return (span,)
-        return ((lead.start, span[1]),) if opening + 1 == first else ((lead.start, lead.end), span)
+        return ((lead.start, span[1]),) if opening + 1 >= first else ((lead.start, lead.end), span)
 
     def _fits(self, first: int, last: int, limit: int) -> bool:
         return first in self.free and last in self.free and self.size(first, last) <= limit
@@ -127,6 +127,10 @@ class Cutter:
     def _leads_on(self, at: int) -> bool:
         unit = self.units[at]
         return unit.kind == "header" or (unit.kind == "prose" and is_lead_in(self.text[unit.start : unit.end]))
+
+    def _goes_on(self, at: int) -> bool:
+        """Whether the next unit is an item of a list, or part of one."""
+        return at + 1 < len(self.units) and (self._is_item(at + 1) or self._line(at + 1).startswith(" "))
 
     def _is_item(self, at: int) -> bool:
         return bool(ITEM.match(self._line(at))) and self._starts_line(at)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from quoth.answers.cutting import COMFORTABLE, Span, choose_spans, is_lead_in, size_of, units_of
+from quoth.answers.cutting import COMFORTABLE, ITEM, Span, choose_spans, is_lead_in, size_of, units_of
 from quoth.core.section import Section
 from quoth.markup.blocks import plain
 from quoth.search.index import Index
@@ -12,20 +12,19 @@ from quoth.search.searcher import Hit, SearchResult
 
 BUDGET = 2600
 QUOTED_SECTIONS = 2
-SECOND_SHARE = 0.15
+SECOND_SHARE = 0.03
 """The share of the best passage's chance that another passage of the page needs, to be quoted too."""
 
-SCREEN = 3000
-"""About what a reader reads of the closest passages."""
-BEST_CHARS = 1200
+SCREEN = 3200
+"""About what a reader reads of the closest passages, with their markup."""
 NEXT_CHARS = 900
-SHORT_CHARS = 350
+SHORT_CHARS = 300
 NEXT_SHARE = 0.2
 """With this share of the best passage's chance, a passage gets `NEXT_CHARS`, and with less `SHORT_CHARS`."""
 SLACK = 400
 """How much longer a passage may be in order to be whole."""
 LABEL_CHARS = 40
-MOST_PASSAGES = 5
+MOST_PASSAGES = 6
 CANDIDATES = 10
 
 _TABLE_RULE = re.compile(r"\n[ |:-]+\Z")
@@ -60,8 +59,10 @@ class Excerpt:
 
     @property
     def breaks_off(self) -> bool:
-        """Whether it stops inside code, or before something that it announces."""
-        return self.inside_code or is_lead_in(self.quote.rpartition("\n")[2])
+        """Whether it stops inside code or a list, or before something that it announces."""
+        end = self.spans[-1][1]
+        item_follows = bool(ITEM.match(self.section.text[end : end + 40].lstrip("\n")))
+        return self.inside_code or item_follows or is_lead_in(self.quote.rpartition("\n")[2])
 
     @property
     def markdown(self) -> str:
@@ -101,8 +102,8 @@ def choose_closest(found: SearchResult, index: Index, seen: Sequence[Excerpt] = 
             excerpt = _cut(hit, found, index, [*seen, *chosen], aim, min(left, aim + SLACK))
         else:
             best_share = hit.share
-            excerpt = _cut(hit, found, index, seen, BEST_CHARS, BEST_CHARS + SLACK)
-            excerpt = excerpt or _cut(hit, found, index, seen, BEST_CHARS, BUDGET)
+            excerpt = _cut(hit, found, index, seen, COMFORTABLE, COMFORTABLE + SLACK)
+            excerpt = excerpt or _cut(hit, found, index, seen, COMFORTABLE, BUDGET)
             if not (excerpt or any(earlier.section == hit.section for earlier in seen)):
                 excerpt = _part(hit.section, start, end)
         if excerpt and not any(plain(excerpt.quote) in plain(earlier.quote) for earlier in (*seen, *chosen)):

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from quoth.answers import templates
+from quoth.answers.suggestions import named_section, suggested_title
 from quoth.config import Settings
 from quoth.core.answer import Answer
 from quoth.core.request import Kind
@@ -13,7 +14,7 @@ from quoth.core.strings import Strings
 from quoth.gate.verdict import Action, Gate, Reason, Verdict
 from quoth.search.editions import EditionChoice, Editions
 from quoth.search.index import Index
-from quoth.search.pins import Pins, put_first, suggested_title, titled_section
+from quoth.search.pins import Pins, put_first
 from quoth.search.searcher import Searcher, SearchResult
 from quoth.understand.intent import read_intent
 from quoth.understand.turn import Turn
@@ -73,6 +74,8 @@ class Lookup:
             return None
         judged = self.judge_within(turn, turn.scope)
         judged = replace(judged, found=put_first(judged.found, index, number))
+        if turn.escalate:
+            return judged.annotate(templates.pointed(judged.found, index, turn, self._strings, Reason.ESCALATED))
         answer = templates.quoted(judged.found, index, turn, self._strings, "operation_title")
         return answer and judged.annotate(answer)
 
@@ -96,7 +99,10 @@ class Lookup:
         key = (*query, None if pages is None or pages.all() else pages.tobytes())
         found = turn.searches[key] = turn.searches.get(key) or self.searcher.search(*query, pages)
         verdict = self.gate.judge(found, kind, follow_up=bool(turn.history))
-        known = titled_section(found, title) if title else self._pins.section_for(turn.question, pages)
+        if title:
+            known = named_section(title, found, index, pages, index.pages_in(turn.scope))
+        else:
+            known = self._pins.section_for(turn.question, pages)
         if known is None:
             return LookupResult(found, verdict)
         return LookupResult(put_first(found, index, known), replace(verdict, action=Action.QUOTE, reason=Reason.PINNED))

@@ -1,23 +1,20 @@
 """The answers that need no chat model: fixed words around the docs' own."""
 
 import re
-from itertools import islice
+from dataclasses import replace
 from typing import Any
 
-from quoth.answers.excerpt import choose_excerpts, choose_spans
-from quoth.core.answer import Answer, Citation, Outcome, Retrieved
+from quoth.answers.citing import cite, with_match
+from quoth.answers.excerpt import Excerpt, choose_closest, choose_excerpts
+from quoth.answers.suggestions import nearest_titles
+from quoth.core.answer import Answer, Outcome, Retrieved
 from quoth.core.section import Section
 from quoth.core.strings import Strings
-from quoth.gate.verdict import Reason, substance
+from quoth.gate.verdict import Reason
 from quoth.markup.html import escape, link, to_html
-from quoth.search.features import is_changelog
 from quoth.search.index import Index
 from quoth.search.searcher import SearchResult
 from quoth.understand.turn import Turn
-
-POINTERS = 4
-SUGGESTIONS = 3
-WORTH_SUGGESTING = 80
 
 
 def make_answer(outcome: Outcome, text: str, reason: str | None = None, **fields: Any) -> Answer:
@@ -28,41 +25,56 @@ def label(section: Section) -> str:
     return " › ".join(dict.fromkeys(filter(None, (section.title, section.heading)))) or section.page
 
 
-def standalone(span: str) -> str:
-    """A span from inside a list, moved to the margin so that it isn't read as code."""
-    indent = len(span) - len(span.lstrip(" "))
-    return re.sub(rf"(?m)^ {{1,{indent}}}", "", span) if indent else span
+def _shown(excerpt: Excerpt, strings: Strings) -> str:
+    """An excerpt's Markdown, which says so if it breaks off."""
+    rest = [f"*{escape(strings('answer.continues'))}*"] if excerpt.breaks_off else []
+    return "\n\n".join([excerpt.markdown, *rest])
 
 
-def source(section: Section, quote: str = "") -> Citation:
-    return Citation(section.page, section.url, section.title, section.heading, quote, to_html(standalone(quote)))
+def _blockquote(markdown: str) -> str:
+    return re.sub(r"(?m)^", "> ", markdown)
 
 
 def quoted(found: SearchResult, index: Index, turn: Turn, strings: Strings, reason: str | None) -> Answer | None:
     """Quotes the best passage. None if it is too long to quote."""
     if not (excerpts := choose_excerpts(found, index)):
         return None
-    parts = []
+    parts, sources = [], []
     for excerpt in excerpts:
-        section = excerpt.section
+        section, markdown = excerpt.section, _shown(excerpt, strings)
         if (lead := strings("answer.quote_from", link=link(label(section), section.url))) not in parts:
             parts.append(lead)
-        parts.append(re.sub(r"(?m)^", "> ", standalone("\n".join(excerpt.quotes))))
+        parts.append(_blockquote(markdown))
+        sources.append(cite(excerpt, markdown))
         if excerpt.size < len(section.text):
             turn.report.notice(strings("answer.excerpt", heading=section.heading or section.title))
-    sources = [source(excerpt.section, quote) for excerpt in excerpts for quote in excerpt.quotes]
     return make_answer(Outcome.QUOTED, "\n\n".join([*parts, strings("answer.quote_again")]), reason, sources=sources)
 
 
 def pointed(found: SearchResult, index: Index, turn: Turn, strings: Strings, reason: str | None) -> Answer:
-    parts, sources = [strings("answer.pointed")], []
-    for at, hit in enumerate(found.sections[int(turn.escalate) :][:POINTERS]):
-        start, end = index.spans[hit.passage, 1:3].tolist()
-        spans = choose_spans(hit.section.text, start, end, found.worth, 500 if at else 1500) or ((start, end),)
-        quote = hit.section.text[slice(*spans[-1])]
-        parts += [link(label(hit.section), hit.section.url), re.sub(r"(?m)^", "> ", standalone(quote))]
-        sources.append(source(hit.section, quote))
-    return make_answer(Outcome.POINTED, "\n\n".join(parts), reason, sources=sources)
+    """Shows the closest passages. If the reader has turned down the quote, they are the ones that it didn't hold."""
+    seen = choose_excerpts(found, index) if turn.escalate else []
+    if not (excerpts := choose_closest(_rival_second(found) if reason == Reason.AMBIGUOUS else found, index, seen)):
+        return said(Outcome.DECLINED, strings("answer.nothing_else"), Reason.ESCALATED)
+    lead = strings("answer.others" if seen else "answer.pointed")
+    text, html, sources = [lead], [to_html(lead)], []
+    for at, excerpt in enumerate(excerpts):
+        section, markdown = excerpt.section, _shown(excerpt, strings)
+        same_page = at and excerpts[at - 1].section.page == section.page
+        name = link(section.heading if same_page and section.heading else label(section), section.url)
+        sources.append(with_match(cite(excerpt, markdown), excerpt, found.worth, opens=at > 0))
+        text += [name, _blockquote(markdown)]
+        html += [to_html(name), f"<blockquote>\n{sources[-1].html}</blockquote>\n"]
+    return Answer(Outcome.POINTED, "\n\n".join(text), "".join(html), reason and str(reason), sources)
+
+
+def _rival_second(found: SearchResult) -> SearchResult:
+    """Moves up the best passage of another page, so that both pages are shown in full."""
+    top, *others = found.hits
+    rival = next((hit for hit in others if hit.section.page != top.section.page), None)
+    if rival is None:
+        return found
+    return replace(found, hits=[top, replace(rival, share=top.share), *(hit for hit in others if hit is not rival)])
 
 
 def declined(found: SearchResult, index: Index, turn: Turn, strings: Strings) -> Answer:
@@ -70,21 +82,10 @@ def declined(found: SearchResult, index: Index, turn: Turn, strings: Strings) ->
     # That no word matches says nothing of what docs in another language cover.
     if not (found.hits or found.query.english):
         reason, text = Reason.OTHER_LANGUAGE, strings("answer.no_words_match")
-    suggestions = [strings("answer.suggestion", title=title) for title in nearest_titles(found, index, turn)]
+    suggestions = [
+        strings("answer.suggestion", title=title) for title in nearest_titles(found, index, turn.searched.pages)
+    ]
     return make_answer(Outcome.DECLINED, text, reason, suggestions=suggestions)
-
-
-def nearest_titles(found: SearchResult, index: Index, turn: Turn) -> list[str]:
-    """Titles to suggest: pages' before headings, and the first pages in scope when too little is near."""
-    sections = [hit.section for hit in found.hits]
-    if len({section.title for section in sections}) < SUGGESTIONS:
-        inside = turn.searched.pages
-        in_scope = (page[0] for number, page in enumerate(index.pages) if inside is None or inside[number])
-        for name in islice(in_scope, 2 * SUGGESTIONS):
-            sections += map(index.section, index.page_sections(name)[:SUGGESTIONS])
-    sections.sort(key=lambda section: is_changelog(section) or substance(section) < WORTH_SUGGESTING)
-    names = [*(section.title for section in sections), *(section.heading for section in sections)]
-    return list(dict.fromkeys(filter(None, names)))[:SUGGESTIONS]
 
 
 def said(outcome: Outcome, text: str, reason: str | None = None) -> Answer:

@@ -31,12 +31,15 @@ def run_ask(
     as_json: JsonOption = False,
     batch: Annotated[str | None, Option(metavar="FILE", help="Answer each JSON line; - is standard input.")] = None,
     scope: Annotated[list[str] | None, Option(help="Keep to a page, a folder, lang:de or version:2.0.")] = None,
+    escalate: Annotated[bool, Option("--escalate", help="Pass over the quote: other passages, or the model.")] = False,
     explain: Annotated[bool, Option("--explain", help="Show every signal and threshold.")] = False,
     prompts: Annotated[bool, Option("--prompts", help="Show what the chat model is told, and stop.")] = False,
     no_vectors: NoVectorsOption = False,
     config: ConfigOption = None,
 ) -> None:
     """Answer a question, a file of questions, or a conversation."""
+    if escalate and not question:
+        raise UsageError('--escalate needs a question. In a conversation type /more; in a batch add "escalate": true.')
     if batch and (question or explain or scope):
         raise UsageError("--batch takes no question, --scope or --explain. Put questions and scopes in its lines.")
     settings = load_settings(
@@ -53,7 +56,8 @@ def run_ask(
     elif batch:
         answer_batch(assistant, asks)
     elif question:
-        _answer(assistant, parse_request({"question": " ".join(question), "scope": scope}), as_json, explain)
+        request = parse_request({"question": " ".join(question), "scope": scope, "escalate": escalate})
+        _answer(assistant, request, as_json, explain)
     else:
         converse(assistant, scope or [], as_json=as_json, explain=explain)
 
@@ -89,7 +93,7 @@ def _with_sources(answer: Answer) -> Answer:
 
 def _answer(assistant: Assistant, request: AskRequest, as_json: bool, explain: bool) -> Answer:
     answer = _respond(assistant, request)
-    was_gated = answer.retrieved and answer.reason != "chosen"
+    was_gated = bool(answer.retrieved)
     judged = assistant.lookup.judge(admit(request, assistant.strings)) if explain and was_gated else None
     if as_json:
         print(json.dumps(answer.to_dict() | ({"explain": explain_dict(judged)} if judged else {})), flush=True)
@@ -106,18 +110,27 @@ def converse(
     """Holds a conversation in the terminal. With an `opening` message, it ends when there is nothing to reply to."""
     history: list[HistoryMessage] = []
     last: Answer | None = None
+    quoted: AskRequest | None = None
     hint = "/quit or Ctrl-D ends." if opening else "Ask away. /new starts afresh; /quit or Ctrl-D ends."
     if sys.stdin.isatty():
         notice(hint)
     for line in chain(filter(None, [opening]), _lines()):
         if line == "/new":
-            history, last = [], None
+            history, last, quoted = [], None, None
             if not (line := opening):
                 continue
         choices = numbered(last, assistant.strings) if last else {}
         fields = {"question": choices.get(line, line), "history": history, "scope": scope}
         request = parse_request(fields | {"state": last and last.state})
+        if line == "/more":
+            if not quoted:
+                notice("/more passes over a quote, and the last answer was none. Ask a question.")
+                continue
+            request = quoted.model_copy(update={"escalate": True, "state": request.state})
         answer = _answer(assistant, request, as_json, explain)
+        quoted = request if answer.outcome is Outcome.QUOTED and answer.retrieved and not opening else None
+        if quoted and sys.stdin.isatty():
+            notice("Or type /more for another answer.")
         if answer.outcome is not Outcome.BLOCKED:
             said = [
                 HistoryMessage(role="user", content=request.question),

@@ -2,14 +2,18 @@
 
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
-from quoth.core.answer import Answer
+from quoth.core.answer import Answer, Citation
 from quoth.core.strings import Strings
 from quoth.markup.html import escape
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_MARK, _UNMARK = "\u2062", "\u2063"
+"""Characters of no width, which carry a match's edges through rendering."""
+_MARKABLE = re.compile(r"[^\W_](?:[^|\n]*[^\W_])?")
+_LINK_TARGET = re.compile(r"(\]\([^\s]*\)|<[^\s>]*>|&#?\w+;)")
 
 
 def printable(text: str) -> str:
@@ -22,16 +26,43 @@ def notice(*lines: str) -> None:
         print(printable(line), file=sys.stderr)
 
 
-def show_markdown(markdown: str) -> None:
-    """Prints Markdown: rendered for a person, or as it is for a pipe."""
+def _with_edges(markdown: str, sources: Sequence[Citation]) -> str:
+    """The text with the edges of each source's match set inside its words, where they disturb no markup."""
+    done, rest = "", markdown
+    for source in sources:
+        passage = source.quote.strip().partition("\n")[0]
+        for at, line in enumerate([passage, *source.match.split("\n")] if source.match else []):
+            if (start := rest.find(line.strip())) < 0:
+                break
+            done, rest = done + rest[:start], rest[start:]
+            if at:
+                parts = _LINK_TARGET.split(line.strip())
+                parts[::2] = [_MARKABLE.sub(rf"{_MARK}\g<0>{_UNMARK}", part) for part in parts[::2]]
+                done, rest = done + "".join(parts), rest[len(line.strip()) :]
+    return done + rest
+
+
+def show_markdown(markdown: str, sources: Sequence[Citation] = ()) -> None:
+    """Prints Markdown: rendered for a person, with the `sources`' matches marked, or as it is for a pipe."""
     if not sys.stdout.isatty():
         print(printable(markdown), flush=True)
         return
     from rich.console import Console
     from rich.markdown import Markdown
+    from rich.segment import Segment, Segments
+    from rich.style import Style
 
     console = Console()
-    console.print(Markdown(printable(markdown), hyperlinks=False), width=min(console.width, 110))
+    rendered = Markdown(printable(_with_edges(markdown, sources)), hyperlinks=False)
+    segments, depth = [], 0
+    for text, style, _ in console.render(rendered, console.options.update_width(min(console.width, 110))):
+        for piece in re.split(f"([{_MARK}{_UNMARK}])", text):
+            if piece in (_MARK, _UNMARK):
+                depth = depth + 1 if piece == _MARK else max(0, depth - 1)
+            else:
+                mark = Style(bold=True, color="yellow") if depth and piece.strip("▌ \n") else Style()
+                segments.append(Segment(piece, mark if style is None else style + mark))
+    console.print(Segments(segments), end="")
 
 
 def numbered(answer: Answer, strings: Strings) -> dict[str, str]:
@@ -51,7 +82,7 @@ def show_answer(answer: Answer, strings: Strings) -> None:
         parts.append("\n".join(f"{number}. {escape(choice)}" for number, choice in choices.items()))
     if typed := [escape(choice) for choice in answer.choices if choice not in choices.values()]:
         parts.append(strings("reply.or_type", choices=" · ".join(typed)))
-    show_markdown("\n\n".join(parts))
+    show_markdown("\n\n".join(parts), answer.sources)
     notice(*answer.notices)
 
 

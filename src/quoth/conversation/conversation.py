@@ -16,14 +16,13 @@ from quoth.core.answer import Answer, Outcome
 from quoth.core.pending import GuideOffer, GuideStep, Pending
 from quoth.core.prompts import Prompts
 from quoth.core.strings import Strings
-from quoth.gate.verdict import Reason
 from quoth.markup.html import escape
 from quoth.search.searcher import Searcher
 from quoth.understand.turn import Turn
 
 TRIES = 2
 """After this many replies that were no answer, the reader is offered ways out."""
-OFFERS = {"guide": 3, "parameter": 1, "page": 1}
+OFFERS = {"guide": 3, "parameter": 1}
 """How many answers in a row offer to go back to a question that was put aside."""
 COMMAND = "/guide"
 
@@ -76,11 +75,18 @@ class Conversation:
         """Answers a reply or a guide's command. None if the message is a new one."""
         asked, held, message = self._before.asked, self._before.held, self._turn.question
         says = self._shared.interpreter.reader.says
+        if self._turn.escalate:
+            if asked:
+                self._put_aside(asked)
+            return None
         if held and (key(message) == key(self._offer(held)) or (not asked and says(message, "resume"))):
             self._after = State()
             return await self._take_up(held)
         if started := await self._start(message):
             return started
+        if asked and asked.kind == "page":
+            picked = self._shared.interpreter.reader.is_only(message, asked)
+            return await self._resume(asked, picked) if picked or says(message, "neither") else None
         if asked:
             return await self._go_on(asked, await self._shared.interpreter.hear(self._turn, asked, self._before.last))
         if held and (says(message, "cancel") or says(message, "no")):
@@ -91,7 +97,7 @@ class Conversation:
     def ask(self, pending: Pending, *lead: str, reason: str | None = None) -> Answer:
         self._after = replace(self._after, asked=pending)
         text = "\n\n".join(map(escape, filter(None, [*lead, pending.question])))
-        reason = reason or (Reason.AMBIGUOUS if pending.kind == "page" else pending.kind)
+        reason = reason or pending.kind
         return make_answer(Outcome.ASKED, text, reason, choices=list(pending.choices))
 
     def offer_guide(self, answer: Answer) -> Answer:
@@ -143,6 +149,8 @@ class Conversation:
         if isinstance(held.data, GuideOffer):
             guide = self._guides[held.data.guide]
             return await self._advance(Run.start(held.data.guide, guide, held.data.diagnosis), guide.intro)
+        if held.kind == "page":
+            return await self._resume(held, None)
         run = self._shared.run_of(held)
         return await self._advance(run) if run else self.ask(held)
 
@@ -158,8 +166,11 @@ class Conversation:
             return await self._in_guide(run, asked, reply)
         if reply.move == "skip" and asked.kind == "parameter":
             return said(Outcome.DECLINED, f"{reply.say} {self._strings('reply.no_value')}", reply.reason)
-        result = await self._services.resume(self._turn, asked, reply.value if reply.move == "answer" else None)
-        return self.ask(result) if isinstance(result, Pending) else around(result, [escape(reply.say)], [])
+        return await self._resume(asked, reply.value if reply.move == "answer" else None, reply.say)
+
+    async def _resume(self, asked: Pending, value: str | None, lead: str = "") -> Answer:
+        result = await self._services.resume(self._turn, asked, value)
+        return self.ask(result) if isinstance(result, Pending) else around(result, [escape(lead)], [])
 
     async def _in_guide(self, run: Run, asked: Pending, reply: Interpretation) -> Answer:
         if reply.move == "answer":
@@ -191,7 +202,7 @@ class Conversation:
 
     def _put_aside(self, asked: Pending) -> None:
         held = self._after.held
-        if not (held and self._after.offers and held.kind == "guide"):
+        if asked.kind in OFFERS and not (held and self._after.offers and held.kind == "guide"):
             self._after = State(held=asked, offers=OFFERS[asked.kind])
 
     def _say_closed(self, held: Pending | None) -> None:

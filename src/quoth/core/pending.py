@@ -29,6 +29,8 @@ class GuideStep(_Variant, frozen=True):
 
 
 class PageChoice(_Variant, frozen=True):
+    """A choice of two pages. Quoth asks for none, but the first release's tokens may hold one."""
+
     question: str
     context: str
     pages: list[str]

@@ -9,6 +9,8 @@ from quoth.core.errors import UsageError
 from quoth.core.resources import DATA
 
 _SLOT = re.compile(r"\{([a-z_]+)\}")
+_UNUSED = {"reply.which_page"}
+"""Strings that a released quoth.toml may reword, and that Quoth no longer says."""
 
 
 @cache
@@ -23,6 +25,8 @@ class Strings:
         self.areas = {area: dict(texts) for area, texts in shipped().items()}
         for area, texts in (overrides or {}).items():
             for key, text in texts.items():
+                if f"{area}.{key}" in _UNUSED:
+                    continue
                 if key not in self.areas.get(area, {}):
                     known = ", ".join(self.areas.get(area, self.areas))
                     raise UsageError(f"strings.{area}.{key} is no string of Quoth's. Use one of: {known}.")

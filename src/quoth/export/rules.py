@@ -31,7 +31,7 @@ def lexical_rules(index: Index, settings: Settings) -> dict[str, Any]:
         "editions": _editions(Editions(index)),
         "synonyms": settings.synonyms,
         "pins": [[key, section] for key, section in pinned.items() if section is not None],
-        "strings": strings.areas["answer"] | {"which_page": strings("reply.which_page")},
+        "strings": strings.areas["answer"],
     }
 
 

@@ -44,6 +44,7 @@ def index_files(index: Index) -> dict[str, bytes]:
     return {
         "layout.json": as_json(layout),
         "pages.json": as_json(index.pages),
+        "titles.json": as_json(index.titles),
         **{f"terms/{number}.json": as_json(shard) for number, shard in enumerate(terms)},
         **{f"passages/{number}.json": as_json(shard) for number, shard in enumerate(texts)},
         **{f"words/{name}.json": as_json(words) for name, words in _words(index).items()},

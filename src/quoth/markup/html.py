@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 
 _SAFE_ADDRESS = re.compile(r"(?:https?:|mailto:|[^:]*(?:[/?#]|$))", re.IGNORECASE)
 _SPECIAL = re.compile(r"[\\`*\[\]<>|~&]|(?<![^\W_])_|_(?![^\W_])")
+_LETTER = re.compile(r"<[^>]*>|&#?\w+;|([^\W_])")
+_TAG_OR_TEXT = re.compile(r"<[^>]*>|\n+(?=<)|([^<]+)")
 
 
 @cache
@@ -37,6 +39,19 @@ def parser() -> "MarkdownIt":
 
 def to_html(markdown: str) -> str:
     return str(parser().render(markdown))
+
+
+def marked(html: str, words: str) -> str:
+    """Rendered HTML with `<mark>` around the first run of text that reads as `words`, which are Markdown."""
+    wanted = "".join(_LETTER.findall(to_html(words)))
+    letters = [found for found in _LETTER.finditer(html) if found[1]]
+    if not wanted or (at := "".join(found[1] for found in letters).find(wanted)) < 0:
+        return html
+    start, end = letters[at].start(), letters[at + len(wanted) - 1].end()
+    end += len(html[end:]) - len(html[end:].lstrip(".!?)"))
+    # Each run of text gets its own mark, so that none crosses another element's edge.
+    inside = _TAG_OR_TEXT.sub(lambda run: f"<mark>{run[1]}</mark>" if run[1] else run[0], html[start:end])
+    return html[:start] + inside + html[end:]
 
 
 def escape(text: str) -> str:

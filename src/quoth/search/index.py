@@ -113,6 +113,11 @@ class Index:
         return editions_by_folder([row[0] for row in self._rows])
 
     @cached_property
+    def titles(self) -> list[str]:
+        """Each page's title."""
+        return [_section(self._sections, number).title for number in self.page_starts[:-1].tolist()]
+
+    @cached_property
     def _page_numbers(self) -> dict[str, int]:
         return {page[0]: number for number, page in enumerate(self.pages)}
 

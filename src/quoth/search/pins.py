@@ -1,4 +1,4 @@
-"""Questions whose section is known beforehand: pinned by the owner, suggested by Quoth, or naming an operation."""
+"""Questions whose section is known beforehand: pinned by the owner, or naming an operation."""
 
 import re
 from collections.abc import Container, Iterable, Sequence
@@ -52,19 +52,6 @@ class OperationTitles:
 
 def _title_key(title: str) -> tuple[str, ...]:
     return tuple(word for word in pin_key(title) if word not in ("a", "an", "the"))
-
-
-def suggested_title(question: str, template: str) -> str | None:
-    """The title in a question that was made from `template`."""
-    before, _, after = template.partition("{title}")
-    fits = (before or after) and question.startswith(before) and question.endswith(after)
-    return (question[len(before) : len(question) - len(after)] or None) if fits else None
-
-
-def titled_section(found: SearchResult, title: str) -> int | None:
-    """The best section that has this heading, or else the best on a page of this title."""
-    by_heading = (hit.number for hit in found.hits if (hit.section.heading or hit.section.title) == title)
-    return next(by_heading, next((hit.number for hit in found.hits if hit.section.title == title), None))
 
 
 def put_first(found: SearchResult, index: Index, number: int) -> SearchResult:

@@ -30,6 +30,7 @@ T = TypeVar("T")
 
 READ_ONLY = ToolAnnotations(read_only_hint=True, destructive_hint=False, open_world_hint=False)
 FOR_AGENTS = ("outcome", "reason", "text", "suggestions", "choices", "state", "partial", "confidence", "notices")
+SOURCE_FIELDS = ("page", "url", "title", "heading", "quote", "match")
 
 
 def create_mcp(service: TurnService) -> MCPServer:
@@ -54,16 +55,16 @@ def create_mcp(service: TurnService) -> MCPServer:
         scope: list[str] | None = None,
         history: list[HistoryMessage] | None = None,
         state: str | None = None,
+        escalate: bool = False,
         page: str | None = None,
     ) -> dict[str, Any]:
         with _as_tool_error():
-            asked = parse_request(
-                {"question": question, "scope": scope, "page": page, "history": history, "state": state}
-            )
+            fields = {"question": question, "scope": scope, "page": page, "history": history, "state": state}
+            asked = parse_request(fields | {"escalate": escalate})
             credential = (context.headers or {}).get("x-quoth-credential")
             answered = await finished(service.ask(asked, credential, channel="mcp", client=_client(context)))
         whole = answered.to_dict()
-        sources = [{key: value for key, value in source.items() if key != "html"} for source in whole["sources"]]
+        sources = [{key: source[key] for key in SOURCE_FIELDS} for source in whole["sources"]]
         return {key: whole[key] for key in ("id", *FOR_AGENTS, "calibrated")} | {"sources": sources}
 
     @server.tool(description=text_of("search"), annotations=READ_ONLY)

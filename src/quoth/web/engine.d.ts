@@ -162,6 +162,7 @@ interface Excerpt {
   section: Section;
   whole: Whole;
   spans: Span[];
+  insideCode?: boolean;
 }
 
 /** An excerpt as the model reads it. */

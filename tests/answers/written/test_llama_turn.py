@@ -30,4 +30,4 @@ def test_the_guarantees_hold_with_a_real_and_poor_model(lexical_index):
         assert "[1]" in answer.text
         assert not unfounded(answer.text, [QUESTION, *(f"{s.heading} {s.quote}" for s in answer.sources)])
     elif answer.outcome == "pointed":
-        assert answer.text.startswith("I can't vouch")
+        assert answer.text.startswith("I'm not sure")

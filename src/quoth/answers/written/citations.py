@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from html import escape
 
+from quoth.answers.citing import source
 from quoth.answers.excerpt import BUDGET
-from quoth.answers.templates import source
 from quoth.answers.written.context import Passage
 from quoth.core.answer import Citation
 from quoth.markup.html import parser, to_html

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from quoth.answers.excerpt import Excerpt, choose_spans
-from quoth.answers.templates import standalone
+from quoth.answers.cutting import choose_spans
+from quoth.answers.excerpt import Excerpt
 from quoth.core.prompts import as_data
 from quoth.models.chat import estimate_tokens
 from quoth.search.index import Index
@@ -23,7 +23,7 @@ class Passage:
 
     @property
     def text(self) -> str:
-        return f"# {' › '.join(self.excerpt.section.path)}\n\n{standalone(chr(10).join(self.excerpt.quotes))}"
+        return f"# {' › '.join(self.excerpt.section.path)}\n\n{self.excerpt.markdown}"
 
     @property
     def framed(self) -> str:

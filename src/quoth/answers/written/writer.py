@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from quoth.answers import templates
 from quoth.answers.lookup import LookupResult
 from quoth.answers.loop import DraftLoop, Withdrawn
+from quoth.answers.suggestions import nearest_titles
 from quoth.answers.written.checker import DraftChecker
 from quoth.answers.written.citations import cited_html, source_of
 from quoth.answers.written.drafting import DocsDrafter
@@ -107,7 +108,7 @@ class AnswerWriter:
         """The same decline in the model's words, if the owner wants that. The model sees no page's text."""
         if not (turn.chat and found.hits and self._settings.writing.word_declines):
             return declined
-        titles = "\n".join(templates.nearest_titles(found, self._searcher.index, turn))
+        titles = "\n".join(nearest_titles(found, self._searcher.index, turn.searched.pages))
         message = Message("user", f"{as_data('titles', titles)}\n{as_data('question', turn.question)}")
         try:
             reply = await turn.chat.reply(Request(self._prompts("decline"), [message]))

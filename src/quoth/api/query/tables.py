@@ -3,7 +3,8 @@
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from quoth.answers.templates import make_answer, said, source
+from quoth.answers.citing import source
+from quoth.answers.templates import make_answer, said
 from quoth.api.catalog import Catalog, Route
 from quoth.api.client.result import CallResult
 from quoth.api.query.rows import Row, as_row, as_text, best_fields, field_names, rows_of

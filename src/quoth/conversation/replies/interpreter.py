@@ -73,7 +73,7 @@ class ReplyInterpreter:
                 return Interpretation("cancel")
             if says(reply, "unknown"):
                 return Interpretation("skip", say=self._strings("reply.no_matter"), reason="unknown")
-            if says(reply, "skip") or (pending.kind == "page" and says(reply, "neither")):
+            if says(reply, "skip"):
                 return Interpretation("skip", reason="skipped")
             if social and pending.expects != "yes_no":
                 return None if pending.kind == "guide" else Interpretation("aside")
@@ -82,9 +82,7 @@ class ReplyInterpreter:
 
     def _is_new(self, reply: str, pending: Pending, verdict: ReplyVerdict) -> bool:
         strays = verdict.judged_by == "local" and not verdict.on_topic
-        # Few readers say which page they meant. Most just ask again, often in bare keywords.
-        again = pending.kind == "page" and bool(self.reader.topic_terms(reply))
-        return verdict.new_request or (strays and reply.endswith("?")) or again
+        return verdict.new_request or (strays and reply.endswith("?"))
 
     def _value(self, reply: str, pending: Pending, verdict: ReplyVerdict) -> str | None:
         """The value that the reply gives. A named choice or an address outweighs the local classifier's doubt."""

@@ -1,5 +1,4 @@
 // assistant.py and understand/admission.py: one turn, from a reader's message to an answer.
-import { answerPages, offerPages } from "./choices.js";
 import { chooseExcerpts } from "./excerpt.js";
 import { createIntent } from "./intent.js";
 import { lookUp } from "./lookup.js";
@@ -29,10 +28,9 @@ export async function respond(engine, guards, ask, write) {
   const blocked = size(ask.question) > limits.question ? "too_long" : pasted.some(screen.holdsCredential) && "credential";
   if (blocked) return said("blocked", engine.say(blocked, { limit: limits.question }), blocked);
   const turn = admit(engine, guards, ask);
-  const chosen = await answerPages(engine, turn);
-  const social = !chosen && screen.socialKind(turn.question);
+  const social = screen.socialKind(turn.question);
   if (social) return { ...said("greeted", engine.say(social), social), notices: turn.notices };
-  const { answer, found } = chosen ?? (await fromDocs(engine, turn, write));
+  const { answer, found } = await fromDocs(engine, turn, write);
   const sections = await bestSections(engine.store, found.hits);
   const retrieved = sections.map(({ page, url, title, heading, score }) => ({ page, url, title, heading, score }));
   return { ...answer, retrieved, notices: [...turn.notices, ...(answer.notices ?? [])] };
@@ -48,6 +46,7 @@ function admit({ say }, { limits }, ask) {
 /** @param {Engine} engine @param {Admitted} turn @param {Parameters<typeof respond>[3]} write */
 async function fromDocs(engine, turn, write) {
   const judged = await lookUp(engine, turn);
+  if (turn.escalate && judged.verdict.action !== "decline") judged.verdict = { ...judged.verdict, action: "escalate", reason: "escalated" };
   const { found, verdict } = judged;
   const excerpts = verdict.action === "quote" ? await chooseExcerpts(engine, found) : [];
   const answer = excerpts.length ? quoted(engine, excerpts, turn, verdict.reason) : ((await write?.(turn, judged)) ?? (await fallBack(engine, turn, judged)));
@@ -57,6 +56,5 @@ async function fromDocs(engine, turn, write) {
 /** @param {Engine} engine @param {Admitted} turn @param {Judged} judged */
 async function fallBack(engine, turn, { found, verdict }) {
   if (verdict.action === "decline") return declined(engine, found, turn);
-  const offer = verdict.reason === "ambiguous" ? await offerPages(engine, found) : undefined;
-  return offer ?? pointed(engine, found, verdict.reason ?? "too_long_to_quote");
+  return pointed(engine, found, turn, verdict.reason ?? "too_long_to_quote");
 }

@@ -1,7 +1,6 @@
 // The backend that is the reader's own browser, with a server or a model behind it if the owner named one.
 import { failure, fetchUntilSilent, httpBackend, serverAddress } from "../http.js";
 import { openEngine, respond } from "./assistant.js";
-import { OWN_STATE } from "./choices.js";
 import { toHtml } from "./html.js";
 import { underSite } from "./subpath.js";
 // Named here so that the browser fetches them at once, and not one round trip after another.
@@ -127,16 +126,16 @@ export function exportBackend(address, options, guards, say) {
         return askHere(ask, onStatus, signal);
       });
       const remote = await server();
-      const state = ask.state?.startsWith(OWN_STATE) ? undefined : ask.state;
-      const settled = (here.outcome === "quoted" && !ask.escalate) || here.outcome === "greeted";
+      const { state } = ask;
+      const settled = here.outcome === "quoted" || here.outcome === "greeted";
       if (!remote || here.outcome === "blocked" || (settled && !state)) return placed(here);
-      const answer = await askThere(remote, { ...ask, state }, onStatus, signal).catch((error) => {
+      const answer = await askThere(remote, ask, onStatus, signal).catch((error) => {
         signal.throwIfAborted();
         console.warn("Quoth:", error);
         // A server that only asks for patience can still take the reply to its question.
-        const waits = state && !settled && !here.state && ["error_rate", "error_busy"].includes(error.kind);
+        const waits = state && !settled && ["error_rate", "error_busy"].includes(error.kind);
         const notices = [...(here.notices ?? []), `${say(error.kind ?? "error")} ${say("searched_here")}`];
-        return { ...here, notices, state: waits ? state : here.state };
+        return { ...here, notices, state: waits ? state : undefined };
       });
       return placed(answer);
     },

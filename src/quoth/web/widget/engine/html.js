@@ -23,6 +23,18 @@ export const link = (label, url) => `[${escape(label)}](${target(url)})`;
 /** @param {string} markdown */
 export const toHtml = (markdown) => render(parse(markdown));
 
+/** Rendered HTML with `<mark>` around the first run of text that reads as `words`, which are Markdown. @param {string} html @param {string} words */
+export function marked(html, words) {
+  const lettersOf = (/** @type {string} */ text) => [...text.matchAll(/<[^>]*>|&#?\w+;|([\p{L}\p{N}])/gu)].filter((found) => found[1]);
+  const [wanted, letters] = [lettersOf(toHtml(words)), lettersOf(html)];
+  const at = letters.findIndex((_, from) => wanted.every((letter, step) => letter[1] === letters[from + step]?.[1]));
+  if (!wanted.length || at < 0) return html;
+  const [start, last] = [letters[at].index, letters[at + wanted.length - 1]];
+  const after = html.slice(last.index + last[1].length).replace(/^[.!?)]+/, "");
+  const inside = html.slice(start, html.length - after.length);
+  return html.slice(0, start) + inside.replace(/<[^>]*>|\n+(?=<)|([^<]+)/g, (run, text) => (text ? `<mark>${text}</mark>` : run)) + after;
+}
+
 /** @param {(Tree | string)[]} nodes @param {boolean} tight Whether paragraphs go without their tags. @returns {string} */
 export function render(nodes, tight = false) {
   return nodes.map((node) => (typeof node === "string" ? escapeHtml(node) : renderNode(node, tight))).join("");

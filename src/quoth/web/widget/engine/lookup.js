@@ -1,6 +1,8 @@
 // answers/lookup.py and search/pins.py: the steps of a turn that need only the index.
 import { chooseEdition, superseded } from "./editions.js";
+import { pagesIn } from "./scope.js";
 import { bestSections, search } from "./search.js";
+import { namedSection, suggestedTitle } from "./suggestions.js";
 import { stem, words } from "./terms.js";
 import { judge } from "./verdict.js";
 
@@ -28,11 +30,11 @@ async function judgeWithin(engine, turn) {
   const pages = (turn.searched = chosen.pages);
   const found = await (title ? search(engine, title, "", pages) : search(engine, chosen.question, turn.selection || chosen.context, pages));
   const verdict = await judge(engine, found, kind, turn.history.length > 0);
-  const number = title ? await titledSection(store, found.hits, title) : new Map(rules.pins).get(words(turn.question).map(stem).join(" "));
+  const number = title ? await namedSection(store, title, found.hits, pages, await pagesIn(store, turn.scope)) : new Map(rules.pins).get(words(turn.question).map(stem).join(" "));
   if (number === undefined) return { found, verdict };
   const passage = store.sectionStarts[number];
   const first = { passage, number, page: store.pageOf[passage], features: {}, score: found.hits[0]?.score ?? 0, share: 1 };
-  if (pages && !pages[first.page]) return { found, verdict };
+  if (!title && pages && !pages[first.page]) return { found, verdict };
   const others = found.hits.filter((hit) => hit.number !== number).map((hit) => ({ ...hit, share: 0 }));
   return { found: { ...found, hits: [first, ...others] }, verdict: { ...verdict, action: "quote", reason: "pinned" } };
 }
@@ -45,17 +47,4 @@ function read({ intent }, { question, history, selection }) {
   const earlier = history.filter(({ role }) => role === "user").map(({ content }) => content).slice(-EARLIER_QUESTIONS);
   const alone = earlier.findLastIndex((asked) => !LEANING.includes(intent(asked, true).kind));
   return [kind, earlier.slice(Math.max(0, alone)).join(" ")];
-}
-
-/** The title in a question that was made from the template. @param {string} question @param {string} template */
-function suggestedTitle(question, template) {
-  const [before, after = ""] = template.split("{title}");
-  const fits = (before || after) && question.startsWith(before) && question.endsWith(after);
-  return fits ? question.slice(before.length, question.length - after.length) : "";
-}
-
-/** @param {Store} store @param {Hit[]} hits @param {string} title */
-async function titledSection(store, hits, title) {
-  const sections = await store.sections(hits);
-  return (sections.find((each) => (each.heading || each.title) === title) ?? sections.find((each) => each.title === title))?.number;
 }

@@ -69,6 +69,9 @@ export async function openStore(load) {
     /** Each page's name, address, language and version. @returns {Promise<string[][]>} */
     pages: () => file("pages"),
 
+    /** Each page's title. @returns {Promise<string[]>} */
+    titles: () => file("titles"),
+
     /** The docs' words of a length, the commonest first, or the English stems of a first letter. @param {string} key @returns {Promise<string[]>} */
     words: async (key) => (await file(`words/${key}`)).split(" "),
 

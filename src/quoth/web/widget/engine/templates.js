@@ -1,31 +1,21 @@
 // answers/templates.py: fixed words around the docs' own.
-import { sizeOf } from "./excerpt.js";
+import { cite, withMatch } from "./citing.js";
+import { sizeOf } from "./cutting.js";
+import { breaksOff, chooseClosest, chooseExcerpts, markdownOf } from "./excerpt.js";
 import { escape, link, toHtml } from "./html.js";
-import { bestSections } from "./search.js";
+import { nearestTitles } from "./suggestions.js";
 import { distinct } from "./text.js";
-
-const POINTERS = 4;
-const SUGGESTIONS = 3;
-const WORTH_SUGGESTING = 80;
 
 /** @param {Answer["outcome"]} outcome @param {string} text @param {string | null} reason @param {Partial<Answer>} fields @returns {Answer} */
 const makeAnswer = (outcome, text, reason, fields = {}) => ({ outcome, text, html: toHtml(text), reason, ...fields });
 /** @param {Answer["outcome"]} outcome @param {string} text @param {string} reason */
 export const said = (outcome, text, reason) => makeAnswer(outcome, escape(text), reason);
 /** @param {Section} section */
-export const label = ({ title, heading, page }) => distinct([title, heading].filter(Boolean)).join(" › ") || page;
-/** @param {Excerpt} excerpt */
-export const quotesOf = ({ whole, spans }) => spans.map((span) => whole.cut(...span));
-
-/** A span from inside a list, moved to the margin so that it isn't read as code. @param {string} span */
-export function standalone(span) {
-  return span.replace(new RegExp(`(?<=^|\\n) {0,${span.search(/[^ ]|$/)}}`, "g"), "");
-}
-
-/** @param {Section} section @returns {Source} */
-export function source({ page, url, title, heading }, quote = "") {
-  return { page, url, title, heading, quote, html: toHtml(standalone(quote)) };
-}
+const label = ({ title, heading, page }) => distinct([title, heading].filter(Boolean)).join(" › ") || page;
+/** An excerpt's Markdown, which says so if it breaks off. @param {Excerpt} excerpt @param {Say} say */
+const shown = (excerpt, say) => markdownOf(excerpt) + (breaksOff(excerpt) ? `\n\n*${escape(say("continues"))}*` : "");
+/** @param {string} markdown */
+const blockquote = (markdown) => `> ${markdown.replaceAll("\n", "\n> ")}`;
 
 /** @param {Engine} engine @param {Excerpt[]} excerpts @param {Admitted} turn @param {string | null} reason */
 export function quoted({ say }, excerpts, turn, reason) {
@@ -35,19 +25,38 @@ export function quoted({ say }, excerpts, turn, reason) {
     const { section, spans, whole } = excerpt;
     const lead = say("quote_from", { link: link(label(section), section.url) });
     if (!parts.includes(lead)) parts.push(lead);
-    parts.push(`> ${standalone(quotesOf(excerpt).join("\n")).replaceAll("\n", "\n> ")}`);
+    parts.push(blockquote(shown(excerpt, say)));
     const notice = say("excerpt", { heading: section.heading || section.title });
     if (sizeOf(spans) < whole.length && !turn.notices.includes(notice)) turn.notices.push(notice);
   }
-  const sources = excerpts.flatMap((excerpt) => quotesOf(excerpt).map((quote) => source(excerpt.section, quote)));
+  const sources = excerpts.map((excerpt) => cite(excerpt, shown(excerpt, say)));
   return makeAnswer("quoted", [...parts, say("quote_again")].join("\n\n"), reason, { sources });
 }
 
-/** @param {Engine} engine @param {Found} found @param {string} reason */
-export async function pointed({ store, say }, found, reason) {
-  const sections = (await bestSections(store, found.hits)).slice(0, POINTERS);
-  const links = sections.map((section) => `- ${link(label(section), section.url)}`).join("\n");
-  return makeAnswer("pointed", `${say("pointed")}\n\n${links}`, reason, { sources: sections.map((section) => source(section)) });
+/** The closest passages, or those that a quote which was turned down didn't hold. @param {Engine} engine @param {Found} found @param {Admitted} turn @param {string} reason @returns {Promise<Answer>} */
+export async function pointed(engine, found, turn, reason) {
+  const { say } = engine;
+  const seen = turn.escalate ? await chooseExcerpts(engine, found) : [];
+  const excerpts = await chooseClosest(engine, reason === "ambiguous" ? rivalSecond(found) : found, seen);
+  if (!excerpts.length) return said("declined", say("nothing_else"), "escalated");
+  const lead = say(seen.length ? "others" : "pointed");
+  const [text, html] = [[lead], [toHtml(lead)]];
+  const sources = excerpts.map((excerpt, at) => {
+    const [{ section }, markdown] = [excerpt, shown(excerpt, say)];
+    const name = link((excerpts[at - 1]?.section.page === section.page && section.heading) || label(section), section.url);
+    const source = withMatch(engine, cite(excerpt, markdown), excerpt, found.worth, at > 0);
+    text.push(name, blockquote(markdown));
+    html.push(toHtml(name), `<blockquote>\n${source.html}</blockquote>\n`);
+    return source;
+  });
+  return { outcome: "pointed", text: text.join("\n\n"), html: html.join(""), reason, sources };
+}
+
+/** Moves up the best passage of another page, so that both pages are shown in full. @param {Found} found */
+function rivalSecond(found) {
+  const [top, ...others] = found.hits;
+  const rival = others.find((hit) => hit.page !== top.page);
+  return rival ? { ...found, hits: [top, { ...rival, share: top.share }, ...others.filter((hit) => hit !== rival)] } : found;
 }
 
 /** @param {Engine} engine @param {Found} found @param {Admitted} turn */
@@ -55,22 +64,4 @@ export async function declined({ store, say }, found, { scope, searched }) {
   const suggestions = (await nearestTitles(store, found.hits, searched)).map((title) => say("suggestion", { title }));
   if (!found.hits.length && !found.query.english) return makeAnswer("declined", say("no_words_match"), "other_language", { suggestions });
   return makeAnswer("declined", say(scope.length ? "declined_in_scope" : "declined"), "not_covered", { suggestions });
-}
-
-/** Pages' titles before headings, and the first pages in scope when too little is near. @param {Store} store @param {Hit[]} hits @param {boolean[]} [inside] */
-async function nearestTitles(store, hits, inside) {
-  const poor = (/** @type {Section} */ section) => Number(section.changelog || section.substance < WORTH_SUGGESTING);
-  const titles = (/** @type {Section[]} */ among) => distinct(among.map((section) => section.title));
-  /** @type {Section[]} */
-  const sections = [];
-  const enough = () => titles(sections.filter((section) => section.title && !poor(section))).length >= SUGGESTIONS;
-  // A few at a time, since each may be a fetch.
-  for (let at = 0; at < hits.length && !enough(); at += SUGGESTIONS) sections.push(...(await store.sections(hits.slice(at, at + SUGGESTIONS))));
-  if (titles(sections).length < SUGGESTIONS) {
-    const pages = [...store.pageLengths.keys()].filter((page) => !inside || inside[page]).slice(0, 2 * SUGGESTIONS);
-    const firsts = pages.flatMap((page) => store.sectionStarts.slice(store.pageStarts[page], store.pageStarts[page + 1]).slice(0, SUGGESTIONS));
-    sections.push(...(await store.sections(firsts.map((passage) => ({ passage })))));
-  }
-  sections.sort((a, b) => poor(a) - poor(b));
-  return distinct([...titles(sections), ...sections.map((section) => section.heading)].filter(Boolean)).slice(0, SUGGESTIONS);
 }

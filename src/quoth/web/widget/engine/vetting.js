@@ -3,7 +3,7 @@
 import { parse } from "./blocks.js";
 import { escapeMarks, render, target } from "./html.js";
 import { unquote } from "./scope.js";
-import { source } from "./templates.js";
+import { source } from "./citing.js";
 import { distinct } from "./text.js";
 
 const CITATION = /( ?)[[【]\^?([1-9][0-9]{0,2}(?: ?[,;–-] ?[1-9][0-9]{0,2}){0,20})[\]】]/g;

@@ -1,7 +1,7 @@
 // A model's answer through the owner's proxy: answers/written/writer.py, drafting.py and reading.py, with one call a turn.
-import { excerptOf } from "./excerpt.js";
+import { excerptOf, markdownOf } from "./excerpt.js";
 import { pathOf } from "./features.js";
-import { declined, pointed, quotesOf, standalone } from "./templates.js";
+import { declined, pointed } from "./templates.js";
 import { filled, slice, sum } from "./text.js";
 import { vet } from "./vetting.js";
 
@@ -30,7 +30,7 @@ function tokens(text) {
 export async function write(engine, rules, turn, { found, verdict }, signal, unchecked) {
   /** @type {Say} */
   const say = (key, values) => filled(rules.strings[key], values);
-  const giveUp = async (/** @type {string} */ reason, notice = "no_model") => ({ ...(await pointed(engine, found, reason)), notices: [say(notice)] });
+  const giveUp = async (/** @type {string} */ reason, notice = "no_model") => ({ ...(await pointed(engine, found, turn, reason)), notices: [say(notice)] });
 
   const asked = [asData("selection", turn.selection), asData("question", turn.question)];
   const room = rules.promptTokens - FRAMING_TOKENS - sum([rules.prompt, ...asked].map(tokens));
@@ -68,10 +68,10 @@ async function readPassages(engine, { hits, worth }, left) {
     const room = Math.min(shown.length ? OTHER_CHARS : BEST_CHARS, 2 * left);
     const taken = shown.flatMap(({ section, spans }) => (section.number === hit.number ? spans.slice(-1) : []));
     if (shown.length === MOST_PASSAGES || taken.some(([before, after]) => before <= start && end <= after)) continue;
-    const excerpt = await excerptOf(engine, hit, worth, room, taken);
+    const excerpt = await excerptOf(engine, hit, worth, room, shown);
     // Code that is too long to quote whole can still be read in part.
     if (!excerpt.spans.length && !taken.length && end - start <= room) excerpt.spans = [[start, end]];
-    const text = standalone(quotesOf(excerpt).join("\n"));
+    const text = excerpt.spans.length ? markdownOf(excerpt) : "";
     const framed = asData(`passage ${shown.length + 1}`, `# ${pathOf(excerpt.section).join(" › ")}\n\n${text}`);
     if (!text || tokens(framed) > left) continue;
     left -= tokens(framed);
