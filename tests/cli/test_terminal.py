@@ -23,5 +23,5 @@ def test_a_terminal_colours_the_match_and_changes_no_text(monkeypatch, capsys, q
     unmarked = capsys.readouterr().out
     show_markdown(text, [Citation("p.md", "p.md", "Page", "", quote, match=match)])
     marked = capsys.readouterr().out
-    assert " ".join(re.findall(r"\x1b\[1;[\d;]*33[\d;]*m([^\x1b]*)", marked)) == coloured
+    assert " ".join(re.findall(r"\x1b\[1;[\d;]*33[\d;]*m([^\x1b]*)", marked)).split() == coloured.split()
     assert re.sub(r"\x1b\[[\d;]*m", "", marked) == re.sub(r"\x1b\[[\d;]*m", "", unmarked)

@@ -131,6 +131,7 @@ def test_the_troubleshooting_guide_ends_in_the_docs(lexical_index):
 
 
 def test_a_state_from_one_run_is_good_in_a_batch(lexical_index):
-    asked = json.loads(quoth("ask", "/guide troubleshooting", "--index", lexical_index, "--json").out)
+    saved(f'guides = ["{saved(INTAKE)}"]', "quoth.toml")
+    asked = json.loads(quoth("ask", START, "--index", lexical_index, "--json").out)
     line = json.dumps({"question": "cancel", "state": asked["state"]})
     assert json.loads(quoth("ask", "--index", lexical_index, "--batch", "-", stdin=line).out)["reason"] == "cancelled"

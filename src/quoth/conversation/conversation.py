@@ -85,7 +85,7 @@ class Conversation:
         if started := await self._start(message):
             return started
         if asked and asked.kind == "page":
-            picked = self._shared.interpreter.reader.is_only(message, asked)
+            picked = self._shared.interpreter.reader.bare_value(message, asked)
             return await self._resume(asked, picked) if picked or says(message, "neither") else None
         if asked:
             return await self._go_on(asked, await self._shared.interpreter.hear(self._turn, asked, self._before.last))
