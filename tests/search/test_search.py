@@ -110,7 +110,7 @@ def test_several_sources_keep_their_language_and_version(tmp_path):
     ask = quoth.Assistant.open().ask
     assert pages(ask("port", scope=["lang:en", "version:2"])) == ["en/2/net.md"]
     assert pages(ask("port", scope=["lang:ZH"])) == pages(ask("端口是多少")) == ["zh-CN/2/net.md"]
-    assert len(pages(ask("port", scope=["version:1", "version:2"]))) == 3
+    assert sorted(pages(ask("port", scope=["version:1", "version:2"]))) == ["en/1/net.md", "en/2/net.md"]
 
 
 def test_a_question_in_another_language_finds_its_section_with_the_multilingual_models(docs, tmp_path):

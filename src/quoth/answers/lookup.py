@@ -72,7 +72,7 @@ class Lookup:
         index = self.searcher.index
         if (number := index.find(section.page)) is None or index.section(number).title != section.title:
             return None
-        judged = self.judge_within(turn, turn.scope)
+        judged = self._judge(turn, self._choose(turn, turn.scope))
         judged = replace(judged, found=put_first(judged.found, index, number))
         if turn.escalate:
             return judged.annotate(templates.pointed(judged.found, index, turn, self._strings, Reason.ESCALATED))
@@ -80,7 +80,9 @@ class Lookup:
         return answer and judged.annotate(answer)
 
     def judge_within(self, turn: Turn, scope: Sequence[str]) -> LookupResult:
-        return self._judge(turn, self._choose(turn, scope))
+        """Judges the question by those pages of its edition that lie in some places, whatever the turn's scope."""
+        chosen, inside = self._choose(turn, ()), self.searcher.index.pages_in(scope)
+        return self._judge(turn, replace(chosen, pages=inside if chosen.pages is None else inside & chosen.pages))
 
     def _choose(self, turn: Turn, scope: Sequence[str]) -> EditionChoice:
         """What to search for, and where. A version in marked text is not one that the reader asks for."""
