@@ -42,7 +42,7 @@ def keys(route):
 def test_the_read_that_supplies_an_id_comes_too(shop, question, chain):
     route = shop.route(question, limit=2)
     assert keys(route) == chain and route.matched and not route.refused
-    assert 0 < route.clarity <= route.scores[0] <= 1
+    assert 0 < route.scores[0] <= 1
 
 
 def test_an_id_is_supplied_best_by_the_reads_that_list_its_resource():
@@ -112,7 +112,7 @@ def test_any_message_gets_a_route(shop):
     )
     def check(pieces):
         route = shop.route("".join(pieces))
-        assert 0 < len(set(route.operations)) == len(route.scores) <= 8 and 0 <= route.clarity <= 1
+        assert 0 < len(set(route.operations)) == len(route.scores) <= 8 and all(0 <= s <= 1 for s in route.scores)
 
     check()
 

@@ -40,7 +40,7 @@ def apis():
     ],
 )
 def test_a_released_token_opens_whole_and_goes_on(chatting, apis, name, variant, replies, shown):
-    state = SIGNER.open(TOKENS[name])
+    state = SIGNER.verify(TOKENS[name])
     assert type((state.asked or state.held).data) is variant
     reader = chatting(apis=apis)
     reader.state = TOKENS[name]

@@ -13,7 +13,7 @@ from quoth.core.errors import UsageError
 from quoth.core.pending import GuideOffer, GuideStep, Pending
 
 STATE = State(Pending(GuideOffer(guide="intake", diagnosis="It fails."), "Which?", ["a"]), tries=1)
-SEAL = StateSigner(load_settings(), b"a key")
+SIGNER = StateSigner(load_settings(), b"a key")
 
 
 def step(text):
@@ -29,44 +29,46 @@ def key_file(tmp_path, monkeypatch):
 @given(st.text())
 def test_what_is_sealed_comes_back(text):
     state = State(Pending(step(text), text, [text]), last=text)
-    assert SEAL.open(SEAL.close(state)) == state
+    assert SIGNER.verify(SIGNER.sign(state)) == state
 
 
 @given(st.integers(min_value=0), st.text(max_size=3))
 def test_no_changed_token_opens(at, instead):
-    token = SEAL.close(STATE)
+    token = SIGNER.sign(STATE)
     at %= len(token)
     changed = token[:at] + instead + token[at + 1 :]
-    assert changed == token or SEAL.open(changed) is None
+    assert changed == token or SIGNER.verify(changed) is None
 
 
 def test_another_version_or_shape_does_not_open(monkeypatch):
     with monkeypatch.context() as other:
         other.setattr(states, "_without", lambda fields, _: fields | {"asked": {"data": {"poem": "?"}}})
-        misshapen = SEAL.close(STATE, "a credential")
-    assert SEAL.open(misshapen) is None
-    token = SEAL.close(STATE)
+        misshapen = SIGNER.sign(STATE, "a credential")
+    assert SIGNER.verify(misshapen) is None
+    token = SIGNER.sign(STATE)
     monkeypatch.setattr(states, "VERSION", "q2")
-    assert SEAL.open(token) is None
+    assert SIGNER.verify(token) is None
 
 
 def test_there_is_a_size_limit_both_ways(monkeypatch):
-    token = SEAL.close(STATE)
+    token = SIGNER.sign(STATE)
     monkeypatch.setattr(states, "STATE_CHARS", len(token) - 1)
-    assert (SEAL.close(STATE), SEAL.open(token)) == (None, None)
+    assert (SIGNER.sign(STATE), SIGNER.verify(token)) == (None, None)
 
 
 def test_the_askers_credential_never_enters_it():
     state = State(Pending(step("it is open-sesame")), last="open-sesame")
-    assert SEAL.open(SEAL.close(state, "open-sesame")) == State(Pending(step("it is [redacted]")), last="[redacted]")
+    assert SIGNER.verify(SIGNER.sign(state, "open-sesame")) == State(
+        Pending(step("it is [redacted]")), last="[redacted]"
+    )
 
 
 def test_the_setting_outranks_the_argument_which_outranks_the_file(key_file, monkeypatch):
-    by_argument = StateSigner(load_settings(), b"a key").close(STATE)
+    by_argument = StateSigner(load_settings(), b"a key").sign(STATE)
     monkeypatch.setenv("QUOTH_SECRET", "sixteen letters or more")
-    by_setting = StateSigner(load_settings(), b"a key").close(STATE)
-    assert (StateSigner(load_settings()).open(by_setting), SEAL.open(by_setting)) == (STATE, None)
-    assert (SEAL.open(by_argument), key_file.exists()) == (STATE, False)
+    by_setting = StateSigner(load_settings(), b"a key").sign(STATE)
+    assert (StateSigner(load_settings()).verify(by_setting), SIGNER.verify(by_setting)) == (STATE, None)
+    assert (SIGNER.verify(by_argument), key_file.exists()) == (STATE, False)
     assert "sixteen" not in repr(load_settings())
 
 
@@ -77,9 +79,9 @@ def test_a_short_secret_is_refused_and_not_repeated():
 
 
 def test_the_key_file_is_private_and_lasts(key_file):
-    token = StateSigner(load_settings()).close(STATE)
+    token = StateSigner(load_settings()).sign(STATE)
     states._own_key.cache_clear()
-    assert StateSigner(load_settings()).open(token) == STATE
+    assert StateSigner(load_settings()).verify(token) == STATE
     assert (stat.S_IMODE(key_file.stat().st_mode), list(key_file.parent.iterdir())) == (0o600, [key_file])
 
 
@@ -88,5 +90,5 @@ def test_without_a_usable_file_the_key_lasts_for_the_process(key_file, caplog, s
     if spoil == "empty file":
         key_file.parent.mkdir()
     (key_file if spoil == "empty file" else key_file.parent).touch()
-    assert StateSigner(load_settings()).open(StateSigner(load_settings()).close(STATE)) == STATE
+    assert StateSigner(load_settings()).verify(StateSigner(load_settings()).sign(STATE)) == STATE
     assert "Set QUOTH_SECRET" in caplog.text

@@ -102,7 +102,7 @@ def test_includes_and_links_stay_inside_the_project(project, tmp_path):
 def test_workers_give_what_one_process_gives(project, monkeypatch, executable):
     alone = project.write({f"{n}.md": f"# {n}\nText" for n in range(40)}).read()
     monkeypatch.setattr(pool, "PAGES_PER_WORKER", 10)
-    monkeypatch.setattr(pool, "_cores", lambda: 2)
+    monkeypatch.setattr(pool, "CORES", 2)
     monkeypatch.setattr(pool, "_python", lambda: executable)
     if executable.startswith("/missing"):
         assert project.read() == alone

@@ -41,8 +41,6 @@ class Route:
     For data, only reads that the owner allows. For a change, writes. For the docs, any."""
     scores: tuple[float, ...]
     """For each operation, from 0 to 1: the chance that it is the one that was asked about."""
-    clarity: float
-    """From 0 to 1: how far the first leads the second, scaled down if it has few of the question's words."""
     matched: bool
     """If false, no operation fits, and `operations` are merely the closest."""
     chances: Mapping[Purpose, float]
@@ -107,7 +105,7 @@ class Catalog:
         likeliest = max(chances, key=chances.__getitem__)
         offered, leaning = self._offered(likeliest, chances)
         if not offered.any():
-            return Route((), (), 0.0, False, chances)
+            return Route((), (), False, chances)
         scores = np.where(offered, self._chains.as_target(read, fit) + leaning, -np.inf)
         shares, covered = softmax(scores), fit.covered
         order = [int(shares.argmax())]
@@ -123,11 +121,9 @@ class Catalog:
         best = order[0]
         closest = (int(at) for at in np.argsort(-scores, kind="stable")[:limit] if offered[at])
         order = list(dict.fromkeys([*order, *closest]))[:limit]
-        lead = shares[best] - np.delete(shares, best).max(initial=0)
         return Route(
             tuple(self.operations[at] for at in order),
             tuple(float(shares[at]) for at in order),
-            float(lead * min(1, covered[best] / (2 * MATCH))),
             bool(covered[best] >= MATCH),
             chances,
         )

@@ -12,8 +12,8 @@ from quoth.checks.conflicts import find_conflict, find_name
 from quoth.checks.evidence import EvidenceIndex
 from quoth.checks.statements import Statement
 from quoth.core.deadlines import checkpoint, off_the_clock
-from quoth.core.resources import load_json
-from quoth.models.encoders.bert import CORES, thread_pool
+from quoth.core.resources import CORES, load_json
+from quoth.models.encoders.bert import thread_pool
 from quoth.models.entailment import Inference, judge
 from quoth.models.linear import logistic
 

@@ -44,7 +44,7 @@ class Conversations:
         self.interpreter = ReplyInterpreter(settings, prompts, strings, searcher)
 
     def open(self, turn: Turn, services: Services) -> "Conversation":
-        state = self.signer.open(turn.state) if turn.state else State()
+        state = self.signer.verify(turn.state) if turn.state else State()
         if state is None or self._is_outdated(state.asked) or self._is_outdated(state.held):
             turn.report.notice(self.strings("reply.bad_state"))
             state = State()
@@ -74,7 +74,7 @@ class Conversation:
     async def reply(self) -> Answer | None:
         """Answers a reply or a guide's command. None if the message is a new one."""
         asked, held, message = self._before.asked, self._before.held, self._turn.question
-        says = self._shared.interpreter.reader.says
+        says = self._shared.interpreter.parser.says
         if self._turn.escalate:
             if asked:
                 self._put_aside(asked)
@@ -85,10 +85,12 @@ class Conversation:
         if started := await self._start(message):
             return started
         if asked and asked.kind == "page":
-            picked = self._shared.interpreter.reader.bare_value(message, asked)
+            picked = self._shared.interpreter.parser.bare_value(message, asked)
             return await self._resume(asked, picked) if picked or says(message, "neither") else None
         if asked:
-            return await self._go_on(asked, await self._shared.interpreter.hear(self._turn, asked, self._before.last))
+            return await self._go_on(
+                asked, await self._shared.interpreter.interpret(self._turn, asked, self._before.last)
+            )
         if held and (says(message, "cancel") or says(message, "no")):
             self._after = State()
             return self._cancelled()
@@ -121,7 +123,7 @@ class Conversation:
             return answer
         signer, credential = self._shared.signer, self._turn.credential
         after = replace(after, as_user=credential is not None)
-        if token := signer.close(after, credential) or signer.close(replace(after, last=""), credential):
+        if token := signer.sign(after, credential) or signer.sign(replace(after, last=""), credential):
             return replace(answer, choices=choices, state=token)
         if run := self._shared.run_of(after.asked):
             self._turn.report.notice(self._strings("guide.ended_early"))

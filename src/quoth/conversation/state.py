@@ -55,7 +55,7 @@ class StateSigner:
     def _key(self) -> bytes:
         return self._given or _own_key(cache_folder())
 
-    def close(self, state: State, credential: str | None = None) -> str | None:
+    def sign(self, state: State, credential: str | None = None) -> str | None:
         """The token, or None if it is over the limit. The asking user's `credential` is left out of it."""
         fields = _adapter().dump_python(state)
         if credential and len(credential) >= SHORTEST_SECRET:
@@ -64,7 +64,7 @@ class StateSigner:
         token = f"{body}.{self._signature(body)}"
         return token if len(token) <= STATE_CHARS else None
 
-    def open(self, token: str) -> State | None:
+    def verify(self, token: str) -> State | None:
         """The state, if this version signed it with this key. Nothing is unpacked before the signature holds."""
         if len(token) > STATE_CHARS or not token.isascii() or not token.startswith(f"{VERSION}."):
             return None

@@ -1,4 +1,4 @@
-"""Where Quoth's own files are: the data that ships with it, and what it downloads."""
+"""What Quoth has to work with: the data that ships with it, the folder of its downloads, and the machine's cores."""
 
 import json
 import os
@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 DATA = Path(__file__).parents[1] / "data"
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def cache_folder() -> Path:

@@ -19,14 +19,16 @@ _MENTION = re.compile(
 
 
 @dataclass(frozen=True)
-class Mention:
+class VersionMention:
     versions: list[int]
     """Those that it can mean, as places in the list of versions."""
     rest: str
     """The question to search with."""
 
 
-def find_mention(question: str, versions: Sequence[Version], is_product: Callable[[str], bool]) -> Mention | None:
+def find_mention(
+    question: str, versions: Sequence[Version], is_product: Callable[[str], bool]
+) -> VersionMention | None:
     """The one version that a question names. A comparison names none, and an upgrade the one it leads to."""
     mentions = []
     for match in _MENTION.finditer(question):
@@ -47,12 +49,12 @@ def find_mention(question: str, versions: Sequence[Version], is_product: Callabl
         if is_goal or _is_marked(match) or word in _NOUNS or (is_placed and not is_counting):
             kept = lead[:-1] if last in _WITHIN else before
             rest = " ".join(kept) + (after.lstrip(" ")[len(word) :] if word in _NOUNS else after)
-            mentions.append(Mention(meant, rest.strip(" ,:")))
+            mentions.append(VersionMention(meant, rest.strip(" ,:")))
     if not mentions or any(mention.versions != mentions[0].versions for mention in mentions):
         return None
     # In release notes the version's name is the very word to look for.
     is_subject = HISTORY.search(question) or not re.search("[^ ?.!]", mentions[0].rest)
-    return Mention(mentions[0].versions, question) if is_subject else mentions[0]
+    return VersionMention(mentions[0].versions, question) if is_subject else mentions[0]
 
 
 def _is_marked(match: re.Match[str]) -> bool:

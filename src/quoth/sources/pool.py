@@ -17,6 +17,7 @@ from queue import SimpleQueue
 from threading import Lock
 from typing import Any
 
+from quoth.core.resources import CORES
 from quoth.core.section import Page
 from quoth.sources.jobs import MAX_MEMORY, PageJob, SourceContext, read_page
 
@@ -30,7 +31,7 @@ _GONE = (OSError, EOFError, pickle.UnpicklingError)
 
 def read_pages(context: SourceContext, jobs: Sequence[PageJob]) -> Iterator[Page | str]:
     """Each job's page, or why it can't be read, in the order of the jobs."""
-    workers = [_Worker(context) for _ in range(max(1, min(_cores(), len(jobs) // PAGES_PER_WORKER)))]
+    workers = [_Worker(context) for _ in range(max(1, min(CORES, len(jobs) // PAGES_PER_WORKER)))]
     idle: SimpleQueue[_Worker] = SimpleQueue()
     for worker in workers:
         idle.put(worker)
@@ -54,10 +55,6 @@ def read_pages(context: SourceContext, jobs: Sequence[PageJob]) -> Iterator[Page
         threads.shutdown(cancel_futures=True)
         for worker in workers:
             worker.stop()
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _python() -> str:

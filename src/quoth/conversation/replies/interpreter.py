@@ -37,18 +37,18 @@ class ReplyInterpreter:
 
     def __init__(self, settings: Settings, prompts: Prompts, strings: Strings, searcher: Searcher | None) -> None:
         self._settings, self._prompts, self._strings = settings, prompts, strings
-        self.reader = ReplyParser(strings)
+        self.parser = ReplyParser(strings)
         self._embedder = None
         if searcher and searcher.semantic and searcher.index.manifest.models["embedder"].name == EMBEDDER:
             self._embedder = searcher.semantic.embedder if settings.vectors else None
 
-    async def hear(self, turn: Turn, pending: Pending, last: str) -> Interpretation:
+    async def interpret(self, turn: Turn, pending: Pending, last: str) -> Interpretation:
         """The move that the turn's message makes. `last` is the reader's previous try, which they may insist on."""
         reply = turn.question
         if last and key(reply) == key(self._strings("reply.keep")):
             return Interpretation("answer", last, last)
-        if heard := self._plain(reply, pending):
-            return heard
+        if plain := self._plain(reply, pending):
+            return plain
         model = turn.chat if self._settings.replies.use_model else None
         verdict = await judge(pending.question, reply, pending.topic, model, self._prompts, self._embedder)
         responses = Responses(model, self._prompts, self._strings, self._settings.replies.locale)
@@ -67,7 +67,7 @@ class ReplyInterpreter:
 
     def _plain(self, reply: str, pending: Pending) -> Interpretation | None:
         """The move of a reply that needs no judging. A choice called "Not sure" is a choice before it is a command."""
-        says, social = self.reader.says, social_kind(reply)
+        says, social = self.parser.says, social_kind(reply)
         if key(reply) not in map(key, pending.choices):
             if says(reply, "cancel") or social == "farewell":
                 return Interpretation("cancel")
@@ -77,7 +77,7 @@ class ReplyInterpreter:
                 return Interpretation("skip", reason="skipped")
             if social and pending.expects != "yes_no":
                 return None if pending.kind == "guide" else Interpretation("aside")
-        value = self.reader.bare_value(reply, pending)
+        value = self.parser.bare_value(reply, pending)
         return None if value is None else Interpretation("answer", value, value if pending.choices else reply)
 
     def _is_new(self, reply: str, pending: Pending, verdict: ReplyVerdict) -> bool:
@@ -88,4 +88,4 @@ class ReplyInterpreter:
         """The value that the reply gives. A named choice or an address outweighs the local classifier's doubt."""
         telling = pending.choices or pending.expects in ("email", "date")
         overrules = telling and verdict.judged_by == "local" and "?" not in reply
-        return self.reader.value_in(reply, pending) if verdict.status == "answered" or overrules else None
+        return self.parser.value_in(reply, pending) if verdict.status == "answered" or overrules else None

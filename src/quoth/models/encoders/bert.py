@@ -11,13 +11,13 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from quoth.core.resources import CORES
 from quoth.core.snapshot import as_array, snapshot
 from quoth.models.encoders.files import converted
 from quoth.models.encoders.recipe import Recipe, UnsupportedModel
 
 Floats = NDArray[np.float32]
 PAIR_TOKENS = 256
-CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 Item = TypeVar("Item")
 
 
