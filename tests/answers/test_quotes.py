@@ -62,6 +62,17 @@ def test_a_quote_without_its_template_is_the_docs_own_words(answer_from, bodies,
     assert all(" ".join(source.quote.split()) in shown for source in answer.sources)
 
 
+def test_a_section_whose_heading_is_the_question_is_quoted_from_its_start(tmp_path):
+    filler = [f"Note {n} is about something else, and goes on for a good while about it." for n in range(30)]
+    text = "\n\n".join(["Run `get larder` first.", *filler, "To install Larder offline, install Larder's bundle."])
+    page = Page("p.md", (Section("p.md", "p.md#install", "Page", "Install Larder", text),))
+    write_index(lambda _: [page], tmp_path / "index", ALWAYS, lambda *_: None)
+    assistant = quoth.Assistant(Index(tmp_path / "index"), ALWAYS)
+    broad, narrow = (assistant.ask(f"How do I install Larder{more}?").text for more in ("", " offline"))
+    assert "get larder" in broad and "bundle" in broad
+    assert "get larder" not in narrow and "bundle" in narrow
+
+
 def test_a_long_table_is_quoted_by_its_header_and_the_row_that_answers(answer_from):
     rows = [f"| Limit number {n} | {n * 7} |" for n in range(200)]
     rows[150] = "| Largest upload | 512 MB |"

@@ -39,6 +39,9 @@ LONG_PAGE = "\n\n".join(
         "## Cleaning",
         " ".join(f"Wipe 😀 the shelf{n} with a **damp** cloth." for n in range(70)),
         "\n".join(f"1. Rinse rack{n}:\n\n   ```sh\n   rinse --rack {n}\n   ```\n" for n in range(40)),
+        "## Descale\n\nUnplug it first.",
+        *(f"Step {n} takes a while, so go and do something else until the light is green." for n in range(40)),
+        "To descale by hand, descale the tray and then descale the door.",
         "## Firmware\n\n```\n" + "flash firmware block\n" * 200 + "```",
     ]
 )

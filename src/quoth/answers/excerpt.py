@@ -6,7 +6,9 @@ from dataclasses import dataclass
 
 from quoth.answers.cutting import COMFORTABLE, ITEM, Span, choose_spans, is_lead_in, size_of, units_of
 from quoth.core.section import Section
+from quoth.language.terms import terms
 from quoth.markup.blocks import plain
+from quoth.search.features import coverage
 from quoth.search.index import Index
 from quoth.search.searcher import Hit, SearchResult
 
@@ -77,7 +79,7 @@ class Excerpt:
 def choose_excerpts(found: SearchResult, index: Index) -> list[Excerpt]:
     """The best passage, and its page's other likely ones. Empty if the best is code that is too long to quote."""
     top = found.hits[0]
-    chosen: list[Excerpt] = []
+    chosen = _opening(top, found, index)
     for hit in found.hits[:CANDIDATES]:
         if hit is not top and (not chosen or hit.share < SECOND_SHARE * top.share):
             break
@@ -109,6 +111,17 @@ def choose_closest(found: SearchResult, index: Index, seen: Sequence[Excerpt] = 
         if excerpt and not any(plain(excerpt.quote) in plain(earlier.quote) for earlier in (*seen, *chosen)):
             chosen = _joined(chosen, excerpt)
     return chosen
+
+
+def _opening(hit: Hit, found: SearchResult, index: Index) -> list[Excerpt]:
+    """The start of a section whose heading holds the whole question, if the passage that was found comes later.
+
+    All of such a section is on the subject, so a later passage wins only by repeating the words.
+    """
+    if not index.spans[hit.passage, 1] or coverage(found.worth, terms(hit.section.heading)) < 1:
+        return []
+    spans = choose_spans(hit.section.text, 0, 1, found.worth, NEXT_CHARS + SLACK, aim=NEXT_CHARS)
+    return [Excerpt(hit.section, spans)] if spans else []
 
 
 def _cut(hit: Hit, found: SearchResult, index: Index, shown: Sequence[Excerpt], aim: int, room: int) -> Excerpt | None:

@@ -1,5 +1,6 @@
 // answers/excerpt.py: which of the docs' own words to show, in a quote and as the closest passages.
 import { chooseSpans, COMFORTABLE, isLeadIn, ITEM, sizeOf, touched } from "./cutting.js";
+import { coverage } from "./features.js";
 import { greatest, plain, size, sum } from "./text.js";
 
 const BUDGET = 2600;
@@ -45,8 +46,7 @@ export function markdownOf(excerpt) {
 /** The best passage, and its page's other likely ones. @param {Engine} engine @param {Found} found */
 export async function chooseExcerpts(engine, { hits, worth }) {
   const [top] = hits;
-  /** @type {Excerpt[]} */
-  let chosen = [];
+  let chosen = await opening(engine, top, worth);
   for (const hit of hits.slice(0, CANDIDATES)) {
     if (hit !== top && (!chosen.length || hit.share < SECOND_SHARE * top.share)) break;
     if (hit.page !== top.page || new Set([hit.number, ...chosen.map(({ section }) => section.number)]).size > QUOTED_SECTIONS) continue;
@@ -77,6 +77,14 @@ export async function chooseClosest(engine, { hits, worth }, seen) {
     if (excerpt.spans.length && !shown.some((earlier) => plain(quoteOf(earlier)).includes(plain(quoteOf(excerpt))))) chosen = joined(chosen, excerpt);
   }
   return chosen;
+}
+
+/** The start of a section whose heading holds the whole question, if the passage comes later. @param {Engine} engine @param {Hit} hit @param {Worth} worth @returns {Promise<Excerpt[]>} */
+async function opening(engine, hit, worth) {
+  const [{ section, start }, whole] = await Promise.all([engine.store.passage(hit.passage), engine.store.whole(hit.number)]);
+  if (!start || coverage(worth, engine.terms(section.heading)) < 1) return [];
+  const spans = chooseSpans(engine, whole, [0, 1], worth, NEXT_CHARS + SLACK, [], NEXT_CHARS);
+  return spans.length ? [{ section, whole, spans }] : [];
 }
 
 /** Whole units around the hit, clear of what is `shown`. It has no spans if `room` is too little. @param {Engine} engine @param {Hit} hit @param {Worth} worth @param {number} room @param {Excerpt[]} shown @returns {Promise<Excerpt>} */
