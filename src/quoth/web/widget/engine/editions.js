@@ -11,13 +11,10 @@ const numbers = (version) => /\d{1,9}(?:\.\d{1,9})*/.exec(version)?.[0].split(".
 /** An address as its host, if it has one, and the parts of its path. @param {string} url */
 const stepsOf = (url) => [/^(?:[a-z][\w+.-]*:)?\/\/([^/?#]*)/i.exec(url)?.[1].toLowerCase() ?? "", ...urlPath(url).split("/")].filter((step) => step && step !== ".");
 
-/** Narrows the turn's scope to one edition. A site with only one fetches nothing for it. @param {Engine} engine @param {Admitted} turn @param {string} question @param {string} context */
-export async function chooseEdition(engine, { scope, page = "" }, question, context) {
+/** Narrows the turn's scope to one edition. @param {Engine} engine @param {SiteEditions} site @param {Admitted} turn @param {{pages: Awaited<ReturnType<typeof pagesIn>>, question: string, context: string}} given */
+export async function chooseEdition(engine, site, { scope, page = "" }, { pages: inside, question, context }) {
   const { store } = engine;
-  const inside = await pagesIn(store, scope);
-  const site = engine.rules.editions;
-  if (!site) return { pages: inside, question, context };
-  let pages = inside ?? site.versionOf.map(() => true);
+  let pages = site.versionOf.map((_, at) => !inside || inside[at]);
   const here = await locate(store, site, page);
   const texts = [question, context];
   const mentions = await Promise.all(texts.map((text) => findMention(engine, site, text)));

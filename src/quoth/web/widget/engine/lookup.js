@@ -1,5 +1,4 @@
 // answers/lookup.py and search/pins.py: the steps of a turn that need only the index.
-import { chooseEdition, superseded } from "./editions.js";
 import { pagesIn } from "./scope.js";
 import { bestSections, search } from "./search.js";
 import { namedSection, suggestedTitle } from "./suggestions.js";
@@ -8,6 +7,8 @@ import { judge } from "./verdict.js";
 
 const EARLIER_QUESTIONS = 3;
 const LEANING = ["dependent", "vague"];
+// Only a site with several editions fetches the code for them.
+const editions = () => import("./editions.js");
 
 /** @param {Engine} engine @param {Admitted} turn @returns {Promise<Judged>} */
 export async function lookUp(engine, turn) {
@@ -15,7 +16,7 @@ export async function lookUp(engine, turn) {
   const judged = await judgeWithin(engine, turn);
   if (turn.searched && !turn.searched.includes(true)) turn.notices.push(say("empty_scope", { scope: turn.scope.join(", ") }));
   for (const { number } of rules.editions ? await bestSections(store, judged.found.hits) : []) {
-    const pair = rules.editions && superseded(rules.editions, store.pageOf[store.sectionStarts[number]]);
+    const pair = rules.editions && (await editions()).superseded(rules.editions, store.pageOf[store.sectionStarts[number]]);
     if (pair && !turn.notices.includes(say("other_version", pair))) turn.notices.push(say("other_version", pair));
   }
   return judged;
@@ -26,11 +27,12 @@ async function judgeWithin(engine, turn) {
   const { store, rules } = engine;
   const title = suggestedTitle(turn.question, rules.strings.suggestion);
   const [kind, context] = read(engine, turn);
-  const chosen = await chooseEdition(engine, turn, title || turn.question, title || turn.selection ? "" : context);
+  const asked = { pages: await pagesIn(store, turn.scope), question: title || turn.question, context: title || turn.selection ? "" : context };
+  const chosen = rules.editions ? await (await editions()).chooseEdition(engine, rules.editions, turn, asked) : asked;
   const pages = (turn.searched = chosen.pages);
   const found = await (title ? search(engine, title, "", pages) : search(engine, chosen.question, turn.selection || chosen.context, pages));
   const verdict = await judge(engine, found, kind, turn.history.length > 0);
-  const number = title ? await namedSection(store, title, found.hits, pages, await pagesIn(store, turn.scope)) : new Map(rules.pins).get(words(turn.question).map(stem).join(" "));
+  const number = title ? await namedSection(store, title, found.hits, pages, asked.pages) : new Map(rules.pins).get(words(turn.question).map(stem).join(" "));
   if (number === undefined) return { found, verdict };
   const passage = store.sectionStarts[number];
   const first = { passage, number, page: store.pageOf[passage], features: {}, score: found.hits[0]?.score ?? 0, share: 1 };
