@@ -43,7 +43,8 @@ def test_good_cases_and_settings_lint_clean(project, write, cases):
         ({"question": "x" * 5000}, "fault: Line 2 would be blocked"),
         ({"expect": "maybe"}, "fault: Line 2: expect"),
         ({"evidence": ["never said"]}, "warning: Line 2: none of its pages says"),
-        ({"pages": [], "page": "index.md"}, "warning: Line 2: the key page is ignored. Did you mean pages?"),
+        ({"pages": [], "pagess": ["index.md"]}, "warning: Line 2: the key pagess is ignored. Did you mean pages?"),
+        ({"pages": [], "page": "index.md"}, "so a quote for it can't be judged. Its page is where the reader is."),
     ],
 )
 def test_lint_names_the_line_and_the_fault(project, write, change, said):

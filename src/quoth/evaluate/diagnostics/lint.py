@@ -41,7 +41,8 @@ def check_cases(project: Project) -> Iterator[Diagnostic]:
             if hint := _did_you_mean(key, Case.model_fields):
                 yield Level.WARNING, f"{_where(case)}: the key {key} is ignored.{hint}"
         if case.expect == "answer" and not case.pages:
-            yield Level.WARNING, f"{_where(case)} lists no pages, so a quote for it can't be judged."
+            hint = " Its page is where the reader is. Did you mean pages?" if case.page else ""
+            yield Level.WARNING, f"{_where(case)} lists no pages, so a quote for it can't be judged.{hint}"
         if case.expect != "answer" and case.pages:
             yield Level.WARNING, f"{_where(case)} expects {case.expect}, so its pages are ignored."
         if reason := why_blocked(case):
