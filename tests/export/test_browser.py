@@ -46,7 +46,7 @@ def test_it_quotes_and_declines_and_fetches_only_what_it_needs(lexical_index, tm
         assert axe(page) == []
 
 
-def test_two_pages_are_offered_and_the_choice_is_quoted(tmp_path, page):
+def test_two_pages_that_both_answer_are_both_shown(tmp_path, page):
     for name in ("Ovens", "Fridges"):
         (tmp_path / f"{name}.md").write_text(f"# {name}\n\n## Cleaning\n\nClean the door seal of {name} every week.")
     quoth.build_index(tmp_path, out=tmp_path / "index", vectors=False)
@@ -55,8 +55,9 @@ def test_two_pages_are_offered_and_the_choice_is_quoted(tmp_path, page):
         reader = Reader(page).open(site)
         reader.ask("How do I clean the door seal?")
         page.reload()
-        reader.button("Ovens › Cleaning").click()
-        expect(reader.turns.nth(1).locator("blockquote")).to_have_text("Clean the door seal of Ovens every week.")
+        for name in ("Ovens", "Fridges"):
+            passage = reader.last.locator("[data-outcome=pointed]").get_by_role("group", name=f"{name} › Cleaning")
+            expect(passage).to_contain_text(f"Clean the door seal of {name} every week.")
 
 
 def test_an_open_tab_moves_to_a_new_deploy(docs, lexical_index, tmp_path, page, tabs):
@@ -210,4 +211,5 @@ def test_the_first_answer_is_within_its_byte_budget(tmp_path, chromium):
     index, cases = shared_corpus("fastapi", tmp_path)
     publish(index, tmp_path)
     questions = [case["question"] for case in cases[:: len(cases) // 3]]
-    assert all(50_000 < size <= 120_000 for size, _ in measure(chromium, tmp_path / "quoth", questions))
+    sizes = [size for size, _ in measure(chromium, tmp_path / "quoth", questions)]
+    assert 50_000 < min(sizes) <= max(sizes) <= 120_000

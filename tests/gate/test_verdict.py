@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 
 import quoth
+from quoth.answers.excerpt import MOST_PASSAGES
 from quoth.gate.verdict import Assessment, Thresholds, decide
 
 BAR = Thresholds(quote=0.8, decline=0.2, margin=0.15, coverage=0.2, thin=25, calibrated=False)
@@ -76,10 +77,10 @@ def test_a_plain_question_is_quoted_with_no_model(ask):
         ("Can I undo that?", HISTORY, "context_dependent"),
     ],
 )
-def test_what_a_quote_cannot_answer_gets_the_closest_sections(ask, question, history, reason):
+def test_what_a_quote_cannot_answer_gets_the_closest_passages(ask, question, history, reason):
     answer = ask(question, history)
     assert (answer.outcome, answer.reason) == ("pointed", reason)
-    assert 1 <= len(answer.sources) <= 4
+    assert 1 <= len(answer.sources) <= MOST_PASSAGES and all(source.quote for source in answer.sources)
     assert "QUOTH" not in answer.text
 
 

@@ -9,7 +9,6 @@ from support.nginx import nginx
 from support.serving import process
 from support.waiting import until
 
-import quoth
 from quoth.store import database
 
 BALANCED = """location / {
@@ -62,30 +61,19 @@ def test_they_share_the_cache_and_the_days_tokens(pair, model):
     assert len(provider.requests) == 1
 
 
-@pytest.fixture(scope="module")
-def twins(tmp_path_factory):
-    """An index of two pages that no question tells apart."""
-    folder = tmp_path_factory.mktemp("twins")
-    for name in ("Linux", "Windows"):
-        text = f"# Larder on {name}\n\n## Restart the service\n\nTo restart the service, run the restart command."
-        (folder / f"{name}.md").write_text(text)
-    quoth.build_index(folder, out=folder / ".index", vectors=False)
-    return {"index": folder / ".index", "pins": [], "gate": {"quote": 0, "decline": 0}}
-
-
 def carries_over(asker, other):
-    asked = ask(asker.url, "How do I restart the service?").json()
+    asked = ask(asker.url, "/guide troubleshooting").json()
     assert asked["outcome"] == "asked"
-    own, theirs = (ask(each.url, asked["choices"][0], state=asked["state"]).json() for each in (asker, other))
+    own, theirs = (ask(each.url, "skip", state=asked["state"]).json() for each in (asker, other))
     return own | {"id": "", "ms": 0} == theirs | {"id": "", "ms": 0}
 
 
-def test_one_continues_the_others_conversation_even_if_it_started_without_the_database(postgres, start, twins):
-    location = postgres.new_database()
-    first = start(database=location, **twins)
-    assert not carries_over(first, start(**twins))
+def test_one_continues_the_others_conversation_even_if_it_started_without_the_database(postgres, start):
+    location, guided = postgres.new_database(), {"guides": ["troubleshooting"]}
+    first = start(database=location, **guided)
+    assert not carries_over(first, start(**guided))
     with postgres.down():
-        second = start(database=location, **twins)
+        second = start(database=location, **guided)
         assert ask(second.url).is_success
     until(lambda: not second.service.lacks_secret)
     assert carries_over(first, second)

@@ -94,7 +94,8 @@ def test_includes_and_links_stay_inside_the_project(project, tmp_path):
     }
     for name, target in links.items():
         (project.folder / "docs" / name).symlink_to(target)
-    assert project.texts("docs") == {"a.md": "x", "b.md": "x", "in.md": "shared"}
+    left_out = '[See the example on the page.](a.md "…")'
+    assert project.texts("docs") == {"a.md": f"{left_out}\nx", "b.md": "x", "in.md": "shared"}
     assert "../../private.md (it is outside the project)" in project.notices("docs")
 
 

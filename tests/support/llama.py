@@ -13,7 +13,7 @@ from contextlib import contextmanager, suppress
 import httpx2
 from filelock import FileLock
 
-from support.needs import ROOT, free_port, program, shared
+from support.needs import ROOT, free_port, missing, program, shared
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
@@ -25,13 +25,16 @@ def gguf():
     with FileLock(target.with_suffix(".lock")):
         if not target.exists():
             from huggingface_hub import snapshot_download
+            from huggingface_hub.errors import LocalEntryNotFoundError
 
             converter = shared("tools/smollm_to_gguf.py")
             wanted = ["config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors"]
             partial = target.with_suffix(".partial")
-            subprocess.run(
-                [sys.executable, converter, snapshot_download(MODEL, allow_patterns=wanted), partial], check=True
-            )
+            try:
+                weights = snapshot_download(MODEL, allow_patterns=wanted)
+            except LocalEntryNotFoundError:
+                missing(f"{MODEL} could not be downloaded")
+            subprocess.run([sys.executable, converter, weights, partial], check=True)
             partial.replace(target)
     return target
 
