@@ -9,6 +9,7 @@ import sys
 import tempfile
 import time
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 import httpx2
 from filelock import FileLock
@@ -24,17 +25,17 @@ def gguf():
     target.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(target.with_suffix(".lock")):
         if not target.exists():
-            from huggingface_hub import snapshot_download
+            from huggingface_hub import hf_hub_download
             from huggingface_hub.errors import LocalEntryNotFoundError
 
             converter = shared("tools/smollm_to_gguf.py")
             wanted = ["config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors"]
             partial = target.with_suffix(".partial")
             try:
-                weights = snapshot_download(MODEL, allow_patterns=wanted)
+                files = [Path(hf_hub_download(MODEL, name)) for name in wanted]
             except LocalEntryNotFoundError:
                 missing(f"{MODEL} could not be downloaded")
-            subprocess.run([sys.executable, converter, weights, partial], check=True)
+            subprocess.run([sys.executable, converter, files[0].parent, partial], check=True)
             partial.replace(target)
     return target
 
