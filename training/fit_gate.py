@@ -6,8 +6,10 @@ It prints what each corpus scores under a gate that was fitted on the others.
 
 import json
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 
@@ -15,15 +17,22 @@ from quoth.answers.lookup import Lookup
 from quoth.config import Settings
 from quoth.core.resources import DATA
 from quoth.core.strings import Strings
-from quoth.gate.verdict import Action, Assessment, Thresholds, chance, decide
-from quoth.search.searcher import Profile
+from quoth.gate.verdict import Action, Assessment, Thresholds, chances, decide
+from quoth.search.searcher import Profile, Searcher
+from training.adapter import fit_adapter, pairs_of
 from training.corpora import CORPORA, index_of
 from training.fitting import Choice, fit_chance, fit_choice, fit_probe
 from training.memo import remembering
 from training.rows import Row, judge_all, misdirected, under_scopes
 
 _FUSE = {"bm25_relative": 3, "page_relative": 1.5}
-_RANK = ["bm25", "page_bm25", "coverage", "heading_coverage", "phrases", "title_fit", "changelog", "length", "opening"]
+_RANK = [
+    *("bm25", "page_bm25", "support", "coverage", "section_coverage", "heading_coverage", "title_coverage", "phrases"),
+    *("title_match", "heading_match", "key_match", "page_name", "named"),
+    *("changelog", "opening", "length", "depth", "place", "links", "code"),
+]
+UNFITTED = {"rank": {"legacy": -4.0}}
+"""Too few cases meet a deprecated section to fit its weight. This one sends it last, and costs no case its answer."""
 STAGES: dict[Profile, dict[str, dict[str, float]]] = {
     "lexical": {"fuse": _FUSE, "rank": dict.fromkeys(_RANK, 1)},
     "vectors": {
@@ -33,14 +42,15 @@ STAGES: dict[Profile, dict[str, dict[str, float]]] = {
     },
 }
 """The features of each stage of the ranking, with the weights that the fit starts from."""
-_WORDS = ["match", "matched", "unmatched", "missing_name"]
+_WORDS = ["match", "matched", "unmatched", "missing_name", "missing_from_page", "changelog", "brevity", "size"]
 SIGNALS: dict[Profile, dict[str, list[str]]] = {
-    "lexical": {"right": [*_WORDS, "lead"], "covered": ["match", "terms", "missing_name"]},
-    "vectors": {"right": [*_WORDS, "rerank_excess", "lead"], "covered": [*_WORDS, "rerank_excess"]},
+    "lexical": {"right": [*_WORDS, "lead", "consensus"], "covered": [*_WORDS, "terms"]},
+    "vectors": {"right": [*_WORDS, "lead", "consensus", "rerank_excess"], "covered": [*_WORDS, "rerank_excess"]},
 }
-PRECISION: dict[Profile, float] = {"vectors": 0.955, "lexical": 0.94}
+PRECISION: dict[Profile, float] = {"vectors": 0.965, "lexical": 0.95}
 """Above what Quoth promises, since thresholds lose some precision on docs of another kind."""
-WRONGLY_DECLINED = 0.02
+WRONGLY_DECLINED = 0.018
+FOLDS = 3
 
 
 @dataclass(frozen=True)
@@ -53,7 +63,7 @@ class Fitted:
         if not _teaches(row):
             return evidence
         probed = {name: bias + np.dot(_state(row), weights) for name, (bias, *weights) in self.probes.items()}
-        confidence, covered = (chance(self.weights[model], evidence.signals | probed) for model in ("right", "covered"))
+        confidence, covered = chances(self.weights, evidence.signals | probed)
         return replace(evidence, confidence=confidence, covered=covered)
 
 
@@ -119,14 +129,26 @@ def fit_thresholds(rows: Sequence[Row], evidence: Sequence[Assessment], profile:
     return replace(base, quote=quote, decline=decline)
 
 
+def adapt(lookups: Mapping[str, Lookup]) -> None:
+    """Saves the adapter of all the corpora. Each is then searched with one that others gave, as new docs will be."""
+    pairs = {name: pairs_of(name, lookup.searcher) for name, lookup in lookups.items()}
+    for fold in (list(lookups)[start::FOLDS] for start in range(FOLDS)):
+        adapter = fit_adapter([each for name, each in pairs.items() if name not in fold])
+        for searcher in (lookups[name].searcher for name in fold):
+            searcher.semantic = replace(searcher.semantic, adapter=adapter)
+    halves = {name: half.astype(np.float16) for name, half in vars(fit_adapter(list(pairs.values()))).items()}
+    np.savez(DATA / "adapter.npz", embedder=searcher.semantic.embedder.digest, **halves)
+
+
 def fit_ranking(lookups: Mapping[str, Lookup], profile: Profile) -> dict[str, dict[str, float]]:
     """Each stage is fitted on what the newly fitted one before it gives."""
     ranking = dict(STAGES[profile])
     for lookup in lookups.values():
         lookup.searcher.ranking = {**lookup.searcher.ranking, profile: ranking}
     for stage, start in STAGES[profile].items():
-        rows = judge_all(lookups, answerable_only=True)
-        ranking[stage] = fit_choice(choices(rows, lookups, list(start)), list(start))
+        with nullcontext() if stage == "rerank" else patch.object(Searcher, "_rerank", lambda _, hits, *__: hits):
+            rows = judge_all(lookups, answerable_only=True)
+        ranking[stage] = fit_choice(choices(rows, lookups, list(start)), list(start)) | UNFITTED.get(stage, {})
     return ranking
 
 
@@ -152,6 +174,8 @@ def main() -> None:
             name: Lookup(index, Settings(), Strings(), lexical=profile == "lexical") for name, index in indexes.items()
         }
         with remembering():
+            if profile == "vectors":
+                adapt(lookups)
             files["ranking"][profile] = fit_ranking(lookups, profile)
             fitted, bar = fit_verdict(lookups, profile)
         files["gate"][profile] = fitted.weights | {"thresholds": {"quote": bar.quote, "decline": bar.decline}}

@@ -50,7 +50,8 @@ def under_scopes(rows: list[Row], lookups: Mapping[str, Lookup]) -> Iterator[Row
     for at, row in enumerate(answerable):
         lookup, own = lookups[row.corpus], row.case["pages"]
         names = np.array([page[0] for page in lookup.searcher.index.pages])
-        others = ~np.isin(names, own)
+        edition = lookup.editions.choose(row.case["question"]).pages
+        others = ~np.isin(names, own) & (True if edition is None else edition)
         near = [hit.section.page for hit in row.judged.found.hits if hit.section.page not in own] or names[others]
         scopes = [others, names == own[0], others, names == random.Random(row.case["id"]).choice(list(near))]
         pages = scopes[at % len(scopes)]
@@ -64,5 +65,5 @@ def misdirected(lookups: Mapping[str, Lookup]) -> Iterator[Row]:
     """The off-topic questions that were written for each corpus, put to some of the others."""
     for name, lookup in lookups.items():
         theirs = [case for other in lookups if other != name for case in cases_of(other) if case["kind"] == "off-topic"]
-        for case in random.Random(name).sample(theirs, MISDIRECTED):
+        for case in random.Random(name).sample(theirs, min(MISDIRECTED, len(cases_of(name)) // 8)):
             yield Row(name, case, lookup.judge(admit(AskRequest.model_validate(case), Strings())), scoped=True)

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from quoth.core.section import Section
 from quoth.gate.verdict import substance
-from quoth.search.features import is_changelog
 from quoth.search.index import Index
 from quoth.search.searcher import SearchResult
+from quoth.search.traits import is_changelog
 
 SUGGESTIONS = 3
 WORTH_SUGGESTING = 80

@@ -10,7 +10,7 @@ from quoth.core.resources import load_toml
 from quoth.core.section import Section
 from quoth.gate.verdict import substance
 from quoth.language.terms import terms
-from quoth.search.features import is_changelog
+from quoth.search.traits import is_changelog
 
 TERMS = range(2, 9)
 SUBSTANCE = 80

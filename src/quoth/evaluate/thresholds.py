@@ -174,10 +174,11 @@ def probe(runner: CaseRunner, progress: Progress) -> tuple[list[Assessment], lis
     names = np.array([page[0] for page in runner.index.pages])
     visible, masked = [], []
     for done, each in enumerate(probes, 1):
-        verdict = gate.judge(searcher.search(each.question), "lookup", follow_up=False)
+        edition = runner.lookup.editions.choose(each.question).pages
+        verdict = gate.judge(searcher.search(each.question, "", edition), "lookup", follow_up=False)
         if runner.uses_thresholds(verdict):
             visible.append(verdict.evidence)
-            found = searcher.search(each.question, "", names != each.page)
+            found = searcher.search(each.question, "", (names != each.page) & (True if edition is None else edition))
             masked.append(gate.judge(found, "lookup", follow_up=False).evidence)
         progress("Asking the headings", done, len(probes))
     if len(visible) < FEWEST_PROBES or len(names) < 2:

@@ -18,12 +18,12 @@ def lexical_rules(index: Index, settings: Settings) -> dict[str, Any]:
     """Each value is picked by name, so that no other setting can be published."""
     searcher, strings = Searcher(index, settings, lexical=True), Strings(settings.strings)
     pinned = {" ".join(pin_key(pin.question)): index.find(pin.section) for pin in settings.pins}
-    fitted = load_json("gate.json")["lexical"]
+    ranking, fitted = dict(searcher.ranking["lexical"]), load_json("gate.json")["lexical"]
     return {
         "terms": load_json("terms.json"),
         "language": load_json("language.json"),
         "intent": load_json("intent.json"),
-        "ranking": searcher.ranking["lexical"],
+        "ranking": ranking | {"rank": {**ranking["rank"], "traits": 1}},
         "retrieval": searcher.settings.model_dump(),
         "gate": {"right": fitted["right"], "covered": fitted["covered"]},
         "thresholds": asdict(Gate(searcher, settings.gate).thresholds["lexical"]),

@@ -12,13 +12,15 @@ from typing import Any
 
 import numpy as np
 
+from quoth.core.resources import load_json
 from quoth.core.section import Section
 from quoth.gate.verdict import substance
 from quoth.markup.blocks import plain
 from quoth.search import passages
-from quoth.search.features import is_changelog
 from quoth.search.index import Index
+from quoth.search.searcher import weighted
 from quoth.search.spelling import LONGEST_WORD, SHORTEST_WORD, english_stems
+from quoth.search.traits import is_changelog, is_legacy, traits
 
 PASSAGE_SHARD_CHARS = 2500
 TERM_SHARD_CHARS = 3000
@@ -70,17 +72,18 @@ def _passage_shards(index: Index) -> Iterator[dict[str, Any]]:
     chars = int((index.spans[:, 2] - index.spans[:, 1]).sum())
     room = max(PASSAGE_SHARD_CHARS, chars // MOST_PASSAGE_SHARDS)
     shard: dict[str, Any] = {"sections": {}, "passages": []}
-    used = 0
+    used, weights = 0, load_json("ranking.json")["lexical"]["rank"]
     for number, rows in groupby(index.spans.tolist(), key=lambda row: row[0]):
         section = index.section(number)
         names = [section.page, section.url, section.title, section.heading, section.trail]
-        about = [*names, round(substance(section), 3), int(is_changelog(section))]
-        for record in _records(section, [row[1:] for row in rows]):
+        about = [*names, round(substance(section), 3), int(is_changelog(section)), int(is_legacy(section))]
+        records = _records(section, [row[1:] for row in rows])
+        for passage, record in zip(index.section_passages(number), records, strict=True):
             if used >= room:
                 yield shard
                 shard, used = {"sections": {}, "passages": []}, 0
             shard["sections"][number] = about
-            shard["passages"].append(record)
+            shard["passages"].append([*record, round(weighted(weights, traits(index, passage)), 6)])
             used += len(record[0])
     yield shard
 

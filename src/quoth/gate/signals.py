@@ -20,6 +20,8 @@ Signals = dict[str, float]
 COUNTED_TERMS = 12
 MOST_MATCHED = 4.0
 MOST_UNMATCHED = 3.0
+AGREEING = 5
+KEYWORDS = 3
 
 
 def page_shares(hits: Sequence[Hit]) -> dict[str, float]:
@@ -39,12 +41,12 @@ def page_margin(hits: Sequence[Hit]) -> float:
 def read_signals(found: SearchResult, index: Index, ranking: Weights) -> Signals:
     """The signals of the best hit. `ranking` is the weights that the gate was fitted with, whatever `tune` did."""
     top, worth = found.hits[0], found.worth
-    holders = {term: index.lexicon.postings(term)[0] for term in worth}
-    in_section = {term for term in worth if (index.spans[holders[term], 0] == top.number).any()}
-    on_page = {term for term in worth if np.any(index.page_of[holders[term]] == index.page_of[top.passage])}
+    in_section = index.lexicon.held(worth, index.section_passages(top.number))
+    on_page = index.lexicon.held(worth, index.page_passages(int(index.page_of[top.passage])))
     # The worth of a term that the docs never use: the unit that makes small and large docs comparable.
     rarest = index.lexicon.idf("")
     share = page_shares(found.hits)[top.section.page]
+    agreeing = sum(hit.section.page == top.section.page for hit in found.hits[:AGREEING])
     return {
         **top.features,
         "match": weighted(ranking, top.features),
@@ -55,8 +57,23 @@ def read_signals(found: SearchResult, index: Index, ranking: Weights) -> Signals
         "missing_name": coverage(worth, found.query.names - on_page),
         "matched": min(MOST_MATCHED, sum(worth[term] for term in worth if term in in_section) / rarest),
         "unmatched": min(MOST_UNMATCHED, sum(worth[term] for term in worth if term not in in_section) / rarest),
+        "consensus": agreeing / AGREEING * top.features["heading_coverage"] * coverage(worth, on_page),
+        "found": float(_is_found(found)),
+        "size": rarest,
+        "brevity": 1 / max(1, min(len(worth), COUNTED_TERMS)),
         "terms": math.log(1 + min(len(worth), COUNTED_TERMS)),
     }
+
+
+def _is_found(found: SearchResult) -> bool:
+    """Whether the question is all in a heading or a table's key, or is a few words that one passage holds.
+
+    Docs seldom repeat a program's words, so for a pasted error it is enough that the best passage holds some.
+    """
+    if found.query.pasted and found.hits[0].features["coverage"]:
+        return True
+    is_short = len(found.query.text.split()) <= KEYWORDS
+    return any(hit.features.get("named") or (is_short and hit.features.get("coverage") == 1) for hit in found.hits)
 
 
 def reranker_signals(reading: RerankResult, reranker: str) -> Signals:

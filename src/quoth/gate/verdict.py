@@ -11,6 +11,7 @@ from quoth.core.section import Section
 from quoth.gate.calibration import find_calibration
 from quoth.gate.signals import Signals, read_signals, reranker_signals
 from quoth.markup.blocks import link_share, plain
+from quoth.markup.examples import without_marks
 from quoth.models.linear import logistic
 from quoth.search.searcher import Profile, Searcher, SearchResult, weighted
 
@@ -83,9 +84,14 @@ def chance(weights: Mapping[str, float], signals: Signals) -> float:
     return round(logistic(weights["bias"] + weighted(weights, signals)), 4)
 
 
+def chances(models: Mapping[str, Mapping[str, float]], signals: Signals) -> tuple[float, float]:
+    """That a quote would be right, and that the docs cover the question. What they plainly hold is covered."""
+    return chance(models["right"], signals), 1.0 if signals["found"] else chance(models["covered"], signals)
+
+
 def substance(section: Section) -> float:
     """The characters of a section's opening that are neither markup nor links."""
-    opening = section.text[:OPENING_CHARS]
+    opening = without_marks(section.text)[:OPENING_CHARS]
     return len(plain(opening)) * (1 - link_share(opening))
 
 
@@ -140,6 +146,6 @@ class Gate:
             signals["substance"] = substance(found.hits[0].section)
             if profile == "vectors" and (reading := found.hits[0].reading):
                 signals |= reranker_signals(reading, self._searcher.index.manifest.models["reranker"].digest)
-            confidence, covered = (chance(self._fitted[profile][model], signals) for model in ("right", "covered"))
+            confidence, covered = chances(self._fitted[profile], signals)
         evidence = Assessment(confidence, covered, signals, kind, found.query.english, follow_up)
         return decide(evidence, self.thresholds[profile], self._settings.follow_up)

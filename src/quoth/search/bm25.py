@@ -4,10 +4,11 @@ import math
 from array import array
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial, reduce
 from itertools import count
+from operator import lt
 
 import numpy as np
 from numpy.typing import NDArray
@@ -85,6 +86,11 @@ class Lexicon:
 
     def holders(self, term: str) -> int:
         return len(self.postings(term)[0])
+
+    def held(self, terms: Iterable[str], passages: range) -> set[str]:
+        """Those of the terms that some of the passages hold."""
+        bounds = passages.start, passages.stop
+        return {term for term in terms if lt(*self.postings(term)[0].searchsorted(bounds))}
 
     def together(self, terms: Sequence[str], *, on_page: bool = False) -> int:
         """How many passages, or pages, hold all the terms."""

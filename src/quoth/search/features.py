@@ -1,41 +1,74 @@
-"""What the ranking reads from a passage's text, besides its search scores."""
+"""How well a passage's text matches a question, for the ranking. The browser's engine/features.js is its twin."""
 
-import math
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import pairwise
+from typing import Self
 
-from quoth.core.resources import load_json
-from quoth.core.section import Section
 from quoth.language.terms import terms
+from quoth.markup.blocks import plain
+from quoth.search.index import Index
 
-_HISTORY = re.compile(load_json("terms.json")["changelog"], re.IGNORECASE)
+Worth = Mapping[str, float]
+"""The terms of a question, in its order, each with its weight times its rarity."""
+
+ALIKE = 0.9
+_KEY = re.compile(r"^ *(?:\|([^|\n]{1,200})\||(?:[-*+] +)?(?:\*\*([^\n]{1,80}?)\*\*|`([^`\n]{1,80})`))", re.MULTILINE)
 
 
-def coverage(worth: Mapping[str, float], found: Collection[str]) -> float:
+@dataclass(frozen=True)
+class PassageTerms:
+    """The terms of a passage, and of the names that it stands under."""
+
+    body: Sequence[str]
+    path: Sequence[str]
+    title: Collection[str]
+    heading: Collection[str]
+    page: Collection[str]
+    keys: Sequence[Collection[str]]
+    """Of what each table row or definition starts with."""
+
+    @classmethod
+    def of(cls, index: Index, passage: int) -> Self:
+        number, start, end = index.spans[passage, :3].tolist()
+        section = index.section(number)
+        keys = ("".join(groups) for groups in _KEY.findall(section.text[start:end]))
+        return cls(
+            body=terms(index.body(passage)),
+            path=terms(" ".join(section.path)),
+            title=set(terms(section.title)),
+            heading=set(terms(section.heading or section.title)),
+            page=set(terms(re.sub(r"\.\w+$|[/_-]", " ", section.page))),
+            keys=[set(terms(plain(key))) for key in keys],
+        )
+
+    def repeats(self, other: Self) -> bool:
+        """Whether both say the same: nearly all their terms are shared, and every one with a digit is."""
+        ours, theirs = {*self.body, *self.heading}, {*other.body, *other.heading}
+        apart = ours ^ theirs
+        return len(apart) <= (1 - ALIKE) * len(ours | theirs) and not re.search("[0-9]", "".join(apart))
+
+
+def coverage(worth: Worth, found: Collection[str]) -> float:
     """The share of the question that is among `found`, with each term counted at its worth."""
     return sum(value for term, value in worth.items() if term in found) / (sum(worth.values()) or 1)
 
 
-def fit(name: str, asked: Collection[str]) -> float:
-    """The share of a title that the question mentions: is it about that and nothing else?"""
-    found = set(terms(name))
-    return sum(term in asked for term in found) / (len(found) or 1)
+def likeness(worth: Worth, name: Collection[str]) -> float:
+    """From 0 to 1: whether the question is about a name and nothing else."""
+    return coverage(worth, name) * sum(term in worth for term in name) / (len(name) or 1)
 
 
-def is_changelog(section: Section) -> bool:
-    return bool(_HISTORY.search(f"{section.page} {section.title}"))
-
-
-def text_features(section: Section, body: str, worth: Mapping[str, float]) -> dict[str, float]:
-    """`body` is the passage without markup. `worth` is in the question's order."""
-    above, below = terms(" ".join(section.path)), terms(body)
+def text_features(text: PassageTerms, worth: Worth) -> dict[str, float]:
     pairs = set(pairwise(worth))
     return {
-        "coverage": coverage(worth, {*above, *below}),
-        "heading_coverage": coverage(worth, above),
-        "phrases": len(pairs & {*pairwise(above), *pairwise(below)}) / (len(pairs) or 1),
-        "title_fit": fit(section.title, worth),
-        "changelog": float(is_changelog(section)),
-        "length": math.log(10 + len(body)),
+        "heading_coverage": coverage(worth, text.path),
+        "phrases": len(pairs & {*pairwise(text.path), *pairwise(text.body)}) / (len(pairs) or 1),
+        "title_coverage": coverage(worth, text.title),
+        "title_match": likeness(worth, text.title),
+        "heading_match": likeness(worth, text.heading),
+        "key_match": max((likeness(worth, key) for key in text.keys), default=0.0),
+        "page_name": coverage(worth, text.page),
+        "named": float(bool(worth) and any(set(name) >= worth.keys() for name in (text.path, *text.keys))),
     }

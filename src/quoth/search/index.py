@@ -136,6 +136,9 @@ class Index:
     def section_passages(self, section: int) -> range:
         return range(*np.searchsorted(self.spans[:, 0], [section, section + 1]))
 
+    def page_passages(self, page: int) -> range:
+        return range(*np.searchsorted(self.page_of, [page, page + 1]))
+
     def body(self, passage: int) -> str:
         section, *span = self.spans[passage].tolist()
         return passages.body(self.section(section), *span)

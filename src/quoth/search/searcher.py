@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache, partial
 from typing import Literal
 
 import numpy as np
@@ -15,11 +16,12 @@ from quoth.core.deadlines import checkpoint
 from quoth.core.resources import load_json
 from quoth.core.section import Section
 from quoth.language.detection import is_english
-from quoth.search.features import text_features
+from quoth.search.features import PassageTerms, Worth, coverage, text_features
 from quoth.search.index import Index
 from quoth.search.passages import with_path
 from quoth.search.query import Query, make_query, with_synonyms
 from quoth.search.semantic import RerankResult, SemanticSearch, open_semantic
+from quoth.search.traits import is_changelog, is_legacy, speaks_of_legacy, traits
 from quoth.search.vectors import best
 
 Profile = Literal["vectors", "lexical"]
@@ -31,6 +33,8 @@ POOL = 30
 PASSAGES_OF_A_SECTION = 2
 SECTIONS_SHOWN = 8
 PAGES_SHOWN = 4
+REMEMBERED = 1024
+"""The passages whose terms and traits are kept between questions."""
 CONTENDER_LAG = 2.0
 """A passage this far behind the best is hardly ever moved to the top by the reranker."""
 
@@ -96,6 +100,8 @@ class Searcher:
         """By profile, then by stage: `fuse`, `rank` or `rerank`."""
         self.semantic = None if lexical else open_semantic(index, "", settings)
         self._settings, self._lexical = settings, lexical
+        self._terms_of = lru_cache(maxsize=REMEMBERED)(partial(PassageTerms.of, index))
+        self._traits_of = lru_cache(maxsize=REMEMBERED)(partial(traits, index))
 
     def correct(self, question: str) -> str:
         question = with_synonyms(question, self._settings.synonyms)
@@ -110,11 +116,11 @@ class Searcher:
         semantic, profile = self._semantic_for(query)
         worth = {term: weight * self.index.lexicon.idf(term) for term, weight in query.weights.items()}
         pool = self.fuse(query, semantic, profile, None if pages is None else pages[self.index.page_of])
-        ranked = self._rank(pool[: self.settings.depth], worth, profile)
+        ranked, rest = self._rank(pool, query, worth, profile)
         if ranked and semantic and profile == "vectors":
             checkpoint()
             ranked = self._rerank(ranked, query, semantic)
-        return SearchResult(query, worth, profile, [*ranked, *pool[len(ranked) :]])
+        return SearchResult(query, worth, profile, [*ranked, *rest])
 
     def _semantic_for(self, query: Query) -> tuple[SemanticSearch | None, Profile]:
         """English models can still find the English names in another language's question, but not judge a match."""
@@ -131,7 +137,7 @@ class Searcher:
         places = matching[best(scores.passages[matching], CHANNEL_DEPTH)]
         columns: dict[str, NDArray[np.floating]] = {}
         if semantic:
-            vector = semantic.vector(query, self.settings.context_weight)
+            vector = semantic.adapted(semantic.vector(query, self.settings.context_weight))
             nearest = semantic.vectors.nearest(vector, CHANNEL_DEPTH, allowed)
             places = np.array(sorted({*places.tolist(), *nearest.tolist()}), np.intp)
             cosines = semantic.vectors.cosines(vector, places).astype(float)
@@ -151,14 +157,36 @@ class Searcher:
                 pool.append(Hit(int(places[at]), number, self.index.section(number), features, float(fused[at])))
         return pool
 
-    def _rank(self, hits: Sequence[Hit], worth: Weights, profile: Profile) -> list[Hit]:
-        """Adds the features that need the passage's text, and ranks by them all."""
-        weights, scored = self._weights(profile, "rank"), []
-        for hit in hits:
-            features = {**hit.features, **text_features(hit.section, self.index.body(hit.passage), worth)}
-            features["opening"] = float(self.index.spans[hit.passage, 1] == 0)
-            scored.append(replace(hit, features=features, score=weighted(weights, features)))
-        return with_shares(scored)
+    def _rank(self, pool: Sequence[Hit], query: Query, worth: Worth, profile: Profile) -> tuple[list[Hit], list[Hit]]:
+        """The best of the pool, ranked by their text too, and the rest. Of passages that say the same, one is kept."""
+        weights, waiting = self._weights(profile, "rank"), list(pool)
+        on_page = Counter(hit.section.page for hit in pool)
+        distinct: list[tuple[PassageTerms, Hit]] = []
+        while waiting and len(distinct) < self.settings.depth:
+            hit = waiting.pop(0)
+            text = self._terms_of(hit.passage)
+            features = {**hit.features, **self._features(hit, text, query, worth)}
+            features["support"] = math.log(on_page[hit.section.page])
+            hit = replace(hit, features=features, score=weighted(weights, features))
+            twin = next((at for at, (other, _) in enumerate(distinct) if text.repeats(other)), None)
+            if twin is None:
+                distinct.append((text, hit))
+            elif hit.score > distinct[twin][1].score:
+                distinct[twin] = text, hit
+        return with_shares([hit for _, hit in distinct]), waiting
+
+    def _features(self, hit: Hit, text: PassageTerms, query: Query, worth: Worth) -> dict[str, float]:
+        """A changelog or a deprecated section is held back, unless the question asks for it."""
+        features = self._traits_of(hit.passage) | text_features(text, worth)
+        wanted = features["named"] or speaks_of_legacy(query.text)
+        names_release = any("." in term and term in worth for term in text.path)
+        held = partial(self.index.lexicon.held, worth)
+        return features | {
+            "coverage": coverage(worth, held(range(hit.passage, hit.passage + 1))),
+            "section_coverage": coverage(worth, held(self.index.section_passages(hit.number))),
+            "changelog": float(is_changelog(hit.section) and not names_release),
+            "legacy": float(is_legacy(hit.section) and not wanted),
+        }
 
     def _rerank(self, hits: Sequence[Hit], query: Query, semantic: SemanticSearch) -> list[Hit]:
         """The reranker reads only the contenders, and deals out again the chance that they hold between them."""

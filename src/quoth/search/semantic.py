@@ -10,6 +10,7 @@ from quoth.config import Settings
 from quoth.core.errors import QuothError
 from quoth.models.encoders import LoadedEmbedder, LoadedReranker, cross_encoder, embedder
 from quoth.models.encoders.loading import PREFIXED
+from quoth.search.adapter import QueryAdapter, query_adapter
 from quoth.search.index import Index
 from quoth.search.query import Query
 from quoth.search.vectors import Vectors
@@ -33,6 +34,7 @@ class SemanticSearch:
     embedder: LoadedEmbedder
     reranker: LoadedReranker
     vectors: Vectors
+    adapter: QueryAdapter | None
 
     def vector(self, query: Query, context_weight: float) -> NDArray[np.float32]:
         if not query.context:
@@ -40,6 +42,10 @@ class SemanticSearch:
         alone, whole = self.embedder.embed([query.text, query.whole], 2 * QUESTION_TOKENS, queries=True)
         mixed = (1 - context_weight) * alone + context_weight * whole
         return np.asarray(mixed / np.linalg.norm(mixed), np.float32)
+
+    def adapted(self, vector: NDArray[np.float32]) -> NDArray[np.float32]:
+        """A question's vector, as it is compared with those of passages."""
+        return self.adapter(vector) if self.adapter else vector
 
     def rerank(self, query: Query, texts: Sequence[str]) -> list[RerankResult]:
         return [RerankResult(float(row[0]), row[1:]) for row in self.reranker.read(query.whole, texts)]
@@ -72,4 +78,4 @@ def open_semantic(index: Index, prefix: str, settings: Settings) -> SemanticSear
                 f"{then.name} isn't the model that this index was built with: its weights, pooling or prompts "
                 "differ. Run `quoth index` again."
             )
-    return SemanticSearch(*models, Vectors(index.reader, role))
+    return SemanticSearch(*models, Vectors(index.reader, role), query_adapter(models[0].digest))

@@ -7,6 +7,7 @@ type Postings = Map<string, Map<number, number>>;
 /** Start and end, in code points. */
 type Span = [number, number];
 type Guards = Pick<Context, "screen" | "limits">;
+type PassageTerms = ReturnType<typeof import("./widget/engine/features.js").passageTerms>;
 type Store = Awaited<ReturnType<typeof import("./widget/engine/store.js").openStore>>;
 
 /** export.json, from export/build.py. */
@@ -35,7 +36,7 @@ interface Writing {
 
 /** From export/rules.py. */
 interface Rules {
-  terms: { stopwords: string[]; light_words: string[]; plain_letters: Record<string, string>; pasted: Record<string, string> };
+  terms: { stopwords: string[]; light_words: string[]; legacy: string; plain_letters: Record<string, string>; pasted: Record<string, string> };
   language: { bias: number; weights: Numbers };
   intent: { classes: Record<string, string>; heads: Record<string, { bias: number; weights: Numbers }>; thresholds: Numbers };
   ranking: { fuse: Numbers; rank: Numbers };
@@ -94,6 +95,7 @@ interface Section {
   trail: string[];
   substance: number;
   changelog: number;
+  legacy: number;
 }
 
 interface Passage {
@@ -106,6 +108,8 @@ interface Passage {
   /** Its share of the section's text and of its packed units. */
   text: string;
   units: number[];
+  /** What its kind, size and place add to its score. */
+  traits: number;
 }
 
 interface Unit {

@@ -1,5 +1,8 @@
-// search/features.py: what the ranking reads from a passage's text.
-import { distinct, pairs, plain, size, sum } from "./text.js";
+// search/features.py: how well a passage's text matches a question.
+import { distinct, pairs, plain, sum } from "./text.js";
+
+const ALIKE = 0.9;
+const KEY = /(?<![^\n]) *(?:\|([^|\n]{1,200})\||(?:[-*+] +)?(?:\*\*([^\n]{1,80}?)\*\*|`([^`\n]{1,80})`))/gu;
 
 /** The share of the question that is among `found`, with each term at its worth. @param {Worth} worth @param {Iterable<string>} found */
 export function coverage(worth, found) {
@@ -10,20 +13,37 @@ export function coverage(worth, found) {
 /** The title and headings that lead to a section. @param {Section} section */
 export const pathOf = ({ title, trail, heading }) => distinct([title, ...trail, heading].filter(Boolean));
 
-/** @param {Engine} engine @param {Passage} passage @param {Worth} worth @returns {Numbers} */
-export function textFeatures({ terms }, { section, markdown, header, start }, worth) {
-  const body = `${header} ${plain(markdown)}`.trim();
-  const [above, below] = [terms(pathOf(section).join(" ")), terms(body)];
+/** Whether the question is about a name and nothing else. @param {Worth} worth @param {string[]} name */
+const likeness = (worth, name) => (coverage(worth, name) * name.filter((term) => worth.has(term)).length) / (name.length || 1);
+
+/** The terms of a passage, and of the names that it stands under. @param {Engine} engine @param {Passage} passage */
+export function passageTerms({ terms }, { section, markdown, header }) {
+  const keys = [...markdown.matchAll(KEY)].map((match) => distinct(terms(plain(match.slice(1).join("")))));
+  const names = [section.title, section.heading || section.title, section.page.replace(/\.[\p{L}\p{N}_]+$|[/_-]/gu, " ")];
+  const [title, heading, page] = names.map((name) => distinct(terms(name)));
+  return { body: terms(`${header} ${plain(markdown)}`), path: terms(pathOf(section).join(" ")), title, heading, page, keys };
+}
+
+/** Whether two passages say the same. @param {PassageTerms} one @param {PassageTerms} other */
+export function repeats(one, other) {
+  const [ours, theirs] = [one, other].map(({ body, heading }) => new Set([...body, ...heading]));
+  const all = distinct([...ours, ...theirs]);
+  const apart = all.filter((term) => ours.has(term) !== theirs.has(term));
+  return apart.length <= (1 - ALIKE) * all.length && !/[0-9]/.test(apart.join(""));
+}
+
+/** @param {PassageTerms} text @param {Worth} worth @returns {Numbers} */
+export function textFeatures({ body, path, title, heading, page, keys }, worth) {
   const asked = pairs([...worth.keys()]);
-  const written = new Set([...pairs(above), ...pairs(below)]);
-  const title = distinct(terms(section.title));
+  const written = new Set([...pairs(path), ...pairs(body)]);
   return {
-    coverage: coverage(worth, [...above, ...below]),
-    heading_coverage: coverage(worth, above),
+    heading_coverage: coverage(worth, path),
     phrases: asked.filter((pair) => written.has(pair)).length / (asked.length || 1),
-    title_fit: title.filter((term) => worth.has(term)).length / (title.length || 1),
-    changelog: section.changelog,
-    length: Math.log(10 + size(body)),
-    opening: Number(start === 0),
+    title_coverage: coverage(worth, title),
+    title_match: likeness(worth, title),
+    heading_match: likeness(worth, heading),
+    key_match: Math.max(0, ...keys.map((key) => likeness(worth, key))),
+    page_name: coverage(worth, page),
+    named: Number(worth.size > 0 && [path, ...keys].some((name) => [...worth.keys()].every((term) => name.includes(term)))),
   };
 }

@@ -1,5 +1,5 @@
 // search/searcher.py without vectors: BM25 puts passages forward, and the best are read closely and ranked again.
-import { textFeatures } from "./features.js";
+import { coverage, passageTerms, repeats, textFeatures } from "./features.js";
 import { idf, lexicalScores } from "./lexical.js";
 import { makeQuery } from "./query.js";
 import { sum } from "./text.js";
@@ -21,21 +21,52 @@ function weightsOf({ ranking, retrieval }, stage) {
 
 /** @param {Engine} engine @param {string} question @param {string} context @param {boolean[]} [pages] Those in scope. @returns {Promise<Found>} */
 export async function search(engine, question, context, pages) {
-  const { store, rules } = engine;
+  const { store } = engine;
   const query = await makeQuery(engine, question, context);
   const holders = await Promise.all([...query.weights.keys()].map(store.postings));
   const postings = new Map([...query.weights.keys()].map((term, at) => [term, holders[at]]));
   const worth = new Map([...query.weights].map(([term, weight], at) => [term, weight * idf(holders[at].size, store.lengths.length)]));
   const pool = fuse(engine, lexicalScores(store, query.weights, postings), pages);
-  const close = await Promise.all(
-    pool.slice(0, rules.retrieval.depth).map(async (hit) => {
-      const features = { ...hit.features, ...textFeatures(engine, await store.passage(hit.passage), worth) };
-      return { ...hit, features, score: weighted(weightsOf(rules, "rank"), features) };
-    }),
-  );
-  const odds = close.map((hit) => Math.exp(hit.score - Math.max(...close.map((other) => other.score))));
-  const ranked = close.map((hit, at) => ({ ...hit, share: odds[at] / sum(odds) })).sort((a, b) => b.score - a.score);
-  return { query, worth, postings, hits: [...ranked, ...pool.slice(close.length)] };
+  const found = { query, worth, postings, hits: pool };
+  return { ...found, hits: await rank(engine, found) };
+}
+
+/** The terms that some passage holds, among those that pass a test. @param {Postings} postings @param {(passage: number) => boolean} test */
+export const held = (postings, test) => [...postings].filter(([, holders]) => [...holders.keys()].some(test)).map(([term]) => term);
+
+/** The best of the pool, ranked by their text too, then the rest. Of passages that say the same, one is kept. @param {Engine} engine @param {Found} found */
+async function rank(engine, { query, worth, postings, hits: pool }) {
+  const { store, rules } = engine;
+  const wantsLegacy = new RegExp(rules.terms.legacy, "i").test(query.text);
+
+  /** @param {Hit} hit */
+  async function read(hit) {
+    const passage = await store.passage(hit.passage);
+    const text = passageTerms(engine, passage);
+    const features = Object.assign(textFeatures(text, worth), hit.features);
+    Object.assign(features, {
+      traits: passage.traits,
+      coverage: coverage(worth, held(postings, (at) => at === hit.passage)),
+      section_coverage: coverage(worth, held(postings, (at) => store.sectionOf[at] === hit.number)),
+      changelog: text.path.some((term) => term.includes(".") && worth.has(term)) ? 0 : passage.section.changelog,
+      legacy: features.named || wantsLegacy ? 0 : passage.section.legacy,
+      support: Math.log(pool.filter((other) => other.page === hit.page).length),
+    });
+    return { text, hit: { ...hit, features, score: weighted(weightsOf(rules, "rank"), features) } };
+  }
+
+  const waiting = [...pool];
+  /** @type {Awaited<ReturnType<typeof read>>[]} */
+  const kept = [];
+  while (waiting.length && kept.length < rules.retrieval.depth) {
+    for (const next of await Promise.all(waiting.splice(0, rules.retrieval.depth - kept.length).map(read))) {
+      const twin = kept.findIndex((other) => repeats(next.text, other.text));
+      if (twin < 0) kept.push(next);
+      else if (next.hit.score > kept[twin].hit.score) kept[twin] = next;
+    }
+  }
+  const odds = kept.map(({ hit }) => Math.exp(hit.score - Math.max(...kept.map((other) => other.hit.score))));
+  return [...kept.map(({ hit }, at) => ({ ...hit, share: odds[at] / sum(odds) })).sort((a, b) => b.score - a.score), ...waiting];
 }
 
 /** @param {Engine} engine @param {ReturnType<typeof lexicalScores>} scores @param {boolean[]} [allowed] @returns {Hit[]} */

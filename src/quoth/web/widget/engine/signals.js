@@ -1,12 +1,14 @@
 // gate/signals.py: the named measurements from which the gate judges the best match.
 import { coverage } from "./features.js";
 import { idf } from "./lexical.js";
-import { weighted } from "./search.js";
-import { sum } from "./text.js";
+import { held, weighted } from "./search.js";
+import { chunks, sum } from "./text.js";
 
 const COUNTED_TERMS = 12;
 const MOST_MATCHED = 4;
 const MOST_UNMATCHED = 3;
+const AGREEING = 5;
+const KEYWORDS = 3;
 
 /** The chance that each page is the best, in the order of the hits. @param {Hit[]} hits */
 export function pageShares(hits) {
@@ -21,8 +23,10 @@ export async function readSignals(store, { query, worth, postings, hits }) {
   const [top] = hits;
   const [leader, ...rivals] = pageShares(hits).values();
   const terms = [...worth.keys()];
-  const held = (/** @type {(passage: number) => boolean} */ test) => terms.filter((term) => [...(postings.get(term)?.keys() ?? [])].some(test));
-  const [inSection, onPage] = [held((at) => store.sectionOf[at] === top.number), held((at) => store.pageOf[at] === top.page)];
+  const { section } = await store.passage(top.passage);
+  const agreeing = hits.slice(0, AGREEING).filter((hit) => hit.page === top.page).length;
+  const isShort = chunks(query.text).length <= KEYWORDS;
+  const [inSection, onPage] = [held(postings, (at) => store.sectionOf[at] === top.number), held(postings, (at) => store.pageOf[at] === top.page)];
   /** What some terms are worth, where 1 is a term that the docs never use. */
   const total = (/** @type {string[]} */ some) => sum(some.map((term) => worth.get(term) ?? 0)) / idf(0, store.lengths.length);
   return {
@@ -36,6 +40,10 @@ export async function readSignals(store, { query, worth, postings, hits }) {
     matched: Math.min(MOST_MATCHED, total(inSection)),
     unmatched: Math.min(MOST_UNMATCHED, total(terms.filter((term) => !inSection.includes(term)))),
     terms: Math.log(1 + Math.min(terms.length, COUNTED_TERMS)),
-    substance: (await store.passage(top.passage)).section.substance,
+    consensus: (agreeing / AGREEING) * top.features.heading_coverage * coverage(worth, onPage),
+    found: Number((query.pasted && top.features.coverage > 0) || hits.some(({ features }) => features.named || (isShort && features.coverage === 1))),
+    size: idf(0, store.lengths.length),
+    brevity: 1 / Math.max(1, Math.min(terms.length, COUNTED_TERMS)),
+    substance: section.substance,
   };
 }

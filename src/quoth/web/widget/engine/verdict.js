@@ -15,7 +15,7 @@ export async function judge({ store, rules }, found, kind, followUp) {
   const { thresholds, gate } = rules;
   const { english } = found.query;
   const signals = await readSignals(store, found);
-  const [confidence, covered] = [chance(gate.right, signals), chance(gate.covered, signals)];
+  const [confidence, covered] = [chance(gate.right, signals), signals.found ? 1 : chance(gate.covered, signals)];
   if (english && covered < thresholds.decline) return { action: "decline", reason: "not_covered", confidence };
   const weak = confidence < (followUp ? rounded(thresholds.quote + rules.followUp * (1 - thresholds.quote)) : thresholds.quote);
 
