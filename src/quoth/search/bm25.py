@@ -42,17 +42,18 @@ class PostingsBuilder:
         self._distinct.append(len(counts))
         self._lengths.append(len(terms))
 
-    def write(self, writer: FolderWriter | MemoryWriter) -> None:
+    def write(self, writer: FolderWriter | MemoryWriter, prefix: str = "") -> None:
         vocabulary = sorted(self._ids)
         place = np.empty(len(vocabulary), np.int32)
         place[[self._ids[term] for term in vocabulary]] = np.arange(len(vocabulary))
         terms = place[np.asarray(self._terms)]
         order = np.argsort(terms, kind="stable")
-        writer.lines("terms", vocabulary)
-        writer.array("posting_starts", np.searchsorted(terms[order], np.arange(len(vocabulary) + 1)))
-        writer.array("postings", np.repeat(np.arange(len(self._lengths), dtype=np.int32), self._distinct)[order])
-        writer.array("repeats", np.minimum(self._repeats, MOST_REPEATS).astype(np.uint8)[order])
-        writer.array("lengths", np.asarray(self._lengths, np.int32))
+        writer.lines(f"{prefix}terms", vocabulary)
+        writer.array(f"{prefix}posting_starts", np.searchsorted(terms[order], np.arange(len(vocabulary) + 1)))
+        holders = np.repeat(np.arange(len(self._lengths), dtype=np.int32), self._distinct)
+        writer.array(f"{prefix}postings", holders[order])
+        writer.array(f"{prefix}repeats", np.minimum(self._repeats, MOST_REPEATS).astype(np.uint8)[order])
+        writer.array(f"{prefix}lengths", np.asarray(self._lengths, np.int32))
 
 
 @dataclass(frozen=True)
@@ -73,10 +74,10 @@ def _find(
 
 
 class Lexicon:
-    def __init__(self, reader: FolderReader, page_of: NDArray[np.int32], page_count: int) -> None:
-        self.terms = reader.lines("terms")
-        self.lengths: NDArray[np.int32] = reader.array("lengths")
-        starts, postings, repeats = map(reader.array, ("posting_starts", "postings", "repeats"))
+    def __init__(self, reader: FolderReader, page_of: NDArray[np.int32], page_count: int, prefix: str = "") -> None:
+        self.terms = reader.lines(f"{prefix}terms")
+        self.lengths: NDArray[np.int32] = reader.array(f"{prefix}lengths")
+        starts, postings, repeats = (reader.array(prefix + role) for role in ("posting_starts", "postings", "repeats"))
         self._page_of = page_of
         page_lengths = np.bincount(page_of, self.lengths, page_count)
         self._relative = self.lengths / (self.lengths.mean() or 1)

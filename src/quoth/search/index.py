@@ -17,6 +17,7 @@ from quoth.core.section import Section, Standing
 from quoth.search import passages
 from quoth.search.bm25 import Lexicon, PostingsBuilder
 from quoth.search.postings import passage_terms
+from quoth.search.rehearsed import PREFIX, Rehearsal
 from quoth.search.spelling import Speller, spelled_words, write_words
 from quoth.search.storage import FolderReader, MemoryWriter
 from quoth.sources.editions import FolderEdition, editions_by_folder
@@ -67,6 +68,8 @@ class Index:
             self._renew_terms()
         self.lexicon = Lexicon(self.reader, self.page_of, len(self.page_starts) - 1)
         self.speller = Speller(self.reader, self.lexicon)
+        is_rehearsed = f"{PREFIX}texts" in self.manifest.files
+        self.rehearsal = Rehearsal(self.reader, self.spans[:, 0]) if is_rehearsed else None
         # A cached method would refer back to the index, which could then be freed only by a garbage collection.
         self.section = lru_cache(maxsize=256)(partial(_section, self._sections))
 
@@ -135,6 +138,10 @@ class Index:
 
     def section_passages(self, section: int) -> range:
         return range(*np.searchsorted(self.spans[:, 0], [section, section + 1]))
+
+    def questions(self, section: int) -> list[str]:
+        """The rehearsed questions that a section answers."""
+        return [self.rehearsal.text(at) for at in self.rehearsal.of_section(section)] if self.rehearsal else []
 
     def page_passages(self, page: int) -> range:
         return range(*np.searchsorted(self.page_of, [page, page + 1]))

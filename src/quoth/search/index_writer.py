@@ -21,6 +21,8 @@ from quoth.search.fitted import FITTED, read_fitted
 from quoth.search.incremental import CarriedPostings, StoredPages, stamp_line
 from quoth.search.index import section_line
 from quoth.search.postings import passage_terms
+from quoth.search.questions import questions_by_section
+from quoth.search.rehearsed import write_questions
 from quoth.search.spelling import spelled_words, write_words
 from quoth.search.storage import (
     LOCK,
@@ -32,7 +34,7 @@ from quoth.search.storage import (
     ModelRecord,
     writing,
 )
-from quoth.search.vectors import text_keys, write_vectors
+from quoth.search.vectors import embed_new, text_keys, write_vectors
 
 Progress = Callable[[str, int, int], None]
 """Called with the stage, the work done and the whole of it."""
@@ -56,6 +58,7 @@ def write_index(
         writer = stack.enter_context(writing(out)) if (out / LOCK).exists() else None
         stored = _old_index(out)
         pages = [page for page in read(stored or {}) if page.sections]
+        questions = questions_by_section(settings.home / "quoth.questions.jsonl", pages)
         fitted = {name: read_fitted(settings, name) for name in FITTED}
         models = _models(settings)
         used = {role: ModelRecord(name=model.name, digest=model.digest) for role, model in models.items()}
@@ -64,11 +67,14 @@ def write_index(
         reusable = stored if old and all(old.manifest.models.get(role) == used[role] for role in used) else None
         writer = writer or stack.enter_context(writing(out))
         _write_pages(writer, pages)
-        texts, keys = _write_passages(writer, pages, reusable, partial(progress, "Indexing"))
-        embedded = 0
+        texts, keys, sections = _write_passages(writer, pages, reusable, partial(progress, "Indexing"))
+        embedded, embedders, embedding = 0, {}, partial(progress, "Embedding")
         for role, model in models.items():
             if isinstance(model, LoadedEmbedder):
-                embedded += write_vectors(writer, role, model, texts, keys, old, partial(progress, "Embedding"))
+                vectors, new = embed_new("", role, model, texts, keys, old, embedding)
+                write_vectors(writer, role, vectors)
+                embedded, embedders[role] = embedded + new, (model, vectors)
+        write_questions(writer, questions, sections, embedders, old, partial(progress, "Embedding questions"))
         writer.commit(Manifest.model_validate({"models": used, "languages": _languages(settings), **fitted}))
     return IndexCounts(len(pages), sum(len(page.sections) for page in pages), len(texts), embedded)
 
@@ -111,8 +117,8 @@ def _write_pages(writer: FolderWriter, pages: Sequence[Page]) -> None:
 
 def _write_passages(
     writer: FolderWriter, pages: Sequence[Page], stored: StoredPages | None, progress: Callable[[int, int], None]
-) -> tuple[list[str], NDArray[np.uint64]]:
-    """Writes all that lexical search needs, and returns each passage as the encoders read it, and its key.
+) -> tuple[list[str], NDArray[np.uint64], NDArray[np.int32]]:
+    """Writes all that lexical search needs, and returns each passage as the encoders read it, its key and section.
 
     A passage of an unchanged page has no text here, since the old index has its vector.
     """
@@ -148,7 +154,7 @@ def _write_passages(
     write_words(writer, +words)
     writer.array("passages", np.asarray(spans, np.int32).reshape(-1, 5))
     writer.array("keys", np.frombuffer(keys, "<u8"))
-    return texts, np.frombuffer(keys, "<u8")
+    return texts, np.frombuffer(keys, "<u8"), np.asarray(spans[::5], np.int32)
 
 
 def _passages(page: Page) -> Iterator[tuple[int, tuple[int, ...], tuple[list[str], list[str]], str]]:

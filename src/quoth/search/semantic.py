@@ -35,6 +35,8 @@ class SemanticSearch:
     reranker: LoadedReranker
     vectors: Vectors
     adapter: QueryAdapter | None
+    questions: Vectors | None
+    """Those of the rehearsed questions."""
 
     def vector(self, query: Query, context_weight: float) -> NDArray[np.float32]:
         if not query.context:
@@ -78,4 +80,5 @@ def open_semantic(index: Index, prefix: str, settings: Settings) -> SemanticSear
                 f"{then.name} isn't the model that this index was built with: its weights, pooling or prompts "
                 "differ. Run `quoth index` again."
             )
-    return SemanticSearch(*models, Vectors(index.reader, role), query_adapter(models[0].digest))
+    questions = index.rehearsal.vectors(role) if index.rehearsal else None
+    return SemanticSearch(*models, Vectors(index.reader, role), query_adapter(models[0].digest), questions)

@@ -32,41 +32,49 @@ def _signs(vectors: NDArray[np.number]) -> NDArray[np.uint64]:
     return np.pad(bits, ((0, 0), (0, -bits.shape[1] % 8))).view("<u8")
 
 
-def write_vectors(
-    writer: FolderWriter,
+def unit_rows(vectors: NDArray[np.int8]) -> NDArray[np.float32]:
+    rows = vectors.astype(np.float32)
+    # einsum starts no BLAS threads, whose spinning would slow the encoders.
+    return np.asarray(rows / np.sqrt(np.einsum("ij,ij->i", rows, rows))[:, None])
+
+
+def embed_new(
+    prefix: str,
     role: str,
     model: LoadedEmbedder,
     texts: Sequence[str],
     keys: NDArray[np.uint64],
     old: FolderReader | None,
     progress: Callable[[int, int], None],
-) -> int:
-    """Embeds the texts that `old` lacks, each once, and returns how many those were."""
+) -> tuple[NDArray[np.int8], int]:
+    """The texts' vectors, and how many of them `old` lacked. Only questions' files have a `prefix`."""
     distinct, first, places = np.unique(keys, return_index=True, return_inverse=True)
     vectors, new = np.empty((len(distinct), model.size), np.int8), np.ones(len(distinct), bool)
-    if old and role in old.manifest.models and old.manifest.models[role].digest == model.digest:
-        _, here, there = np.intersect1d(distinct, old.array("keys"), return_indices=True)
-        vectors[here], new[here] = old.array(role)[there], False
+    if old and prefix + role in old.manifest.files and old.manifest.models[role].digest == model.digest:
+        _, here, there = np.intersect1d(distinct, old.array(f"{prefix}keys"), return_indices=True)
+        vectors[here], new[here] = old.array(prefix + role)[there], False
     wanted = np.flatnonzero(new)
     for start in range(0, len(wanted), BATCH):
         batch = wanted[start : start + BATCH]
-        exact = model.embed([texts[at] for at in first[batch]], PASSAGE_TOKENS)
+        exact = model.embed([texts[at] for at in first[batch]], PASSAGE_TOKENS, queries=bool(prefix))
         vectors[batch] = np.round(exact * (127 / np.abs(exact).max(axis=1, keepdims=True)))
         progress(start + len(batch), len(wanted))
-    writer.array(role, vectors[places])
-    writer.array(f"{role}_signs", np.ascontiguousarray(_signs(vectors)[places].T))
-    return len(wanted)
+    return vectors[places], len(wanted)
+
+
+def write_vectors(writer: FolderWriter, role: str, vectors: NDArray[np.int8]) -> None:
+    writer.array(role, vectors)
+    writer.array(f"{role}_signs", np.ascontiguousarray(_signs(vectors).T))
 
 
 class Vectors:
-    """An index's passage vectors for one embedder."""
+    """An index's vectors of passages, or of questions, for one embedder."""
 
     def __init__(self, reader: FolderReader, role: str) -> None:
         self._vectors, self._signs = reader.array(role), reader.array(f"{role}_signs")
 
     def cosines(self, query: NDArray[np.float32], passages: NDArray[np.intp]) -> NDArray[np.float32]:
         rows = self._vectors[passages].astype(np.float32)
-        # einsum starts no BLAS threads, whose spinning would slow the encoders.
         return np.asarray(np.einsum("ij,j->i", rows, query) / np.sqrt(np.einsum("ij,ij->i", rows, rows)))
 
     def nearest(self, query: NDArray[np.float32], most: int, allowed: NDArray[np.bool_] | None) -> NDArray[np.intp]:

@@ -1,0 +1,116 @@
+"""The rehearsed questions in an index: what each section answers, in the words of its readers."""
+
+import json
+from collections.abc import Callable, Mapping, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from quoth.language.terms import terms
+from quoth.models.encoders import LoadedEmbedder
+from quoth.search.bm25 import Lexicon, PostingsBuilder
+from quoth.search.storage import FolderReader, FolderWriter
+from quoth.search.vectors import Vectors, best, embed_new, text_keys, unit_rows, write_vectors
+
+PREFIX = "question_"
+"""Of the names of the index's files about questions. An index without questions has none of them."""
+CHANNEL_DEPTH = 20
+"""The questions that each of BM25 and the vectors put forward."""
+
+
+def write_questions(
+    writer: FolderWriter,
+    by_section: Mapping[int, Sequence[str]],
+    sections: NDArray[np.int32],
+    embedders: Mapping[str, tuple[LoadedEmbedder, NDArray[np.int8]]],
+    old: FolderReader | None,
+    progress: Callable[[int, int], None],
+) -> None:
+    """Writes the questions. `sections` has each passage's section, and `embedders` each role's model and vectors."""
+    numbers = [number for number in sorted(by_section) for _ in by_section[number]]
+    texts = [question for number in sorted(by_section) for question in by_section[number]]
+    if not texts:
+        return
+    postings, keys = PostingsBuilder(), text_keys(texts)
+    for text in texts:
+        postings.add(terms(text))
+    postings.write(writer, PREFIX)
+    writer.lines(f"{PREFIX}texts", map(json.dumps, texts))
+    writer.array(f"{PREFIX}keys", keys)
+    firsts, ends = np.searchsorted(sections, [numbers, np.add(numbers, 1)])
+    passages = firsts.astype(np.int32)
+    for role, (model, passage_vectors) in embedders.items():
+        vectors, _ = embed_new(PREFIX, role, model, texts, keys, old, progress)
+        write_vectors(writer, PREFIX + role, vectors)
+        for at in np.flatnonzero(ends - firsts > 1) if role == "embedder" else ():
+            own = passage_vectors[firsts[at] : ends[at]]
+            passages[at] += np.argmax((unit_rows(own) * vectors[at]).sum(axis=1))
+    writer.array(f"{PREFIX}passages", passages)
+
+
+class Rehearsal:
+    """An index's rehearsed questions, in the order of their sections."""
+
+    def __init__(self, reader: FolderReader, sections: NDArray[np.int32]) -> None:
+        """`sections` has each passage's section."""
+        self._reader, self._texts = reader, reader.lines(f"{PREFIX}texts")
+        self.passage_of: NDArray[np.int32] = reader.array(f"{PREFIX}passages")
+        """For each question, the passage of its section that is nearest to it. Without vectors, the first."""
+        self.section_of = sections[self.passage_of]
+        self.lexicon = Lexicon(reader, self.section_of, int(sections[-1]) + 1, PREFIX)
+        """Its passages are the questions, and its pages the sections."""
+
+    def text(self, question: int) -> str:
+        return str(json.loads(self._texts[question]))
+
+    def of_section(self, section: int) -> range:
+        return range(*self.section_of.searchsorted([section, section + 1]))
+
+    def vectors(self, role: str) -> Vectors:
+        return Vectors(self._reader, PREFIX + role)
+
+
+class QuestionMatch:
+    """How a reader's question compares with the rehearsed ones. engine/rehearsed.js is its twin without vectors."""
+
+    def __init__(
+        self, rehearsal: Rehearsal, weights: Mapping[str, float], dense: tuple[Vectors, NDArray[np.float32]] | None
+    ) -> None:
+        """`dense` is the vectors of the rehearsed questions, and that of the reader's."""
+        self._rehearsal, self._dense = rehearsal, dense
+        self._scores = rehearsal.lexicon.score(weights)
+
+    def passages(self, allowed: NDArray[np.bool_] | None) -> list[int]:
+        """The passages of the most alike questions."""
+        scores, passage_of = self._scores.passages, self._rehearsal.passage_of
+        inside = None if allowed is None else allowed[passage_of]
+        matching = np.flatnonzero(scores if inside is None else scores * inside)
+        alike = matching[best(scores[matching], CHANNEL_DEPTH)].tolist()
+        if self._dense:
+            alike += self._dense[0].nearest(self._dense[1], CHANNEL_DEPTH, inside).tolist()
+        return [int(passage_of[question]) for question in alike]
+
+    def features(self, passages: NDArray[np.intp], sections: NDArray[np.int32]) -> dict[str, NDArray[np.float64]]:
+        """A column for each feature of these passages. All are 0 for a section that has no questions."""
+        starts, ends = self._rehearsal.section_of.searchsorted([sections, sections + 1])
+        counts = ends - starts
+        owner = np.repeat(np.arange(len(passages)), counts)
+        questions = np.arange(len(owner)) + np.repeat(starts - (np.cumsum(counts) - counts), counts)
+        is_own = self._rehearsal.passage_of[questions] == passages[owner]
+
+        def most(values: NDArray[np.floating]) -> NDArray[np.float64]:
+            column = np.zeros(len(passages))
+            np.maximum.at(column, owner, values)
+            return column
+
+        columns = {
+            "rehearsed": (counts > 0).astype(float),
+            "question_bm25": most(self._scores.passages[questions]),
+            "questions_bm25": self._scores.pages[sections],
+        }
+        if self._dense:
+            cosines = self._dense[0].cosines(self._dense[1], questions)
+            columns["question_cosine"] = most(cosines)
+            columns["questions_cosine"] = np.bincount(owner, cosines, len(passages)) / np.maximum(counts, 1)
+            columns["own_question"] = (most(cosines * is_own) == most(cosines)) * columns["rehearsed"]
+        return columns
