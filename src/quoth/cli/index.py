@@ -8,7 +8,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from quoth.cli.options import ConfigOption, IndexOption, NoVectorsOption
+from quoth.cli.options import ConfigOption, IndexOption, NoVectorsOption, QuestionsOption
 from quoth.cli.terminal import notice, printable, progress_bars
 from quoth.config import Settings, load_settings
 from quoth.search.build import refresh, with_apis, with_sources
@@ -23,6 +23,7 @@ def run_index(
     base_url: Annotated[str, Option(help="The published site's address, with its base path.")] = "",
     languages: Annotated[str, Option(help="The languages that readers ask in, such as en,ru.")] = "",
     api: Annotated[list[Path] | None, Option(metavar="FILE", help="An OpenAPI or Postman file to add.")] = None,
+    questions: QuestionsOption = None,
     no_vectors: NoVectorsOption = False,
     include: Annotated[Globs, Option(metavar="GLOB", help="Read only these files.")] = None,
     exclude: Annotated[Globs, Option(metavar="GLOB", help="Leave these files out.")] = None,
@@ -37,7 +38,8 @@ def run_index(
 ) -> None:
     """Build or update an index."""
     asked_in = languages.split(",") if languages else None
-    settings = load_settings(config, index=out, languages=asked_in, vectors=False if no_vectors else None)
+    vectors = False if no_vectors else None
+    settings = load_settings(config, index=out, languages=asked_in, vectors=vectors, questions=questions)
     options = {"base_url": base_url, "include": include, "exclude": exclude, "generator": generator}
     options |= {"url_style": url_style, "lang": lang, "version": version, "prefix": prefix}
     settings = with_sources(with_apis(settings, api or []), docs or [], keep_noindex=keep_noindex, **options)
@@ -54,9 +56,10 @@ def index_docs(settings: Settings, docs: Sequence[Path] = (), *, strict: bool = 
     for line in report.notices:
         notice(line)
     embedded = f"{report.embedded:,} embedded" if settings.vectors else "no vectors"
+    rehearsed = f" ({report.rehearsed:,} rehearsed)" if report.rehearsed else ""
     summary = (
         f"Indexed {report.pages:,} pages ({', '.join(report.generators)}) into {settings.index}: "
-        f"{report.sections:,} sections, {report.passages:,} passages, {embedded}, "
+        f"{report.sections:,} sections{rehearsed}, {report.passages:,} passages, {embedded}, "
         f"{len(report.skipped):,} pages skipped, in {time.perf_counter() - started:.1f} s."
     )
     (notice if quiet else print)(printable(summary))

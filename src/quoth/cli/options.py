@@ -7,5 +7,8 @@ from typer import Option
 
 IndexOption = Annotated[str | None, Option("--index", metavar="DIR", help="The index. By default .quoth/index.")]
 ConfigOption = Annotated[Path | None, Option("--config", metavar="FILE", help="Settings. By default quoth.toml.")]
+QuestionsOption = Annotated[
+    Path | None, Option("--questions", metavar="FILE", help="Rehearsed questions. By default quoth.questions.jsonl.")
+]
 NoVectorsOption = Annotated[bool, Option("--no-vectors", help="Index for word search alone, which needs no model.")]
 JsonOption = Annotated[bool, Option("--json", help="Print JSON.")]

@@ -25,7 +25,7 @@ from quoth.config.writing import CacheSettings, WritingSettings
 from quoth.core.errors import UsageError
 
 FILE_NAME = "quoth.toml"
-PATH_KEYS = ("path", "index", "models_dir", "database", "prompts_dir")
+PATH_KEYS = ("path", "index", "models_dir", "database", "prompts_dir", "questions")
 """In quoth.toml, these keys are relative to the file."""
 
 
@@ -37,6 +37,8 @@ class Settings(ModelSettings):
     index: str = ".quoth/index"
     models_dir: Path | None = None
     sources: tuple[SourceSettings, ...] = ()
+    questions: Path | None = None
+    """The rehearsed questions. By default quoth.questions.jsonl, in `home` or else in a docs folder."""
     languages: tuple[str, ...] = ()
     vectors: bool = True
     encoders: EncoderSettings = EncoderSettings()

@@ -29,6 +29,8 @@ class IndexReport:
     """Why each page that could not be read was left out."""
     notices: list[str]
     generators: list[str]
+    rehearsed: int = 0
+    """How many sections have rehearsed questions."""
 
 
 def build_index(
@@ -39,10 +41,13 @@ def build_index(
     languages: Sequence[str] | None = None,
     vectors: bool | None = None,
     apis: Sequence[str | os.PathLike[str]] = (),
+    questions: str | os.PathLike[str] | None = None,
     config: str | os.PathLike[str] | None = None,
 ) -> IndexReport:
     """Builds or updates an index. What is left out comes from the environment or quoth.toml."""
-    settings = load_settings(config, index=out and os.fspath(out), languages=languages, vectors=vectors)
+    settings = load_settings(
+        config, index=out and os.fspath(out), languages=languages, vectors=vectors, questions=questions
+    )
     settings = with_apis(settings, [Path(api) for api in apis])
     return refresh(with_sources(settings, [Path(docs)] if docs else [], base_url=base_url))
 
@@ -83,4 +88,5 @@ def refresh(settings: Settings, progress: Progress = lambda *_: None, *, strict:
     built = write_index(read, Path(settings.index), settings, progress)
     corpus = corpora[0]
     skipped = {skip.page: skip.why for skip in corpus.skipped}
-    return IndexReport(**vars(built), skipped=skipped, notices=[*corpus.notices], generators=[*corpus.generators])
+    counts = vars(built) | {"notices": [*corpus.notices, *built.notices]}
+    return IndexReport(**counts, skipped=skipped, generators=[*corpus.generators])

@@ -20,9 +20,12 @@ from quoth.search.bm25 import PostingsBuilder
 from quoth.search.fitted import FITTED, read_fitted
 from quoth.search.incremental import CarriedPostings, StoredPages, stamp_line
 from quoth.search.index import section_line
+from quoth.search.placement import Placed, current_questions
 from quoth.search.postings import passage_terms
-from quoth.search.questions import questions_by_section
-from quoth.search.rehearsed import write_questions
+from quoth.search.question_history import place_remembered, read_history, write_history
+from quoth.search.question_notices import left_out
+from quoth.search.questions import configured_questions, questions_path
+from quoth.search.rehearsed import PREFIX, write_questions
 from quoth.search.spelling import spelled_words, write_words
 from quoth.search.storage import (
     LOCK,
@@ -47,22 +50,35 @@ class IndexCounts:
     sections: int
     passages: int
     embedded: int
+    rehearsed: int
+    """The sections that have questions."""
+    notices: list[str]
 
 
 def write_index(
-    read: Callable[[Mapping[str, Page]], Sequence[Page]], out: Path, settings: Settings, progress: Progress
+    read: Callable[[Mapping[str, Page]], Sequence[Page]],
+    out: Path,
+    settings: Settings,
+    progress: Progress,
+    review: Callable[[list[Placed]], list[Placed]] = lambda placed: placed,
 ) -> IndexCounts:
-    """Builds or updates the index in `out`. `read` is given the old pages, and returns today's."""
+    """Builds or updates the index in `out`. `read` is given the old pages, and returns today's.
+
+    `review` has the last word on which lines of rehearsed questions are current.
+    """
     with ExitStack() as stack:
         # Reading waits its turn too, so that the last build has the latest docs. But bad input makes no new folder.
         writer = stack.enter_context(writing(out)) if (out / LOCK).exists() else None
         stored = _old_index(out)
+        old = stored.reader if stored else None
+        numbered = configured_questions(settings)
         pages = [page for page in read(stored or {}) if page.sections]
-        questions = questions_by_section(settings.home / "quoth.questions.jsonl", pages)
+        lines, all_sections = list(numbered.values()), [section for page in pages for section in page.sections]
+        placed = review(place_remembered(lines, all_sections, read_history(old)))
+        questions = current_questions(placed)
         fitted = {name: read_fitted(settings, name) for name in FITTED}
         models = _models(settings)
         used = {role: ModelRecord(name=model.name, digest=model.digest) for role, model in models.items()}
-        old = stored.reader if stored else None
         # Another model needs the text of every passage.
         reusable = stored if old and all(old.manifest.models.get(role) == used[role] for role in used) else None
         writer = writer or stack.enter_context(writing(out))
@@ -75,8 +91,10 @@ def write_index(
                 write_vectors(writer, role, vectors)
                 embedded, embedders[role] = embedded + new, (model, vectors)
         write_questions(writer, questions, sections, embedders, old, partial(progress, "Embedding questions"))
+        write_history(writer, lines, placed, all_sections)
         writer.commit(Manifest.model_validate({"models": used, "languages": _languages(settings), **fitted}))
-    return IndexCounts(len(pages), sum(len(page.sections) for page in pages), len(texts), embedded)
+    notices = list(left_out(questions_path(settings), numbered, placed))
+    return IndexCounts(len(pages), len(all_sections), len(texts), embedded, len(questions), notices)
 
 
 def _old_index(out: Path) -> StoredPages | None:
@@ -86,6 +104,11 @@ def _old_index(out: Path) -> StoredPages | None:
             reader.array(role)
         for role in ("terms", "words"):
             reader.lines(role)
+        for role in reader.manifest.files:
+            if role.startswith(PREFIX) and role.endswith("embedder"):
+                reader.array(f"{PREFIX}keys")
+                reader.array(role.removeprefix(PREFIX))
+        read_history(reader)
         return StoredPages(reader)
     except (DamagedIndex, MissingIndex):
         return None
