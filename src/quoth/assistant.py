@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Self
 from quoth.answers import templates
 from quoth.answers.cache.backend import CacheBackend, MemoryCache
 from quoth.answers.lookup import Lookup, LookupResult
+from quoth.answers.sure_questions import SureQuestions
 from quoth.checks.plugins import load_checks
 from quoth.config import Settings, load_settings
 from quoth.conversation.conversation import Conversation, Conversations
@@ -25,6 +26,7 @@ from quoth.core.prompts import Prompts
 from quoth.core.request import QUESTION_CHARS, AskRequest, parse_request
 from quoth.core.strings import Strings
 from quoth.gate.verdict import Action, Reason
+from quoth.language.detection import is_english
 from quoth.models.chat import Chat, TokenCounter, connect
 from quoth.search.index import Index
 from quoth.search.location import open_index
@@ -89,6 +91,28 @@ class Assistant:
         from quoth.api.service import LiveApis
 
         return LiveApis(self.lookup, self.settings, self.prompt, self.strings, self._checks)
+
+    @cached_property
+    def _sure(self) -> SureQuestions | None:
+        return self.lookup.sure_questions(self._is_for_docs) if self._has_docs else None
+
+    @cached_property
+    def starters(self) -> list[str]:
+        """Rehearsed questions to offer before the first message. Each is sure to be quoted."""
+        return self._sure.starters() if self._sure else []
+
+    def _is_for_docs(self, question: str) -> bool:
+        """Whether a question's wording alone shows that it asks nothing of a live API."""
+        if not self._has_apis:
+            return True
+        if not is_english(question):
+            return not (self.chat and self.settings.live.use_model)
+        from quoth.api.dispatch import PLAUSIBLE
+
+        return self._live.load().catalog.purpose(question)["docs"] > 1 - PLAUSIBLE
+
+    def _is_rehearsed_for_docs(self, turn: Turn) -> bool:
+        return self.lookup.rehearsed_passage(turn) is not None and self._is_for_docs(turn.question)
 
     def warm_up(self) -> None:
         """Loads what a first turn would, so that a wrong API description or rule is told now, and to no reader."""
@@ -248,7 +272,9 @@ class Assistant:
         return templates.said(Outcome.GREETED, self.strings(f"answer.{kind}"), kind) if kind else None
 
     async def _fetch(self, turn: Turn, conversation: Conversation) -> Answer | None:
-        result = await self._live.answer(turn) if self._has_apis else None
+        if not self._has_apis or (self.index.rehearsal and await asyncio.to_thread(self._is_rehearsed_for_docs, turn)):
+            return None
+        result = await self._live.answer(turn)
         return conversation.ask(result) if isinstance(result, Pending) else result
 
     async def _from_docs(self, turn: Turn, conversation: Conversation | None = None) -> Answer:
@@ -266,6 +292,9 @@ class Assistant:
         )
         if conversation and judged.verdict.evidence.kind == "diagnostic" and answer.outcome is not Outcome.QUOTED:
             answer = conversation.offer_guide(answer)
+        if conversation and self._sure:
+            suggestions = await asyncio.to_thread(self._sure.suggest, turn, judged.found, answer)
+            answer = replace(answer, suggestions=suggestions)
         return judged.annotate(answer)
 
     def _quote(self, turn: Turn, judged: LookupResult) -> Answer | None:

@@ -1,11 +1,13 @@
 """The steps of a turn that need only the index: intent, retrieval and the gate."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from quoth.answers import templates
+from quoth.answers.excerpt import choose_excerpts
 from quoth.answers.suggestions import named_section, suggested_title
+from quoth.answers.sure_questions import SureQuestions
 from quoth.config import Settings
 from quoth.core.answer import Answer
 from quoth.core.request import Kind
@@ -14,7 +16,7 @@ from quoth.core.strings import Strings
 from quoth.gate.verdict import Action, Gate, Reason, Verdict
 from quoth.search.editions import EditionChoice, Editions
 from quoth.search.index import Index
-from quoth.search.pins import Pins, put_first
+from quoth.search.pins import Pins, only_passage, put_first, rehearsed_passages
 from quoth.search.searcher import Searcher, SearchResult
 from quoth.understand.intent import read_intent
 from quoth.understand.turn import Turn
@@ -56,12 +58,28 @@ class Lookup:
     def editions(self) -> Editions:
         return Editions(self.searcher.index)
 
+    def sure_questions(self, for_docs: Callable[[str], bool] = lambda _: True) -> SureQuestions | None:
+        """The questions to offer, of those that are `for_docs`. None if the docs aren't rehearsed."""
+        index, template = self.searcher.index, self._strings.areas["answer"]["suggestion"]
+        return SureQuestions(index, self.editions, self._pins, template, for_docs) if index.rehearsal else None
+
+    def rehearsed_passage(self, turn: Turn) -> int | None:
+        """The passage that a message is the rehearsed question of, if it is one section's alone."""
+        index = self.searcher.index
+        if turn.selection or not (passages := rehearsed_passages(index, turn.question)):
+            return None
+        return only_passage(index, passages, self.editions.choose(turn.question, "", turn.scope, turn.page).pages)
+
     def judge(self, turn: Turn) -> LookupResult:
         if turn.scope and not self.searcher.index.pages_in(turn.scope).any():
             turn.report.notice(self._strings("answer.empty_scope", scope=", ".join(turn.scope)))
-        chosen = self._choose(turn, turn.scope)
+        passage = None if self._title(turn) else self.rehearsed_passage(turn)
+        # A rehearsed question stands alone, whatever came before it.
+        chosen = self._choose(turn if passage is None else replace(turn, history=()), turn.scope)
         turn.searched.pages = chosen.pages
         judged = self._judge(turn, chosen)
+        if passage is not None and judged.verdict.reason is not Reason.PINNED:
+            judged = self._quoting(judged, passage)
         for hit in judged.found.sections:
             if pair := self.editions.superseded(self.searcher.index.page_of[hit.passage]):
                 turn.report.notice(self._strings("answer.other_version", version=pair[0].name, current=pair[1].name))
@@ -108,6 +126,14 @@ class Lookup:
         if known is None:
             return LookupResult(found, verdict)
         return LookupResult(put_first(found, index, known), replace(verdict, action=Action.QUOTE, reason=Reason.PINNED))
+
+    def _quoting(self, judged: LookupResult, passage: int) -> LookupResult:
+        index = self.searcher.index
+        found = put_first(judged.found, index, int(index.spans[passage, 0]), passage)
+        if not choose_excerpts(found, index):
+            # The question's words lead into a block that is too long to quote, but the passage's start may do.
+            found = replace(found, worth={})
+        return LookupResult(found, replace(judged.verdict, action=Action.QUOTE, reason=Reason.REHEARSED))
 
     def _read(self, turn: Turn) -> tuple[Kind, str]:
         """What kind of message it is, and the text to search with if it can't stand alone."""

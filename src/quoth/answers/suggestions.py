@@ -20,6 +20,15 @@ WORTH_SUGGESTING = 80
 
 def nearest_titles(found: SearchResult, index: Index, pages: NDArray[np.bool_] | None) -> list[str]:
     """Names to suggest: pages' before sections', and the first of `pages` when too little is near."""
+    return [_name(section, heading, index) for section, heading in _nearest(found, index, pages)]
+
+
+def nearest_pages(found: SearchResult, index: Index, pages: NDArray[np.bool_] | None) -> list[str]:
+    """The page of each of the `nearest_titles`."""
+    return [section.page for section, _ in _nearest(found, index, pages)]
+
+
+def _nearest(found: SearchResult, index: Index, pages: NDArray[np.bool_] | None) -> list[tuple[Section, str]]:
     sections = [hit.section for hit in found.hits]
     if len({section.title for section in sections}) < SUGGESTIONS:
         in_scope = (page[0] for at, page in enumerate(index.pages) if pages is None or pages[at])
@@ -29,7 +38,7 @@ def nearest_titles(found: SearchResult, index: Index, pages: NDArray[np.bool_] |
     sections.sort(key=lambda section: is_changelog(section) or substance(section) < WORTH_SUGGESTING)
     places = {(section.page, ""): section for section in sections}
     places |= {(each.page, each.heading): each for each in sections if each.heading not in ("", each.title)}
-    return [_name(section, heading, index) for (_, heading), section in islice(places.items(), SUGGESTIONS)]
+    return [(section, heading) for (_, heading), section in islice(places.items(), SUGGESTIONS)]
 
 
 def _name(section: Section, heading: str, index: Index) -> str:

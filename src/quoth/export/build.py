@@ -7,12 +7,15 @@ from typing import Any
 
 from pydantic import BaseModel, SecretStr
 
+from quoth.answers.lookup import Lookup
 from quoth.config import Settings
 from quoth.core.errors import QuothError
 from quoth.core.prompts import Prompts
+from quoth.core.strings import Strings
 from quoth.export.proxy import writing_rules
 from quoth.export.rules import lexical_rules
 from quoth.export.shards import as_json, index_files
+from quoth.export.sure_questions import question_files
 from quoth.search.index import Index
 from quoth.web import bundle, widget_config
 
@@ -38,7 +41,12 @@ def export_files(index: Index, settings: Settings, *, site_root: str = "../") ->
         decline_first = settings.writing.decline_first
         own_threshold = rules["thresholds"]["calibrated"] or settings.gate.decline is not None
         public["writing"]["declineFirst"] = own_threshold if decline_first is None else decline_first
-    data = index_files(index) | {"rules.json": as_json(rules)}
+    data = index_files(index)
+    if sure := Lookup(index, settings, Strings(settings.strings), lexical=True).sure_questions():
+        rules["sure"], questions = question_files(index, sure)
+        data |= questions
+        public["config"] |= widget_config(settings, sure.starters())
+    data["rules.json"] = as_json(rules)
     folder, widget = f"index-{_digest(data)}", bundle(settings, exported=True)
     code = next(name.partition("/")[0] for name in widget if "/" in name)
     pointer = {"widget": code, "index": folder, "root": site_root, **public}

@@ -36,6 +36,7 @@ class Reason(StrEnum):
     MISSING_TERMS = "missing_terms"
     THIN_SECTION = "thin_section"
     PINNED = "pinned"
+    REHEARSED = "rehearsed"
     ESCALATED = "escalated"
 
 

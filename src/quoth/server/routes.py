@@ -105,9 +105,11 @@ def api_routes(service: TurnService) -> APIRouter:
 
     @router.get("/config", summary="What the widget shows")
     async def config(request: Request) -> Response:
-        prompts = service.assistant.prompts() if may_ask(request.headers, service.settings.server) else {}
-        own = {"prompts": prompts, "feedback": service.logs}
-        return JSONResponse(web.widget_config(service.settings) | own, headers=NO_STORE)
+        assistant, is_reader = service.assistant, may_ask(request.headers, service.settings.server)
+        # Rehearsed questions tell what the docs hold, so they are only for those who may ask.
+        starters = await asyncio.to_thread(lambda: assistant.starters) if is_reader else []
+        own = {"prompts": assistant.prompts() if is_reader else {}, "feedback": service.logs}
+        return JSONResponse(web.widget_config(service.settings, starters) | own, headers=NO_STORE)
 
     return router
 

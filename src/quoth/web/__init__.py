@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -38,10 +38,14 @@ def bundle(settings: Settings | None = None, *, exported: bool = False) -> Mappi
     return {name: text.encode() for name, text in named.items()}
 
 
-def widget_config(settings: Settings) -> dict[str, Any]:
+def widget_config(settings: Settings, rehearsed_starters: Sequence[str] = ()) -> dict[str, Any]:
     """What the widget needs to know of quoth.toml. Every reader can see it."""
     Strings(settings.strings)  # Refuses unknown keys and slots.
-    return settings.widget.model_dump(mode="json") | {"strings": dict(settings.strings.get("widget", {}))}
+    config = settings.widget.model_dump(mode="json") | {"strings": dict(settings.strings.get("widget", {}))}
+    # An owner who wrote `starters = []` wants none.
+    if rehearsed_starters and "starters" not in settings.widget.model_fields_set:
+        config["rehearsed_starters"] = list(rehearsed_starters)
+    return config
 
 
 @cache

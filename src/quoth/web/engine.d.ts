@@ -47,7 +47,14 @@ interface Rules {
   editions: SiteEditions | null;
   synonyms: Record<string, string>;
   pins: [string, number][];
+  sure?: QuestionShards;
   strings: Record<string, string>;
+}
+
+/** From export/sure_questions.py. */
+interface QuestionShards {
+  askedShards: number;
+  sectionsInShard: number;
 }
 
 /** The fields of search/editions.py's `Editions`. */
@@ -76,7 +83,16 @@ interface Engine extends ReturnType<typeof import("./widget/engine/terms.js").cr
   store: Store;
   rules: Rules;
   say: Say;
+  /** Only where the docs are rehearsed. */
+  sure?: Sure;
   intent: ReturnType<typeof import("./widget/engine/intent.js").createIntent>;
+}
+
+interface Sure {
+  passageFor(turn: Admitted): Promise<number | undefined>;
+  quotable(found: Found): Promise<Found>;
+  followUps(turn: Admitted, found: Found, text: string): Promise<string[]>;
+  inPlaceOf(turn: Admitted, found: Found, names: string[], byTitle: string[]): Promise<string[]>;
 }
 
 interface Admitted extends Ask {

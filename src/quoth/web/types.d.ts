@@ -50,6 +50,8 @@ type Place = string | { page: string; url: string };
 interface Config {
   title?: string;
   starters?: string[];
+  /** Where the docs are rehearsed and the owner has set no starters. */
+  rehearsed_starters?: string[];
   strings?: Record<string, string>;
   theme?: string;
   docs_url?: string;

@@ -91,7 +91,9 @@ async function prepare(root, site, form) {
   root.adoptedStyleSheets = [...root.adoptedStyleSheets, sheet];
 
   const chatPage = new URL(".", (!engine && serverAddress(own().server)) || site.address);
-  const options = () => ({ title: config.title, starters: config.starters, docsUrl: config.docs_url, ...own() });
+  // Rehearsed starters come from all the docs, so a scope may not hold their sections.
+  const starters = () => (own().scope?.length ? undefined : config.rehearsed_starters) ?? config.starters;
+  const options = () => ({ title: config.title, starters: starters(), docsUrl: config.docs_url, ...own() });
   return {
     form,
     site,

@@ -14,7 +14,8 @@ export async function openEngine(load) {
   const { rules } = store;
   /** @type {Say} */
   const say = (key, values) => filled(rules.strings[key], values);
-  return { store, rules, say, intent: createIntent(rules.intent), ...createLanguage(rules.terms, rules.language) };
+  const engine = { store, rules, say, intent: createIntent(rules.intent), ...createLanguage(rules.terms, rules.language) };
+  return { ...engine, sure: rules.sure && (await import("./sure.js")).openSure(engine, rules.sure, load) };
 }
 
 /**
@@ -50,6 +51,7 @@ async function fromDocs(engine, turn, write) {
   const { found, verdict } = judged;
   const excerpts = verdict.action === "quote" ? await chooseExcerpts(engine, found) : [];
   const answer = excerpts.length ? quoted(engine, excerpts, turn, verdict.reason) : ((await write?.(turn, judged)) ?? (await fallBack(engine, turn, judged)));
+  if (excerpts.length && engine.sure) answer.suggestions = await engine.sure.followUps(turn, found, answer.text);
   return { found, answer: { ...answer, confidence: verdict.confidence, calibrated: engine.rules.thresholds.calibrated } };
 }
 

@@ -24,21 +24,28 @@ export async function lookUp(engine, turn) {
 
 /** @param {Engine} engine @param {Admitted} turn @returns {Promise<Judged>} */
 async function judgeWithin(engine, turn) {
-  const { store, rules } = engine;
+  const { store, rules, sure } = engine;
   const title = suggestedTitle(turn.question, rules.strings.suggestion);
   const [kind, context] = read(engine, turn);
-  const asked = { pages: await pagesIn(store, turn.scope), question: title || turn.question, context: title || turn.selection ? "" : context };
+  const rehearsed = title ? undefined : await sure?.passageFor(turn);
+  const asked = { pages: await pagesIn(store, turn.scope), question: title || turn.question, context: title || turn.selection || rehearsed !== undefined ? "" : context };
   const chosen = rules.editions ? await (await editions()).chooseEdition(engine, rules.editions, turn, asked) : asked;
   const pages = (turn.searched = chosen.pages);
   const found = await (title ? search(engine, title, "", pages) : search(engine, chosen.question, turn.selection || chosen.context, pages));
   const verdict = await judge(engine, found, kind, turn.history.length > 0);
   const number = title ? await namedSection(store, title, found.hits, pages, asked.pages) : new Map(rules.pins).get(words(turn.question).map(stem).join(" "));
-  if (number === undefined) return { found, verdict };
-  const passage = store.sectionStarts[number];
+  if (number !== undefined && (title || !pages || pages[store.pageOf[store.sectionStarts[number]]])) {
+    return { found: putFirst(store, found, store.sectionStarts[number]), verdict: { ...verdict, action: "quote", reason: "pinned" } };
+  }
+  if (!sure || rehearsed === undefined) return { found, verdict };
+  return { found: await sure.quotable(putFirst(store, found, rehearsed)), verdict: { ...verdict, action: "quote", reason: "rehearsed" } };
+}
+
+/** @param {Store} store @param {Found} found @param {number} passage @returns {Found} */
+function putFirst(store, found, passage) {
+  const number = store.sectionOf[passage];
   const first = { passage, number, page: store.pageOf[passage], features: {}, score: found.hits[0]?.score ?? 0, share: 1 };
-  if (!title && pages && !pages[first.page]) return { found, verdict };
-  const others = found.hits.filter((hit) => hit.number !== number).map((hit) => ({ ...hit, share: 0 }));
-  return { found: { ...found, hits: [first, ...others] }, verdict: { ...verdict, action: "quote", reason: "pinned" } };
+  return { ...found, hits: [first, ...found.hits.filter((hit) => hit.number !== number).map((hit) => ({ ...hit, share: 0 }))] };
 }
 
 /** What kind of message it is, and the text to search with if it can't stand alone. @param {Engine} engine @param {Admitted} turn @returns {[Kind, string]} */

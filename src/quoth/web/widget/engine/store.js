@@ -13,7 +13,7 @@ function grouped(counts) {
 }
 
 /** @param {string} text */
-function crc32(text) {
+export function crc32(text) {
   let crc = -1;
   for (const byte of new TextEncoder().encode(text)) {
     crc ^= byte;

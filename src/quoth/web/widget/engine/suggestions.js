@@ -27,7 +27,7 @@ export async function nearestTitles(store, hits, inside) {
   return firsts.map(({ page, title, heading }) => {
     const own = pages.filter(([name]) => name === page)[0];
     const namesakes = pages.filter(([, , lang, version], at) => every[at] === title && lang === own[2] && version === own[3]);
-    return `${title}${heading && ` › ${heading}`}${namesakes.length > 1 ? ` (${page})` : ""}`;
+    return { page, title: `${title}${heading && ` › ${heading}`}${namesakes.length > 1 ? ` (${page})` : ""}` };
   });
 }
 

@@ -60,8 +60,10 @@ function rivalSecond(found) {
 }
 
 /** @param {Engine} engine @param {Found} found @param {Admitted} turn */
-export async function declined({ store, say }, found, { scope, searched }) {
-  const suggestions = (await nearestTitles(store, found.hits, searched)).map((title) => say("suggestion", { title }));
+export async function declined({ store, say, sure }, found, turn) {
+  const nearest = await nearestTitles(store, found.hits, turn.searched);
+  const byTitle = nearest.map(({ title }) => say("suggestion", { title }));
+  const suggestions = (await sure?.inPlaceOf(turn, found, nearest.map(({ page }) => page), byTitle)) ?? byTitle;
   if (!found.hits.length && !found.query.english) return makeAnswer("declined", say("no_words_match"), "other_language", { suggestions });
-  return makeAnswer("declined", say(scope.length ? "declined_in_scope" : "declined"), "not_covered", { suggestions });
+  return makeAnswer("declined", say(turn.scope.length ? "declined_in_scope" : "declined"), "not_covered", { suggestions });
 }
