@@ -3,12 +3,13 @@
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from quoth.cli.options import ConfigOption, IndexOption, JsonOption
+from quoth.cli.options import ConfigOption, IndexOption, JsonOption, QuestionsOption
 from quoth.cli.terminal import notice, printable, progress_bars
 from quoth.config import Settings, load_settings
 from quoth.core.errors import QuothError, UsageError
@@ -19,6 +20,7 @@ from quoth.evaluate.comparison import compare, comparison_rows
 from quoth.evaluate.failures import failed_cases
 from quoth.evaluate.headline import headline
 from quoth.evaluate.metrics import METRICS, PRECISION, RATE, Metric, answer_on_screen, by_kind, summary
+from quoth.evaluate.rehearsed import MODEL_LABELLED, model_labelled_cases, rehearsed_cases
 from quoth.evaluate.report import render
 from quoth.evaluate.runner import CaseResult, CaseRunner
 from quoth.evaluate.tables import some
@@ -27,6 +29,7 @@ from quoth.evaluate.tune import Tuning, tune
 from quoth.search.fitted import fitted_file, read_fitted, save_fitted
 from quoth.search.index import Index
 from quoth.search.location import open_index
+from quoth.search.questions import configured_questions, questions_path
 
 CasesArgument = Annotated[Path | None, Argument(help="By default quoth.cases.jsonl, beside quoth.toml.")]
 SplitOption = Annotated[str | None, Option(metavar="NAME", help='Use only the cases with this "split".')]
@@ -42,31 +45,34 @@ def run_calibrate(
     precision: Annotated[float, Option(help="The share of quotes that must be right.")] = 0.92,
     wrong_declines: Annotated[float, Option(help="The share of answerable questions that may be declined.")] = 0.03,
     split: SplitOption = None,
+    questions: QuestionsOption = None,
     static: StaticOption = False,
     dry_run: DryRunOption = False,
     as_json: JsonOption = False,
     config: ConfigOption = None,
 ) -> None:
-    """Set the quote and decline thresholds, from your cases or else from the docs alone."""
+    """Set the quote and decline thresholds, from your cases, else from model-labelled questions or the docs."""
     _within("--precision", precision, 0.5, 0.999)
     _within("--wrong-declines", wrong_declines, 0, 0.5)
-    settings = load_settings(config, index=index)
+    settings = load_settings(config, index=index, questions=questions)
     path = cases or default_file(settings)
     labelled = read_cases(path, split, notice) if cases or split or path.exists() else []
     runner, kept = CaseRunner(settings, static=static), read_fitted(settings, "calibration")
     notice(*_case_warnings(runner.index, labelled))
+    goal = Goal(precision, wrong_declines)
     with progress_bars() as progress:
-        result = calibrate(runner, labelled, Goal(precision, wrong_declines), progress)
+        result = calibrate(runner, labelled, goal, progress, partial(_model_labelled, runner))
     entry, was = result.entry(runner), runner.thresholds
-    if result.method == "headings" and _fitted_to_cases(runner) and runner.profile in kept:
+    if result.is_weaker_than(_method(runner)) and runner.profile in kept:
         file = fitted_file(settings, "calibration")
-        saved = f"{DRY} The calibration in use rests on cases. Name them, or delete {file}."
+        basis = "cases" if _method(runner) == "cases" else f"{MODEL_LABELLED} questions"
+        saved = f"{DRY} The calibration in use rests on {basis}. Name them, or delete {file}."
     else:
         saved = DRY if dry_run else save_fitted(settings, runner.index, "calibration", kept | {runner.profile: entry})
     for key in ("quote", "decline"):
         if getattr(settings.gate, key) is not None:
             notice(f"gate.{key} is set, and wins over the calibrated value. Unset it to use that.")
-    found = {key: entry[key] for key in ("method", "precision", "quote", "decline")} | {"profile": runner.profile}
+    found = {key: value for key, value in entry.items() if key != "basis"} | {"profile": runner.profile}
     left_out = {name: share.to_dict() for name, share in result.left_out.items()}
     conclusions = list(result.conclusions())
     _show(
@@ -80,15 +86,23 @@ def run_calibrate(
     notice(saved)
 
 
-def _fitted_to_cases(runner: CaseRunner) -> bool:
-    calibrations = runner.index.manifest.calibration
-    return runner.thresholds.calibrated and calibrations[runner.profile].get("method") == "cases"
+def _method(runner: CaseRunner) -> object:
+    """What the thresholds in use were fitted to. None if they are provisional."""
+    return runner.index.manifest.calibration[runner.profile].get("method") if runner.thresholds.calibrated else None
+
+
+def _model_labelled(runner: CaseRunner) -> list[Case]:
+    return model_labelled_cases(runner.index, list(configured_questions(runner.settings).values()), notice)
 
 
 def run_eval(
     cases: CasesArgument = None,
     index: IndexOption = None,
     split: SplitOption = None,
+    model_labelled: Annotated[
+        bool, Option("--model-labelled", help="Use the held-out and unanswered questions of the questions file.")
+    ] = False,
+    questions: QuestionsOption = None,
     static: StaticOption = False,
     report: Annotated[Path | None, Option(metavar="FILE", help="Write an HTML report with every miss.")] = None,
     min_precision: Annotated[float | None, Option(help="Exit 1 below this quote precision, such as 0.9.")] = None,
@@ -102,26 +116,33 @@ def run_eval(
     _within("--min-rate", min_rate, 0, 1)
     if report and (report.suffix.lower() not in (".html", ".htm") or report.is_dir()):
         raise UsageError(f"--report {report} isn't an HTML file's name. Pass one, such as report.html.")
-    settings = load_settings(config, index=index)
-    labelled = _require_cases(settings, cases, split)
+    model_labelled = model_labelled or questions is not None
+    if model_labelled and (cases or split):
+        raise UsageError("--model-labelled and --questions take the place of your cases. Pass no cases or --split.")
+    settings = load_settings(config, index=index, questions=questions)
+    source = questions_path(settings) if model_labelled else (cases or default_file(settings))
+    labelled = [] if model_labelled else _require_cases(settings, cases, split)
     runner = CaseRunner(settings, static=static, with_model=not no_model)
     notes = list(_case_warnings(runner.index, labelled))
-    if _fitted_to_cases(runner):
+    if model_labelled:
+        labelled = _require_model_labelled(runner, source)
+        notes.append(f"These {len(labelled):,} cases are {MODEL_LABELLED}, and easier than people's questions.")
+    if _method(runner) == (MODEL_LABELLED if model_labelled else "cases"):
         notes.append("The thresholds were fitted to cases. On those same cases, these figures flatter.")
     notice(*notes)
     with progress_bars() as progress:
         results = runner.run(labelled, progress)
     lead = headline(results)
     _show(
-        as_json and _evaluation(runner, results),
-        f"{lead.figure}\n{lead.basis}",
+        as_json and _evaluation(runner, results) | {"model_labelled": model_labelled},
+        f"{lead.figure}{f' ({MODEL_LABELLED})' if model_labelled else ''}\n{lead.basis}",
         tables.as_text(tables.metric_rows(results)),
         tables.as_text(tables.kind_rows(results)),
         tables.totals(results, runner.thresholds),
     )
     if report:
         report.parent.mkdir(parents=True, exist_ok=True)
-        page = render(runner, results, str(cases or default_file(settings)), notes)
+        page = render(runner, results, str(source), notes)
         report.write_text(page, encoding="utf-8", errors="replace")
         notice(f"Wrote {report}.")
     if short := [*_below(PRECISION, results, min_precision), *_below(RATE, results, min_rate)]:
@@ -131,6 +152,7 @@ def run_eval(
 def _evaluation(runner: CaseRunner, results: Sequence[CaseResult]) -> dict[str, Any]:
     return summary(results) | {
         "calibrated": runner.thresholds.calibrated,
+        "rehearsed": [case.name for case in rehearsed_cases(runner.index, [result.case for result in results])],
         "intervals": {name: metric.share(results).to_dict() for name, metric in METRICS.items() if metric.binary},
         "kinds": {kind: summary(group) for kind, group in by_kind(results).items()},
         "misses": [
@@ -235,6 +257,15 @@ def _require_cases(settings: Settings, cases: Path | None, split: str | None) ->
     raise QuothError(f"{path} has no cases. Write one a line, like {EXAMPLE}.")
 
 
+def _require_model_labelled(runner: CaseRunner, path: Path) -> list[Case]:
+    if labelled := _model_labelled(runner):
+        return labelled
+    raise QuothError(
+        f'{path} has no "held_out" or "unanswered" questions on lines that the index holds. '
+        "Run `quoth rehearse`, then `quoth index`."
+    )
+
+
 def _case_warnings(index: Index, cases: Sequence[Case]) -> Iterator[str]:
     if lost := [case.name for case in cases if case.lost_its_pages(index)]:
         yield (
@@ -243,6 +274,11 @@ def _case_warnings(index: Index, cases: Sequence[Case]) -> Iterator[str]:
         )
     if bare := [case.name for case in cases if case.expect == "answer" and not case.pages]:
         yield f"No pages are listed for {some(bare)}, so their quotes are not judged."
+    if known := [case.name for case in rehearsed_cases(index, cases)]:
+        yield (
+            f"The index has rehearsed the very question of {len(known):,} of {len(cases):,} cases: {some(known)}. "
+            "They flatter the figures, so calibrate leaves them out. Reword or remove them."
+        )
 
 
 def _show(fields: dict[str, Any] | bool, *paragraphs: str) -> None:

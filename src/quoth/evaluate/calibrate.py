@@ -1,18 +1,21 @@
 """`quoth calibrate`: fits the thresholds, and says what the cases prove about them."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any, Literal
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, get_args
 
 from quoth.evaluate.cases import Case, distinct_cases
-from quoth.evaluate.metrics import METRICS, wrongly_declined
-from quoth.evaluate.runner import CaseRunner
+from quoth.evaluate.metrics import METRICS, PRECISION, RATE, wrongly_declined
+from quoth.evaluate.rehearsed import MODEL_LABELLED, unrehearsed_cases
+from quoth.evaluate.runner import CaseResult, CaseRunner
 from quoth.evaluate.statistics import Share, min_flawless_sample
 from quoth.evaluate.tables import Rows, percent, share_cells, some
 from quoth.evaluate.thresholds import (
     FOLDS,
     Goal,
+    ask_masked,
     from_cases,
+    from_model_labels,
     from_probes,
     gate_shares,
     probe,
@@ -23,10 +26,15 @@ from quoth.gate.calibration import Calibration, basis_of
 from quoth.gate.verdict import Thresholds
 from quoth.search.index_writer import Progress
 
+Method = Literal["cases", "model-labelled", "headings"]
+"""What thresholds are fitted to, from the most telling to the least."""
+MOST_HELD_OUT = 400
+MOST_UNANSWERED = 200
+
 
 @dataclass(frozen=True)
 class CalibrationResult:
-    method: Literal["cases", "headings"]
+    method: Method
     goal: Goal
     thresholds: Thresholds
     before: dict[str, Share]
@@ -36,11 +44,18 @@ class CalibrationResult:
     """How the thresholds were found."""
     overfitted: bool = False
     """Whether the quote threshold was kept from a calibration, which may have been fitted to these very cases."""
+    model_labelled: dict[str, int] = field(default_factory=dict)
+    """How many `held_out` and `unanswered` questions the thresholds were fitted to, if any."""
+
+    def is_weaker_than(self, method: object) -> bool:
+        methods = get_args(Method)
+        return method in methods[: methods.index(self.method)]
 
     def entry(self, runner: CaseRunner) -> dict[str, Any]:
         basis = basis_of(runner.lookup.searcher, runner.profile)
         calibration = Calibration(quote=self.thresholds.quote, decline=self.thresholds.decline, basis=basis)
-        return {"method": self.method, "precision": self.goal.precision} | calibration.model_dump()
+        used = {"model_labelled": self.model_labelled} if self.model_labelled else {}
+        return {"method": self.method, "precision": self.goal.precision} | used | calibration.model_dump()
 
     @property
     def proven(self) -> bool:
@@ -77,15 +92,22 @@ class CalibrationResult:
             yield "Read the wrong quotes in `quoth eval --report FILE`: a right page that a case omits counts as wrong."
 
 
-def calibrate(runner: CaseRunner, cases: Sequence[Case], goal: Goal, progress: Progress) -> CalibrationResult:
-    """Fits the thresholds to the cases, or to the docs' headings if the cases are too few."""
+def calibrate(
+    runner: CaseRunner,
+    cases: Sequence[Case],
+    goal: Goal,
+    progress: Progress,
+    model_labelled: Callable[[], Sequence[Case]] = list,
+) -> CalibrationResult:
+    """Fits the thresholds to the first that has enough: the cases, the model-labelled cases, the docs' headings."""
     usable = [case for case in distinct_cases(cases) if not case.lost_its_pages(runner.index)]
-    results = [result for result in runner.run(usable, progress) if result.adjustable]
+    results = [result for result in runner.run(unrehearsed_cases(runner.index, usable), progress) if result.adjustable]
     notes = []
     if unused := len(cases) - len(results):
         notes.append(
             f"{unused:,} of {len(cases):,} cases say nothing of these thresholds and were not used: starters, "
-            "repeats, those whose pages are gone, and questions that are pinned, screened out or in another language."
+            "repeats, those whose pages are gone, and questions that are rehearsed, pinned, screened out or in "
+            "another language."
         )
     before = gate_shares(results) if results else {}
     if not (too_few := why_too_few(results)):
@@ -107,12 +129,39 @@ def calibrate(runner: CaseRunner, cases: Sequence[Case], goal: Goal, progress: P
             )
         overfitted = "quote" in kept and runner.thresholds.calibrated
         return CalibrationResult("cases", goal, thresholds, before, gate_shares(left_out), notes, overfitted)
-    visible, masked = probe(runner, progress)
-    thresholds = from_probes(runner, visible, masked, goal)
     notes += [too_few] if cases else []
+    fitted = _without_cases(runner, model_labelled(), goal, progress)
+    after = gate_shares([runner.replay(result, fitted.thresholds) for result in results]) if results else {}
+    return replace(fitted, before=before, left_out=after, notes=[*notes, *fitted.notes])
+
+
+def _without_cases(runner: CaseRunner, labelled: Sequence[Case], goal: Goal, progress: Progress) -> CalibrationResult:
+    held_out = [case for case in labelled if case.expect == "answer"][:MOST_HELD_OUT]
+    unanswered = [case for case in labelled if case.expect != "answer"][:MOST_UNANSWERED]
+    results = [result for result in runner.run([*held_out, *unanswered], progress) if result.adjustable]
+    if not (too_few := why_too_few(results, f"{MODEL_LABELLED} questions")):
+        return _from_model_labels(runner, results, goal, progress)
+    visible, masked = probe(runner, progress)
+    notes = [too_few] if labelled else []
     notes.append(
         f"Fitted to the docs alone: {len(visible)} headings were asked as questions, then again with their page "
         "hidden. That can only make the shipped thresholds more careful."
     )
-    after = gate_shares([runner.replay(result, thresholds) for result in results]) if results else {}
-    return CalibrationResult("headings", goal, thresholds, before, after, notes)
+    return CalibrationResult("headings", goal, from_probes(runner, visible, masked, goal), {}, {}, notes)
+
+
+def _from_model_labels(
+    runner: CaseRunner, results: Sequence[CaseResult], goal: Goal, progress: Progress
+) -> CalibrationResult:
+    masked = ask_masked(runner, [result.case for result in results], progress)
+    thresholds = from_model_labels(runner, results, masked, goal)
+    replayed = [runner.replay(result, thresholds) for result in results]
+    rate, quotes = RATE.share(replayed), PRECISION.share(replayed)
+    used = {"held_out": rate.total, "unanswered": len(results) - rate.total}
+    notes = [
+        f"Fitted to {len(results):,} {MODEL_LABELLED} questions: {used['held_out']:,} held out and "
+        f"{used['unanswered']:,} unanswered. {len(masked):,} were asked again with their page hidden.",
+        f"They got {quotes.total:,} quotes, {quotes.hits:,} of them right. A model's questions are easier than "
+        "people's, so they can only make the shipped thresholds more careful.",
+    ]
+    return CalibrationResult("model-labelled", goal, thresholds, {}, {}, notes, model_labelled=used)

@@ -1,21 +1,22 @@
-"""Choosing the quote and decline thresholds, from cases or from the docs alone."""
+"""Choosing the quote and decline thresholds, from cases, from model-labelled questions or from the docs alone."""
 
 import math
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, islice
 
 import numpy as np
 
 from quoth.core.errors import QuothError
 from quoth.core.resources import load_json
+from quoth.evaluate.cases import Case
 from quoth.evaluate.headings import heading_probes
 from quoth.evaluate.metrics import GATE_METRICS, METRICS, RATE, quote_is_right, wrongly_declined
-from quoth.evaluate.runner import CaseResult, CaseRunner
-from quoth.evaluate.statistics import Share
+from quoth.evaluate.runner import CaseResult, CaseRunner, with_progress
+from quoth.evaluate.statistics import Share, lower_bound
 from quoth.gate.calibration import find_calibration
-from quoth.gate.verdict import Action, Assessment, Thresholds, decide
+from quoth.gate.verdict import Action, Assessment, Thresholds, Verdict, decide
 from quoth.search.index_writer import Progress
 
 FOLDS = 10
@@ -48,14 +49,14 @@ def current_thresholds(runner: CaseRunner) -> Thresholds:
     return runner.at(calibration.quote, calibration.decline) if calibration else shipped_thresholds(runner)
 
 
-def why_too_few(results: Sequence[CaseResult]) -> str:
+def why_too_few(results: Sequence[CaseResult], what: str = "cases") -> str:
     """Why thresholds can't be fitted to these. Empty if they can."""
     answerable = RATE.share(results).total
     others = sum(result.case.expect != "answer" for result in results)
     if answerable >= FEWEST_ANSWERABLE and others >= FEWEST_OTHERS:
         return ""
     return (
-        f"Too few cases to fit to: {answerable} answerable with pages and {others} to decline or escalate, "
+        f"Too few {what} to fit to: {answerable} answerable with pages and {others} to decline or escalate, "
         f"where {FEWEST_ANSWERABLE} and {FEWEST_OTHERS} are the least."
     )
 
@@ -116,12 +117,17 @@ def fit_quote(quotes: Sequence[tuple[float, bool]], precision: float, fallback: 
     return unproven if proven is None else proven
 
 
+def judged_quotes(scored: Sequence[ScoredCase], decline: float) -> list[tuple[float, bool]]:
+    """For each case that could get a quote, the highest threshold at which it does, and whether the quote is right."""
+    judged = (each for each in scored if each.covered >= decline)
+    return [(s.max_threshold, s.right) for s in judged if s.max_threshold is not None and s.right is not None]
+
+
 def fit(runner: CaseRunner, scored: Sequence[ScoredCase], goal: Goal, kept: Mapping[str, float]) -> Thresholds:
     fallback = shipped_thresholds(runner)
     covered = [each.covered for each in scored if each.answerable]
     decline = kept.get("decline", fit_decline(covered, goal.wrong_declines, fallback.decline))
-    judged = (each for each in scored if each.covered >= decline)
-    quotes = [(s.max_threshold, s.right) for s in judged if s.max_threshold is not None and s.right is not None]
+    quotes = judged_quotes(scored, decline)
     return runner.at(kept.get("quote", fit_quote(quotes, goal.precision, fallback.quote)), decline)
 
 
@@ -167,21 +173,26 @@ def from_cases(
     return fit(runner, scored, goal, kept), left_out
 
 
+def _judge(runner: CaseRunner, question: str, hidden: Sequence[str] = ()) -> Verdict:
+    """The gate's verdict on a plain question, in docs without the hidden pages."""
+    pages = runner.lookup.editions.choose(question).pages
+    if hidden:
+        shown = np.array([page[0] not in hidden for page in runner.index.pages])
+        pages = shown if pages is None else shown & pages
+    return runner.lookup.gate.judge(runner.lookup.searcher.search(question, "", pages), "lookup", follow_up=False)
+
+
 def probe(runner: CaseRunner, progress: Progress) -> tuple[list[Assessment], list[Assessment]]:
     """What the gate makes of each heading as a question: with its page, and with that page hidden."""
-    searcher, gate = runner.lookup.searcher, runner.lookup.gate
     probes = heading_probes(runner.index.sections(), PROBES)
-    names = np.array([page[0] for page in runner.index.pages])
     visible, masked = [], []
     for done, each in enumerate(probes, 1):
-        edition = runner.lookup.editions.choose(each.question).pages
-        verdict = gate.judge(searcher.search(each.question, "", edition), "lookup", follow_up=False)
+        verdict = _judge(runner, each.question)
         if runner.uses_thresholds(verdict):
             visible.append(verdict.evidence)
-            found = searcher.search(each.question, "", (names != each.page) & (True if edition is None else edition))
-            masked.append(gate.judge(found, "lookup", follow_up=False).evidence)
+            masked.append(_judge(runner, each.question, [each.page]).evidence)
         progress("Asking the headings", done, len(probes))
-    if len(visible) < FEWEST_PROBES or len(names) < 2:
+    if len(visible) < FEWEST_PROBES or len(runner.index.pages) < 2:
         raise QuothError(
             f"The docs are too small to calibrate on alone: that takes {FEWEST_PROBES} headings that make a question, "
             f"on two pages or more, and {len(visible)} do. Write cases, or keep the shipped thresholds."
@@ -189,16 +200,55 @@ def probe(runner: CaseRunner, progress: Progress) -> tuple[list[Assessment], lis
     return visible, masked
 
 
+def fit_masked(runner: CaseRunner, masked: Sequence[Assessment], precision: float) -> float:
+    """The lowest quote threshold at which few enough questions get a quote while their page is hidden."""
+    limits = sorted((max_threshold(runner, evidence) or 0.0 for evidence in masked), reverse=True)
+    allowed = min(len(limits) - 1, math.floor(MASKED_LEEWAY * (1 - precision) * len(limits) + 1e-9))
+    return min(1.0, round(limits[allowed] + 1 / STEPS, 4))
+
+
 def from_probes(
     runner: CaseRunner, visible: Sequence[Assessment], masked: Sequence[Assessment], goal: Goal
 ) -> Thresholds:
     """Thresholds fitted to headings. Those are easier than real questions, so they only tighten the shipped ones."""
-    shipped = shipped_thresholds(runner)
-    limits = sorted((max_threshold(runner, evidence) or 0.0 for evidence in masked), reverse=True)
-    allowed = min(len(limits) - 1, math.floor(MASKED_LEEWAY * (1 - goal.precision) * len(limits) + 1e-9))
-    quote = min(1.0, round(limits[allowed] + 1 / STEPS, 4))
+    shipped, quote = shipped_thresholds(runner), fit_masked(runner, masked, goal.precision)
     decline = fit_decline([evidence.covered for evidence in visible], goal.wrong_declines, shipped.decline)
     return runner.at(max(quote, shipped.quote), min(decline, shipped.decline))
+
+
+def fit_quote_to_bound(quotes: Sequence[tuple[float, bool]], precision: float, least: float) -> float:
+    """The lowest threshold, from `least` up, at which the lower confidence bound of the precision meets the goal.
+
+    Failing that, the one with the highest bound among those that meet the goal as it stands. Failing that too, 1.
+    """
+    if all(is_right for limit, is_right in quotes if limit >= least):
+        return least
+    bounds = {}
+    for threshold in sorted({least} | {limit for limit, is_right in quotes if is_right and limit > least}):
+        passed = [is_right for limit, is_right in quotes if limit >= threshold]
+        if sum(passed) / len(passed) >= precision:
+            bounds[threshold] = lower_bound(sum(passed), len(passed))
+            if bounds[threshold] >= precision:
+                return threshold
+    return max(bounds, key=bounds.__getitem__, default=1.0)
+
+
+def ask_masked(runner: CaseRunner, cases: Sequence[Case], progress: Progress) -> list[Assessment]:
+    """What the gate makes of some of the answerable cases, each with its pages hidden."""
+    answerable = list(islice((case for case in cases if case.expect == "answer"), PROBES))
+    asked = with_progress(answerable, progress, "Asking with the page hidden")
+    return [_judge(runner, case.question, case.pages).evidence for case in asked]
+
+
+def from_model_labels(
+    runner: CaseRunner, results: Sequence[CaseResult], masked: Sequence[Assessment], goal: Goal
+) -> Thresholds:
+    """Thresholds fitted to a model's questions. Those are easier than people's, so they only tighten the shipped."""
+    shipped, scored = shipped_thresholds(runner), [score(runner, result) for result in results]
+    covered = [each.covered for each in scored if each.answerable]
+    decline = min(shipped.decline, fit_decline(covered, goal.wrong_declines, shipped.decline))
+    least = max(shipped.quote, fit_masked(runner, masked, goal.precision))
+    return runner.at(fit_quote_to_bound(judged_quotes(scored, decline), goal.precision, least), decline)
 
 
 def gate_shares(results: Sequence[CaseResult]) -> dict[str, Share]:

@@ -4,14 +4,17 @@ import hashlib
 import json
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import BaseModel, Field, ValidationError
 
 from quoth.core.resources import load_json
+from quoth.search.index import Index
+from quoth.search.rehearsed import PREFIX
 from quoth.search.searcher import Profile, Searcher
 
 SAMPLE = 100
 KEPT_SHARE = 0.7
-"""Docs that have lost or gained more than the rest of their passages are other docs."""
+"""Docs that have lost or gained more than the rest of their passages, or rehearsed questions, are other docs."""
 
 
 class Basis(BaseModel):
@@ -20,6 +23,8 @@ class Basis(BaseModel):
     scoring: str
     passages: int
     sample: list[str]
+    questions: int = 0
+    question_sample: list[str] = []
 
 
 class Calibration(BaseModel):
@@ -31,9 +36,34 @@ class Calibration(BaseModel):
 
 
 def basis_of(searcher: Searcher, profile: Profile) -> Basis:
-    keys = np.unique(searcher.index.reader.array("keys"))
-    sample = [f"{key:016x}" for key in keys[:SAMPLE].tolist()]
-    return Basis(scoring=_scoring(searcher, profile), passages=len(keys), sample=sample)
+    passages, questions = _keys(searcher.index)
+    return Basis(
+        scoring=_scoring(searcher, profile),
+        passages=len(passages),
+        sample=_sample(passages),
+        questions=len(questions),
+        question_sample=_sample(questions),
+    )
+
+
+def _keys(index: Index) -> tuple[NDArray[np.uint64], NDArray[np.uint64]]:
+    """The distinct hashes of the passages, and those of the rehearsed questions, in order."""
+    questions = index.reader.array(f"{PREFIX}keys") if index.rehearsal else np.empty(0, np.uint64)
+    return np.unique(index.reader.array("keys")), np.unique(questions)
+
+
+def _sample(keys: NDArray[np.uint64]) -> list[str]:
+    return [f"{key:016x}" for key in keys[:SAMPLE].tolist()]
+
+
+def _parse_sample(sample: list[str]) -> NDArray[np.uint64]:
+    return np.array([int(key, 16) for key in sample], np.uint64)
+
+
+def _changed_much(sample: NDArray[np.uint64], count: int, keys: NDArray[np.uint64]) -> bool:
+    """Whether `keys` has lost or gained much, against the `count` keys that the sample was taken from."""
+    kept = np.isin(sample, keys).sum() / max(1, len(sample)) * count
+    return bool(kept < KEPT_SHARE * max(count, len(keys)))
 
 
 def _scoring(searcher: Searcher, profile: Profile) -> str:
@@ -51,13 +81,15 @@ def find_calibration(searcher: Searcher, profile: Profile) -> tuple[Calibration 
         return None, "this index has no calibration"
     try:
         calibration = Calibration.model_validate(stored)
-        sample = np.array([int(key, 16) for key in calibration.basis.sample], np.uint64)
+        basis = calibration.basis
+        sample, question_sample = _parse_sample(basis.sample), _parse_sample(basis.question_sample)
     except (ValidationError, ValueError, OverflowError):
         return None, "the calibration can't be read"
-    if calibration.basis.scoring != _scoring(searcher, profile):
+    if basis.scoring != _scoring(searcher, profile):
         return None, "the models, weights or retrieval settings have changed since the calibration"
-    keys = np.unique(searcher.index.reader.array("keys"))
-    kept = np.isin(sample, keys).sum() / max(1, len(sample)) * calibration.basis.passages
-    if kept < KEPT_SHARE * max(calibration.basis.passages, len(keys)):
+    passages, questions = _keys(searcher.index)
+    if _changed_much(sample, basis.passages, passages):
         return None, "the docs have changed much since the calibration"
+    if _changed_much(question_sample, basis.questions, questions):
+        return None, "the rehearsed questions have changed much since the calibration"
     return calibration, ""
