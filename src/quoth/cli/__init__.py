@@ -13,6 +13,7 @@ from quoth.core.errors import QuothError, UsageError
 COMMANDS = {
     "index": "index",
     "sections": "index",
+    "rehearse": "rehearse",
     "ask": "ask",
     "guide": "guide",
     "serve": "serve",

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from quoth.cli.options import ConfigOption, IndexOption
+from quoth.cli.options import ConfigOption, IndexOption, QuestionsOption
 from quoth.cli.terminal import notice, printable
 from quoth.config import load_settings
 from quoth.core.errors import UsageError
@@ -23,11 +23,14 @@ def run_export(
     site: Annotated[Path | None, Option("--site", metavar="SITE", help="A built site, to index first.")] = None,
     server: Annotated[str, Option(metavar="URL", help="Escalate to this `quoth serve`.")] = "",
     proxy: Annotated[str, Option(metavar="URL", help="Escalate through this proxy: see doctor --proxy.")] = "",
+    questions: QuestionsOption = None,
     config: ConfigOption = None,
 ) -> None:
     """Write the static build: the widget and its index, to publish beside a site."""
     escalation = {"server": server, "proxy": proxy} if server or proxy else None
-    settings = load_settings(config, index=index, export=escalation)
+    settings = load_settings(config, index=index, export=escalation, questions=questions)
+    if questions and not site:
+        raise UsageError("An index has its questions already. Pass --questions to `quoth index`, or add --site.")
     if site:
         if index and is_address(index):
             raise UsageError("With --site, --index is where the new index goes. Name a folder.")
@@ -38,7 +41,7 @@ def run_export(
         exported = export_index(open_index(settings.index), settings, out)
     else:
         raise UsageError("Say where the export goes: --out FOLDER, or --site with the folder of a built site.")
-    notice(*(f"Skipped {page}" for page in exported.skipped))
+    notice(*(f"Skipped {page}" for page in exported.skipped), *exported.notices)
     _, why = find_calibration(Searcher(open_index(settings.index), settings, lexical=True), "lexical")
     if why:
         notice(f"The thresholds are provisional: {why}. Run `quoth calibrate --static --index {settings.index}`.")

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from types import MappingProxyType
 
@@ -11,6 +12,7 @@ from quoth.config.docs import SourceSettings
 from quoth.core.section import Page
 from quoth.export.build import export_files, public_settings
 from quoth.export.folder import write_folder
+from quoth.export.site_questions import confirmed_by_sources
 from quoth.search.index import Index
 from quoth.search.index_writer import write_index
 from quoth.sources import read_docs
@@ -25,6 +27,7 @@ class Exported:
     files: int
     size: int
     skipped: Sequence[str] = ()
+    notices: Sequence[str] = ()
 
 
 def export_index(index: Index, settings: Settings, out: Path, site_root: str = "../") -> Exported:
@@ -48,10 +51,14 @@ def export_site(site: Path, out: Path, settings: Settings, names: Mapping[str, s
     pages = sorted(
         (_with_relative_links(page, names.get(page.name, page.name)) for page in corpus.pages), key=lambda p: p.name
     )
-    write_index(lambda _: pages, Path(settings.index), settings.model_copy(update={"vectors": False}), lambda *_: None)
+    review = partial(
+        confirmed_by_sources, sections=[each for page in pages for each in page.sections], settings=settings
+    )
+    lexical = settings.model_copy(update={"vectors": False})
+    built = write_index(lambda _: pages, Path(settings.index), lexical, lambda *_: None, review)
     root = Path(os.path.relpath(site, out)).as_posix() + "/" if inside else "../"
     exported = export_index(Index(Path(settings.index)), settings, out, root)
-    return replace(exported, skipped=[f"{skip.page}: {skip.why}" for skip in corpus.skipped])
+    return replace(exported, skipped=[f"{skip.page}: {skip.why}" for skip in corpus.skipped], notices=built.notices)
 
 
 def _with_relative_links(page: Page, name: str) -> Page:

@@ -17,10 +17,19 @@ WORKER = ("-P", "-m", "quoth.plugins.worker")
 
 
 def export_guarded(
-    site: Path, out: Path, home: Path, index: Path, names: Mapping[str, str], withheld: Sequence[str] = ()
+    site: Path,
+    out: Path,
+    home: Path,
+    index: Path,
+    names: Mapping[str, str],
+    withheld: Sequence[str] = (),
+    docs: str = "",
 ) -> str:
-    """Exports, and returns text for the build's log. `home` may hold quoth.toml; `withheld` files are left out."""
-    job = {"site": site, "out": out, "home": home, "index": index, "names": names, "withheld": withheld}
+    """Exports, and returns text for the build's log. `home` may hold quoth.toml; `withheld` files are left out.
+
+    `docs` is the folder of the sources, which the rehearsed questions may have been written from.
+    """
+    job = {"site": site, "out": out, "home": home, "index": index, "names": names, "withheld": withheld, "docs": docs}
     try:
         request = json.dumps(job, default=str).encode()
         ended = subprocess.run([sys.executable, *WORKER], input=request, capture_output=True, timeout=MOST_SECONDS)

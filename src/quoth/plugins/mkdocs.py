@@ -36,4 +36,6 @@ class QuothPlugin(BasePlugin):  # type: ignore[no-untyped-call,type-arg]
         site, home = Path(config.site_dir), Path(config.config_file_path or "mkdocs.yml").parent
         names = {built: source for source, built in self._names.items()}
         # Never a warning, which --strict would make a failure.
-        log.info(export_guarded(site, site / FOLDER, home, home / ".quoth/site", names, self._withheld))
+        log.info(
+            export_guarded(site, site / FOLDER, home, home / ".quoth/site", names, self._withheld, config.docs_dir)
+        )

@@ -42,7 +42,9 @@ def _export(app: Sphinx, error: Exception | None) -> None:
     withheld = sorted(_pages(site) - names.keys() - _copied(app))
     index = Path(app.doctreedir, "quoth")
     # Never a warning, which -W would make a failure.
-    log.info("%s", export_guarded(site, site / "_static/quoth", Path(app.confdir), index, names, withheld))
+    log.info(
+        "%s", export_guarded(site, site / "_static/quoth", Path(app.confdir), index, names, withheld, str(app.srcdir))
+    )
 
 
 def _copied(app: Sphinx) -> set[str]:

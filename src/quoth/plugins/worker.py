@@ -10,23 +10,30 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 
 from quoth.config import Settings, load_settings
+from quoth.config.docs import SourceSettings
 from quoth.config.settings import FILE_NAME
 from quoth.core.errors import QuothError, UsageError
 from quoth.export.build import public_settings
 from quoth.export.site import export_site
+from quoth.search.questions import questions_path
 
 
-def export(site: str, out: str, home: str, index: str, names: Mapping[str, str], withheld: Sequence[str] = ()) -> str:
+def export(
+    site: str, out: str, home: str, index: str, names: Mapping[str, str], withheld: Sequence[str] = (), docs: str = ""
+) -> str:
     missing: list[str] = []
     settings = _settings(Path(home), missing)
     globs = ("/" + re.sub(r"([\\*?\[\] ])", r"\\\1", name) for name in withheld)
     narrowed = settings.export.model_copy(update={"exclude": (*settings.export.exclude, *globs)})
-    settings = settings.model_copy(update={"export": narrowed})
+    sources = settings.sources or ((SourceSettings(path=Path(docs)),) if docs else ())
+    settings = settings.model_copy(update={"export": narrowed, "sources": sources})
+    settings = _with_questions(settings, Path(docs or home))
     with ExitStack() as stack:
         kept = _is_writable(Path(index))
         folder = index if kept else stack.enter_context(TemporaryDirectory())
         exported = export_site(Path(site), Path(out), settings.model_copy(update={"index": folder}), names)
     missing += [f"Skipped {page}" for page in exported.skipped]
+    missing += exported.notices
     lead = f"Quoth: exported {exported.pages:,} pages{f' (index: {index})' if kept else ''}"
     return "\n  - ".join([f"{lead}, but:" if missing else f"{lead}.", *missing])
 
@@ -43,6 +50,15 @@ def _settings(home: Path, missing: list[str]) -> Settings:
         settings = settings.model_copy(update={"export": settings.export.model_copy(update={"proxy": ""})})
         missing.append(f"No model writes answers: {error}")
     return settings
+
+
+def _with_questions(settings: Settings, docs: Path) -> Settings:
+    """Looks for rehearsed questions where `quoth rehearse DOCS` is likely to have been run, too."""
+    if settings.questions:
+        return settings
+    usual = questions_path(settings)
+    places = (usual, docs.resolve().parent / usual.name, Path(usual.name))
+    return settings.model_copy(update={"questions": next((path for path in places if path.is_file()), None)})
 
 
 def _is_writable(folder: Path) -> bool:

@@ -30,10 +30,13 @@ class Placed:
     """Whether the section says what it said when the line was written."""
 
 
+def wording(text: str) -> str:
+    """The letters and digits that a reader sees, which a new base URL, rewrapping or another markup leaves alone."""
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", _NOT_WORDING.sub("", text)).casefold())
+
+
 def text_digest(text: str) -> str:
-    """A hash of the letters and digits alone, which a new base URL, rewrapping or another markup leaves as it was."""
-    wording = re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", _NOT_WORDING.sub("", text)).casefold())
-    return hashlib.sha256(wording.encode()).hexdigest()[:12]
+    return hashlib.sha256(wording(text).encode()).hexdigest()[:12]
 
 
 def anchor(url: str) -> str:

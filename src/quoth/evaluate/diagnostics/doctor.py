@@ -17,7 +17,10 @@ from quoth.gate.calibration import find_calibration
 from quoth.models.chat import Chat, Message, ModelError, Request, connect
 from quoth.search.fitted import FITTED, fitted_file, read_fitted
 from quoth.search.incremental import StoredPages
+from quoth.search.placement import current_questions
 from quoth.search.query import make_query
+from quoth.search.question_notices import left_out
+from quoth.search.questions import questions_path
 from quoth.search.searcher import Profile, Searcher
 from quoth.search.semantic import open_semantic
 from quoth.sources.corpus import read_all
@@ -61,6 +64,18 @@ def check_docs(project: Project) -> Iterator[Diagnostic]:
 def _origin(page: Page) -> str:
     """The API that a page describes, or else the docs."""
     return f"api/{api}" if (api := page.sections[0].api) else "the docs"
+
+
+def check_rehearsal(project: Project) -> Iterator[Diagnostic]:
+    index, path = project.index, questions_path(project.settings)
+    if not (placed := project.questions):
+        return
+    wanted = current_questions(placed.values())
+    yield from ((Level.WARNING, notice) for notice in left_out(path, placed, list(placed.values())))
+    if any(index.questions(number) != wanted.get(number, []) for number in range(index.page_starts[-1])):
+        yield Level.WARNING, f"{path} has changed since the index was built. Run `quoth index`."
+    else:
+        yield Level.OK, f"{len(wanted):,} of {index.page_starts[-1]:,} sections are rehearsed."
 
 
 def check_models(project: Project) -> Iterator[Diagnostic]:
@@ -169,6 +184,7 @@ CHECKS: list[Check] = [
     check_config,
     check_index,
     check_docs,
+    check_rehearsal,
     check_models,
     check_calibration,
     check_lint,

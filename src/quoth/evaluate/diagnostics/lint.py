@@ -18,6 +18,8 @@ from quoth.evaluate.runner import normalized
 from quoth.language.terms import terms
 from quoth.search.index import Index
 from quoth.search.pins import pin_key
+from quoth.search.question_notices import left_out
+from quoth.search.questions import QuestionsLine, questions_path
 from quoth.understand.admission import why_blocked
 
 
@@ -102,6 +104,15 @@ def check_pins(project: Project) -> Iterator[Diagnostic]:
         seen.add(key)
 
 
+def check_questions(project: Project) -> Iterator[Diagnostic]:
+    path, placed = questions_path(project.settings), project.questions
+    yield from ((Level.WARNING, notice) for notice in left_out(path, placed, list(placed.values()), len(placed)))
+    for number, each in placed.items():
+        for key in each.line.model_extra or {}:
+            if hint := _did_you_mean(key, QuestionsLine.model_fields):
+                yield Level.WARNING, f"{path}, line {number}: the key {key} is ignored.{hint}"
+
+
 def check_synonyms(project: Project) -> Iterator[Diagnostic]:
     for theirs, ours in project.settings.synonyms.items():
         if not all(project.index.lexicon.holders(term) for term in terms(ours)):
@@ -161,6 +172,7 @@ CHECKS: list[Check] = [
     check_pages,
     check_evidence,
     check_pins,
+    check_questions,
     check_synonyms,
     check_strings,
     check_guides,

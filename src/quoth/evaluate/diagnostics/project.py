@@ -11,6 +11,9 @@ from quoth.core.errors import QuothError
 from quoth.evaluate.cases import Case, default_file, parse_cases
 from quoth.search.index import Index
 from quoth.search.location import open_index
+from quoth.search.placement import Placed
+from quoth.search.question_history import place_remembered, read_history
+from quoth.search.questions import configured_questions
 
 
 class Level(StrEnum):
@@ -44,6 +47,14 @@ class Project:
     def parsed_cases(self) -> tuple[list[Case], list[str]]:
         path = self.cases_file or default_file(self.settings)
         return parse_cases(path) if self.cases_file or path.exists() else ([], [])
+
+    @cached_property
+    def questions(self) -> dict[int, Placed]:
+        """The lines of rehearsed questions by number, each with its section in the index."""
+        numbered = configured_questions(self.settings)
+        sections = list(self.index.sections()) if numbered else []
+        placed = place_remembered(list(numbered.values()), sections, read_history(self.index.reader))
+        return dict(zip(numbered, placed, strict=True))
 
     @property
     def cases(self) -> list[Case]:
