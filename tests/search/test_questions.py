@@ -166,7 +166,7 @@ def test_a_mkdocs_site_gets_the_questions_of_its_unchanged_sources():
 
 def test_an_export_of_a_built_site_matches_lines_that_name_its_sources():
     Path("site/keys").mkdir(parents=True)
-    Path("site/keys/index.html").write_text('<h1>Keys</h1><h2 id="rotate-a-key">Rotate a key</h2><p>Run it now.</p>')
+    Path("site/keys/index.html").write_text('<h1>Keys</h1><h2 id="Rotate_a_key">Rotate a key</h2><p>Run it now.</p>')
     run = quoth("export", "--site", "site")
     assert (run.status, "line 2 (backups.md#schedule)" in run.err) == (0, True)
     assert indexed(".quoth/site") == {"Rotate a key": ["My key leaked?"]}

@@ -40,6 +40,8 @@ class Ledger:
         self.dropped: list[str] = []
         """The owner's questions that this run has set aside."""
         self._sharing = Counter((section.page, anchor(section.url)) for section in docs.sections)
+        self._saved: bytes
+        self._current: dict[int, list[QuestionsLine]]
         self._load()
 
     def current(self, number: int) -> Sequence[QuestionsLine]:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -88,5 +88,5 @@ def refresh(settings: Settings, progress: Progress = lambda *_: None, *, strict:
     built = write_index(read, Path(settings.index), settings, progress)
     corpus = corpora[0]
     skipped = {skip.page: skip.why for skip in corpus.skipped}
-    counts = vars(built) | {"notices": [*corpus.notices, *built.notices]}
-    return IndexReport(**counts, skipped=skipped, generators=[*corpus.generators])
+    built = replace(built, notices=[*corpus.notices, *built.notices])
+    return IndexReport(**vars(built), skipped=skipped, generators=[*corpus.generators])

@@ -103,6 +103,9 @@ class _Addresses:
         pages = [line.page] if line.page in self._by_page else self._by_stem.get(_stem(line.page), [])
         on_page = self._by_page[pages[0]] if len(pages) == 1 else []
         numbers = [number for number in on_page if anchor(self._sections[number].url) == anchor(line.url)]
+        if not numbers and (slug := wording(anchor(line.url))):  # Generators differ in a slug's dashes and dots.
+            numbers = [number for number in on_page if wording(anchor(self._sections[number].url)) == slug]
+            numbers = numbers if len(numbers) == 1 else []
         if not numbers and on_page and self._names_the_top(line, self._sections[on_page[0]]):
             numbers = on_page[:1]
         numbers = numbers or self._by_url.get(line.url, [])
@@ -113,7 +116,7 @@ class _Addresses:
     def _names_the_top(line: QuestionsLine, first: Section) -> bool:
         """A page's top has its title's anchor in one reading of the docs, and none in another."""
         is_top = first.heading in ("", first.title)
-        return is_top and (not anchor(line.url) or text_digest(anchor(line.url)) == text_digest(first.title))
+        return is_top and (not anchor(line.url) or wording(anchor(line.url)) == wording(first.title))
 
 
 def _grouped(numbers: Iterable[int], key: Callable[[int], str]) -> Mapping[str, list[int]]:
