@@ -82,7 +82,11 @@ class SureQuestions:
     ) -> None:
         self._index, self._editions, self._pins = index, editions, pins
         self._template, self._for_docs = template, for_docs
-        self.of_section = lru_cache(maxsize=1024)(self._of_section)
+        self._fit = lru_cache(maxsize=4096)(self._if_fit)
+
+    def of_section(self, section: int) -> list[SureQuestion]:
+        """A section's questions that are fit to offer, whoever asks."""
+        return [question for text in self._index.questions(section) if (question := self._fit(section, text))]
 
     def suggest(self, turn: Turn, found: SearchResult, answer: Answer) -> list[str]:
         """The suggestions for an answer: follow-ups under a quote, and questions in place of a decline's titles."""
@@ -130,12 +134,14 @@ class SureQuestions:
             if section in tried:
                 continue
             tried.add(section)
-            questions = self.of_section(section)
-            if any(pin_key(each.text) in asked for each in questions) or link_start(self._index, section) in shown:
+            texts = self._index.questions(section)
+            was_asked = any(pin_key(text) in asked and self._fit(section, text) for text in texts)
+            if was_asked or link_start(self._index, section) in shown:
                 continue
-            for question in sorted(questions, key=lambda each: -len(wanted.intersection(terms(each.text)))):
-                if _same_language(turn.question, question.text) and self._leads_back(question, turn):
-                    yield question.text
+            for text in sorted(texts, key=lambda text: -len(wanted.intersection(terms(text)))):
+                question = self._fit(section, text)
+                if question and _same_language(turn.question, text) and self._leads_back(question, turn):
+                    yield text
                     break
 
     def _leads_back(self, question: SureQuestion, turn: Turn) -> bool:
@@ -145,16 +151,16 @@ class SureQuestions:
             pages = self._editions.choose(question.text, "", turn.scope, turn.page).pages
         return only_passage(self._index, question.passages, pages) == question.passage
 
-    def _of_section(self, number: int) -> list[SureQuestion]:
-        """A section's questions that are fit to offer, whoever asks."""
-        index, section, fit = self._index, self._index.section(number), []
-        for text in [] if is_changelog(section) else filter(self._reaches_lookup, index.questions(number)):
-            passages = rehearsed_passages(index, text)
-            for passage in passages:
-                own, start, end = index.spans[passage, :3].tolist()
-                if own == number and choose_spans(section.text, start, end, {}, BUDGET, (), COMFORTABLE):
-                    fit.append(SureQuestion(text, passage, passages))
-        return fit
+    def _if_fit(self, number: int, text: str) -> SureQuestion | None:
+        index, section = self._index, self._index.section(number)
+        if is_changelog(section) or not self._reaches_lookup(text):
+            return None
+        passages = rehearsed_passages(index, text)
+        for passage in passages:
+            own, start, end = index.spans[passage, :3].tolist()
+            if own == number and choose_spans(section.text, start, end, {}, BUDGET, (), COMFORTABLE):
+                return SureQuestion(text, passage, passages)
+        return None
 
     def _reaches_lookup(self, question: str) -> bool:
         """Whether it is well formed, and no earlier step of a turn would take it."""

@@ -35,7 +35,7 @@ export function renderAnswer(answer, context, ask) {
     byModel && checkList(checks, say),
     ...notes.map((note) => h("p", { class: "note", dir: "auto" }, note)),
     chips(say("choices"), answer.choices, ask, "choices"),
-    chips(say(outcome === "quoted" ? "follow_ups" : "suggestions"), answer.suggestions, ask, "suggestions"),
+    outcome !== "quoted" && chips(say("suggestions"), answer.suggestions, ask, "suggestions"),
   );
   return { element, spoken, copy: mark && copyButton("copy", copied(answer, context), context) };
 }

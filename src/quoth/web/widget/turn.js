@@ -1,5 +1,5 @@
 // One question, with its answer, its progress or its failure.
-import { renderAnswer } from "./answer.js";
+import { chips, renderAnswer } from "./answer.js";
 import { h } from "./dom.js";
 import { renderFeedback } from "./feedback.js";
 
@@ -38,5 +38,6 @@ function renderReply(turn, context, actions) {
   const judged = context.config.feedback && !["greeted", "blocked", "asked"].includes(answer.outcome);
   const feedback = judged && answer.id ? renderFeedback(turn, answer.id, context, actions.save) : [];
   const escalate = answer.outcome === "quoted" && again("escalate", { escalate: true });
-  return { spoken, parts: [element, (copy || feedback.length > 0) && h("div", { class: "tools" }, escalate, copy, ...feedback)] };
+  const followUps = escalate && chips(say("follow_ups"), answer.suggestions, actions.ask, "suggestions");
+  return { spoken, parts: [element, (copy || feedback.length > 0) && h("div", { class: "tools" }, escalate, copy, ...feedback), followUps] };
 }
