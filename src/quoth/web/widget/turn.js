@@ -38,6 +38,6 @@ function renderReply(turn, context, actions) {
   const judged = context.config.feedback && !["greeted", "blocked", "asked"].includes(answer.outcome);
   const feedback = judged && answer.id ? renderFeedback(turn, answer.id, context, actions.save) : [];
   const escalate = answer.outcome === "quoted" && again("escalate", { escalate: true });
-  const followUps = escalate && chips(say("follow_ups"), answer.suggestions, actions.ask, "suggestions");
+  const followUps = escalate && chips(say("follow_ups"), answer.suggestions, actions.ask, "next");
   return { spoken, parts: [element, (copy || feedback.length > 0) && h("div", { class: "tools" }, escalate, copy, ...feedback), followUps] };
 }

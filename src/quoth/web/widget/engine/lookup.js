@@ -1,7 +1,6 @@
 // answers/lookup.py and search/pins.py: the steps of a turn that need only the index.
 import { pagesIn } from "./scope.js";
 import { bestSections, search } from "./search.js";
-import { namedSection, suggestedTitle } from "./suggestions.js";
 import { stem, words } from "./terms.js";
 import { judge } from "./verdict.js";
 
@@ -33,7 +32,7 @@ async function judgeWithin(engine, turn) {
   const pages = (turn.searched = chosen.pages);
   const found = await (title ? search(engine, title, "", pages) : search(engine, chosen.question, turn.selection || chosen.context, pages));
   const verdict = await judge(engine, found, kind, turn.history.length > 0);
-  const number = title ? await namedSection(store, title, found.hits, pages, asked.pages) : new Map(rules.pins).get(words(turn.question).map(stem).join(" "));
+  const number = title ? await (await import("./suggestions.js")).namedSection(store, title, found.hits, pages, asked.pages) : new Map(rules.pins).get(words(turn.question).map(stem).join(" "));
   if (number !== undefined && (title || !pages || pages[store.pageOf[store.sectionStarts[number]]])) {
     return { found: putFirst(store, found, store.sectionStarts[number]), verdict: { ...verdict, action: "quote", reason: "pinned" } };
   }
@@ -46,6 +45,13 @@ function putFirst(store, found, passage) {
   const number = store.sectionOf[passage];
   const first = { passage, number, page: store.pageOf[passage], features: {}, score: found.hits[0]?.score ?? 0, share: 1 };
   return { ...found, hits: [first, ...found.hits.filter((hit) => hit.number !== number).map((hit) => ({ ...hit, share: 0 }))] };
+}
+
+/** The name in a question that was made from the template. @param {string} question @param {string} template */
+function suggestedTitle(question, template) {
+  const [before, after = ""] = template.split("{title}");
+  const fits = (before || after) && question.startsWith(before) && question.endsWith(after);
+  return fits ? question.slice(before.length, question.length - after.length) : "";
 }
 
 /** What kind of message it is, and the text to search with if it can't stand alone. @param {Engine} engine @param {Admitted} turn @returns {[Kind, string]} */

@@ -1,4 +1,4 @@
-// answers/suggestions.py: what to suggest after a decline, and the section that a suggestion names.
+// answers/suggestions.py: what to suggest after a decline, and the section that a suggestion names. Only those turns fetch it.
 import { distinct, greatest } from "./text.js";
 
 const SUGGESTIONS = 3;
@@ -29,13 +29,6 @@ export async function nearestTitles(store, hits, inside) {
     const namesakes = pages.filter(([, , lang, version], at) => every[at] === title && lang === own[2] && version === own[3]);
     return { page, title: `${title}${heading && ` › ${heading}`}${namesakes.length > 1 ? ` (${page})` : ""}` };
   });
-}
-
-/** The name in a question that was made from the template. @param {string} question @param {string} template */
-export function suggestedTitle(question, template) {
-  const [before, after = ""] = template.split("{title}");
-  const fits = (before || after) && question.startsWith(before) && question.endsWith(after);
-  return fits ? question.slice(before.length, question.length - after.length) : "";
 }
 
 /** The section that a name leads to. The hits only decide where the name fits several. @param {Store} store @param {string} name @param {Hit[]} hits @param {boolean[]} [searched] @param {boolean[]} [allowed] */

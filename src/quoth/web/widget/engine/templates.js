@@ -3,7 +3,6 @@ import { cite, withMatch } from "./citing.js";
 import { sizeOf } from "./cutting.js";
 import { breaksOff, chooseClosest, chooseExcerpts, markdownOf } from "./excerpt.js";
 import { escape, link, toHtml } from "./html.js";
-import { nearestTitles } from "./suggestions.js";
 import { distinct } from "./text.js";
 
 /** @param {Answer["outcome"]} outcome @param {string} text @param {string | null} reason @param {Partial<Answer>} fields @returns {Answer} */
@@ -61,7 +60,7 @@ function rivalSecond(found) {
 
 /** @param {Engine} engine @param {Found} found @param {Admitted} turn */
 export async function declined({ store, say, sure }, found, turn) {
-  const nearest = await nearestTitles(store, found.hits, turn.searched);
+  const nearest = await (await import("./suggestions.js")).nearestTitles(store, found.hits, turn.searched);
   const byTitle = nearest.map(({ title }) => say("suggestion", { title }));
   const suggestions = (await sure?.inPlaceOf(turn, found, nearest.map(({ page }) => page), byTitle)) ?? byTitle;
   if (!found.hits.length && !found.query.english) return makeAnswer("declined", say("no_words_match"), "other_language", { suggestions });
