@@ -20,6 +20,9 @@ class ModelSettings(BaseModel):
     model_fallback: str | None = Field(None, description="A second model, asked when the first fails.")
     model_fallback_url: str | None = Field(None, description="Its address, if not the first model's.")
     model_fallback_key: SecretStr | None = Field(None, description="Its API key, if not the first model's.")
+    model_judge: str | None = Field(None, description="The model that judges claims, if not the one that writes.")
+    model_judge_url: str | None = Field(None, description="The judge's address, if not the first model's.")
+    model_judge_key: SecretStr | None = Field(None, description="The judge's API key, if not the first model's.")
     model_timeout: float = Field(
         60, gt=0, allow_inf_nan=False, description="Seconds that each model gets for one reply, retries included."
     )
@@ -29,13 +32,13 @@ class ModelSettings(BaseModel):
     model_daily_tokens: int = Field(2_000_000, ge=0, description="Tokens a day (UTC) for all readers; 0 for no cap.")
 
     @field_validator(
-        "model", "model_url", "model_key", "model_fallback", "model_fallback_url", "model_fallback_key", mode="before"
+        *(f"model{role}{part}" for role in ("", "_fallback", "_judge") for part in ("", "_url", "_key")), mode="before"
     )
     @classmethod
     def _blank_is_unset(cls, value: object) -> object:
         return value.strip() or None if isinstance(value, str) else value
 
-    @field_validator("model", "model_fallback")
+    @field_validator("model", "model_fallback", "model_judge")
     @classmethod
     def _names_a_provider(cls, value: str | None) -> str | None:
         if value is None:
@@ -48,7 +51,7 @@ class ModelSettings(BaseModel):
             )
         return f"{provider.lower()}:{name.strip()}"
 
-    @field_validator("model_url", "model_fallback_url")
+    @field_validator("model_url", "model_fallback_url", "model_judge_url")
     @classmethod
     def _is_a_web_address(cls, value: str | None) -> str | None:
         if value is not None:

@@ -24,7 +24,8 @@ def masked(text: str, settings: Settings, credential: str | None = None) -> str:
     The screen knows a credential by its look. The server's own, and the reader's, are known for what they are.
     """
     server = settings.server
-    keys = (settings.model_key, settings.model_fallback_key, settings.secret, server.admin_token, *server.tokens)
+    model_keys = (settings.model_key, settings.model_fallback_key, settings.model_judge_key)
+    keys = (*model_keys, settings.secret, server.admin_token, *server.tokens)
     lent = [os.environ.get(api.credential_env, "") for api in settings.apis]
     for secret in bare_secrets([*(key.get_secret_value() for key in keys if key), *lent, credential or ""]):
         text = text.replace(secret, REDACTED)

@@ -32,7 +32,7 @@ BACKEND_SECONDS = 1.0
 REST_SECONDS = 30.0
 """How long a backend that didn't answer in time is left alone."""
 _SHAPING = {"model", "model_url", "model_fallback", "writing", "cache", "retrieval", "gate", "synonyms", "strings"}
-_SHAPING |= {"encoders", "pins", "live"}
+_SHAPING |= {"encoders", "pins", "live", "model_judge", "model_judge_url"}
 Result = TypeVar("Result")
 
 

@@ -36,10 +36,16 @@ class Chat:
     """A `ChatProvider` that asks each of `models` in order until one replies. It logs every failure that it raises."""
 
     def __init__(
-        self, models: Sequence[ChatProvider], settings: ModelSettings, counter: TokenCounter | None = None
+        self,
+        models: Sequence[ChatProvider],
+        settings: ModelSettings,
+        counter: TokenCounter | None = None,
+        *,
+        judges: Sequence[ChatProvider] = (),
     ) -> None:
         self.meter = Meter()
         self._models = models
+        self._judges = judges or models
         self._settings = settings
         self._daily_tokens = DailyTokens(counter)
 
@@ -48,6 +54,12 @@ class Chat:
         turn = copy.copy(self)
         turn.meter = Meter()
         return turn
+
+    def as_judge(self) -> "Chat":
+        """The models that judge claims, under the same cap and on the same meter."""
+        judge = copy.copy(self)
+        judge._models = self._judges
+        return judge
 
     def room(self, request: Request) -> int:
         """The tokens that can still be added to this prompt. Below zero, `reply` refuses it."""

@@ -15,12 +15,17 @@ def connect(settings: ModelSettings, counter: TokenCounter | None = None) -> Cha
         return None
     models = [_adapter(settings.model, settings.model_url, settings.model_key, settings)]
     if fallback := settings.model_fallback:
-        url, key = settings.model_fallback_url, settings.model_fallback_key
-        # The first key goes to the first address only.
-        if fallback.partition(":")[0] == settings.model.partition(":")[0] and url in (None, settings.model_url):
-            url, key = settings.model_url, key or settings.model_key
-        models.append(_adapter(fallback, url, key, settings))
-    return Chat(models, settings, counter)
+        models.append(_further(fallback, settings.model_fallback_url, settings.model_fallback_key, settings))
+    judge = settings.model_judge
+    judges = [_further(judge, settings.model_judge_url, settings.model_judge_key, settings)] if judge else []
+    return Chat(models, settings, counter, judges=judges)
+
+
+def _further(model: str, url: str | None, key: SecretStr | None, settings: ModelSettings) -> ChatProvider:
+    """A model besides the first. The first model's key goes to the first model's address only."""
+    if model.partition(":")[0] == (settings.model or "").partition(":")[0] and url in (None, settings.model_url):
+        url, key = settings.model_url, key or settings.model_key
+    return _adapter(model, url, key, settings)
 
 
 def _adapter(model: str, url: str | None, secret: SecretStr | None, settings: ModelSettings) -> ChatProvider:
