@@ -7,6 +7,8 @@ from pathlib import Path
 from quoth.checks.conflicts import find_absent_value, find_conflict, find_name, find_negation
 from quoth.checks.designations import respelled
 from quoth.checks.evidence import EvidenceIndex
+from quoth.checks.sources import LocalVerdict as LocalVerdict
+from quoth.checks.sources import Sources
 from quoth.checks.statements import Statement, claims_in, content, evidence_in
 from quoth.core.errors import UsageError
 
@@ -52,6 +54,28 @@ class ClaimReport:
         return all(claim.supported for claim in self.claims)
 
 
+def triage(answer: str, passages: Sequence[str], *, question: str = "") -> list[LocalVerdict]:
+    """Sorts the claims of a Markdown answer, in any language and with no model, into close, wrong and open."""
+    return [verdict for _, verdict in _sources(answer, passages, question).verdicts()]
+
+
+def _sources(answer: str, passages: Sequence[str], question: str) -> Sources:
+    _check_input(answer, passages, question)
+    return Sources(respelled(answer, [question, *passages]), passages, question)
+
+
+def _check_input(answer: str, passages: Sequence[str], question: str) -> None:
+    if isinstance(passages, str):
+        raise UsageError("passages is one string: pass a list of strings.")
+    if not all(isinstance(passage, str) for passage in passages):
+        raise UsageError("A passage is not a string: pass the text of each, or use check_figures for JSON.")
+    if len(answer) > MAX_ANSWER or len(question) + sum(map(len, passages)) > MAX_PASSAGES:
+        raise UsageError(
+            f"Too much text to check: the limits are {MAX_ANSWER:,} characters of answer and {MAX_PASSAGES:,} "
+            "of passages. Check it in parts."
+        )
+
+
 def check_claims(
     answer: str,
     passages: Sequence[str],
@@ -64,15 +88,7 @@ def check_claims(
 
     Names and values in `question` may be repeated. Without `encoders`, only the checks in code run.
     """
-    if isinstance(passages, str):
-        raise UsageError("passages is one string: pass a list of strings.")
-    if not all(isinstance(passage, str) for passage in passages):
-        raise UsageError("A passage is not a string: pass the text of each, or use check_figures for JSON.")
-    if len(answer) > MAX_ANSWER or len(question) + sum(map(len, passages)) > MAX_PASSAGES:
-        raise UsageError(
-            f"Too much text to check: the limits are {MAX_ANSWER:,} characters of answer and {MAX_PASSAGES:,} "
-            "of passages. Check it in parts."
-        )
+    _check_input(answer, passages, question)
     evidence = EvidenceIndex(evidence_in(passages), question)
     claims = claims_in(respelled(answer, [question, *passages]))
     verdicts = {claim: _plain_verdict(claim, evidence) for claim in claims}

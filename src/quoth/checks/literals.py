@@ -32,24 +32,55 @@ def unfounded(markdown: str, evidence: Sequence[str], *, figures: bool = True) -
 
     Without `figures`, those are left to a check that can compute.
     """
-    known = _normal(" \0 ".join(part for text in evidence for part in (text, *(line.text for line in lines(text)))))
-    folded = known.casefold()
-    numbers = {form for found in _figures(known, english=is_english(known)) for form in found[1]}
-    numbers |= {word.key for word in read(known) if word.kind == "number" and not word.text[-1].isdigit()}
-    numbers |= {number.lstrip("-") for number in numbers}
+    known = Literals(evidence)
     prose = list(lines(respelled(markdown, evidence)))
     english = is_english(" ".join(line.text for line in prose))
     missing = []
     for line in prose:
-        text = _normal(line.text)
-        missing += [code for code in line.code if not _stands(_normal(code).removesuffix("()"), known)]
-        for name in _identifiers(text):
-            # Case tells -v from -V.
-            if not (_stands(name, known) if name[0] == "-" else _stands(name.casefold(), folded, ending="s?")):
-                missing.append(name)
-        missing += [figure for figure, forms in _figures(text, english=english) if figures and not forms <= numbers]
-        missing += [quote for quote in _quotations(line) if not _stands(_normal(quote).casefold(), folded)]
+        missing += [code for code in line.code if not known.has_code(code)]
+        missing += known.absent_names(line.text)
+        missing += known.absent_figures(line.text, english=english) if figures else []
+        missing += [quote for quote in _quotations(line) if not _stands(_normal(quote).casefold(), known.folded)]
     return list(dict.fromkeys(missing))
+
+
+class Literals:
+    """The names and numbers that some evidence has."""
+
+    def __init__(self, evidence: Sequence[str]) -> None:
+        parts = (part for text in evidence for part in (text, *(line.text for line in lines(text))))
+        self.text = _normal(" \0 ".join(parts))
+        self.folded = self.text.casefold()
+        numbers = {form for found in _figures(self.text, english=is_english(self.text)) for form in found[1]}
+        numbers |= {word.key for word in read(self.text) if word.kind == "number" and not word.text[-1].isdigit()}
+        self._numbers = numbers | {number.lstrip("-") for number in numbers}
+
+    def absent(self, text: str) -> list[str]:
+        """The names and figures that it lacks, of a sentence whose only markup is inline code."""
+        spans = (token for span in re.findall("`([^`]+)`", text) for token in _TOKEN.findall(span))
+        coded = [token for token in spans if not token[0].isdigit() and not _stands(token, self.text)]
+        bare = text.replace("`", "")
+        return [*self.absent_names(bare), *self.absent_figures(bare, english=is_english(text)), *coded]
+
+    def has_code(self, code: str) -> bool:
+        """Whether it has the code, or the code is a flag and one of the choices listed after it."""
+        code = _normal(code).removesuffix("()")
+        if choice := re.fullmatch(r"(--?[\w-]+)[ =]([\w.-]+)", code):
+            listed = re.findall(rf"(?<![\w-]){re.escape(choice[1])}[ =][<\[{{(]([^>\]}})]{{1,200}})", self.text)
+            if any(choice[2] in re.split(r"[\\|, ]+", choices) for choices in listed):
+                return True
+        return _stands(code, self.text)
+
+    def absent_names(self, text: str) -> list[str]:
+        # Case tells -v from -V.
+        return [
+            name
+            for name in _identifiers(_normal(text))
+            if not (_stands(name, self.text) if name[0] == "-" else _stands(name.casefold(), self.folded, ending="s?"))
+        ]
+
+    def absent_figures(self, text: str, *, english: bool) -> list[str]:
+        return [figure for figure, forms in _figures(_normal(text), english=english) if not forms <= self._numbers]
 
 
 def _normal(text: str) -> str:

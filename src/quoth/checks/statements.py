@@ -14,6 +14,7 @@ from quoth.markup.statements import read as read_lines
 
 _DATA = load_json("claims.json")
 _ASIDE = re.compile("|".join(_DATA["asides"]))
+_PLEASANTRY = re.compile("|".join(_DATA["pleasantries"]))
 _CITATION = re.compile(r"(`[^`\n]*`)| ?\[\^?\d{1,3}(?:[,–-] ?\d{1,3})*\](?:\([^()\s]*\))?")
 _LINE_MARK = re.compile(r"^[\s>]{0,40}(?:#{1,6}|\d{1,3}[.)]|[-*+•])\s", re.MULTILINE)
 _ITEM_NUMBER = re.compile(r"(?<!\S)(\d{1,2})[.)]\s+(?=\D)")
@@ -104,6 +105,21 @@ def _items(paragraph: str) -> list[str]:
     if {1, 2} <= numbers:
         paragraph = _ITEM_NUMBER.sub(lambda mark: "\n- " if int(mark[1]) - 1 in numbers | {0} else mark[0], paragraph)
     return [part for item in _LINE_MARK.split(paragraph) for part in re.split(r"(?<=:)\n|\n\s*\n", item)]
+
+
+def pieces(markdown: str) -> Iterator[str]:
+    """The sentences of a paragraph, without markup."""
+    for item in _items(markdown):
+        yield from (piece for sentence in sentences(item) for piece in _PIECE.findall(_clean(sentence)))
+
+
+def without_citations(markdown: str) -> str:
+    return _CITATION.sub(lambda match: match[1] or "", markdown)
+
+
+def is_pleasantry(sentence: str) -> bool:
+    """Whether the whole sentence is a stock phrase, such as "I hope this helps"."""
+    return bool(_PLEASANTRY.fullmatch(" ".join(words(expand_contractions(sentence)))))
 
 
 def evidence_in(passages: Sequence[str]) -> list[Statement]:
