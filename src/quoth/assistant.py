@@ -302,23 +302,41 @@ class Assistant:
         return templates.quoted(judged.found, self.index, turn, self.strings, judged.verdict.reason) if sure else None
 
     async def _write(self, turn: Turn, judged: LookupResult, *, reuse: bool) -> Answer | None:
+        """A model's answer, with the closest passages shown meanwhile. If it fails, the answer that needs no model."""
         if not (turn.chat and self._writer.takes(judged)):
             return None
+        from quoth.answers.written.writer import Unwritten
+
         stands_alone = not judged.found.query.context and judged.verdict.evidence.kind != "dependent"
-        if reuse and stands_alone and (recalled := await self._cache.find(turn)):
+        recalls, cache_is_slow = reuse and stands_alone, self.settings.cache.ask_model
+        if recalls and not cache_is_slow and (recalled := await self._cache.find(turn)):
+            return recalled
+        unaided, notices = self._unaided(turn, judged), list(turn.report.notices)
+        passages = replace(judged.annotate(unaided), notices=notices) if unaided.outcome is Outcome.POINTED else None
+        turn.report.status("write", self.strings("writing.writing"), passages)
+        if recalls and cache_is_slow and (recalled := await self._cache.find(turn)):
             return recalled
         written = await self._writer.write(turn, turn.chat, judged)
+        if isinstance(written, Unwritten):
+            # What the model did or didn't read says nothing of this answer.
+            turn.report.notices[:] = notices
+            return written.explain(unaided, self.strings)
         if reuse and written.reusable:
             await self._cache.keep(turn, written.answer)
         return written.answer
 
+    def _unaided(self, turn: Turn, judged: LookupResult) -> Answer:
+        """The answer with no quote and no model: the closest passages, or a decline."""
+        if judged.verdict.action is Action.DECLINE:
+            return templates.declined(judged.found, self.index, turn, self.strings)
+        reason = judged.verdict.reason or "too_long_to_quote"
+        return templates.pointed(judged.found, self.index, turn, self.strings, reason)
+
     async def _fall_back(self, turn: Turn, judged: LookupResult) -> Answer:
-        if judged.verdict.action is not Action.DECLINE:
-            return templates.pointed(
-                judged.found, self.index, turn, self.strings, judged.verdict.reason or "too_long_to_quote"
-            )
-        declined = templates.declined(judged.found, self.index, turn, self.strings)
-        return await self._writer.word_decline(turn, judged.found, declined) if turn.chat else declined
+        answer = self._unaided(turn, judged)
+        if turn.chat and judged.verdict.action is Action.DECLINE:
+            return await self._writer.word_decline(turn, judged.found, answer)
+        return answer
 
     async def _resume(self, turn: Turn, pending: Pending, reply: str | None) -> Answer | Pending:
         """Hands a reply to the step that asked for it."""

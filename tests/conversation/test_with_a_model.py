@@ -1,8 +1,10 @@
 """A chat model judges and words. The host checks both, and an outage is never the reader's fault."""
 
+import asyncio
+
 import pytest
-from conversation.chatting import NEW_QUESTION, RESUME, START
-from support.scripted import Scripted, cut_off
+from conversation.chatting import NEW_QUESTION, RESUME, START, one_step
+from support.scripted import HANG, Scripted, cut_off
 
 from quoth.models.chat import ModelError
 
@@ -71,3 +73,20 @@ def test_a_new_request_is_served(chatting):
 def test_replies_can_be_kept_from_the_model(chatting):
     answer = chatting(model=Scripted(), replies={"use_model": False}).say(START, "You're useless.")
     assert (answer.reason, answer.model_calls) == ("redirect_required", 0)
+
+
+def test_a_guides_search_shows_its_passages_and_does_not_wait_again_for_a_model_that_timed_out(chatting):
+    guide, gate = one_step(ending='search = "{a}"'), {"quote": 1, "decline": 0, "thin": 10**6}
+    model, reply = Scripted(then=HANG), "I can't restore a backup."
+    reader = chatting(guide, gate=gate)
+    plain = reader.say(START, reply)
+    reader.say(START)
+    reader.assistant.chat = model.chat(model_timeout=0.05)
+
+    async def collect():
+        return [event async for event in reader.assistant.stream(reply, state=reader.state)]
+
+    *statuses, answer = asyncio.run(collect())
+    [passages] = [status.passages for status in statuses if status.passages]
+    assert passages.html == answer.html == plain.html
+    assert (answer.outcome, answer.reason, len(model.requests)) == ("pointed", "model_timeout", 1)

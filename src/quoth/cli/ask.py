@@ -15,7 +15,7 @@ from quoth.assistant import Assistant
 from quoth.cli.batch import answer_batch, read_batch
 from quoth.cli.explain import explain_dict, explain_markdown
 from quoth.cli.options import ConfigOption, IndexOption, JsonOption, NoVectorsOption
-from quoth.cli.terminal import notice, numbered, printable, show_answer, show_markdown
+from quoth.cli.terminal import notice, numbered, printable, show_answer, show_markdown, waiting
 from quoth.config import load_settings
 from quoth.core.answer import Answer, Outcome
 from quoth.core.errors import QuothError, UsageError
@@ -72,15 +72,12 @@ def _show_prompts(assistant: Assistant, scope: list[str], as_json: bool) -> None
     print(json.dumps({"scope": scope, "prompts": texts}) if as_json else printable("\n\n".join(listed)))
 
 
-def _respond(assistant: Assistant, request: AskRequest) -> Answer:
-    """Runs a turn. A model can take a while, so a person is told what is going on."""
+def _respond(assistant: Assistant, request: AskRequest, as_json: bool) -> Answer:
+    """Runs a turn. A model can take a while, so a person is told what is going on, and given passages to read."""
     if not (assistant.chat and sys.stderr.isatty()):
         return asyncio.run(assistant.respond(request))
-    from rich.console import Console
-    from rich.text import Text
-
-    with Console(stderr=True).status("") as line:
-        return asyncio.run(assistant.respond(request, report=lambda status: line.update(Text(status.text))))
+    with waiting(assistant.strings, with_passages=sys.stdout.isatty() and not as_json) as report:
+        return asyncio.run(assistant.respond(request, report=report))
 
 
 def _with_sources(answer: Answer) -> Answer:
@@ -92,7 +89,7 @@ def _with_sources(answer: Answer) -> Answer:
 
 
 def _answer(assistant: Assistant, request: AskRequest, as_json: bool, explain: bool) -> Answer:
-    answer = _respond(assistant, request)
+    answer = _respond(assistant, request, as_json)
     was_gated = bool(answer.retrieved)
     judged = assistant.lookup.judge(admit(request, assistant.strings)) if explain and was_gated else None
     if as_json:

@@ -4,10 +4,15 @@ import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
-from quoth.core.answer import Answer, Citation
+from quoth.core.answer import Answer, Citation, Status
 from quoth.core.strings import Strings
 from quoth.markup.html import escape
+
+if TYPE_CHECKING:
+    from rich.console import Console
+    from rich.segment import Segments
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _MARK, _UNMARK = "\u2062", "\u2063"
@@ -48,11 +53,16 @@ def show_markdown(markdown: str, sources: Sequence[Citation] = ()) -> None:
         print(printable(markdown), flush=True)
         return
     from rich.console import Console
+
+    console = Console()
+    console.print(_rendered(console, markdown, sources), end="")
+
+
+def _rendered(console: "Console", markdown: str, sources: Sequence[Citation]) -> "Segments":
     from rich.markdown import Markdown
     from rich.segment import Segment, Segments
     from rich.style import Style
 
-    console = Console()
     rendered = Markdown(printable(_with_edges(markdown, sources)), hyperlinks=False)
     segments, depth = [], 0
     for text, style, _ in console.render(rendered, console.options.update_width(min(console.width, 110))):
@@ -62,7 +72,7 @@ def show_markdown(markdown: str, sources: Sequence[Citation] = ()) -> None:
             else:
                 mark = Style(bold=True, color="yellow") if depth and piece.strip("▌ \n") else Style()
                 segments.append(Segment(piece, mark if style is None else style + mark))
-    console.print(Segments(segments), end="")
+    return Segments(segments)
 
 
 def numbered(answer: Answer, strings: Strings) -> dict[str, str]:
@@ -84,6 +94,41 @@ def show_answer(answer: Answer, strings: Strings) -> None:
         parts.append(strings("reply.or_type", choices=" · ".join(typed)))
     show_markdown("\n\n".join(parts), answer.sources)
     notice(*answer.notices)
+
+
+@contextmanager
+def waiting(strings: Strings, *, with_passages: bool) -> Iterator[Callable[[Status], None]]:
+    """Gives a callback that shows a turn's status, over as much of its passages as fits the screen.
+
+    All of it is wiped at the end, for the answer to take its place. Ctrl-C prints the passages whole.
+    """
+    from rich.console import Console, Group
+    from rich.live import Live
+    from rich.spinner import Spinner
+    from rich.text import Text
+
+    console, spinner = Console(stderr=True), Spinner("dots", style="status.spinner")
+    live = Live(spinner, console=console, transient=True, refresh_per_second=8)
+    passages: Answer | None = None
+
+    def update(status: Status) -> None:
+        nonlocal passages
+        spinner.update(text=Text(printable(status.text)))
+        if with_passages and status.passages:
+            passages = status.passages
+            live.update(Group(spinner, "", _rendered(console, passages.text, passages.sources)), refresh=True)
+
+    try:
+        with live:
+            try:
+                yield update
+            finally:
+                # The last frame is drawn uncropped, and lines that scroll off the screen can't be wiped.
+                live.update("")
+    except KeyboardInterrupt:
+        if passages:
+            show_answer(passages, strings)
+        raise
 
 
 @contextmanager

@@ -90,3 +90,8 @@ class Status:
 
     step: str
     text: str
+    passages: Answer | None = None
+    """The `pointed` answer to show while a model writes. At most one status of a turn has it."""
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"step": self.step, "text": self.text} | ({"passages": self.passages.to_dict()} if self.passages else {})

@@ -137,7 +137,7 @@ def _event_stream(service: TurnService, ask: AskRequest, credential: str | None,
             # Some proxies hold the headers back until the body starts.
             yield ServerSentEvent(comment="open", sep="\n")
             while status := await statuses.get():
-                yield _event("status", vars(status))
+                yield _event("status", status.to_dict())
             yield _event("done", service.result(turn).to_dict())
         except HttpError as failure:
             service.metrics.errors.labels(failure.problem.error).inc()

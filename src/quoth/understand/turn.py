@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from quoth.core.answer import Status
+from quoth.core.answer import Answer, Status
 from quoth.core.request import HistoryMessage
 from quoth.models.chat import Chat
 from quoth.search.searcher import SearchResult
@@ -23,8 +23,8 @@ class TurnReport:
         if text not in self.notices:
             self.notices.append(text)
 
-    def status(self, step: str, text: str) -> None:
-        self.on_status(Status(step, text))
+    def status(self, step: str, text: str, passages: Answer | None = None) -> None:
+        self.on_status(Status(step, text, passages))
 
 
 @dataclass

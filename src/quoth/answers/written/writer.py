@@ -36,6 +36,20 @@ class Written:
     """Whole, and checked as fully as the settings ask."""
 
 
+@dataclass(frozen=True)
+class Unwritten:
+    """Why there is no written answer. It has `checks` if a draft was withdrawn."""
+
+    reason: str
+    checks: Sequence[CheckResult] = ()
+
+    def explain(self, unaided: Answer, strings: Strings) -> Answer:
+        """The answer that needs no model, with a notice of what became of the model's."""
+        notice = strings("writing.withdrawn" if self.checks else "writing.no_model")
+        reason = self.reason if unaided.outcome is Outcome.POINTED else unaided.reason
+        return replace(unaided, reason=reason, checks=list(self.checks), notices=[*unaided.notices, notice])
+
+
 class AnswerWriter:
     """Has a chat model answer from the docs."""
 
@@ -55,7 +69,7 @@ class AnswerWriter:
             decline_first = judged.verdict.thresholds.calibrated or self._settings.gate.decline is not None
         return bool(judged.found.hits) and not (decline_first and judged.verdict.action is Action.DECLINE)
 
-    async def write(self, turn: Turn, chat: Chat, judged: LookupResult) -> Written:
+    async def write(self, turn: Turn, chat: Chat, judged: LookupResult) -> Written | Unwritten:
         if self._settings.apis and not self._settings.live.use_model:
             # Earlier answers may hold live data, which the owner keeps from the model.
             turn = replace(turn, history=[message for message in turn.history if message.role == "user"])
@@ -65,16 +79,15 @@ class AnswerWriter:
         drafter = DocsDrafter(loop, self._searcher, self._checker, self._prompts)
         if not drafter.read(found):
             log.warning("No passage fits in the prompt. Raise model_prompt_tokens or writing.passage_tokens.")
-            return self._pointed(turn, found, "prompt_too_long")
-        turn.report.status("write", self._strings("writing.writing"))
+            return Unwritten("prompt_too_long")
         try:
             checked = await loop.run(drafter, question, await drafter.draft())
         except ModelError as error:
-            return self._pointed(turn, found, error.reason)
+            return Unwritten(error.reason)
         except Withdrawn as withdrawn:
             if withdrawn.reason == "not_covered":
                 return Written(templates.declined(found, self._searcher.index, turn, self._strings))
-            return self._pointed(turn, found, withdrawn.reason, withdrawn.checks)
+            return Unwritten(withdrawn.reason, withdrawn.checks)
         review = await reviewer.final_review(question, checked.text, drafter.evidence(0, checked.cited))
         caveat = review.note or (self._strings("writing.partial") if checked.partial else "")
         text = f"{checked.text}\n\n{strip_links(f'*{escape(caveat)}*')}" if caveat else checked.text
@@ -93,16 +106,6 @@ class AnswerWriter:
             notices=[*checked.notices, *reviewer.skipped],
         )
         return Written(answer, reusable=not (caveat or checked.degraded or reviewer.skipped))
-
-    def _pointed(self, turn: Turn, found: SearchResult, reason: str, checks: Sequence[CheckResult] = ()) -> Written:
-        notice = self._strings("writing.withdrawn" if checks else "writing.no_model")
-        return Written(
-            replace(
-                templates.pointed(found, self._searcher.index, turn, self._strings, reason),
-                checks=list(checks),
-                notices=[notice],
-            )
-        )
 
     async def word_decline(self, turn: Turn, found: SearchResult, declined: Answer) -> Answer:
         """The same decline in the model's words, if the owner wants that. The model sees no page's text."""

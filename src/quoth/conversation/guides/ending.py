@@ -7,7 +7,7 @@ from urllib.parse import quote
 from quoth.conversation.guides.runner import Run
 from quoth.conversation.guides.schema import SLOT, SUMMARY, Ending
 from quoth.conversation.services import Services
-from quoth.core.answer import Answer, Outcome
+from quoth.core.answer import Answer, Outcome, Status
 from quoth.core.request import QUESTION_CHARS
 from quoth.core.strings import Strings
 from quoth.markup.html import escape, link, to_html
@@ -31,10 +31,20 @@ async def finish(turn: Turn, run: Run, ending: Ending, lead: str, services: Serv
         after.append(link(ending.link_text or strings("guide.link"), address))
         if not whole:
             turn.report.notice(strings("guide.link_cut"))
-    result = await _act(turn, ending, values, services, strings)
+
+    def report(status: Status) -> None:
+        turn.report.status(status.step, status.text, status.passages and _framed(status.passages, before, after))
+
+    acting = replace(turn, report=replace(turn.report, on_status=report))
+    result = await _act(acting, ending, values, services, strings)
     if not (result or after or any(before)):
         before = [escape(strings("guide.no_answers"))]
     return around(result or Answer(Outcome.GREETED, "", "", DONE), before, after)
+
+
+def _framed(passages: Answer, before: list[str], after: list[str]) -> Answer:
+    """The passages that are shown while a model writes, as the guide would end with them."""
+    return around(replace(passages, retrieved=[]), before, after)
 
 
 def around(answer: Answer, before: list[str], after: list[str]) -> Answer:

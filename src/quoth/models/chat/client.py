@@ -48,11 +48,12 @@ class Chat:
         self._judges = judges or models
         self._settings = settings
         self._daily_tokens = DailyTokens(counter)
+        self._timed_out: list[ChatProvider] | None = None
 
     def for_turn(self) -> "Chat":
-        """The same models under the same cap, with a meter at zero."""
+        """The same models under the same cap, with a meter at zero. One that times out isn't waited for again."""
         turn = copy.copy(self)
-        turn.meter = Meter()
+        turn.meter, turn._timed_out = Meter(), []
         return turn
 
     def as_judge(self) -> "Chat":
@@ -88,6 +89,8 @@ class Chat:
         return await self._with_retries(self._models[-1], request)
 
     async def _with_retries(self, model: ChatProvider, request: Request) -> Reply:
+        if any(model is late for late in self._timed_out or ()):
+            raise ModelError("The model has already timed out in this turn.", "model_timeout")
         clock = asyncio.get_running_loop().time
         deadline = clock() + self._settings.model_timeout
         retries = 0
@@ -96,6 +99,8 @@ class Chat:
                 return await self._attempt(model, request, deadline)
             except ModelError as error:
                 log.warning("%s", error)
+                if error.reason == "model_timeout" and self._timed_out is not None:
+                    self._timed_out.append(model)
                 if error.retry_after is None or retries == self._settings.model_retries:
                     raise
                 pause = max(error.retry_after, FIRST_PAUSE * 2**retries * random.uniform(0.5, 1))
