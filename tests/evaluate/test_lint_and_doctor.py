@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from support.cli import quoth
 from support.mock_http import MockServer, json_response, openai_reply
+from support.strict_providers import PROVIDERS, Provider, refusal
 
 from quoth.config import load_settings
 from quoth.evaluate.diagnostics.links import BuiltSite
@@ -86,12 +87,41 @@ def test_doctor_sees_an_index_that_has_fallen_behind(project):
     assert "fault: The lexical thresholds are provisional: the docs have changed" in findings("doctor")
 
 
+def obliging(body):
+    if not body.get("tools"):
+        return '{"kind": "docs"}'
+    return "Nightly." if "every night" in json.dumps(body) else [("search", {"query": "backups"})]
+
+
 def test_doctor_asks_each_model_once_so_that_a_fallback_hides_nothing(project):
-    with MockServer(json_response({"error": {"message": "busy"}}, 503), openai_reply("OK")) as server:
+    with MockServer(json_response({"error": {"message": "busy"}}, 503), then=Provider(obliging)) as server:
         project(f'model = "openai:one"\nmodel_fallback = "openai:two"\nmodel_url = "{server.url}/v1"')
         first, second = findings("doctor", check="provider").splitlines()
     assert first.startswith("fault: openai:one") and second.startswith("ok: openai:two answered")
-    assert [request.json["model"] for request in server.requests] == ["one", "two"]
+    assert [request.json["model"] for request in server.requests] == ["one", "two", "two", "two"]
+
+
+@pytest.mark.parametrize("provider", PROVIDERS)
+def test_doctor_passes_each_provider_that_a_turn_can_use(project, provider):
+    with MockServer(then=provider(obliging)) as server:
+        project(f'model = "{provider.model}"\nmodel_url = "{server.url}"')
+        assert findings("doctor", check="provider").endswith("takes tools, a tool's result and a JSON schema.")
+
+
+@pytest.mark.parametrize(
+    ("sign", "response", "said"),
+    [
+        (b'"tools"', refusal("No."), "fault: openai:m, on a request with tools: .*No"),
+        (b'"tool_call_id"', refusal("No."), "fault: openai:m, on a request with a tool's result: .*No"),
+        (b'"json_schema"', refusal("No."), "fault: openai:m, on a request with a JSON schema: .*No"),
+        (b'"tools"', openai_reply(finish="length"), "fault: .*Raise model_reply_tokens"),
+        (b'"tools"', openai_reply("OK"), "warning: .*called no tool"),
+    ],
+)
+def test_doctor_names_the_kind_of_request_that_fails(project, sign, response, said):
+    with MockServer(then=lambda sent: response if sign in sent.body else Provider(obliging)(sent)) as server:
+        project(f'model = "openai:m"\nmodel_url = "{server.url}"')
+        assert re.match(said, findings("doctor", check="provider"))
 
 
 def test_doctor_checks_every_link_in_a_real_mkdocs_site(project):

@@ -68,7 +68,7 @@ def test_a_written_answer_cites_its_passages_and_says_what_went_unchecked(
         expect(page.locator(".about")).to_contain_text("numbered passages")
     first, second = provider.requests
     assert (first.path, first.headers["authorization"]) == ("/v1/chat/completions", f"Bearer {KEY}")
-    assert first.json.keys() == {"model", "messages", "max_tokens", "temperature"}
+    assert first.json.keys() == {"model", "messages", "max_tokens"}
     assert second.json.keys() == {"model", "messages", "max_completion_tokens"}
     prompt = first.json["messages"][1]["content"]
     assert set(re.findall(r"<passage \d>\n# (\w+)", prompt)) == {"Backups"}

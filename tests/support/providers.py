@@ -1,6 +1,7 @@
 """Asking a chat provider that a mock server plays."""
 
 import asyncio
+from dataclasses import replace
 
 from quoth.config.model import ModelSettings
 from quoth.models.chat import Message, Request, Tool, connect
@@ -28,6 +29,7 @@ def made(reply):
     return [(call.name, call.arguments) for call in reply.tool_calls]
 
 
-def after(reply):
+def after(reply, request=HELLO):
     """The next request of a tool round."""
-    return Request("", [*HELLO.messages, reply.message, *(call.result("found") for call in reply.tool_calls)])
+    results = [call.result("found") for call in reply.tool_calls]
+    return replace(request, messages=[*request.messages, reply.message, *results])

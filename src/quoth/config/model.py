@@ -1,10 +1,14 @@
 """The chat model's settings. They are flat: `model_url` in quoth.toml is QUOTH_MODEL_URL."""
 
+import json
+from typing import Any
 from urllib.parse import urlsplit
 
 from pydantic import BaseModel, Field, SecretStr, field_validator
 
 PROVIDERS = ("openai", "anthropic", "ollama")
+_OWN_FIELDS = ("model", "messages", "system", "stream", "tools", "format", "response_format")
+_REPLY_LIMITS = ("max_tokens", "max_completion_tokens", "num_predict")
 
 
 def _added_providers() -> set[str]:
@@ -23,6 +27,9 @@ class ModelSettings(BaseModel):
     model_judge: str | None = Field(None, description="The model that judges claims, if not the one that writes.")
     model_judge_url: str | None = Field(None, description="The judge's address, if not the first model's.")
     model_judge_key: SecretStr | None = Field(None, description="The judge's API key, if not the first model's.")
+    model_options: dict[str, Any] = Field({}, description="Fields added to each request, as the provider names them.")
+    model_fallback_options: dict[str, Any] = Field({}, description="The same for the fallback.")
+    model_judge_options: dict[str, Any] = Field({}, description="The same for model_judge.")
     model_timeout: float = Field(
         60, gt=0, allow_inf_nan=False, description="Seconds that each model gets for one reply, retries included."
     )
@@ -50,6 +57,21 @@ class ModelSettings(BaseModel):
                 "or install the package that adds this provider"
             )
         return f"{provider.lower()}:{name.strip()}"
+
+    @field_validator("model_options", "model_fallback_options", "model_judge_options")
+    @classmethod
+    def _can_be_sent(cls, options: dict[str, Any]) -> dict[str, Any]:
+        inner = options["options"] if isinstance(options.get("options"), dict) else {}
+        for name in [*options, *inner]:
+            if name in _OWN_FIELDS:
+                raise ValueError(f"Quoth sets {name} itself; take it out")
+            if name in _REPLY_LIMITS:
+                raise ValueError(f"set model_reply_tokens, which the daily cap counts, and not {name}")
+        try:
+            json.dumps(options, allow_nan=False)
+        except (TypeError, ValueError):
+            raise ValueError("write only values that JSON can hold: no date, nan or inf") from None
+        return options
 
     @field_validator("model_url", "model_fallback_url", "model_judge_url")
     @classmethod

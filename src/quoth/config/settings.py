@@ -99,7 +99,7 @@ def _read(path: Path) -> dict[str, Any]:
 
 
 def _anchored(value: Any, home: Path, key: str = "") -> Any:
-    if isinstance(value, dict) and key not in ("strings", "synonyms", "options"):
+    if isinstance(value, dict) and key not in ("strings", "synonyms") and not key.endswith("options"):
         return {name: _anchored(item, home, name) for name, item in value.items()}
     if isinstance(value, list):
         return [_anchored(item, home, key) for item in value]

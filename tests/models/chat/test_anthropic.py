@@ -1,25 +1,7 @@
-import json
-
-from support.mock_http import Response
 from support.providers import HELLO, KEY, SEARCH, after, ask, made
+from support.strict_providers import anthropic, block
 
 from quoth.models.chat import Message, Request, ToolCall, Usage
-
-
-def block(index, start, *deltas):
-    yield {"type": "content_block_start", "index": index, "content_block": start}
-    yield from ({"type": "content_block_delta", "index": index, "delta": delta} for delta in deltas)
-    yield {"type": "content_block_stop", "index": index}
-
-
-def anthropic(*events, stop="end_turn"):
-    usage = {"input_tokens": 10, "cache_read_input_tokens": 5, "output_tokens": 1}
-    events = [
-        *({"type": "message_start", "message": {"usage": usage}}, {"type": "ping"}, *events),
-        {"type": "message_delta", "delta": {"stop_reason": stop}, "usage": {"output_tokens": 9}},
-        {"type": "message_stop"},
-    ]
-    return Response([f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events])
 
 
 def said(text, index=0):
@@ -36,11 +18,12 @@ def test_an_anthropic_tool_round_returns_thinking_and_results_as_the_api_wants(s
         *block(3, {"type": "tool_use", "id": "b", "name": "list", "input": {}}),
         stop="tool_use",
     )
-    reply = ask(server, stream, model="anthropic:m", request=Request("Be brief.", HELLO.messages, [SEARCH]))
+    request = Request("Be brief.", HELLO.messages, [SEARCH])
+    reply = ask(server, stream, model="anthropic:m", request=request)
     assert (reply.text, reply.usage, reply.complete) == ("Looking.", Usage(15, 9), True)
     assert made(reply) == [("search", {"q": "a"}), ("list", {})]
     assert not ask(
-        server, anthropic(*said("Ha"), stop="max_tokens"), model="anthropic:m", request=after(reply)
+        server, anthropic(*said("Ha"), stop="max_tokens"), model="anthropic:m", request=after(reply, request)
     ).complete
     first, second = server.requests
     assert (first.headers["x-api-key"], first.headers["anthropic-version"]) == (KEY, "2023-06-01")
@@ -49,7 +32,6 @@ def test_an_anthropic_tool_round_returns_thinking_and_results_as_the_api_wants(s
     assert called["content"][0] == {"type": "thinking", "thinking": "plan", "signature": "sig"}
     assert [part["type"] for part in called["content"][1:]] == ["text", "tool_use", "tool_use"]
     assert (results["role"], [part["tool_use_id"] for part in results["content"]]) == ("user", ["a", "b"])
-    assert second.json["tool_choice"] == {"type": "none"}
 
 
 def test_anthropic_gets_a_history_and_a_schema_that_it_accepts(server):
@@ -66,6 +48,7 @@ def test_anthropic_gets_a_history_and_a_schema_that_it_accepts(server):
     sent = server.requests[1].json
     assert [turn["role"] for turn in sent["messages"]] == ["user", "assistant", "user"]
     assert sent["messages"][1]["content"][0]["id"] == "functions_search_0"
+    assert sent["tool_choice"] == {"type": "none"}
     assert sent["output_config"]["format"]["schema"] == {
         "type": "object",
         "properties": {"minimum": {"type": "array", "items": {"anyOf": [{"type": "number"}]}}},

@@ -42,7 +42,7 @@ def test_a_broken_connection_is_retried_and_its_text_forgotten(server):
 
 def test_refused_options_are_adapted_once_and_remembered_across_event_loops(server):
     def strict(request):
-        for option in ("max_tokens", "temperature", "stream_options"):
+        for option in ("max_tokens", "stream_options"):
             if option in request.json:
                 return json_response({"error": {"message": f"Unsupported parameter: '{option}'"}}, 400)
         return openai_reply("Hi")
@@ -51,7 +51,7 @@ def test_refused_options_are_adapted_once_and_remembered_across_event_loops(serv
     chat = chat_with(server)
     tls.cache_clear()
     assert [asyncio.run(chat.reply(HELLO)).text for _ in range(2)] == ["Hi", "Hi"]
-    assert len(server.requests) == 5
+    assert len(server.requests) == 4
     assert server.requests[-1].json["max_completion_tokens"] == 2000
     assert tls.cache_info().misses == 1
 

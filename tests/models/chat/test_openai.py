@@ -20,7 +20,7 @@ def test_an_openai_request_carries_the_prompt_tools_schema_and_key(server):
 def test_tool_results_go_back_with_their_ids_and_signatures(server):
     reply = ask(server, sse(piece("search", '{"q": "é"}', id="a", extra_content={"signature": "s"}), STOP))
     ask(server, openai_reply("Done"), request=after(reply))
-    _, called, result = server.requests[1].json["messages"]
+    *_, called, result = server.requests[1].json["messages"]
     function = {"name": "search", "arguments": '{"q": "é"}'}
     assert called["tool_calls"] == [
         {"id": "a", "type": "function", "function": function, "extra_content": {"signature": "s"}}

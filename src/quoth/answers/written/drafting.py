@@ -22,6 +22,10 @@ _NOT_COVERED = re.compile(r"[*`]{0,2}\bNOT\\?_COVERED\b[*`.]{0,3}")
 _OLD_CITATION = re.compile(r" ?(?<![\w`])\[\d{1,3}\](?!\()")
 
 
+def search_tool(prompts: Prompts) -> Tool:
+    return Tool("search", prompts("search_tool"), _QUERY)
+
+
 class DocsDrafter:
     """Gets one draft from the docs out of the model, and serves the loop that checks it."""
 
@@ -31,7 +35,7 @@ class DocsDrafter:
         self._turn, self._chat, self._settings = loop.turn, loop.chat, loop.settings.writing
         self._searcher, self._checker, self._prompts, self._strings = searcher, checker, prompts, loop.strings
         self._shown = PromptPassages(searcher.index)
-        self._tools = [Tool("search", prompts("search_tool"), _QUERY)] if self._settings.searches else []
+        self._tools = [search_tool(prompts)] if self._settings.searches else []
         self._history = ""
         self.rewrite_prompt = prompts("rewrite")
 

@@ -16,6 +16,7 @@ from quoth.api.query.direct import ask_for, fields_of
 from quoth.api.query.rows import NAMES, stems
 from quoth.api.routing.question import read_question
 from quoth.core.pending import Pending
+from quoth.core.prompts import Prompts
 from quoth.models.chat import Tool, ToolCall
 from quoth.sources.api import Operation
 
@@ -69,6 +70,10 @@ def _schema(kind: Any) -> dict[str, Any]:
     return {"type": "object", "properties": properties, "required": required}
 
 
+def live_tools(prompts: Prompts) -> list[Tool]:
+    return [Tool(name, prompts(f"live_{name}_tool"), _schema(shape)) for name, shape in _SHAPES.items()]
+
+
 class Tools:
     """Runs the model's tool calls, and keeps their results, for one question or one part of a briefing."""
 
@@ -76,7 +81,7 @@ class Tools:
         self._context = context
         self._asked = stems(context.turn.question)
         self.datasets: list[Dataset] = []
-        self.offered = [Tool(name, context.prompts(f"live_{name}_tool"), _schema(_SHAPES[name])) for name in _SHAPES]
+        self.offered = live_tools(context.prompts)
 
     async def run(self, calls: list[ToolCall]) -> list[Dataset | Pending | str]:
         """Runs the calls at once. Results are numbered in the order of the calls; a string is said to the model."""

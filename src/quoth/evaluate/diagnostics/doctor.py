@@ -1,7 +1,6 @@
 """`quoth doctor`: checks an installation, from its settings to the links that it hands out."""
 
 import asyncio
-import time
 from collections.abc import Iterator, Sequence
 
 from quoth.config import Settings
@@ -10,11 +9,12 @@ from quoth.core.strings import Strings
 from quoth.evaluate.diagnostics import lint
 from quoth.evaluate.diagnostics.links import BuiltSite, links_in
 from quoth.evaluate.diagnostics.project import Check, Diagnostic, Level, Project, run_checks
+from quoth.evaluate.diagnostics.provider_trial import try_provider
 from quoth.evaluate.tables import some
 from quoth.export.build import POINTER, public_settings
 from quoth.export.folder import LEFT_OUT
 from quoth.gate.calibration import find_calibration
-from quoth.models.chat import Chat, Message, ModelError, Request, connect
+from quoth.models.chat import Chat, connect
 from quoth.search.fitted import FITTED, fitted_file, read_fitted
 from quoth.search.incremental import StoredPages
 from quoth.search.placement import current_questions
@@ -25,7 +25,6 @@ from quoth.search.searcher import Profile, Searcher
 from quoth.search.semantic import open_semantic
 from quoth.sources.corpus import read_all
 
-PING = Request("", [Message("user", "Say OK.")], max_tokens=16)
 LINKS_NAMED = 20
 
 
@@ -114,7 +113,7 @@ def check_lint(project: Project) -> Iterator[Diagnostic]:
 
 
 def check_provider(project: Project) -> Iterator[Diagnostic]:
-    """Pings each chat model on its own, so that a working fallback can't hide a broken first model."""
+    """Tries each chat model on its own, so that a working fallback can't hide a broken first model."""
     settings = project.settings
     if settings.model is None:
         yield Level.OK, "No chat model is set, and none is needed."
@@ -124,21 +123,15 @@ def check_provider(project: Project) -> Iterator[Diagnostic]:
         yield Level.SKIPPED, "A static site needs no model key here. To try the model, run doctor without --site."
         return
     for name, chat in _each_model(settings):
-        started = time.perf_counter()
-        try:
-            asyncio.run(chat.reply(PING))
-        except ModelError as error:
-            yield Level.FAULT, f"{name}: {error}"
-        else:
-            yield Level.OK, f"{name} answered in {time.perf_counter() - started:.1f} s."
+        yield asyncio.run(try_provider(name, chat, settings))
 
 
-def _each_model(settings: Settings) -> Iterator[tuple[str | None, Chat]]:
+def _each_model(settings: Settings) -> Iterator[tuple[str, Chat]]:
     once = settings.model_copy(update={"model_retries": 0})
     chat = connect(once)
     # `connect` alone knows which key may go to the fallback's address, so its models are used as it made them.
     for name, model in zip((once.model, once.model_fallback), chat._models if chat else (), strict=False):
-        yield name, Chat([model], once)
+        yield str(name), Chat([model], once)
 
 
 def check_links(project: Project) -> Iterator[Diagnostic]:

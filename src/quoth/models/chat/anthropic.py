@@ -7,16 +7,17 @@ from typing import Any
 
 from quoth.models.chat.messages import Json, Message, Reply, Request
 from quoth.models.chat.streaming import PartialReply, PartialToolCall
-from quoth.models.chat.transport import Endpoint, Refused, address
+from quoth.models.chat.transport import Endpoint, Refused, address, with_options
 
 _PLAIN_KEYWORDS = ("type", "title", "description", "enum", "const", "required", "$ref")
 _PROMPT_COUNTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
 
 class Anthropic:
-    def __init__(self, name: str, url: str, key: str, max_tokens: int) -> None:
+    def __init__(self, name: str, url: str, key: str, max_tokens: int, options: Json) -> None:
         headers = {"anthropic-version": "2023-06-01", **({"x-api-key": key} if key else {})}
         self._name = name
+        self._options = options
         self._max_tokens = max_tokens
         self._endpoint = Endpoint(f"anthropic:{name}", address(url, "/v1/messages", ("/v1",)), key, headers)
 
@@ -32,11 +33,11 @@ class Anthropic:
         if request.schema:
             output = {"format": {"type": "json_schema", "schema": _closed(request.schema)}}
             try:
-                return await self._endpoint.post({**body, "output_config": output}, _read)
+                return await self._endpoint.post(with_options({**body, "output_config": output}, self._options), _read)
             except Refused as error:
                 if not re.search("output|schema", error.complaint, re.IGNORECASE):
                     raise
-        return await self._endpoint.post(body, _read)
+        return await self._endpoint.post(with_options(body, self._options), _read)
 
 
 def _tools(request: Request) -> Json:
@@ -67,11 +68,13 @@ def _blocks(message: Message) -> list[Json]:
     if message.answers:
         return [{"type": "tool_result", "tool_use_id": _id(message.answers.id), "content": message.text}]
     calls = message.tool_calls
-    return [
-        *(thought for call in calls for thought in call.echo.get("anthropic", ())),
-        *([{"type": "text", "text": message.text}] if message.text.strip() else []),
-        *({"type": "tool_use", "id": _id(call.id), "name": call.name, "input": call.arguments} for call in calls),
-    ]
+    uses = [{"type": "tool_use", "id": _id(call.id), "name": call.name, "input": call.arguments} for call in calls]
+    blocks = [{"type": "text", "text": message.text}, *uses]
+    if calls and (streamed := calls[0].echo.get("anthropic")):
+        # Each thinking block is bound to the blocks before it, so the round goes back whole and in its order.
+        left = iter(uses)
+        blocks = [next(left, {}) if block["type"] == "tool_use" else block for block in streamed]
+    return [block for block in blocks if block and (block["type"] != "text" or block["text"].strip())]
 
 
 def _id(call_id: str) -> str:
@@ -104,29 +107,31 @@ def _read(event: Json, draft: PartialReply) -> None:
             _extend(event["delta"], event["index"], draft)
         case "message_delta" if reason := event["delta"].get("stop_reason"):
             draft.complete = reason in ("end_turn", "tool_use", "stop_sequence")
+            if draft.calls and any("thinking" in block["type"] for block in draft.blocks):
+                draft.calls[0].echo = {"anthropic": draft.blocks}
 
 
 def _start(block: Json, index: int, draft: PartialReply) -> None:
+    draft.blocks.append(block)
     match block["type"]:
         case "text":
-            draft.add_text(block.get("text") or "")
-        case "thinking" | "redacted_thinking":
-            draft.thoughts.append(block)
+            draft.add_text(block.setdefault("text", ""))
         case "tool_use":
-            call = draft.add_call(
-                PartialToolCall(block["id"], block["name"], index, echo={"anthropic": draft.thoughts})
-            )
+            call = draft.add_call(PartialToolCall(block["id"], block["name"], index))
             draft.add_arguments(call, block.get("input") or None)
-            draft.thoughts = []
 
 
 def _extend(delta: Json, index: int, draft: PartialReply) -> None:
+    block = draft.blocks[-1] if draft.blocks else {}
     match delta["type"]:
         case "text_delta":
             draft.add_text(delta["text"])
+            if "text" in block:
+                block["text"] += delta["text"]
         case "thinking_delta" | "signature_delta":
             part = delta["type"].removesuffix("_delta")
-            draft.thoughts[-1][part] = draft.thoughts[-1].get(part, "") + draft.counted(delta[part])
+            thought = next(each for each in reversed(draft.blocks) if each["type"] == "thinking")
+            thought[part] = thought.get(part, "") + draft.counted(delta[part])
         case "input_json_delta":
             for call in draft.calls:
                 if call.index == index:

@@ -12,6 +12,8 @@ from quoth.config.model import ModelSettings
 from quoth.core.deadlines import NoPlace, step_aside
 from quoth.models.chat.daily_cap import DailyTokens, TokenCounter
 from quoth.models.chat.messages import ChatProvider, ModelError, Reply, Request, Usage
+from quoth.models.chat.replay import replayable, with_origin
+from quoth.models.chat.schemas import with_portable_schemas
 from quoth.models.chat.tokens import estimate_message, estimate_prompt
 
 log = logging.getLogger("quoth.llm")
@@ -78,7 +80,7 @@ class Chat:
             log.warning("%s", message)
             raise ModelError(message, "model_busy") from None
         longest = self._settings.model_reply_tokens
-        request = replace(request, max_tokens=min(request.max_tokens or longest, longest))
+        request = replace(with_portable_schemas(request), max_tokens=min(request.max_tokens or longest, longest))
         for model in self._models[:-1]:
             try:
                 return await self._with_retries(model, request)
@@ -93,6 +95,7 @@ class Chat:
             raise ModelError("The model has already timed out in this turn.", "model_timeout")
         clock = asyncio.get_running_loop().time
         deadline = clock() + self._settings.model_timeout
+        request = replayable(request, self._models.index(model), self._settings.model_prompt_tokens)
         retries = 0
         while True:
             try:
@@ -124,7 +127,7 @@ class Chat:
             async with asyncio.timeout_at(deadline):
                 reply = await model.reply(request)
             used = Usage(reply.usage.prompt or prompt, reply.usage.reply or estimate_message(reply.message))
-            return replace(reply, usage=used)
+            return replace(with_origin(reply, request, self._models.index(model)), usage=used)
         except TimeoutError:
             message = f"The model gave no whole reply in {self._settings.model_timeout:g} s. Raise model_timeout."
             raise ModelError(message, "model_timeout") from None

@@ -19,6 +19,17 @@ class Tool:
 
 
 @dataclass(frozen=True)
+class Origin:
+    """Where a round of tool calls came from, which decides whether it can be sent back as it is."""
+
+    model: int
+    """The model's place among those of its `Chat`."""
+    digest: str = ""
+    """Of the round and the prompt before it, if the round carries reasoning."""
+    reasoning_tokens: int = 0
+
+
+@dataclass(frozen=True)
 class ToolCall:
     """A model's request to run a tool. It may name one that was never offered."""
 
@@ -26,7 +37,8 @@ class ToolCall:
     name: str
     arguments: Json
     echo: Json = field(default_factory=dict, compare=False, repr=False)
-    """Signed reasoning that the provider wants back with the call's result."""
+    """Reasoning that the provider wants back with the call's result."""
+    origin: Origin | None = field(default=None, compare=False, repr=False)
 
     def result(self, text: str) -> "Message":
         return Message("tool", text, answers=self)

@@ -3,18 +3,19 @@
 import logging
 
 from quoth.models.chat.messages import Json, Message, Reply, Request
-from quoth.models.chat.openai import TEMPERATURE, function
+from quoth.models.chat.openai import function
 from quoth.models.chat.streaming import PartialReply, PartialToolCall
-from quoth.models.chat.transport import Endpoint, Refused, address
+from quoth.models.chat.transport import Endpoint, Refused, address, with_options
 
 log = logging.getLogger("quoth.llm")
 
 
 class Ollama:
-    def __init__(self, name: str, url: str, key: str, window: int) -> None:
+    def __init__(self, name: str, url: str, key: str, window: int, options: Json) -> None:
         """Fixes the context `window` for every request, because a change makes Ollama load the model again."""
         headers = {"authorization": f"Bearer {key}"} if key else {}
         self._name = name
+        self._options = options
         self._window = window
         self._takes_tools = True
         self._endpoint = Endpoint(f"ollama:{name}", address(url, "/api/chat", ("/api", "/v1")), key, headers)
@@ -26,10 +27,12 @@ class Ollama:
             "messages": [*system, *map(_message, request.messages)],
             "stream": True,
             "truncate": False,
-            "options": {"num_ctx": self._window, "num_predict": request.max_tokens or -1, "temperature": TEMPERATURE},
+            "think": False,  # Thinking is on by default, and can spend the whole reply.
+            "options": {"num_ctx": self._window, "num_predict": request.max_tokens or -1},
         }
         if request.schema:
             body["format"] = dict(request.schema)
+        body = with_options(body, self._options)
         if request.tools and self._takes_tools:
             try:
                 return await self._endpoint.post({**body, "tools": list(map(function, request.tools))}, _read)
@@ -47,12 +50,14 @@ def _message(message: Message) -> Json:
         sent["tool_name"] = message.answers.name
     if calls := message.tool_calls:
         sent["tool_calls"] = [{"function": {"name": call.name, "arguments": call.arguments}} for call in calls]
+        sent |= calls[0].echo.get("reasoning", {})
     return sent
 
 
 def _read(event: Json, draft: PartialReply) -> None:
     message = event.get("message") or {}
     draft.add_text(message.get("content") or "")
+    draft.add_reasoning("thinking", message.get("thinking") or None)
     for whole in message.get("tool_calls") or []:
         call = draft.add_call(PartialToolCall(whole.get("id") or "", whole["function"]["name"]))
         draft.add_arguments(call, whole["function"].get("arguments"))

@@ -5,27 +5,27 @@ import logging
 
 from quoth.models.chat.messages import Json, Message, Reply, Request, Tool
 from quoth.models.chat.streaming import PartialReply, PartialToolCall
-from quoth.models.chat.transport import Endpoint, Refused, address
+from quoth.models.chat.transport import Endpoint, Refused, address, with_options
 
 log = logging.getLogger("quoth.llm")
 
-TEMPERATURE = 0.2
 # The options that some server refuses, with the words that its complaint may use.
 _OPTIONS = {
     "max_tokens": ("max_tokens", "max_completion_tokens"),
-    "temperature": ("temperature",),
     "stream_options": ("stream_options", "include_usage"),
-    "response_format": ("response_format", "json_schema", "grammar"),
+    "response_format": ("response_format", "json_schema", "response_schema", "grammar"),
     "tools": ("not support tools", "tool choice requires", "tools param requires"),
 }
+_REASONING_WITH_TOOLS = "reasoning beside tools"
 
 
 class OpenAI:
-    def __init__(self, name: str, url: str, key: str) -> None:
+    def __init__(self, name: str, url: str, key: str, options: Json) -> None:
         target = address(url, "/chat/completions")
         azure = "api-version" in target.params or target.host.endswith((".azure.com", ".azure.us", ".azure.cn"))
         headers = {"api-key": key} if azure else {"authorization": f"Bearer {key}"}
         self._name = name
+        self._options = options
         self._endpoint = Endpoint(f"openai:{name}", target, key, headers if key else {})
         self._refused: frozenset[str] = frozenset()
 
@@ -36,15 +36,14 @@ class OpenAI:
             try:
                 reply = await self._endpoint.post(body, _read)
             except Refused as error:
-                named = {name for name, words in _OPTIONS.items() if any(word in error.complaint for word in words)}
-                if not (named := named & body.keys()):
+                if not (named := _objected_to(body, error.complaint) - refused):
                     raise
-                level = logging.WARNING if "tools" in named else logging.INFO
+                level = logging.WARNING if named & {"tools", _REASONING_WITH_TOOLS} else logging.INFO
                 log.log(level, "%s Asking again without %s.", error, ", ".join(sorted(named)))
                 refused |= named
             else:
                 # The fault may lie in this one schema, so the next is offered again.
-                self._refused = refused - {"response_format"}
+                self._refused |= refused - {"response_format"}
                 return reply
 
     def _body(self, request: Request, refused: frozenset[str]) -> Json:
@@ -54,7 +53,6 @@ class OpenAI:
             "messages": [*system, *map(_message, request.messages)],
             "stream": True,
             "stream_options": {"include_usage": True},
-            "temperature": TEMPERATURE,
             "tools": [function(tool) for tool in request.tools],
             # The old name goes first: servers that want the new one say so, while old ones ignore it and run on.
             "max_completion_tokens" if "max_tokens" in refused else "max_tokens": request.max_tokens,
@@ -62,7 +60,18 @@ class OpenAI:
         if request.schema:
             schema = {"name": "reply", "schema": dict(request.schema)}
             body["response_format"] = {"type": "json_schema", "json_schema": schema}
-        return {name: value for name, value in body.items() if value and name not in refused}
+        body = with_options({name: value for name, value in body.items() if value}, self._options)
+        body = {name: value for name, value in body.items() if name not in refused}
+        if "tools" not in body:
+            return {name: value for name, value in body.items() if name not in ("tool_choice", "parallel_tool_calls")}
+        return {**body, "reasoning_effort": "none"} if _REASONING_WITH_TOOLS in refused else body
+
+
+def _objected_to(body: Json, complaint: str) -> set[str]:
+    """The parts of a request that a complaint names, and that the request can do without."""
+    if "tools" in body and "reasoning_effort" in complaint and "tools" in complaint:
+        return {_REASONING_WITH_TOOLS}
+    return {name for name, words in _OPTIONS.items() if name in body and any(word in complaint for word in words)}
 
 
 def function(tool: Tool) -> Json:
@@ -76,6 +85,7 @@ def _message(message: Message) -> Json:
         sent["tool_call_id"] = message.answers.id
     if message.tool_calls:
         sent["content"] = message.text or None
+        sent |= message.tool_calls[0].echo.get("reasoning", {})
         sent["tool_calls"] = [
             {
                 "id": call.id,
@@ -98,6 +108,7 @@ def _read(event: Json, draft: PartialReply) -> None:
         if isinstance(content, list):
             content = "".join(part["text"] for part in content if part.get("type") == "text")
         draft.add_text(content)
+        draft.add_reasoning("reasoning_content", delta.get("reasoning_content"))
         for piece in delta.get("tool_calls") or []:
             call = _call_of(piece, draft)
             draft.add_arguments(call, (piece.get("function") or {}).get("arguments"))

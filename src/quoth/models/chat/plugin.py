@@ -2,7 +2,7 @@
 
 from quoth.core.errors import QuothError
 from quoth.core.extensions import load_extension
-from quoth.models.chat.messages import ChatProvider, ModelError, Reply, Request
+from quoth.models.chat.messages import ChatProvider, Json, ModelError, Reply, Request
 from quoth.models.chat.streaming import PartialReply, PartialToolCall
 from quoth.models.chat.transport import log_line
 
@@ -18,11 +18,11 @@ def _tidied(reply: Reply) -> Reply:
 
 
 class PluginProvider:
-    def __init__(self, provider: str, model: str, url: str | None, key: str) -> None:
+    def __init__(self, provider: str, model: str, url: str | None, key: str, options: Json) -> None:
         self._name, self._key = f"{provider}:{model}", key
         factory = load_extension("providers", provider)
         try:
-            self._provider: ChatProvider = factory(model, url, key or None)
+            self._provider: ChatProvider = factory(model, url, key or None, **options)
         except Exception as error:  # noqa: BLE001 - a plugin may raise anything
             raise QuothError(f"{self._failure(error)}. Check its settings.") from None
 

@@ -34,7 +34,10 @@ class PartialReply:
 
     text: list[str] = field(default_factory=list)
     calls: list[PartialToolCall] = field(default_factory=list)
-    thoughts: list[Json] = field(default_factory=list)
+    blocks: list[Json] = field(default_factory=list)
+    """The content as Anthropic sends it, thinking included."""
+    reasoning: dict[str, str] = field(default_factory=dict)
+    """Reasoning text, by the name of the message's field that it came in and goes back in."""
     characters: int = 0
     prompt_tokens: int = 0
     reply_tokens: int = 0
@@ -42,6 +45,10 @@ class PartialReply:
 
     def add_text(self, text: str) -> None:
         self.text.append(self.counted(text))
+
+    def add_reasoning(self, name: str, text: object) -> None:
+        if isinstance(text, str):
+            self.reasoning[name] = self.reasoning.get(name, "") + self.counted(text)
 
     def add_call(self, call: PartialToolCall) -> PartialToolCall:
         if len(self.calls) == MAX_CALLS:
@@ -61,6 +68,8 @@ class PartialReply:
         return text
 
     def finish(self) -> Reply:
+        if self.calls and self.reasoning:
+            self.calls[0].echo = {**self.calls[0].echo, "reasoning": self.reasoning}
         calls = []
         for call in self.calls:
             arguments = call.parsed()

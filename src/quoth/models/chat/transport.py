@@ -5,10 +5,11 @@ Whether to try again, and after how long, is decided in client.py.
 
 import json
 import time
-from collections.abc import AsyncGenerator, Callable
+from collections.abc import AsyncGenerator, Callable, Mapping
 from contextlib import aclosing, suppress
 from dataclasses import dataclass, field
 from email.utils import parsedate_to_datetime
+from typing import Any
 
 import httpx2
 
@@ -43,6 +44,15 @@ def address(base: str, path: str, without: tuple[str, ...] = ()) -> httpx2.URL:
     for ending in (path, *without):
         root = root.removesuffix(ending)
     return url.copy_with(path=root + path)
+
+
+def with_options(body: Json, options: Mapping[str, Any]) -> Json:
+    """The body with the owner's options laid over it, table by table."""
+    merged = dict(body)
+    for name, value in options.items():
+        both = isinstance(value, dict) and isinstance(body.get(name), dict)
+        merged[name] = with_options(body[name], value) if both else value
+    return merged
 
 
 @dataclass(frozen=True, repr=False)

@@ -104,8 +104,8 @@ async function complete({ address, model, prompt, replyTokens, seconds }, conten
     const body = JSON.stringify({ model, messages, ...options });
     return fetch(address, { method: "POST", headers: { "Content-Type": "application/json" }, body, signal });
   }
-  let response = await post({ max_tokens: replyTokens, temperature: 0.2 });
-  // Reasoning models refuse both of those options.
+  let response = await post({ max_tokens: replyTokens });
+  // Reasoning models refuse that option.
   if ([400, 422].includes(response.status)) response = await post({ max_completion_tokens: replyTokens });
   if (!response.ok) throw new Error(`${response.url} answered ${response.status}`);
   const [{ message, finish_reason: ending }] = (await response.json()).choices;
