@@ -69,7 +69,7 @@ def _blocks(message: Message) -> list[Json]:
         return [{"type": "tool_result", "tool_use_id": _id(message.answers.id), "content": message.text}]
     calls = message.tool_calls
     uses = [{"type": "tool_use", "id": _id(call.id), "name": call.name, "input": call.arguments} for call in calls]
-    blocks = [{"type": "text", "text": message.text}, *uses]
+    blocks: list[Json] = [{"type": "text", "text": message.text}, *uses]
     if calls and (streamed := calls[0].echo.get("anthropic")):
         # Each thinking block is bound to the blocks before it, so the round goes back whole and in its order.
         left = iter(uses)
