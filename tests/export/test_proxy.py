@@ -11,6 +11,7 @@ from playwright.sync_api import expect
 from selectolax.lexbor import LexborHTMLParser
 from support.cli import quoth
 from support.mock_http import HANG, MockServer, Response, json_response
+from support.waiting import until
 
 from quoth.markup.html import to_html
 
@@ -62,6 +63,7 @@ def test_a_written_answer_cites_its_passages_and_says_what_went_unchecked(
         expect(turn.locator(".answer > .note")).to_contain_text(
             ["Checked: citations, links", "only part", "A citation of nothing", "A link that is not", "weren't checked"]
         )
+        expect(turn.locator(".checks")).to_have_text("Checked: citations, links")
         reader.button("Source 1").click()
         expect(turn.get_by_role("link")).to_have_attribute("href", re.compile(f"^{site}guides/backups.md"))
         reader.button("How this works").click()
@@ -93,6 +95,31 @@ def test_a_failing_model_leaves_the_closest_sections(lexical_index, tmp_path, pa
             expect(reader.ask("How do I install Larder?").locator("[data-outcome=pointed]")).to_contain_text(told)
         provider.queue(reply("NOT_COVERED"))
         expect(reader.ask("How do I install Larder?")).to_contain_text("don't seem to cover")
+
+
+def test_the_passages_show_while_the_model_writes_and_an_off_topic_question_is_declined_if_it_fails(
+    lexical_index, tmp_path, page, tabs, provider
+):
+    tabs.allow("Failed to load resource|^Quoth: ")
+    publish(lexical_index, tmp_path, gate=UNSURE, export={"proxy": "/quoth-model"})
+    with proxied(tmp_path) as site:
+        reader = watched(page)[0].open(site)
+        provider.queue(Response([HANG]))
+        reader.send("How do I install Larder?")
+        expect(reader.last.locator(".passage a").first).to_have_attribute("href", re.compile(f"^{site}guides/install"))
+        until(lambda: page.evaluate("0") or provider.requests)
+        reader.button("Stop").click()
+        expect(reader.last).to_contain_text(re.compile("Stopped.*closest passages"))
+
+        declines = []
+        for writing in ({}, {"export": {"proxy": "/quoth-model"}, "writing": {"decline_first": False}}):
+            publish(lexical_index, tmp_path, gate=UNSURE | {"decline": 1}, **writing)
+            reader.button("New conversation").click()
+            provider.then = json_response({"error": "bad key"}, 401)
+            turn = reader.ask("Which key is the moonlight sonata in?")
+            declines.append(turn.locator("[data-outcome=declined] > *").all_text_contents())
+    (text, suggestions), failed = declines
+    assert failed == [text, "No answer could be written just now.", suggestions]
 
 
 def test_nginx_keeps_the_contract(tmp_path, provider):

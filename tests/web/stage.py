@@ -110,5 +110,6 @@ class Reader:
         """The turn, once it has ended."""
         turn = self.turns.nth(self.turns.count())
         self.send(question)
-        expect(turn.locator(".answer, .failed")).to_be_visible()
+        expect(turn.locator(".answer, .failed").first).to_be_visible()
+        expect(turn.locator(".progress")).to_have_count(0)
         return turn

@@ -11,12 +11,14 @@ from quoth.core.errors import UsageError
 from quoth.core.strings import shipped
 from quoth.web import bundle, widget_config
 
+LAZY = ("/about.js", "/commands.js", "/meanwhile.js", "/viewer.js")
+
 
 def test_the_widget_opens_with_under_32_kb_as_a_server_sends_it():
     sizes = {name: len(gzip.compress(content)) for name, content in bundle().items()}
-    later = sum(size for name, size in sizes.items() if name.endswith(("/commands.js", "/viewer.js")))
+    later = sum(size for name, size in sizes.items() if name.endswith(LAZY))
     assert sum(sizes.values()) - later <= 32_000
-    assert later <= 2_200
+    assert later <= 3_200
     assert sizes["quoth.js"] <= 3_500
 
 

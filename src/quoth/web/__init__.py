@@ -53,6 +53,7 @@ def _hashed_folder(exported: bool) -> tuple[str, Mapping[str, str]]:
     sources = sorted(path for path in (_HERE / "widget").iterdir() if path.suffix in (".js", ".css", ".svg"))
     # The numbers in the names are the order of the cascade.
     styles = "".join(map(_minified, sorted((_HERE / "widget/styles").glob("*.css"))))
+    styles = re.sub(r"(?<=[{};,])\n|(?<=:) | (?={)", "", styles).replace(";}", "}")
     files = {path.name: _minified(path) for path in sources} | {"chat.css": styles, "data.json": _data()}
     if exported:
         files |= {f"engine/{path.name}": _minified(path) for path in sorted((_HERE / "widget/engine").glob("*.js"))}

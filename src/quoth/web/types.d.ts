@@ -74,6 +74,8 @@ interface Ask {
 interface Status {
   step: string;
   text: string;
+  /** The `pointed` answer to show while a model writes. */
+  passages?: Answer;
 }
 
 interface Feedback {
@@ -121,6 +123,8 @@ interface Turn {
   /** The reader turned down a quote, and this is the same question again. */
   escalate?: boolean;
   answer?: Answer;
+  /** What is shown while a model writes, and stays if no answer comes. */
+  passages?: Answer;
   /** The key of a string. */
   error?: string;
   helpful?: boolean;

@@ -1,5 +1,4 @@
 // The chat itself: it takes questions, asks the backend, and keeps the log in step with the conversation.
-import { renderAbout } from "./about.js";
 import { chips } from "./answer.js";
 import { createComposer } from "./composer.js";
 import { createConversation } from "./conversation.js";
@@ -20,7 +19,7 @@ export function createChat(given, close) {
   const title = context.options().title || say("title");
   const conversation = createConversation(context);
   const composer = createComposer(context, { ask, stop });
-  /** @type {{turn: Turn, element: HTMLElement, controller: AbortController} | undefined} */
+  /** @type {{turn: Turn, element: HTMLElement, controller: AbortController, replace?: (ended: HTMLElement, answer?: Answer) => void} | undefined} */
   let pending;
 
   const log = h("div", { class: "log", role: "region", tabindex: 0, "aria-label": say("conversation") });
@@ -83,7 +82,7 @@ export function createChat(given, close) {
   /** @param {boolean} shown */
   function showAbout(shown) {
     reading.close();
-    if (shown) fill(about, ...renderAbout(context, composer.reach, scope()));
+    if (shown) import("./about.js").then(({ renderAbout }) => fill(about, ...renderAbout(context, composer.reach, scope())), () => fill(about, say("error_offline")));
     about.hidden = !shown;
     log.hidden = shown;
     aboutButton.ariaExpanded = String(shown);
@@ -104,7 +103,7 @@ export function createChat(given, close) {
   /** An answer is read from its start, so the newest question goes to the top. */
   function reveal() {
     const last = /** @type {HTMLElement} */ (log.lastElementChild);
-    log.scrollTop = last.offsetTop - 16;
+    log.scrollTop = last.offsetTop - 18;
   }
 
   /** @param {string} question @param {string} [selection] @param {boolean} [escalate] */
@@ -119,6 +118,7 @@ export function createChat(given, close) {
     /** @type {Turn} */
     const turn = held ? { question: "" } : { question, selection: request.selection, reach: composer.reach, escalate };
     const progress = h("p", { class: "progress" }, say("working"));
+    /** @type {NonNullable<typeof pending>} */
     const mine = { turn, element: renderTurn(turn, context, actions, progress).element, controller: new AbortController() };
     pending = mine;
     conversation.turns.push(turn);
@@ -127,8 +127,17 @@ export function createChat(given, close) {
     reveal();
     if (held) return settle({ answer: { outcome: "blocked", text: say("credential"), html: "" } });
     composer.setBusy(true);
+    /** @param {Status} status */
+    async function onStatus({ text, passages }) {
+      fill(progress, text);
+      if (!passages || turn.passages || pending !== mine) return;
+      turn.passages = passages;
+      conversation.save();
+      const meanwhile = await import("./meanwhile.js").catch(() => {});
+      if (pending === mine) mine.replace = meanwhile?.showMeanwhile(passages, mine.element, log, context, reveal);
+    }
     try {
-      const answer = await context.backend.ask(request, (status) => fill(progress, status.text), mine.controller.signal);
+      const answer = await context.backend.ask(request, onStatus, mine.controller.signal);
       if (pending === mine) settle(answer.outcome === "blocked" ? { answer, question: "", selection: "" } : { answer });
     } catch (error) {
       if (pending !== mine) return;
@@ -140,13 +149,16 @@ export function createChat(given, close) {
   /** Ends the turn that is under way. @param {Partial<Turn>} result */
   function settle(result) {
     if (!pending) return;
-    const { element, spoken } = renderTurn(Object.assign(pending.turn, result), context, actions);
-    pending.element.replaceWith(element);
+    const { turn, replace } = pending;
+    if (result.answer) delete turn.passages;
+    const { element, spoken } = renderTurn(Object.assign(turn, result), context, actions);
+    if (replace) replace(element, turn.answer);
+    else pending.element.replaceWith(element);
     pending = undefined;
     conversation.save();
     composer.setBusy(false);
     context.announce(spoken);
-    reveal();
+    if (!replace) reveal();
   }
 
   function stop() {

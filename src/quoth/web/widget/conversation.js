@@ -46,14 +46,14 @@ export function createConversation({ site, limits, screen }) {
 
     /** What goes with the next question. @param {boolean} [escalate] @returns {Pick<Ask, "history" | "state">} */
     carried(escalate) {
-      const answered = this.turns.filter(({ answer }) => answer && answer.outcome !== "blocked");
+      const answered = this.turns.filter(({ answer, passages }) => (answer ? answer.outcome !== "blocked" : passages));
       // The question is asked as it was before it got its quote, and is no follow-up to that.
       if (escalate) answered.pop();
-      const history = answered.slice(-limits.history / 2).flatMap(({ question, answer }) => [
+      const history = answered.slice(-limits.history / 2).flatMap(({ question, passages, answer = passages }) => [
         { role: /** @type {const} */ ("user"), content: question },
         { role: /** @type {const} */ ("assistant"), content: screen.redact(answer?.text ?? "").slice(0, limits.message) },
       ]);
-      return { history, state: answered.at(-1)?.answer?.state ?? undefined };
+      return { history, state: answered.findLast(({ answer }) => answer)?.answer?.state ?? undefined };
     },
   };
 }

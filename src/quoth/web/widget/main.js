@@ -8,7 +8,6 @@ import { createPanel } from "./panel.js";
 import { createScreen } from "./screen.js";
 import { createStrings } from "./strings.js";
 // Named here so that the browser fetches them at once, and not one round trip after another.
-import "./about.js";
 import "./answer.js";
 import "./composer.js";
 import "./feedback.js";

@@ -31,7 +31,8 @@ function renderReply(turn, context, actions) {
   const again = (key, change) => h("button", { class: "chip again", click: () => actions.again(turn, change) }, say(key));
   if (!answer) {
     const spoken = say(turn.error ?? "stopped");
-    return { spoken, parts: [h("div", { class: turn.error ? "failed" : "stopped" }, h("p", {}, spoken), again("retry"))] };
+    const kept = turn.passages && renderAnswer(turn.passages, context, actions.ask).element;
+    return { spoken, parts: [h("div", { class: turn.error ? "failed" : "stopped" }, h("p", {}, spoken), again("retry")), kept] };
   }
   const { element, spoken, copy } = renderAnswer(answer, context, actions.ask);
   if (answer.outcome === "declined" && reach !== "all") element.append(again("widen", { reach: "all" }));

@@ -19,9 +19,9 @@ export async function openEngine(load) {
 }
 
 /**
- * `write` is asked when nothing can be quoted, and may decline the task by giving nothing.
+ * `write` is asked when nothing can be quoted, and may decline the task by giving nothing. `unaided` gives the answer without it.
  * @param {Engine} engine @param {Guards} guards @param {Ask} ask
- * @param {(turn: Admitted, judged: Judged) => Promise<Answer | undefined>} [write] @returns {Promise<Answer>}
+ * @param {(turn: Admitted, judged: Judged, unaided: () => Promise<Answer>) => Promise<Answer | undefined>} [write] @returns {Promise<Answer>}
  */
 export async function respond(engine, guards, ask, write) {
   const { screen, limits } = guards;
@@ -50,7 +50,8 @@ async function fromDocs(engine, turn, write) {
   if (turn.escalate && judged.verdict.action !== "decline") judged.verdict = { ...judged.verdict, action: "escalate", reason: "escalated" };
   const { found, verdict } = judged;
   const excerpts = verdict.action === "quote" ? await chooseExcerpts(engine, found) : [];
-  const answer = excerpts.length ? quoted(engine, excerpts, turn, verdict.reason) : ((await write?.(turn, judged)) ?? (await fallBack(engine, turn, judged)));
+  const unaided = () => fallBack(engine, turn, judged);
+  const answer = excerpts.length ? quoted(engine, excerpts, turn, verdict.reason) : ((await write?.(turn, judged, unaided)) ?? (await unaided()));
   if (excerpts.length && engine.sure) answer.suggestions = await engine.sure.followUps(turn, found, answer.text);
   return { found, answer: { ...answer, confidence: verdict.confidence, calibrated: engine.rules.thresholds.calibrated } };
 }

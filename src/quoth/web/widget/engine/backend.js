@@ -81,17 +81,22 @@ export function exportBackend(address, options, guards, say) {
     const now = await (pointer = published());
     const [{ writing }, engine] = [now, await engineOf(now)];
     onStatus({ step: "retrieve", text: engine.say("searching") });
-    return respond(engine, guards, ask, async (turn, judged) => {
+    return respond(engine, guards, ask, async (turn, judged, unaided) => {
       const takes = writing && judged.found.hits.length && !(writing.declineFirst && judged.verdict.action === "decline");
       if (!takes || options().server) return undefined;
-      onStatus({ step: "write", text: writing.strings.writing });
-      return (await import("./writer.js")).write(engine, writing, turn, judged, signal, say("unchecked"));
+      const plain = await unaided();
+      const passages = plain.outcome === "pointed" ? await placed({ ...plain, notices: [...turn.notices] }) : undefined;
+      onStatus({ step: "write", text: writing.strings.writing, passages });
+      return (await import("./writer.js")).write(engine, writing, turn, judged, plain, signal, say("unchecked"));
     });
   }
 
   /** @param {Backend} remote @param {Parameters<Backend["ask"]>} request */
   async function askThere(remote, ...[ask, onStatus, signal]) {
-    const answer = await remote.ask(ask, onStatus, signal);
+    let told = Promise.resolve();
+    /** @param {Status} status */
+    const relay = async (status) => onStatus({ ...status, passages: status.passages && (await placed(status.passages).catch(() => undefined)) });
+    const answer = await remote.ask(ask, (status) => void (told = told.then(() => relay(status))), signal);
     const config = await (served ??= remote.config().catch(() => (served = undefined)));
     Object.assign(prompts, config?.prompts);
     return config?.feedback ? answer : { ...answer, id: undefined };

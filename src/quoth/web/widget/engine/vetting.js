@@ -103,7 +103,8 @@ export async function vet(store, draft, shown, say) {
     text: asBlocks(settled),
     html: render(settled),
     sources: cited.map(({ section, whole, spans }) => source(section, whole.cut(...spans[spans.length - 1]))),
-    checks: ["citations", "links", "code"].map((name) => ({ name, passed: true })),
+    // Code that isn't the docs' is marked, which is no check of it.
+    checks: ["citations", "links"].map((name) => ({ name, passed: true })),
     notices: [...(invented ? [say("citations_dropped")] : []), ...(unlinked ? [say("links_dropped")] : [])],
   };
 }

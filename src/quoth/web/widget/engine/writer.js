@@ -1,7 +1,7 @@
 // A model's answer through the owner's proxy: answers/written/writer.py, drafting.py and reading.py, with one call a turn.
 import { excerptOf, markdownOf } from "./excerpt.js";
 import { pathOf } from "./features.js";
-import { declined, pointed } from "./templates.js";
+import { declined } from "./templates.js";
 import { filled, slice, sum } from "./text.js";
 import { vet } from "./vetting.js";
 
@@ -26,11 +26,11 @@ function tokens(text) {
   return 1 + Math.ceil(sum(Array.from(new TextEncoder().encode(text), cost)) / 100);
 }
 
-/** @param {Engine} engine @param {Writing} rules @param {Admitted} turn @param {Judged} judged @param {AbortSignal} signal @param {string} unchecked The notice of what wasn't checked. @returns {Promise<Answer>} */
-export async function write(engine, rules, turn, { found, verdict }, signal, unchecked) {
+/** @param {Engine} engine @param {Writing} rules @param {Admitted} turn @param {Judged} judged @param {Answer} unaided The answer with no model. @param {AbortSignal} signal @param {string} unchecked The notice of what wasn't checked. @returns {Promise<Answer>} */
+export async function write(engine, rules, turn, { found, verdict }, unaided, signal, unchecked) {
   /** @type {Say} */
   const say = (key, values) => filled(rules.strings[key], values);
-  const giveUp = async (/** @type {string} */ reason, notice = "no_model") => ({ ...(await pointed(engine, found, turn, reason)), notices: [say(notice)] });
+  const giveUp = (/** @type {string} */ reason, notice = "no_model") => ({ ...unaided, ...(unaided.outcome === "pointed" && { reason }), notices: [say(notice)] });
 
   const asked = [asData("selection", turn.selection), asData("question", turn.question)];
   const room = rules.promptTokens - FRAMING_TOKENS - sum([rules.prompt, ...asked].map(tokens));
@@ -38,7 +38,7 @@ export async function write(engine, rules, turn, { found, verdict }, signal, unc
   if (!shown.length) return giveUp("prompt_too_long");
   const framed = shown.map((passage) => passage.framed);
   const { history, whole } = trimmed(turn.history, Math.min(rules.historyTokens, room - FRAMING_TOKENS - sum(framed.map(tokens))));
-  if (!whole) turn.notices.push(say("history_trimmed"));
+  const told = whole ? [] : [say("history_trimmed")];
 
   let reply;
   try {
@@ -50,11 +50,11 @@ export async function write(engine, rules, turn, { found, verdict }, signal, unc
   }
   if (!reply || reply.length > LONGEST_DRAFT) return giveUp("incomplete");
   const [draft, refusal] = [reply.replace(PARTIAL, ""), reply.search(NOT_COVERED)];
-  if (refusal === 0 || (refusal > 0 && !draft.includes("["))) return declined(engine, found, turn);
+  if (refusal === 0 || (refusal > 0 && !draft.includes("["))) return { ...(await declined(engine, found, turn)), notices: told };
   const vetted = await vet(engine.store, draft, shown, say);
   if (!vetted) return giveUp("unsupported", "withdrawn");
   const reason = verdict.reason === "not_covered" ? "weak_match" : (verdict.reason ?? "too_long_to_quote");
-  return { outcome: "written", reason, partial: draft !== reply, ...vetted, notices: [...vetted.notices, unchecked] };
+  return { outcome: "written", reason, partial: draft !== reply, ...vetted, notices: [...told, ...vetted.notices, unchecked] };
 }
 
 /** The best passages that fit. Nothing else of the docs reaches the model, or can be cited. @param {Engine} engine @param {Found} found @param {number} left Tokens. */
