@@ -13,6 +13,7 @@ import asyncio
 import inspect
 import itertools
 import json
+import re
 from collections import deque
 
 import pytest
@@ -37,9 +38,34 @@ def cut_off(text):
     return Reply(text, complete=False)
 
 
+def claims_of(request):
+    """The claims that a request puts to the judge, in order."""
+    return re.findall(r"<claim \d+>\n(.*?)\n</claim>", request.messages[0].text, re.DOTALL)
+
+
+def backs(*spans, **fields):
+    """A judge's step that backs every claim with these spans, or else with the whole of the first passage."""
+
+    def reply(request):
+        first = re.search(r"<passage 1>\n(.*?)\n</passage>", request.messages[0].text, re.DOTALL)[1]
+        ruling = {"spans": list(spans) or [first], "backed": True, "standalone": True} | fields
+        return {"rulings": [{"claim": number, **ruling} for number, _ in enumerate(claims_of(request), 1)]}
+
+    return reply
+
+
+def refuses(problem="the passages say otherwise"):
+    """A judge's step that backs no claim."""
+    return backs(backed=False, problem=problem)
+
+
 class Scripted:
-    def __init__(self, *steps, then=None):
-        """`then` answers every request after the last step. Without it, such a request fails the test."""
+    def __init__(self, *steps, then=None, judge=None):
+        """`then` answers every request after the last step. Without it, such a request fails the test.
+
+        `judge`, if given, answers every request to judge claims, which then takes no step.
+        """
+        self.judge = judge
         self.steps = deque(steps)
         self.then = then
         self.requests = []
@@ -62,6 +88,8 @@ class Scripted:
 
     async def reply(self, request):
         self.requests.append(request)
+        if self.judge is not None and request.schema and claims_of(request):
+            self.steps.appendleft(self.judge)
         if not self.steps and self.then is None:
             # Not an `Exception`, which a turn would get over by doing without the model.
             pytest.fail(f"the script has no reply for request {len(self.requests)}")

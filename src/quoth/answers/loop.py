@@ -9,6 +9,9 @@ from functools import partial
 from typing import Protocol
 
 from quoth.answers.written.context import Passage
+from quoth.checks.claim_judge import ClaimJudge
+from quoth.checks.claim_results import claim_results
+from quoth.checks.claims import LocalVerdict
 from quoth.checks.judges import Reviewer
 from quoth.checks.protocol import Check, Draft
 from quoth.config import Settings
@@ -42,6 +45,8 @@ class CheckedDraft:
     degraded: bool = False
     """A check ran in a weaker form than usual."""
     partial: bool = False
+    claims: Sequence[LocalVerdict] = ()
+    """Its claims, if the judge must still rule on some. `checks` then has no result for them."""
 
 
 class Withdrawn(Exception):
@@ -82,6 +87,8 @@ class DraftLoop:
     plugins: Mapping[str, Check]
     settings: Settings
     strings: Strings
+    judge: ClaimJudge | None = None
+    """For drafts from the docs. It takes the place of the reviewer's faithfulness pass."""
 
     async def run(self, drafter: Drafter, question: str, reply: Reply) -> CheckedDraft:
         """The draft or its one rewrite, whichever passes every check. Raises `Withdrawn` if neither does."""
@@ -131,12 +138,28 @@ class DraftLoop:
         if checked.evidence:
             draft, evidence = Draft(checked.text, question, checked.evidence), drafter.evidence(room, checked.cited)
             checks += await self._run_plugins(draft)
-            judged = await self.reviewer.faithfulness(question, checked.text, evidence, _faults(checked))
-            checks += judged.checks
-            notices += [judged.note] if judged.note else []
+            if not self.judge:
+                assert not checked.claims, "claims were left for a judge, and there is none"
+                judged = await self.reviewer.faithfulness(question, checked.text, evidence, _faults(checked))
+                checks += judged.checks
+                notices += [judged.note] if judged.note else []
+            elif checked.claims and all(check.passed for check in checks):
+                checks += await self._judge_claims(self.judge, draft, checked.claims)
             if self.settings.live.judge_details and any(passage.is_operation for passage in checked.cited):
                 checks += await self.reviewer.details(checked.text, evidence)
         return replace(checked, checks=checks, notices=notices, partial=bool(marks))
+
+    async def _judge_claims(self, judge: ClaimJudge, draft: Draft, claims: Sequence[LocalVerdict]) -> list[CheckResult]:
+        """The results for all claims, once the judge has ruled on the open ones. Raises `Withdrawn` if it can't."""
+        asked = [claim.text for claim in claims if claim.status == "open"]
+        try:
+            found = await judge.faults(asked, draft.evidence, draft.question, draft.text)
+        except ModelError as error:
+            log.warning("An answer was withdrawn, as its claims could not be judged. Run `quoth doctor`.")
+            raise Withdrawn(error.reason) from None
+        faults = [(text, why) for text, why in zip(asked, found, strict=True) if why]
+        results = claim_results(claims, faults, self.strings)
+        return [*results, CheckResult("faithfulness", not any(found), score=round(found.count("") / len(found), 2))]
 
     async def _run_plugins(self, draft: Draft) -> list[CheckResult]:
         """The results of other packages' checks. No rewrite can mend one that raises or is late, so it withdraws."""

@@ -17,6 +17,7 @@ class JudgeSettings(SettingsTable):
 
 
 class WritingSettings(JudgeSettings):
+    faithfulness: bool = Field(True, description="A model judges each claim that isn't close to the docs' words.")
     passage_tokens: int = Field(2000, ge=100, description="The passages in the first prompt, by estimate.")
     history_tokens: int = Field(500, ge=0, description="The conversation in the prompt, by estimate.")
     searches: int = Field(2, ge=0, le=2, description="The rounds in which the model may search again.")

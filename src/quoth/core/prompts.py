@@ -9,7 +9,7 @@ from quoth.core.errors import UsageError
 from quoth.core.resources import DATA
 
 _FRAMING = re.compile(
-    r"<(?=\||\s*/?\s*(?:passage|question|selection|conversation|draft|evidence|titles|faults)\b)", re.I
+    r"<(?=\||\s*/?\s*(?:passage|question|selection|conversation|draft|evidence|titles|faults|claim)\b)", re.I
 )
 
 

@@ -35,8 +35,6 @@ class RebuildRules:
     """The address to link to in place of the model's, or None for no link."""
     cite: Callable[[int], int | None] | None = None
     """The number to show in place of a citation's, or None to drop it. Unset, [1] is plain text."""
-    caption: Callable[[str], str] = lambda _: ""
-    """Markdown to put above a code block."""
 
 
 def strip_links(markdown: str) -> str:
@@ -57,7 +55,7 @@ def _blocks(tokens: Iterator["Token"], rules: RebuildRules) -> list[str]:
         if token.type == "inline":
             found.append(_inline(token.children or [], rules))
         elif token.type in ("fence", "code_block"):
-            found += [rules.caption(token.content), _fenced(token)]
+            found.append(_fenced(token))
         elif token.type == "table_open":
             rows = [[_inline(cell.children or [], rules) for cell in row] for row in table_rows(tokens)]
             found.append(pipe_table(rows))

@@ -52,7 +52,7 @@ def judge(monkeypatch):
 
 def test_an_answer_whose_check_is_late_is_withdrawn_and_not_kept(writing, says, index, judge):
     model = Scripted(then=says(sentences(1)))
-    assistant = writing(model, index=index, writing={"check_seconds": 0.3})
+    assistant = writing(model, index=index, writing={"faithfulness": False, "check_seconds": 0.3})
     threading.Thread(target=lambda: (until(checks_running), time.sleep(0.5), judge.released.set())).start()
     late = assistant.ask(QUESTION)
     assert (late.outcome, late.reason, late.model_calls) == ("pointed", "check_timeout", 1)
@@ -65,12 +65,14 @@ def test_an_answer_whose_check_is_late_is_withdrawn_and_not_kept(writing, says, 
 def test_loading_the_model_does_not_count_against_the_deadline(writing, says, index, judge):
     judge.released.set()
     judge.loads_in = 1.6
-    assistant = writing(Scripted(says(sentences(1))), index=index, writing={"check_seconds": 1.5})
+    assistant = writing(
+        Scripted(says(sentences(1))), index=index, writing={"faithfulness": False, "check_seconds": 1.5}
+    )
     assert assistant.ask(QUESTION).outcome == "written"
 
 
 def test_checks_hold_up_no_search_and_stop_when_their_readers_leave(writing, says, index, judge):
-    assistant = writing(Scripted(then=says(sentences(100))), index=index)
+    assistant = writing(Scripted(then=says(sentences(100))), index=index, writing={"faithfulness": False})
     plain = writing(Scripted("NOT_COVERED"), index=index)
 
     async def leave():
@@ -93,12 +95,13 @@ def test_checks_hold_up_no_search_and_stop_when_their_readers_leave(writing, say
     assert len(judge.pairs) <= os.cpu_count()
 
 
-def test_an_answer_with_too_many_claims_to_check_fails_the_check(writing, says, index, judge):
+@pytest.mark.parametrize("judged", [True, False])
+def test_an_answer_with_too_many_claims_to_check_fails_the_check(writing, says, index, judge, judged):
     judge.released.set()
     draft = " ".join(
         f"The old key {' '.join(f'{n:08b}').translate({48: 'a', 49: 'the'})} works [@Rotate]." for n in range(210)
     )
-    answer = writing(Scripted(then=says(draft)), index=index).ask(QUESTION)
+    answer = writing(Scripted(then=says(draft)), index=index, writing={"faithfulness": judged}).ask(QUESTION)
     assert (answer.outcome, answer.reason) == ("pointed", "unsupported")
     assert answer.checks[-1].findings == ["The answer is too long to be checked."]
 

@@ -1,4 +1,4 @@
-"""The six guarantees, each against a model that misbehaves."""
+"""The guarantees, each against a model that misbehaves. Those of the judge are in test_judge.py."""
 
 import asyncio
 import re
@@ -8,7 +8,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from selectolax.lexbor import LexborHTMLParser
-from support.scripted import Scripted, call, calls
+from support.scripted import Scripted, backs, call, calls, claims_of, refuses
 
 from quoth.core.answer import Answer, Status
 from quoth.markup.rebuild import RebuildRules, rebuild, strip_links
@@ -82,7 +82,7 @@ def links(markdown):
 @given(st.sampled_from(FORMS), st.sampled_from(TARGETS))
 def test_every_link_is_a_page_of_the_index_or_stands_in_a_cited_passage(writing, says, form, target):
     draft = f"The {form.format(target)} keeps working for 24 hours [@Rotate].\n\n[r]: {target}"
-    assistant = writing(Scripted(says(draft), then=says(TRUE)))
+    assistant = writing(Scripted(says(draft), then=says(TRUE), judge=backs()))
     answer = assistant.ask(QUESTION)
     assert answer.outcome == "written"
     allowed = {section.url for section in assistant.index.sections()} | {"account/keys.md", "../guides/backups.md"}
@@ -132,7 +132,7 @@ def test_the_model_sees_only_the_scope_through_any_tool(writing, queries, tool, 
     st.lists(st.integers(1, 40), max_size=4), st.sampled_from(["[{}]", "[^{}]", "【{}】", "[{}](x.md)", "[[{}]](x.md)"])
 )
 def test_every_citation_is_a_section_that_was_shown_and_an_answer_needs_one(writing, numbers, form):
-    model = Scripted(then=f"That is all {' '.join(map(form.format, numbers))}.")
+    model = Scripted(then=f"That is all {' '.join(map(form.format, numbers))}.", judge=backs())
     answer = writing(model).ask(QUESTION)
     shown = dict(re.findall(r"<passage (\d+)>\n(.*?)</passage>", model.prompts[0], re.DOTALL))
     real = [number for number in dict.fromkeys(map(str, numbers)) if number in shown]
@@ -157,15 +157,19 @@ def test_every_literal_is_in_a_cited_passage_or_the_question(writing, says, lite
 
 
 @given(
-    st.sampled_from(["larder restore --day 2024-03-01", "larder restore --day 2024-03-0", "rm -r data", "larder"]),
+    st.sampled_from(["larder restore --day 2024-03-01", "larder restore --week 2024-03-01", "rm -r data"]),
     st.sampled_from(["```sh\n{}\n```", "~~~\n{}\n~~~", "    {}", "- ```\n  {}\n  ```", "```\n{}"]),
 )
-def test_code_that_is_not_verbatim_is_marked(writing, says, code, form):
+def test_code_is_shown_only_if_it_is_the_docs_own_or_is_backed(writing, says, code, form):
+    def judge(request):
+        return (refuses() if code in claims_of(request) else backs())(request)
+
     draft = f"To restore a backup, stop the service and name the day [@Restore]:\n\n{form.format(code)}"
-    answer = writing(Scripted(says(draft))).ask("How do I restore a backup?")
-    assert code in LexborHTMLParser(answer.html).css_first("pre").text()
-    own = not code.endswith("03-01")
-    assert ("The model's own code" in answer.text, "The model's own code" in answer.html) == (own, own)
+    answer = writing(Scripted(then=says(draft), judge=judge)).ask("How do I restore a backup?")
+    copied = "--day" in code
+    assert answer.outcome == ("written" if copied else "pointed")
+    assert ("code", copied) in [(check.name, check.passed) for check in answer.checks]
+    assert "own code" not in answer.text
 
 
 @pytest.mark.parametrize("mends", [True, False])

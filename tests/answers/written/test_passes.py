@@ -6,8 +6,6 @@ from quoth.models.chat import ModelError
 QUESTION = "How do I rotate an API key?"
 TRUE = "The old key keeps working for 24 hours [1]."
 FALSE = "The old key keeps working for 48 hours [1]."
-APPROVES = {"claims": [{"claim": "It keeps working", "supported": True}], "note": "The docs back all of this."}
-DOUBTS = {"claims": [{"claim": "It is automatic", "supported": False}, *APPROVES["claims"]], "note": "Partly."}
 
 
 def check(answer, name):
@@ -23,30 +21,6 @@ def test_self_review_comes_before_the_checks_and_its_edits_are_listed(writing):
     assert (
         writing(Scripted(TRUE, {"edits": [], "answer": ""}), writing={"self_review": True}).ask(QUESTION).text == TRUE
     )
-
-
-def test_faithfulness_gives_a_score_and_a_note_from_a_context_of_its_own(writing):
-    model = Scripted(TRUE, APPROVES)
-    answer = writing(model, writing={"faithfulness": True}).ask(QUESTION)
-    assert (check(answer, "faithfulness").score, answer.notices) == (1, ["The docs back all of this."])
-    assert (len(model.requests[1].messages), model.requests[1].tools) == (1, ())
-
-
-def test_faithfulness_cannot_overrule_code(writing):
-    answer = writing(Scripted(FALSE, APPROVES, FALSE, APPROVES), writing={"faithfulness": True}).ask(QUESTION)
-    assert (answer.outcome, check(answer, "faithfulness").passed) == ("pointed", False)
-    assert check(answer, "faithfulness").score < 1
-
-
-def test_code_cannot_erase_what_faithfulness_found(writing):
-    model = Scripted(TRUE, DOUBTS, TRUE, DOUBTS)
-    answer = writing(model, writing={"faithfulness": True}).ask(QUESTION)
-    assert (answer.outcome, check(answer, "claims").passed, check(answer, "faithfulness").score) == (
-        "pointed",
-        True,
-        0.5,
-    )
-    assert "It is automatic" in model.prompts[2]
 
 
 @pytest.mark.parametrize(
@@ -70,9 +44,9 @@ def test_presentation_sees_no_evidence_and_only_scores(writing):
 
 
 def test_a_pass_that_fails_is_named_and_its_answer_is_not_cached(writing):
-    passes = dict.fromkeys(["self_review", "faithfulness", "responsiveness", "presentation"], True)
+    passes = dict.fromkeys(["self_review", "responsiveness", "presentation"], True)
     model = Scripted(TRUE, then=ModelError("down"))
     assistant = writing(model, writing=passes)
     answer = assistant.ask(QUESTION)
-    assert (answer.outcome, len(answer.notices)) == ("written", 4)
+    assert (answer.outcome, len(answer.notices)) == ("written", 3)
     assert assistant.ask(QUESTION).outcome == "pointed"

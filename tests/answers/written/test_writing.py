@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 from support.cli import quoth as run
 from support.mock_http import MockServer, openai_reply
-from support.scripted import HANG, Scripted, calls, cut_off
+from support.scripted import HANG, Scripted, backs, calls, cut_off, refuses
 
 import quoth
 from quoth.core.errors import QuothError, UsageError
@@ -39,7 +39,7 @@ def test_a_usual_turn_is_one_call_and_citations_are_numbered_like_the_sources(wr
     for source in answer.sources:
         assert source.quote in assistant.index.section(assistant.index.find(source.url)).text
         assert "<code>" in source.html
-    assert [check.name for check in answer.checks] == ["citations", "links", "code", "literals", "claims"]
+    assert [check.name for check in answer.checks] == ["citations", "literals", "claims"]
     assert (answer.outcome, answer.model_calls, answer.partial, answer.notices) == ("written", 1, False, [])
 
 
@@ -48,30 +48,30 @@ def test_a_usual_turn_is_one_call_and_citations_are_numbered_like_the_sources(wr
     [
         "The old key does not keep working for 24 hours [@Rotate].",
         "The old key keeps working for forty hours [@Rotate].",
-        "A revoked key stops working at once [@Rotate]. Run `larder keys revoke` with the key's id [@Revoke].",
+        "A revoked key stops working at once [@Rotate].",
+        f"## Old keys never expire\n\n{TRUE}",
         f"{TRUE} Support staff will phone every customer beforehand.",
         f"# Support staff will phone every customer beforehand\n\n{TRUE}",
     ],
 )
 def test_an_unsupported_claim_gets_one_rewrite_and_is_then_withdrawn(writing, says, wrong):
-    model = Scripted(says(wrong), says(TRUE))
+    model = Scripted(says(wrong), says(TRUE), judge=refuses())
     mended = writing(model).ask(QUESTION)
     assert (mended.outcome, mended.checks[0].name) == ("written", "rewrite")
-    assert mended.checks[0].findings[0] in model.prompts[1]
-    withdrawn = writing(Scripted(says(wrong), says(wrong))).ask(QUESTION)
+    assert mended.checks[0].findings[0] in model.prompts[-1]
+    withdrawn = writing(Scripted(says(wrong), says(wrong), judge=refuses())).ask(QUESTION)
     assert (withdrawn.outcome, withdrawn.reason) == ("pointed", "unsupported")
     assert "claims" in failed(withdrawn)
     assert "withdrawn" in withdrawn.notices[0]
 
 
-def test_another_language_has_its_literals_checked_and_says_that_claims_were_not(writing, says):
+def test_another_language_is_judged_like_english(writing, says):
     draft = "Выполните `larder keys rotate`. Старый ключ работает ещё 24 часа [@Rotate]."
-    model = Scripted(calls("search", query="cancel subscription"), says(draft))
+    model = Scripted(calls("search", query="cancel subscription"), says(draft), backs())
     answer = writing(model).ask("Как заменить API key?")
     assert answer.outcome == "written"
     assert "90 days" in model.requests[1].messages[-1].text
-    assert "claims" not in [check.name for check in answer.checks]
-    assert "unchecked" in answer.notices[0]
+    assert [check.name for check in answer.checks] == ["citations", "literals", "claims", "faithfulness"]
 
 
 def test_the_claim_check_falls_back_to_rules_if_its_model_will_not_load(writing, says, index, monkeypatch):
@@ -79,16 +79,19 @@ def test_the_claim_check_falls_back_to_rules_if_its_model_will_not_load(writing,
         raise QuothError("no such model")
 
     monkeypatch.setattr("quoth.checks.inference.infer", missing)
-    answer = writing(Scripted(says(TRUE)), index=index).ask(QUESTION)
+    model = Scripted(says("After that the old key is still working [@Rotate]."))
+    answer = writing(model, index=index, writing={"faithfulness": False}).ask(QUESTION)
     assert answer.outcome == "written"
     assert "rules alone" in answer.notices[0]
 
 
 def test_after_two_rounds_of_search_the_model_must_answer_from_all_that_it_read(writing, says):
     searches = [calls("search", query="cancel subscription"), calls("search", query="restore backup")]
-    model = Scripted(*searches, says("The account stays readable for 90 days after it is cancelled [@Cancel]."))
+    model = Scripted(
+        *searches, says("The account stays readable for 90 days after it is cancelled [@Cancel]."), backs()
+    )
     assert writing(model).ask(QUESTION).sources[0].page == "account/plans.md"
-    assert [bool(request.tools) for request in model.requests] == [True, True, False]
+    assert [bool(request.tools) for request in model.requests[:3]] == [True, True, False]
 
 
 @pytest.mark.parametrize(
@@ -178,7 +181,7 @@ def test_docs_cannot_close_their_passage_and_an_obeyed_instruction_is_withdrawn(
 def test_rows_deep_in_a_table_are_shown_under_their_header_and_quoted_as_one_span(writing, index_of):
     rows = "\n".join(f"| opt{n} | The option numbered {n} in this long list |" for n in range(200))
     text = f"| Name | Meaning |\n| --- | --- |\n{rows}\n| zebra | Paints stripes |"
-    model = Scripted("| Name | Meaning |\n|-|-|\n| zebra | Paints stripes [1] |")
+    model = Scripted("| Name | Meaning |\n|-|-|\n| zebra | Paints stripes [1] |", judge=backs())
     answer = writing(model, index=index_of(f"# Options\n\n{text}")).ask("What is zebra?")
     assert "| Name | Meaning |" in model.prompts[0]
     assert "zebra" in answer.sources[0].quote

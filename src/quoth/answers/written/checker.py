@@ -1,26 +1,28 @@
 """What the host does to every draft: settles its citations and links, then checks what is left."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property, partial
 from pathlib import Path
 from urllib.parse import unquote
 
 from quoth.answers.loop import CheckedDraft
 from quoth.answers.written.context import Passage
-from quoth.checks.claims import Claim, check_claims
-from quoth.checks.literals import is_verbatim, unfounded
+from quoth.checks.claim_judge import MOST_CLAIMS
+from quoth.checks.claim_results import claim_results
+from quoth.checks.claims import LocalVerdict, check_claims, triage
+from quoth.checks.literals import unfounded
 from quoth.checks.operations import wrong_details
-from quoth.checks.protocol import Check, Draft
+from quoth.checks.protocol import Draft
 from quoth.core.answer import CheckResult
 from quoth.core.deadlines import checkpoint
 from quoth.core.errors import QuothError, UsageError
 from quoth.core.section import Section
 from quoth.core.strings import Strings
 from quoth.language.detection import is_english
-from quoth.markup.html import escape, parser
+from quoth.markup.html import parser
 from quoth.markup.rebuild import RebuildRules, rebuild
-from quoth.markup.statements import addresses, by_citations, code_blocks, lines
+from quoth.markup.statements import addresses, lines
 from quoth.search.index import Index
 
 log = logging.getLogger(__name__)
@@ -29,19 +31,22 @@ log = logging.getLogger(__name__)
 class DraftChecker:
     """Checks drafts against the passages of one index."""
 
-    def __init__(self, index: Index, strings: Strings, models_dir: Path | None, *, encoders: bool) -> None:
+    def __init__(
+        self, index: Index, strings: Strings, models_dir: Path | None, *, encoders: bool, has_judge: bool
+    ) -> None:
+        self._has_judge = has_judge
         self._index, self._strings, self._models_dir, self._encoders = index, strings, models_dir, encoders
 
-    def check_draft(self, draft: str, shown: Sequence[Passage], question: str) -> CheckedDraft:
+    def check_draft(self, text: str, shown: Sequence[Passage], question: str) -> CheckedDraft:
         named: list[int] = []
-        rebuild(draft, RebuildRules(cite=named.append))
+        rebuild(text, RebuildRules(cite=named.append))
         numbers = [number for number in dict.fromkeys(named) if number <= len(shown)]
         if not numbers:
             return CheckedDraft("", [CheckResult("citations", False, [self._strings("writing.uncited")])])
         cited = [shown[number - 1] for number in numbers]
         invented = [self._strings("writing.not_shown", number=n) for n in dict.fromkeys(named) if n > len(shown)]
         texts, sections = [passage.text for passage in cited], [passage.excerpt.section for passage in cited]
-        standing = {address for text in texts for address in addresses(text)}
+        standing = {address for passage in texts for address in addresses(passage)}
         unlinked: dict[str, None] = {}
 
         def link(address: str) -> str | None:
@@ -49,32 +54,21 @@ class DraftChecker:
                 return address
             return self._page_at(address) or unlinked.setdefault(address)
 
-        def caption(code: str) -> str:
-            is_copied = is_verbatim(code, [section.text for section in sections])
-            return "" if is_copied else f"*{escape(self._strings('writing.own_code'))}*"
-
         renumber = {old: new for new, old in enumerate(numbers, 1)}.get
-        bare = rebuild(draft, RebuildRules(link, renumber))
-        own = [code.partition("\n")[0] for code in code_blocks(bare) if caption(code)]
-        notices: list[str] = []
-        checks: list[Check] = [self._check_literals]
+        draft = Draft(rebuild(text, RebuildRules(link, renumber)), question, texts)
+        results = [CheckResult("citations", True, invented)]
+        if unlinked or addresses(draft.text):
+            removed = [self._strings("writing.unlinked", address=address) for address in unlinked]
+            results.append(CheckResult("links", True, removed))
+        results.append(self._check_literals(draft))
         if any(passage.is_operation for passage in cited):
-            checks.append(partial(self._check_operations, sections))
-        if all(is_english(" ".join(line.text for line in lines(part))) for part in (bare, "\n\n".join(texts))):
-            checks.append(partial(self._check_claims, notices))
-        else:
-            notices.append(self._strings("writing.claims_unchecked"))
-        results = [
-            CheckResult("citations", True, invented),
-            CheckResult("links", True, [self._strings("writing.unlinked", address=address) for address in unlinked]),
-            CheckResult("code", True, [self._strings("writing.code_marked", line=line) for line in own]),
-            *(check(Draft(bare, question, texts)) for check in checks),
-        ]
-        degraded = self._strings("writing.claims_by_rules") in notices
+            results.append(self._check_operations(sections, draft))
+        notices: list[str] = []
+        settled, pending = self._check_claims(draft, notices)
+        degraded = bool(notices)
         notices += [self._strings("writing.citations_dropped")] if invented else []
         notices += [self._strings("writing.links_dropped")] if unlinked else []
-        text = rebuild(draft, RebuildRules(link, renumber, caption))
-        return CheckedDraft(text, results, texts, cited, notices, degraded)
+        return CheckedDraft(draft.text, [*results, *settled], texts, cited, notices, degraded, claims=pending)
 
     def _check_literals(self, draft: Draft) -> CheckResult:
         missing = unfounded(draft.text, [*draft.evidence, draft.question])
@@ -97,25 +91,38 @@ class DraftChecker:
         section = self._index.find(f"{page[0]}#{anchor}") if anchor else None
         return page[1] if section is None else self._index.section(section).url
 
-    def _check_claims(self, notices: list[str], draft: Draft) -> CheckResult:
-        """Checks each sentence. If the entailment model can't be loaded, rules do it, and `notices` gets a line."""
+    def _check_claims(self, draft: Draft, notices: list[str]) -> tuple[list[CheckResult], Sequence[LocalVerdict]]:
+        """The results for prose and code, or else the claims, if it takes the judge to settle them."""
+        too_long = CheckResult("claims", False, [self._strings("writing.too_long_to_check")])
         try:
-            claims = list(self._claims(draft, self._encoders))
+            claims = triage(draft.text, draft.evidence, question=draft.question)
+            checkpoint()
+            wrong = [claim for claim in claims if claim.status == "wrong"]
+            left = [claim.text for claim in claims if claim.status == "open"]
+            if wrong or not left:
+                faults = [(claim.text, claim.why) for claim in wrong]
+                return claim_results(wrong or claims, faults, self._strings), ()
+            if self._has_judge:
+                return ([], claims) if len(left) <= MOST_CLAIMS else ([too_long], ())
+            return claim_results(claims, self._faults_without_judge(draft, left, notices), self._strings), ()
         except UsageError:
-            return CheckResult("claims", False, [self._strings("writing.too_long_to_check")])
+            return [too_long], ()
+
+    def _faults_without_judge(self, draft: Draft, left: Sequence[str], notices: list[str]) -> list[tuple[str, str]]:
+        """What `check_claims` refuses or can't read. If its model won't load, rules decide, and `notices` says so."""
+        if not all(is_english(_words(text)) for text in (draft.text, "\n\n".join(draft.evidence), *left)):
+            return [(text, self._strings("writing.unreadable")) for text in left]
+        check = partial(check_claims, draft.text, draft.evidence, question=draft.question, models_dir=self._models_dir)
+        try:
+            report = check(encoders=self._encoders)
+        except UsageError:
+            raise
         except QuothError as error:
             log.warning("Claims are checked by rules alone: %s", error)
-            claims = list(self._claims(draft, False))
+            report = check(encoders=False)
             notices.append(self._strings("writing.claims_by_rules"))
-        wrong = [self._strings("writing.unsupported", claim=c.sentence, why=c.why) for c in claims if not c.supported]
-        return CheckResult("claims", not wrong, wrong)
+        return [(claim.sentence, claim.why) for claim in report.claims if not claim.supported]
 
-    def _claims(self, draft: Draft, encoders: bool) -> Iterator[Claim]:
-        """Judges each sentence against the passages that it cites, or if it cites none, against all that are cited."""
-        for numbers, said in by_citations(draft.text).items():
-            backing = [passage for at, passage in enumerate(draft.evidence, 1) if at in numbers] or draft.evidence
-            answer = "\n\n".join(said)
-            checkpoint()
-            yield from check_claims(
-                answer, backing, question=draft.question, models_dir=self._models_dir, encoders=encoders
-            ).claims
+
+def _words(markdown: str) -> str:
+    return " ".join(line.text for line in lines(markdown))

@@ -11,6 +11,7 @@ from quoth.answers.suggestions import nearest_titles
 from quoth.answers.written.checker import DraftChecker
 from quoth.answers.written.citations import cited_html, source_of
 from quoth.answers.written.drafting import DocsDrafter
+from quoth.checks.claim_judge import ClaimJudge
 from quoth.checks.judges import Reviewer, plain_note
 from quoth.checks.protocol import Check
 from quoth.config import Settings
@@ -59,7 +60,11 @@ class AnswerWriter:
         self._plugins = plugins
         self._searcher, self._settings, self._prompts, self._strings = searcher, settings, prompts, strings
         self._checker = DraftChecker(
-            searcher.index, strings, settings.models_dir, encoders=searcher.semantic is not None
+            searcher.index,
+            strings,
+            settings.models_dir,
+            encoders=searcher.semantic is not None,
+            has_judge=settings.writing.faithfulness,
         )
 
     def takes(self, judged: LookupResult) -> bool:
@@ -75,7 +80,8 @@ class AnswerWriter:
             turn = replace(turn, history=[message for message in turn.history if message.role == "user"])
         found, question = judged.found, f"{turn.selection}\n\n{turn.question}".strip()
         reviewer = Reviewer(chat, self._settings.writing, self._prompts, self._strings)
-        loop = DraftLoop(turn, chat, reviewer, self._plugins, self._settings, self._strings)
+        judge = ClaimJudge(chat, self._prompts, self._strings) if self._settings.writing.faithfulness else None
+        loop = DraftLoop(turn, chat, reviewer, self._plugins, self._settings, self._strings, judge)
         drafter = DocsDrafter(loop, self._searcher, self._checker, self._prompts)
         if not drafter.read(found):
             log.warning("No passage fits in the prompt. Raise model_prompt_tokens or writing.passage_tokens.")

@@ -7,6 +7,7 @@ from quoth.config import Settings
 from quoth.core.section import Page
 from quoth.core.strings import Strings
 from quoth.evaluate.diagnostics import lint
+from quoth.evaluate.diagnostics.judge_trial import check_judge
 from quoth.evaluate.diagnostics.links import BuiltSite, links_in
 from quoth.evaluate.diagnostics.project import Check, Diagnostic, Level, Project, run_checks
 from quoth.evaluate.diagnostics.provider_trial import try_provider
@@ -182,6 +183,7 @@ CHECKS: list[Check] = [
     check_calibration,
     check_lint,
     check_provider,
+    check_judge,
     check_links,
     check_export,
 ]
