@@ -45,7 +45,7 @@ def refusal(response):
 def true_answer(text):
     """A draft that passes the checks, given the text of the prompt."""
     number = re.search(r"<passage (\d+)>\n#.*Rotate", text)[1]
-    return f"The old key keeps working for 24 hours [{number}]."
+    return f"The old key keeps working for 24 hours, so that you can deploy the new one [{number}]."
 
 
 class HeldReply:

@@ -14,13 +14,9 @@ if TYPE_CHECKING:
     from markdown_it.token import Token
 
 Place = Literal["body", "heading", "quotation"]
-LONGEST_LABEL = 5
-"""A heading of more words than this is a claim."""
 # A sentence may open with a name in lower case, as in "api-gateway has".
 _BREAK = re.compile(r"\n|(?<=[.!?])(?<!\bvs\.) +(?=\w+ (?:ha|is|wa))")
 _NESTING = re.compile(r"^(?:[ \t>]|(?:[-*+]|\d{1,9}[.)])[ \t])+", re.MULTILINE)
-_CITED = re.compile(r"(`+).*?\1|\\.|\[(\d+)\]")
-_CITED_AFTER_STOP = re.compile(r"([.!?])((?: ?\[\d+\])+)")
 
 
 @dataclass(frozen=True)
@@ -132,17 +128,6 @@ def lines(markdown: str) -> Iterator[Line]:
 
 def code_blocks(markdown: str) -> list[str]:
     return [line.markdown for line in read(markdown) if line.kind in ("fence", "code_block")]
-
-
-def by_citations(markdown: str) -> dict[tuple[int, ...], list[str]]:
-    """The sentences that may claim something, as Markdown, grouped by the numbers that they cite."""
-    groups: dict[tuple[int, ...], list[str]] = {}
-    for line in lines(markdown):
-        if line.place != "heading" or any(len(cell.split()) > LONGEST_LABEL for cell in line.text.split(",")):
-            for sentence in sentences(_CITED_AFTER_STOP.sub(r"\2\1", line.markdown)):
-                cited = {int(number) for _, number in _CITED.findall(sentence) if number}
-                groups.setdefault(tuple(sorted(cited)), []).append(sentence)
-    return groups
 
 
 def addresses(markdown: str) -> set[str]:

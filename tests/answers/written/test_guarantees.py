@@ -15,7 +15,7 @@ from quoth.markup.rebuild import RebuildRules, rebuild, strip_links
 from quoth.models.chat import Reply
 
 QUESTION = "How do I rotate an API key?"
-TRUE = "The old key keeps working for 24 hours [@Rotate]."
+TRUE = "The old key keeps working for 24 hours, so that you can deploy the new one [@Rotate]."
 PERMISSIVE = MarkdownIt("commonmark", {"html": True}).enable(["table", "strikethrough"])
 PERMISSIVE.validateLink = lambda _: True
 
@@ -144,8 +144,10 @@ def test_every_citation_is_a_section_that_was_shown_and_an_answer_needs_one(writ
 
 LITERALS = st.one_of(
     st.integers(0, 10**6).filter(lambda n: n != 24).map(str),
-    st.from_regex(r"--z[a-z]{2,6}|-[a-z]|z[a-z]{1,4}(_|\.)[a-z]{2,5}|z[a-z]+Z[a-z]|/z[a-z]+|`z[a-z]+`", fullmatch=True),
-    st.sampled_from(['"keys never expire"', "«keys never expire»", "**2**5", "2[99]5", "２５", "2.4", "`larder key`"]),
+    st.from_regex(
+        r"--z[a-z]{2,6}|-[a-z]|z[a-z]{1,4}(_|\.)[a-z]{2,5}|z[a-z]+Z[a-z]|/z[a-z]+|`--z[a-z]+`", fullmatch=True
+    ),
+    st.sampled_from(['"keys never expire"', "«keys never expire»", "**2**5", "2[99]5", "２５", "2.4"]),
 )
 
 

@@ -16,7 +16,7 @@ from quoth.understand.masking import masked
 
 QUESTION = "How do I rotate an API key?"
 SPAN = "The old key keeps working for 24 hours"
-CLOSE = f"{SPAN} [1]."
+CLOSE = f"{SPAN}, so that you can deploy the new one [1]."
 FAIR = "You have 24 hours before the previous key expires [1]."
 OTHER = "That leaves you time to roll out its successor [1]."
 RULING = {"claim": 1, "spans": [SPAN], "backed": True, "standalone": True}
@@ -84,6 +84,13 @@ def test_a_ruling_lapses_if_its_context_changes_or_its_passage_is_no_longer_cite
     model = Scripted("It lasts a while [1]. We phone you first [1].", first, rewrite, refuses())
     answer = writing(model).ask(QUESTION)
     assert (answer.outcome, answer.model_calls) == ("pointed", 4)
+
+
+def test_inline_code_with_the_reader_s_own_value_is_left_to_the_judge(writing):
+    draft = "Run `larder keys rotate shop` to replace the key of your shop [1]."
+    assert writing(Scripted(draft, backs())).ask(QUESTION).outcome == "written"
+    assert writing(Scripted(then=draft, judge=refuses())).ask(QUESTION).outcome == "pointed"
+    assert writing(Scripted(then=draft), writing=OFF).ask(QUESTION).outcome == "pointed"
 
 
 def test_a_refused_claim_gets_no_second_hearing(writing):

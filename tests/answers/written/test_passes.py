@@ -4,7 +4,7 @@ from support.scripted import Scripted
 from quoth.models.chat import ModelError
 
 QUESTION = "How do I rotate an API key?"
-TRUE = "The old key keeps working for 24 hours [1]."
+TRUE = "The old key keeps working for 24 hours, so that you can deploy the new one [1]."
 FALSE = "The old key keeps working for 48 hours [1]."
 
 

@@ -11,7 +11,7 @@ from quoth.core.answer import CheckResult
 from quoth.core.errors import QuothError, UsageError
 
 QUESTION = "How do I rotate an API key?"
-DRAFT = "The old key keeps working for 24 hours [@Rotate]."
+DRAFT = "The old key keeps working for 24 hours, so that you can deploy the new one [@Rotate]."
 NAMED = {"checks": ["house"]}
 
 

@@ -19,4 +19,7 @@ def test_more_searches_than_a_round_takes_then_a_draft_and_its_rewrite(writing, 
 
     with served(provider(script)) as model:
         answer = writing(model).ask("How do I rotate an API key?")
-    assert (answer.outcome, answer.text) == ("written", "The old key keeps working for 24 hours [1].")
+    assert (answer.outcome, answer.text) == (
+        "written",
+        "The old key keeps working for 24 hours, so that you can deploy the new one [1].",
+    )

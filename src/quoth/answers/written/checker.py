@@ -60,18 +60,22 @@ class DraftChecker:
         if unlinked or addresses(draft.text):
             removed = [self._strings("writing.unlinked", address=address) for address in unlinked]
             results.append(CheckResult("links", True, removed))
-        results.append(self._check_literals(draft))
-        if any(passage.is_operation for passage in cited):
-            results.append(self._check_operations(sections, draft))
         notices: list[str] = []
         settled, pending = self._check_claims(draft, notices)
+        results.append(self._check_literals(draft, pending))
+        if any(passage.is_operation for passage in cited):
+            results.append(self._check_operations(sections, draft))
         degraded = bool(notices)
         notices += [self._strings("writing.citations_dropped")] if invented else []
         notices += [self._strings("writing.links_dropped")] if unlinked else []
         return CheckedDraft(draft.text, [*results, *settled], texts, cited, notices, degraded, claims=pending)
 
-    def _check_literals(self, draft: Draft) -> CheckResult:
-        missing = unfounded(draft.text, [*draft.evidence, draft.question])
+    def _check_literals(self, draft: Draft, pending: Sequence[LocalVerdict]) -> CheckResult:
+        """Code that the judge will read may hold the reader's own values, so its literals are not asked for."""
+        judged = [claim for claim in pending if claim.status == "open"]
+        code = [claim.text for claim in judged if claim.kind == "code"]
+        code += [span for line in lines(draft.text) for span in line.code if any(span in c.text for c in judged)]
+        missing = unfounded(draft.text, [*draft.evidence, draft.question, *(f"````\n{each}\n````" for each in code)])
         return CheckResult("literals", not missing, [self._strings("writing.unfounded", literal=x) for x in missing])
 
     def _check_operations(self, sections: Sequence[Section], draft: Draft) -> CheckResult:
