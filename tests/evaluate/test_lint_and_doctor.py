@@ -93,7 +93,8 @@ def obliging(body):
     return "Nightly." if "every night" in json.dumps(body) else [("search", {"query": "backups"})]
 
 
-def test_doctor_asks_each_model_once_so_that_a_fallback_hides_nothing(project):
+def test_doctor_asks_each_model_once_so_that_a_fallback_hides_nothing(project, monkeypatch):
+    monkeypatch.setenv("QUOTH_WRITING_FAITHFULNESS", "false")
     with MockServer(json_response({"error": {"message": "busy"}}, 503), then=Provider(obliging)) as server:
         project(f'model = "openai:one"\nmodel_fallback = "openai:two"\nmodel_url = "{server.url}/v1"')
         first, second = findings("doctor", check="provider").splitlines()

@@ -3,17 +3,12 @@ import pytest
 from quoth.checks.claims import check_claims
 from quoth.checks.figures import check_figures
 from quoth.checks.statements import evidence_in
-from quoth.markup.statements import by_citations, lines
+from quoth.markup.statements import lines
 
 
 def test_a_line_knows_its_headings_and_lead_in():
     *_, item = lines("# Plans\n\n## Team\n\nIt has:\n\n- 5 seats")
     assert (item.text, item.under) == ("5 seats", ("It has:", "Team", "Plans"))
-
-
-def test_sentences_are_grouped_by_what_they_cite():
-    grouped = by_citations("### Plans\n\nIt is free. [1] It is fast [2][1]. Use `a[3]`.")
-    assert grouped == {(1,): ["It is free [1]."], (1, 2): ["It is fast [2][1]."], (): ["Use `a[3]`."]}
 
 
 def test_cells_keep_their_columns_under_an_empty_corner():

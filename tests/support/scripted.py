@@ -22,6 +22,11 @@ from quoth.config.model import ModelSettings
 from quoth.models.chat import Chat, Reply, ToolCall
 
 HANG = object()
+ROTATE = (
+    "Run `larder keys rotate` to replace a key. "
+    "The old key keeps working for 24 hours, so that you can deploy the new one"
+)
+"""The test docs' own words on rotating a key, which pass with no judge. Add a citation and a full stop."""
 _ids = itertools.count(1)
 
 

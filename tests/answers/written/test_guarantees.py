@@ -8,14 +8,14 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from selectolax.lexbor import LexborHTMLParser
-from support.scripted import Scripted, backs, call, calls, claims_of, refuses
+from support.scripted import ROTATE, Scripted, backs, call, calls, claims_of, refuses
 
 from quoth.core.answer import Answer, Status
 from quoth.markup.rebuild import RebuildRules, rebuild, strip_links
 from quoth.models.chat import Reply
 
 QUESTION = "How do I rotate an API key?"
-TRUE = "The old key keeps working for 24 hours, so that you can deploy the new one [@Rotate]."
+TRUE = f"{ROTATE} [@Rotate]."
 PERMISSIVE = MarkdownIt("commonmark", {"html": True}).enable(["table", "strikethrough"])
 PERMISSIVE.validateLink = lambda _: True
 

@@ -1,10 +1,10 @@
 import pytest
-from support.scripted import Scripted
+from support.scripted import ROTATE, Scripted
 
 from quoth.models.chat import ModelError
 
 QUESTION = "How do I rotate an API key?"
-TRUE = "The old key keeps working for 24 hours, so that you can deploy the new one [1]."
+TRUE = f"{ROTATE} [1]."
 FALSE = "The old key keeps working for 48 hours [1]."
 
 

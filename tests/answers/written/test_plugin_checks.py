@@ -4,14 +4,14 @@ import threading
 
 import pytest
 from support.plugin_checks import installed
-from support.scripted import Scripted
+from support.scripted import ROTATE, Scripted
 
 from quoth.answers.cache.backend import MemoryCache
 from quoth.core.answer import CheckResult
 from quoth.core.errors import QuothError, UsageError
 
 QUESTION = "How do I rotate an API key?"
-DRAFT = "The old key keeps working for 24 hours, so that you can deploy the new one [@Rotate]."
+DRAFT = f"{ROTATE} [@Rotate]."
 NAMED = {"checks": ["house"]}
 
 

@@ -4,6 +4,7 @@ import json
 import re
 
 import pytest
+from support.scripted import ROTATE
 from support.strict_providers import PROVIDERS, served
 
 
@@ -21,5 +22,5 @@ def test_more_searches_than_a_round_takes_then_a_draft_and_its_rewrite(writing, 
         answer = writing(model).ask("How do I rotate an API key?")
     assert (answer.outcome, answer.text) == (
         "written",
-        "The old key keeps working for 24 hours, so that you can deploy the new one [1].",
+        f"{ROTATE} [1].",
     )
