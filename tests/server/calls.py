@@ -7,7 +7,7 @@ import threading
 from contextlib import closing, contextmanager
 
 import httpx2
-from support.scripted import ROTATE
+from support.scripted import DOCS_WORDS
 from support.waiting import until
 
 from quoth.store.database import Database
@@ -46,7 +46,7 @@ def refusal(response):
 def true_answer(text):
     """A draft that passes the checks, given the text of the prompt."""
     number = re.search(r"<passage (\d+)>\n#.*Rotate", text)[1]
-    return f"{ROTATE} [{number}]."
+    return f"{DOCS_WORDS} [{number}]."
 
 
 class HeldReply:

@@ -11,7 +11,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from server.calls import ADMIN, OWNER, ROTATE, STREAM, WRITING, ask, events, http, refusal
 from support.mock_http import MockServer, openai_chunk, sse
-from support.scripted import ROTATE, Scripted
+from support.scripted import DOCS_WORDS, Scripted
 from support.serving import running
 
 from quoth.answers.written.checker import DraftChecker
@@ -36,7 +36,7 @@ SCRAPS = [
     ],
     *["[1]", "[2]", "[999]", "[1-9]", "[x](", "| a | b |\n|-|-|\n", "NOT_COVERED", "PARTIAL", "<think>", "</think>"],
     *["0", "1,000", "1.2.3", "1e999", "½", "9" * 50, " hours", "2030-02-31", "--flag", "account/keys.md", " not "],
-    *[ROTATE, f" {ROTATE} [1]. ", "hello", "yes"],
+    *[ROTATE, f" {DOCS_WORDS} [1]. ", "hello", "yes"],
 ]
 SCRAP = st.builds(str.__mul__, st.sampled_from(SCRAPS), st.sampled_from([1] * 12 + [3, 150]))
 TEXT = st.lists(SCRAP | st.text(max_size=3), max_size=10).map("".join)

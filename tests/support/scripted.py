@@ -22,7 +22,7 @@ from quoth.config.model import ModelSettings
 from quoth.models.chat import Chat, Reply, ToolCall
 
 HANG = object()
-ROTATE = (
+DOCS_WORDS = (
     "Run `larder keys rotate` to replace a key. "
     "The old key keeps working for 24 hours, so that you can deploy the new one"
 )

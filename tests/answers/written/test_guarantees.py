@@ -8,14 +8,14 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from selectolax.lexbor import LexborHTMLParser
-from support.scripted import ROTATE, Scripted, backs, call, calls, claims_of, refuses
+from support.scripted import DOCS_WORDS, Scripted, backs, call, calls, claims_of, refuses
 
 from quoth.core.answer import Answer, Status
 from quoth.markup.rebuild import RebuildRules, rebuild, strip_links
 from quoth.models.chat import Reply
 
 QUESTION = "How do I rotate an API key?"
-TRUE = f"{ROTATE} [@Rotate]."
+TRUE = f"{DOCS_WORDS} [@Rotate]."
 PERMISSIVE = MarkdownIt("commonmark", {"html": True}).enable(["table", "strikethrough"])
 PERMISSIVE.validateLink = lambda _: True
 

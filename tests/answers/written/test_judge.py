@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from support.mock_http import MockServer, json_response, openai_reply
-from support.scripted import HANG, ROTATE, Scripted, backs, claims_of, cut_off, refuses
+from support.scripted import DOCS_WORDS, HANG, Scripted, backs, claims_of, cut_off, refuses
 
 from quoth.answers.cache.backend import MemoryCache
 from quoth.assistant import Assistant
@@ -16,7 +16,7 @@ from quoth.understand.masking import masked
 
 QUESTION = "How do I rotate an API key?"
 SPAN = "The old key keeps working for 24 hours"
-CLOSE = f"{ROTATE} [1]."
+CLOSE = f"{DOCS_WORDS} [1]."
 FAIR = "You have 24 hours before the previous key expires [1]."
 OTHER = "That leaves you time to roll out its successor [1]."
 RULING = {"claim": 1, "spans": [SPAN], "backed": True, "standalone": True}

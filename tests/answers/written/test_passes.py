@@ -1,10 +1,10 @@
 import pytest
-from support.scripted import ROTATE, Scripted
+from support.scripted import DOCS_WORDS, Scripted
 
 from quoth.models.chat import ModelError
 
 QUESTION = "How do I rotate an API key?"
-TRUE = f"{ROTATE} [1]."
+TRUE = f"{DOCS_WORDS} [1]."
 FALSE = "The old key keeps working for 48 hours [1]."
 
 
@@ -40,7 +40,7 @@ def test_presentation_sees_no_evidence_and_only_scores(writing):
     model = Scripted(TRUE, {"complete": True}, {"score": 1})
     answer = writing(model, writing={"responsiveness": True, "presentation": True}).ask(QUESTION)
     assert (answer.text, answer.partial, check(answer, "presentation").score) == (TRUE, False, 0)
-    assert "larder keys rotate" not in model.prompts[2]
+    assert "See also" not in model.prompts[2]
 
 
 def test_a_pass_that_fails_is_named_and_its_answer_is_not_cached(writing):

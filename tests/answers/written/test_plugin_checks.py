@@ -4,14 +4,14 @@ import threading
 
 import pytest
 from support.plugin_checks import installed
-from support.scripted import ROTATE, Scripted
+from support.scripted import DOCS_WORDS, Scripted
 
 from quoth.answers.cache.backend import MemoryCache
 from quoth.core.answer import CheckResult
 from quoth.core.errors import QuothError, UsageError
 
 QUESTION = "How do I rotate an API key?"
-DRAFT = f"{ROTATE} [@Rotate]."
+DRAFT = f"{DOCS_WORDS} [@Rotate]."
 NAMED = {"checks": ["house"]}
 
 

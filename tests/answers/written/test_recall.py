@@ -2,13 +2,13 @@ import threading
 import time
 
 import pytest
-from support.scripted import ROTATE, Scripted
+from support.scripted import DOCS_WORDS, Scripted
 
 from quoth.answers.cache.backend import MemoryCache
 from quoth.models.chat import ModelError
 
 QUESTION = "How do I rotate an API key?"
-TRUE = f"{ROTATE} [@Rotate]."
+TRUE = f"{DOCS_WORDS} [@Rotate]."
 HISTORY = [{"role": "user", "content": QUESTION}, {"role": "assistant", "content": "Run a command."}]
 
 
@@ -127,7 +127,7 @@ def test_a_question_that_the_log_would_mask_is_not_stored(writing, model, privat
 
 def test_an_answer_that_the_log_would_mask_is_not_stored(writing, says):
     cache_backend = Watched()
-    model = Scripted(then=says(f"{ROTATE} [@Rotate]."))
+    model = Scripted(then=says(f"{DOCS_WORDS} [@Rotate]."))
     answer = writing(model, cache_backend=cache_backend).ask(QUESTION, credential="working")
     assert (answer.outcome, "working" in answer.text, cache_backend.stored) == ("written", True, "")
 

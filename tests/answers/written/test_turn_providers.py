@@ -4,7 +4,6 @@ import json
 import re
 
 import pytest
-from support.scripted import ROTATE
 from support.strict_providers import PROVIDERS, served
 
 
@@ -13,6 +12,8 @@ def test_more_searches_than_a_round_takes_then_a_draft_and_its_rewrite(writing, 
     said = iter([[("search", {"query": query}) for query in ("keys", "backups", "plans", "counts")], "99", "24"])
 
     def script(body):
+        if "</claim>" in json.dumps(body):
+            return json.dumps({"rulings": [{"claim": 1, "spans": ["keeps working for 24 hours"], "backed": True}]})
         if isinstance(step := next(said), list):
             return step
         number = re.search(r"<passage (\d+)>\\n#[^\\]*Rotate", json.dumps(body, ensure_ascii=False))[1]
@@ -20,7 +21,4 @@ def test_more_searches_than_a_round_takes_then_a_draft_and_its_rewrite(writing, 
 
     with served(provider(script)) as model:
         answer = writing(model).ask("How do I rotate an API key?")
-    assert (answer.outcome, answer.text) == (
-        "written",
-        f"{ROTATE} [1].",
-    )
+    assert (answer.outcome, answer.text) == ("written", "The old key keeps working for 24 hours [1].")

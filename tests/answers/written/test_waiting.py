@@ -4,7 +4,7 @@ import asyncio
 from dataclasses import replace
 
 import pytest
-from support.scripted import HANG, ROTATE, Scripted, cut_off
+from support.scripted import DOCS_WORDS, HANG, Scripted, cut_off
 
 from quoth import Answer, Status
 from quoth.assistant import Assistant
@@ -64,7 +64,7 @@ def test_a_failing_model_leaves_the_answer_that_no_model_gives(writing, case, fa
 
 
 def test_the_passages_come_before_the_model_is_asked_and_not_before_a_cached_answer(writing, says):
-    model = Scripted(says(f"{ROTATE} [@Rotate]."))
+    model = Scripted(says(f"{DOCS_WORDS} [@Rotate]."))
     assistant = writing(model)
 
     async def calls_before_passages():

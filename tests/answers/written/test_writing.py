@@ -5,14 +5,14 @@ from dataclasses import replace
 import pytest
 from support.cli import quoth as run
 from support.mock_http import MockServer, openai_reply
-from support.scripted import HANG, ROTATE, Scripted, backs, calls, cut_off, refuses
+from support.scripted import DOCS_WORDS, HANG, Scripted, backs, calls, cut_off, refuses
 
 import quoth
 from quoth.core.errors import QuothError, UsageError
 from quoth.models.chat import ModelError, estimate_prompt
 
 QUESTION = "How do I rotate an API key?"
-TRUE = f"{ROTATE} [@Rotate]."
+TRUE = f"{DOCS_WORDS} [@Rotate]."
 
 
 def failed(answer):
@@ -33,7 +33,7 @@ def index_of(tmp_path):
 def test_a_usual_turn_is_one_call_and_citations_are_numbered_like_the_sources(writing, says):
     assistant = writing(Scripted(says(f"A revoked key stops working at once. [@Revoke] {TRUE}")))
     answer = assistant.ask(QUESTION)
-    assert answer.text == f"A revoked key stops working at once. [1] {ROTATE} [2]."
+    assert answer.text == f"A revoked key stops working at once. [1] {DOCS_WORDS} [2]."
     assert [source.heading for source in answer.sources] == ["Revoke an API key", "Rotate an API key"]
     assert '<a class="quoth-cite" data-source="2" href="account/keys.md#rotate-an-api-key">[2]</a>' in answer.html
     for source in answer.sources:
@@ -213,7 +213,7 @@ def test_a_wrong_prompt_file_is_named(writing, tmp_path, name, content, cause):
 def test_the_command_line_lists_sources_shows_prompts_and_caches_nothing_in_a_batch(lexical_index, monkeypatch):
     ask = ("ask", "--index", lexical_index)
     assert "QUOTH_MODEL" in run(*ask, "--prompts").err
-    with MockServer(then=openai_reply(f"{ROTATE} [1].")) as server:
+    with MockServer(then=openai_reply(f"{DOCS_WORDS} [1].")) as server:
         for name, value in {"MODEL": "openai:any", "MODEL_URL": f"{server.url}/v1", "GATE_THIN": "9999"}.items():
             monkeypatch.setenv(f"QUOTH_{name}", value)
         assert "1. [Rotate an API key](account/keys.md#rotate-an-api-key)" in run(*ask, QUESTION).out
