@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from support.scripted import Scripted
+from support.scripted import Scripted, backs
 
 from quoth.checks.operations import wrong_details
 
@@ -40,7 +40,7 @@ def test_methods_paths_and_fields_are_checked_in_prose_and_code(shop, text, wron
 
 
 def test_a_wrong_detail_gets_a_rewrite_and_a_write_says_that_it_is_not_run(shop, server):
-    model = Scripted(says(CURL.replace("sku", "item")), says(CURL))
+    model = Scripted(says(CURL.replace("sku", "item")), says(CURL), judge=backs())
     answer = shop(model, gate=ESCALATE).ask(QUESTION)
     assert (answer.outcome, answer.checks[0].name, server.requests) == ("written", "rewrite", [])
     assert answer.checks[0].findings == ["Not in the reference of the cited operations: item"]
@@ -50,10 +50,12 @@ def test_a_wrong_detail_gets_a_rewrite_and_a_write_says_that_it_is_not_run(shop,
 
 @pytest.mark.parametrize(("supported", "outcome"), [(True, "written"), (False, "pointed")])
 def test_an_optional_judge_grades_the_details_alone(shop, supported, outcome):
-    model = Scripted(*[says(CURL), {"claims": [{"claim": "quantity is a number", "supported": supported}]}] * 2)
+    model = Scripted(
+        *[says(CURL), {"claims": [{"claim": "quantity is a number", "supported": supported}]}] * 2, judge=backs()
+    )
     answer = shop(model, gate=ESCALATE, live={"judge_details": True}).ask(QUESTION)
     assert (answer.outcome, answer.checks[-1].name, answer.checks[-1].score) == (outcome, "details", supported)
-    assert QUESTION not in model.prompts[1]
+    assert QUESTION not in model.prompts[-1]
 
 
 @pytest.mark.parametrize("question", [QUESTION, "how to create orders", "Which endpoint creates an order?"])
