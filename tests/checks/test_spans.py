@@ -33,6 +33,7 @@ FINDER = SpanFinder(["Another passage ends here", PASSAGE])
         "Deleted  projects **cannot** be\r\nrestored",
         "See the guide to use --dry-run first.",
         "See [the guide](guide.md) to use",
+        "See [the guide] to use",
         "Added in v3.5.0",
         "It isn’t safe on max_rows > 5",
         "Default: 30",

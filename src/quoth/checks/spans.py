@@ -10,7 +10,7 @@ FEWEST_WORDS = 3
 """A span with fewer backs nothing, unless it is a whole paragraph, table row or line of code."""
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
 """Scripts that put no space between words. Two of their characters count as one."""
-_TOKEN = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+(?:['_.-]+[^\W_{_UNSPACED}]+)*|[^\s*_`|\\#]")
+_TOKEN = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+(?:['_.-]+[^\W_{_UNSPACED}]+)*|[^\s*_`|#\[\]]")
 _TYPOGRAPHY = str.maketrans("’‘“”‹", "''\"\"<")
 
 
@@ -43,6 +43,6 @@ def _shown(line: Line) -> str:
 
 
 def _tokens(text: str) -> str:
-    """Words and signs between spaces, without the marks of emphasis, code, tables and headings, or a last stop."""
+    """Words and signs between spaces, without the marks of Markdown, or a last stop."""
     plain = unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY).replace("\\", "")
     return f" {' '.join(_TOKEN.findall(plain)).rstrip(' .,;:。')} "
