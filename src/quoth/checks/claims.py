@@ -7,10 +7,12 @@ from pathlib import Path
 from quoth.checks.conflicts import find_absent_value, find_conflict, find_name, find_negation
 from quoth.checks.designations import respelled
 from quoth.checks.evidence import EvidenceIndex
+from quoth.checks.parts import Part
 from quoth.checks.sources import LocalVerdict as LocalVerdict
 from quoth.checks.sources import Sources
-from quoth.checks.statements import Statement, claims_in, content, evidence_in
+from quoth.checks.statements import Statement, content, without_asides
 from quoth.core.errors import UsageError
+from quoth.language.detection import is_english
 
 MAX_ANSWER = 20_000
 MAX_PASSAGES = 500_000
@@ -23,8 +25,11 @@ MIN_OVERLAP = 0.35
 """The share of a claim's words that the passages must have, where no model reads it."""
 LONG_CLAUSE = 5
 """A clause with this many content words needs that share by itself."""
+ADAPTED = 0.6
+"""The score of code that is not the docs' own, but has only their names. What it does is not read."""
 CONTRADICTED = "the passages contradict this"
 NOT_SAID = "the passages do not say this"
+UNREAD = "this or its passage is not in English, which is all that this check reads"
 
 Verdict = tuple[float, str]
 """A score, and the reason to give if that is too low."""
@@ -60,11 +65,6 @@ def triage(answer: str, passages: Sequence[str], *, question: str = "") -> list[
 
 
 def _sources(answer: str, passages: Sequence[str], question: str) -> Sources:
-    _check_input(answer, passages, question)
-    return Sources(respelled(answer, [question, *passages]), passages, question)
-
-
-def _check_input(answer: str, passages: Sequence[str], question: str) -> None:
     if isinstance(passages, str):
         raise UsageError("passages is one string: pass a list of strings.")
     if not all(isinstance(passage, str) for passage in passages):
@@ -74,6 +74,7 @@ def _check_input(answer: str, passages: Sequence[str], question: str) -> None:
             f"Too much text to check: the limits are {MAX_ANSWER:,} characters of answer and {MAX_PASSAGES:,} "
             "of passages. Check it in parts."
         )
+    return Sources(respelled(answer, [question, *passages]), passages, question)
 
 
 def check_claims(
@@ -84,59 +85,83 @@ def check_claims(
     models_dir: Path | None = None,
     encoders: bool = True,
 ) -> ClaimReport:
-    """Checks each sentence of a Markdown answer against English passages.
+    """Checks each claim of a Markdown answer, code included, against English passages.
 
     Names and values in `question` may be repeated. Without `encoders`, only the checks in code run.
     """
-    _check_input(answer, passages, question)
-    evidence = EvidenceIndex(evidence_in(passages), question)
-    claims = claims_in(respelled(answer, [question, *passages]))
-    verdicts = {claim: _plain_verdict(claim, evidence) for claim in claims}
-    left = [claim for claim, verdict in verdicts.items() if verdict is None]
-    weighed = _by_model(left, evidence, models_dir) if encoders and left else [_by_rules(one, evidence) for one in left]
+    sources = _sources(answer, passages, question)
+    claims = settle(sources)
+    verdicts = {part: verdict for part, _, verdict in claims}
+    left = [part for part, verdict in verdicts.items() if verdict is None]
+    evidence = sources.evidence
+    weighed = _by_model(left, sources, models_dir) if encoders and left else [_by_rules(one, evidence) for one in left]
     found = dict(zip(left, weighed, strict=True))
-    return ClaimReport(tuple(_claim(claim, verdicts[claim] or found[claim], evidence) for claim in claims))
+    return ClaimReport(tuple(_claim(part, verdicts[part] or found[part], passage) for part, passage, _ in claims))
 
 
-def _claim(claim: Statement, verdict: Verdict, evidence: EvidenceIndex) -> Claim:
+def settle(sources: Sources) -> list[tuple[Part, int | None, Verdict | None]]:
+    """Each claim with its closest passage, and with its verdict if that takes no weighing."""
+    return [
+        (part, local.passage, _plain_verdict(part, local, sources))
+        for part, local in sources.verdicts()
+        if local.status != "open" or _asserts(part)
+    ]
+
+
+def _asserts(part: Part) -> bool:
+    """Whether it is more than a hedge or a question to the reader."""
+    return part.role == "code" or not is_english(part.text) or bool(part.statement.keys and part.text[-1] != "?")
+
+
+def _claim(part: Part, verdict: Verdict, passage: int | None) -> Claim:
     score, why = verdict
-    passage = next((evidence.sentences[place].passage for place in evidence.closest(claim.keys, 1)), None)
-    return Claim(claim.prose, score >= 0.5, score, "" if score >= 0.5 else why, passage)
+    sentence = part.text if part.role == "code" else part.cells or without_asides(part.text) or part.text
+    return Claim(sentence.replace("`", ""), score >= 0.5, score, "" if score >= 0.5 else why, passage)
 
 
-def _plain_verdict(claim: Statement, evidence: EvidenceIndex) -> Verdict | None:
-    """The verdict on a sentence of the passages, or on a value that they lack. None if it needs weighing."""
-    if not evidence.sentences:
+def _plain_verdict(part: Part, local: LocalVerdict, sources: Sources) -> Verdict | None:
+    """The verdict where code can give one. None if the claim needs weighing."""
+    if local.status != "open":
+        return float(local.status == "close"), local.why
+    if not sources.evidence.sentences:
         return 0.0, NOT_SAID
-    if claim.wording in evidence.wordings:
-        return 1.0, ""
-    return (0.0, why) if (why := find_absent_value(claim, evidence)) else None
+    if part.role == "code" and part.code:
+        names = part.code.unfamiliar(sources.names)
+        return (0.0, f'"{names[0]}" is not in the passages') if names else (ADAPTED, "")
+    if not is_english(part.text) or not sources.is_english(local.passage):
+        return 0.0, UNREAD
+    return (0.0, why) if (why := find_absent_value(part.statement, sources.evidence, sources.own)) else None
 
 
 def _fault(claim: Statement, evidence: EvidenceIndex) -> str | None:
     return find_conflict(claim, evidence) or find_negation(claim, evidence) or find_name(claim, evidence)
 
 
-def _by_model(claims: Sequence[Statement], evidence: EvidenceIndex, models_dir: Path | None) -> list[Verdict]:
-    from quoth.checks.inference import NARROW, infer
+def _by_model(claims: Sequence[Part], sources: Sources, models_dir: Path | None) -> list[Verdict]:
+    from quoth.checks.inference import NARROW, TECHNICAL, infer
 
     if len(claims) > MAX_CLAIMS:
         raise UsageError(f"Too many sentences to check: the limit is {MAX_CLAIMS}. Check the answer in parts.")
-    read = dict(zip(claims, infer(claims, evidence, models_dir), strict=True))
-    # A long premise can hide the sentence that matters, so a claim that fails is read once more against a short one.
-    failed = [claim for claim, signs in read.items() if signs.unsupported > MAX_DOUBT]
+    evidence = sources.evidence
+    prose = [claim for claim in claims if not sources.is_technical(claim)]
+    technical = [claim for claim in claims if sources.is_technical(claim)]
+    read = dict(zip(prose, infer(prose, evidence, models_dir), strict=True))
+    # A long premise can hide the sentence that matters, so prose that fails is read once more against a short one.
+    failed = [claim for claim, signs in read.items() if signs.unsupported("prose") > MAX_DOUBT]
     for claim, signs in zip(failed, infer(failed, evidence, models_dir, NARROW), strict=True):
-        read[claim] = signs if signs.unsupported <= MAX_DOUBT else read[claim]
+        read[claim] = signs if signs.unsupported("prose") <= MAX_DOUBT else read[claim]
+    read |= zip(technical, infer(technical, evidence, models_dir, TECHNICAL), strict=True)
     return [
         (
-            _centred(1 - signs.unsupported, 1 - MAX_DOUBT),
-            _fault(claim, evidence) or (CONTRADICTED if signs.contradicted else NOT_SAID),
+            _centred(1 - read[claim].unsupported("technical" if claim in technical else "prose"), 1 - MAX_DOUBT),
+            _fault(claim.statement, evidence) or (CONTRADICTED if read[claim].contradicted else NOT_SAID),
         )
-        for claim, signs in read.items()
+        for claim in claims
     ]
 
 
-def _by_rules(claim: Statement, evidence: EvidenceIndex) -> Verdict:
+def _by_rules(part: Part, evidence: EvidenceIndex) -> Verdict:
+    claim = part.statement
     if not evidence.closest(claim.keys, 1):
         return 0.0, NOT_SAID
     if why := _fault(claim, evidence):

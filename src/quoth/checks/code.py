@@ -18,6 +18,13 @@ _IMPORT = re.compile(r"^\s*from ([\w.]+) import \(?([\w, ]+)", re.MULTILINE)
 _CALL = re.compile(r"(?<![\w])(\w+)\(|(\()|(\))|(?<![\w.])(\w+)=(?!=)")
 _DEFINED = re.compile(r"\b(?:def|class|function|const|let|var|as|for) +(\w+)|^\s*(\w+) *(?::[^=\n]+)?= ", re.MULTILINE)
 _NAME = re.compile(r"(?<![\w-])-{0,2}[A-Za-z_]\w*(?:-\w+)*")
+_METHOD = re.compile(r"\.([A-Za-z_]\w*)\(")
+_HEADER = re.compile(r"""(?:-H|--header) ["']([\w-]+):""")
+_ASSIGNED = re.compile(r"(?:^|[{,])[ \t]*([A-Za-z_][\w-]*) = ", re.MULTILINE)
+_JSON_KEY = re.compile(r'"([A-Za-z_][\w-]*)": ?[^\s{]')
+_SUBCOMMAND = re.compile(r"^([\w-]+) ([a-z][a-z-]+)(?!\S)", re.MULTILINE)
+_BUILT_IN = frozenset({"Content-Type", "Accept", *dir(str), *dir(list), *dir(dict)})
+_SHELLS = frozenset({"", "sh", "bash", "shell", "console", "zsh"})
 _SETTINGS = frozenset({"yaml", "yml", "toml", "ini", "cfg", "conf", "properties"})
 
 
@@ -56,6 +63,21 @@ class Code:
         """The flags, variables, keys, arguments and imports that are not `known`, and can't be the reader's own."""
         found = dict.fromkeys(self._interface(known))
         return [name for name in found if name not in known and not is_placeholder(name)]
+
+    def unfamiliar(self, known: set[str]) -> list[str]:
+        """The keys, methods, headers and subcommands that are not `known`. They may be invented, or the reader's."""
+        code = _SLOT.sub("x", self.bare)
+        unquoted = _STRING.sub('""', code)
+        found = [*_METHOD.findall(unquoted), *_HEADER.findall(code), *_VARIABLE.findall(code)]
+        if self.language in _SETTINGS or not self.language:
+            found += _ASSIGNED.findall(unquoted)
+        if self.language in _SHELLS | {"json", "http"}:
+            found += _JSON_KEY.findall(code)
+        if self.language in _SHELLS:
+            found += [name for program, name in _SUBCOMMAND.findall(unquoted) if program in known]
+        is_program = self.language not in _SETTINGS | _SHELLS
+        own = {name for match in _DEFINED.findall(unquoted) for name in match} if is_program else set()
+        return [name for name in sorted(set(found) - known - own - _BUILT_IN) if not is_placeholder(name)]
 
     def _interface(self, known: set[str]) -> Iterator[str]:
         """The names that the documented product would have to understand."""

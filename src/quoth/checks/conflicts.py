@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import compress, islice, takewhile
 
+from quoth.checks.code import is_placeholder
 from quoth.checks.evidence import EvidenceIndex, amount, quantities
 from quoth.checks.statements import Statement, content
 from quoth.core.resources import load_json
@@ -21,6 +22,7 @@ MIN_SOURCE = 0.5
 """The share of a clause's known words that must stand together in the passages for that to be its source."""
 NEGATION_REACH = 3
 """How many content words after a negation it may apply to."""
+_COMMON = frozenset({"e.g", "i.e"}) | key_set("true false null")
 _NEGATIVE = re.compile(r"(?:un|im|in|ir)\w{3,}(?:ed|able|ible)|\w{3,}less")
 
 
@@ -102,9 +104,10 @@ def find_negation(claim: Statement, evidence: EvidenceIndex) -> str | None:
     return next(filter(None, (_negation(clause, claim, evidence) for clause in claim.clauses)), None)
 
 
-def find_absent_value(claim: Statement, evidence: EvidenceIndex) -> str | None:
+def find_absent_value(claim: Statement, evidence: EvidenceIndex, own: set[str]) -> str | None:
+    """The first number, amount or identifier that is not in the passages, nor among the `own` words of an example."""
     for number, unit in quantities(claim.words):
-        if unit and amount(number, unit) in evidence.amounts:
+        if number.key in own - evidence.known or (unit and amount(number, unit) in evidence.amounts):
             continue
         if unit and number.kind == "number" and number.key not in evidence.bare_numbers:
             return f'the passages do not give "{number.text}" with "{unit.text}"'
@@ -112,7 +115,9 @@ def find_absent_value(claim: Statement, evidence: EvidenceIndex) -> str | None:
         if not number.text.isalpha() and not evidence.has(number):
             return f'"{number.text}" is not in the passages'
     for word in claim.words:
-        if word.kind == "identifier" and not evidence.has(word) and word.key not in ("e.g", "i.e"):
+        if word.kind == "identifier" and not (
+            evidence.has(word) or word.key in own | _COMMON or is_placeholder(word.text)
+        ):
             return f'"{word.text}" is not in the passages'
     return None
 

@@ -44,7 +44,6 @@ class EvidenceIndex:
                 self.places.setdefault(key, []).append(place)
         said = [*sentences, self.asked]
         self.known = {word.key for sentence in said for word in sentence.words}
-        self.wordings = {sentence.wording for sentence in sentences}
         self.spelling = " ".join(sentence.prose.lower() for sentence in said)
         given = [found for sentence in said for found in quantities(sentence.words)]
         self.amounts = {amount(number, unit) for number, unit in given if unit}

@@ -7,20 +7,23 @@ from contextvars import copy_context
 from dataclasses import asdict, dataclass
 from math import log
 from pathlib import Path
+from typing import Literal
 
-from quoth.checks.conflicts import find_conflict, find_name
+from quoth.checks.conflicts import find_conflict, find_name, find_negation
 from quoth.checks.evidence import EvidenceIndex
-from quoth.checks.statements import Statement
+from quoth.checks.parts import Part
 from quoth.core.deadlines import checkpoint, off_the_clock
 from quoth.core.resources import CORES, load_json
 from quoth.models.encoders.bert import thread_pool
 from quoth.models.entailment import Inference, judge
 from quoth.models.linear import logistic
 
-WIDE, NARROW = 1200, 400
+WIDE, TECHNICAL, NARROW = 1200, 900, 400
 """The characters of passage that the model reads for a claim. Its time grows with them."""
 MANY_WORDS = 8
 """A claim with this many words of its own is as foreign to the passages as one with more."""
+Register = Literal["prose", "technical"]
+"""The model reads plain sentences far better than text about code, so each has weights of its own."""
 _loading = threading.Lock()
 
 
@@ -39,12 +42,14 @@ class ClaimFeatures:
     shared_words: float
     new_words: float
     new_name: float
+    negation: float
+    is_fragment: float
+    """Whether it is a heading, row or lead-in, which the model often takes for a contradiction."""
 
-    @property
-    def unsupported(self) -> float:
-        """The probability that the claim is unsupported, by the regression that training/fit_claims.py fits."""
-        weights = load_json("claim_weights.json")
-        return logistic(weights["bias"] + sum(weights[name] * value for name, value in asdict(self).items()))
+    def unsupported(self, register: Register) -> float:
+        """The probability that the claim is unsupported, by a regression that training/fit_claims.py fits."""
+        weights, values = load_json("claim_weights.json")[register], asdict(self)
+        return logistic(weights["bias"] + sum(weights.get(name, 0) * value for name, value in values.items()))
 
     @property
     def contradicted(self) -> bool:
@@ -75,14 +80,15 @@ def _judged(pairs: Sequence[tuple[str, str]], models_dir: Path | None) -> list[I
 
 
 def infer(
-    claims: Sequence[Statement], evidence: EvidenceIndex, models_dir: Path | None, longest: int = WIDE
+    parts: Sequence[Part], evidence: EvidenceIndex, models_dir: Path | None, longest: int = WIDE
 ) -> list[ClaimFeatures]:
     """The features of each claim. The evidence must have a sentence."""
+    claims = [part.statement for part in parts]
     premises = [
         (evidence.context(claim.keys, longest), evidence.sentences[evidence.source(claim.keys)].prose)
         for claim in claims
     ]
-    pairs = [(premise, claim.prose) for claim, both in zip(claims, premises, strict=True) for premise in both]
+    pairs = [(premise, part.hypothesis) for part, both in zip(parts, premises, strict=True) for premise in both]
     found = _judged(pairs, models_dir)
     return [
         ClaimFeatures(
@@ -94,6 +100,8 @@ def infer(
             shared_words=len(claim.keys & evidence.known) / len(claim.keys),
             new_words=min(len(claim.keys - evidence.known) / MANY_WORDS, 1),
             new_name=bool(find_name(claim, evidence)),
+            negation=bool(find_negation(claim, evidence)),
+            is_fragment=part.role != "sentence",
         )
-        for claim, context, closest in zip(claims, found[::2], found[1::2], strict=True)
+        for part, claim, context, closest in zip(parts, claims, found[::2], found[1::2], strict=True)
     ]

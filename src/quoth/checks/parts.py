@@ -3,13 +3,17 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal
 
 from quoth.checks.code import Code
-from quoth.checks.statements import pieces, without_citations
+from quoth.checks.statements import Statement, pieces, without_asides, without_citations
 from quoth.markup.statements import Line, read
 
 _YES_OR_NO = re.compile(r"\w{1,4}[.!]")
+_STEP = re.compile(r"^(?:Step )?\d{1,2}[.:)] ")
+_BOLD_LINE = re.compile(r"\*\*[^*]*[^*.:!]\*\*")
+SHORT_CODE = 120
 LONGEST_CONTEXT = 300
 """In characters, of a lead-in and of what one introduces."""
 
@@ -28,6 +32,22 @@ class Part:
     """The block that it is, or that it introduces."""
     cells: str = ""
     """A row without its columns' names."""
+
+    @cached_property
+    def statement(self) -> Statement:
+        """What it asserts, without a hedge and without a row's column names, which an answer chooses freely."""
+        return Statement(without_asides(self.cells or self.text))
+
+    @property
+    def hypothesis(self) -> str:
+        """What the entailment model reads: a fragment with its lead-in, and a lead-in with its code if that is short."""
+        if self.cells:
+            return self.text.replace("`", "")
+        text = self.statement.prose
+        if self.role == "lead-in" and self.code and len(self.code.bare) < SHORT_CODE:
+            text += f" {' '.join(self.code.bare.split())}"
+        is_fragment = text[:1].islower() or not text.endswith((".", ":"))
+        return f"{self.lead.replace('`', '')} {text}" if self.lead and is_fragment else text
 
     @property
     def in_context(self) -> str:
@@ -59,8 +79,8 @@ def _prose(line: Line) -> Iterator[Part]:
         names, cells = ([_plain(cell.content) for cell in row] for row in (line.header, line.cells))
         named = (f"{name}: {cell}" if name else cell for name, cell in zip(names, cells, strict=True) if cell)
         yield Part(", ".join(named), "row", lead, cells=", ".join(cells))
-    elif line.kind == "heading":
-        yield from (Part(text, "heading") for text in pieces(without_citations(line.markdown)))
+    elif line.kind == "heading" or (line.kind == "paragraph" and _BOLD_LINE.fullmatch(line.markdown)):
+        yield from (Part(_STEP.sub("", text), "heading") for text in pieces(without_citations(line.markdown)))
     elif line.kind == "paragraph":
         said = list(pieces(without_citations(line.markdown)))
         # "Yes." claims something only with the sentence that explains it.

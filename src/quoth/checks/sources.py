@@ -12,7 +12,9 @@ from quoth.checks.parts import Part, parts_of
 from quoth.checks.statements import Statement, evidence_in, is_pleasantry
 from quoth.core.deadlines import checkpoint
 from quoth.core.resources import load_json
+from quoth.language.detection import is_english
 from quoth.language.words import expand_contractions
+from quoth.markup.statements import lines
 
 _WORD = re.compile(r"-{0,2}\w+(?:[-./:']\w+)*|[^\w\s`\"“”,.;:!]")
 _ARTICLES = frozenset({"a", "an", "the"})
@@ -20,9 +22,7 @@ _POINTING = frozenset(load_json("claims.json")["pointing_words"].split())
 _EXAMPLE = re.compile(r"(?i)\b(?:for example|for instance|e\.g\b|such as|say|like|if|suppose)\b")
 _PRODUCT_NAME = re.compile(r"--[A-Za-z][\w-]*|[A-Z][A-Z\d]*(?:_[A-Z\d]+)+|[a-z][a-z\d]*(?:_[a-z\d]+)+|X-[\w-]+")
 _FIGURE = re.compile(r"v?-?\d[\d.,]*")
-_LABEL_WORDS = 2
-"""A heading or lead-in with no more words of content than this, and no verb of its own, only names what follows."""
-_VERBS = frozenset(load_json("claims.json")["asserting_words"].split())
+_LABELS = frozenset(load_json("claims.json")["label_words"].split())
 
 
 @dataclass(frozen=True)
@@ -48,16 +48,6 @@ def _wording(text: str) -> tuple[str, ...]:
     return tuple(word for word in found if word not in _ARTICLES)
 
 
-def is_label(part: Part) -> bool:
-    """Whether a heading or lead-in only names what follows, as "Next steps" and "For example:" do."""
-    if part.role not in ("heading", "lead-in") or not part.text.isascii():
-        return False
-    said = Statement(part.text)
-    asserts = any(word.kind in ("number", "negator") or word.text.lower() in _VERBS for word in said.words)
-    # The words before code say what it does.
-    return not said.keys or (not asserts and not part.code and len(said.keys) <= _LABEL_WORDS)
-
-
 class Sources:
     """The passages and the question that one answer may draw on."""
 
@@ -67,7 +57,9 @@ class Sources:
         self.evidence = EvidenceIndex(evidence_in(passages), question)
         self.names = names_in("\n".join([question, *passages]).replace("\\_", "_"))
         # What the answer's own code introduces is checked there, and its prose may speak of it.
-        self._literals = Literals([question, *passages, *(part.text for part in self.parts if part.role == "code")])
+        code = [part.text for part in self.parts if part.role == "code"]
+        self.own = {word.key for block in code for word in Statement(block).words}
+        self._literals = Literals([question, *passages, *code])
         self._said = set(_wording(f"{question} {answer}"))
         self._originals: dict[tuple[str, ...], list[tuple[int, Part]]] = {}
         for number, passage in enumerate(passages):
@@ -83,10 +75,18 @@ class Sources:
                 yield part, LocalVerdict(part.in_context, kind, "close", "", origin)
                 continue
             why = next((f'"{name}" is not in the passages' for name in self._invented(part)), "")
-            if why or kind == "code" or not (is_label(part) or is_pleasantry(part.text)):
+            if why or kind == "code" or not (self._is_label(part) or is_pleasantry(part.text)):
                 near = self.evidence.closest(Statement(part.text).keys, 1)
                 passage = self.evidence.sentences[near[0]].passage if near else None
                 yield part, LocalVerdict(part.in_context, kind, "wrong" if why else "open", why, passage)
+
+    def is_technical(self, part: Part) -> bool:
+        """Whether a claim is a fragment, or it or the passages have code."""
+        return part.role != "sentence" or any("`" in text for text in (part.text, *self.passages))
+
+    def is_english(self, passage: int | None) -> bool:
+        """Whether the prose of a passage is English."""
+        return passage is None or is_english(" ".join(line.text for line in lines(self.passages[passage])))
 
     def absent(self, part: Part) -> list[str]:
         """The figures and names of some prose that stand nowhere. An amount may change its unit."""
@@ -95,8 +95,14 @@ class Sources:
             for number, unit in quantities(Statement(part.text).words)
             if unit and amount(number, unit) in self.evidence.amounts
         }
-        text = re.sub(r"^(?:Step )?\d{1,2}[.:)] ", "", part.cells or part.text)
+        text = part.cells or part.text
         return [name for name in self._literals.absent(text) if name not in converted and not is_placeholder(name)]
+
+    def _is_label(self, part: Part) -> bool:
+        """Whether a heading or lead-in only names what follows: in stock words, or as a heading of the passages."""
+        wording = _wording(part.text)
+        is_theirs = any(original.role == "heading" for _, original in self._originals.get(wording, []))
+        return part.role in ("heading", "lead-in") and (set(wording) <= _LABELS or (is_theirs and not part.code))
 
     def _invented(self, part: Part) -> list[str]:
         """What is absent and can't be the reader's own value, which an example's may be."""

@@ -1,4 +1,4 @@
-"""Cuts an answer into the sentences that claim something, and passages into the sentences that may back them."""
+"""Sentences as words that can be compared, and the sentences of passages that may back a claim."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -8,7 +8,7 @@ from functools import cache, cached_property
 from quoth.core.resources import load_json
 from quoth.language.sentences import sentences
 from quoth.language.terms import words
-from quoth.language.words import Phrases, Word, expand_contractions, key_set, keys_of, read, substitute, units
+from quoth.language.words import Phrases, Word, expand_contractions, key_set, keys_of, read, substitute
 from quoth.markup.blocks import plain
 from quoth.markup.statements import read as read_lines
 
@@ -18,13 +18,10 @@ _PLEASANTRY = re.compile("|".join(_DATA["pleasantries"]))
 _CITATION = re.compile(r"(`[^`\n]*`)| ?\[\^?\d{1,3}(?:[,–-] ?\d{1,3})*\](?:\([^()\s]*\))?")
 _LINE_MARK = re.compile(r"^[\s>]{0,40}(?:#{1,6}|\d{1,3}[.)]|[-*+•])\s", re.MULTILINE)
 _ITEM_NUMBER = re.compile(r"(?<!\S)(\d{1,2})[.)]\s+(?=\D)")
-_LABEL = re.compile(r"[^\d\n]{0,50}")
 _CODE = re.compile(r"(`[^`\n]+`)")
 _TURN = re.compile(r"[,;] (?:but|however|though|although|and)\b,?|; ")
 _CLAUSE_WORDS = frozenset({"and", "but", "while", "whereas", "so", "because"})
 _TITLE = re.compile(r"#+ .*|\w[^|`]*[\w)]")
-_COUNTS = frozenset({"two", "three", "four", "five"})
-_ANNOUNCING = re.compile(r"\b(?:here|following|follows?|below)\b", re.IGNORECASE)
 LONGEST_TITLE = 100
 LONGEST_SENTENCE = 600
 """Text with no full stop in this many characters is cut at a space, so that the encoders see all of it."""
@@ -64,10 +61,6 @@ class Statement:
     def keys(self) -> frozenset[str]:
         return content(self.words)
 
-    @property
-    def wording(self) -> str:
-        return self.prose.rstrip(".")
-
     @cached_property
     def clauses(self) -> list[list[Word]]:
         found: list[list[Word]] = [[]]
@@ -87,15 +80,15 @@ def _clean(markdown: str) -> str:
     return plain(_CODE.sub(lambda match: f"`\0{match[1][1:-1]}\0`", markdown)).replace("\0", "`")
 
 
-def _sentences(markdown: str, *, evidence: bool) -> Iterator[str]:
+def _sentences(markdown: str) -> Iterator[str]:
     for line in read_lines(markdown):
         if line.kind == "row":
-            # A cell of the evidence means little without its column's name; an answer names columns as it likes.
+            # A cell means little without its column's name.
             named = (f"{name.content}: {cell.content}" for name, cell in zip(line.header, line.cells, strict=True))
-            yield ", ".join(named).removeprefix(": ") if evidence else line.markdown
+            yield ", ".join(named).removeprefix(": ")
         elif line.kind == "fence":
-            yield from line.markdown.split("\n") if evidence else ()
-        elif line.kind != "header" and (evidence or line.kind != "heading" or not _LABEL.fullmatch(line.markdown)):
+            yield from line.markdown.split("\n")
+        elif line.kind != "header":
             yield from (sentence for item in _items(line.markdown) for sentence in sentences(item))
 
 
@@ -130,39 +123,19 @@ def evidence_in(passages: Sequence[str]) -> list[Statement]:
         titled = rest and len(first) <= LONGEST_TITLE and _TITLE.fullmatch(first.strip())
         topic = Statement(_clean(first.lstrip("# ")), number) if titled else None
         found += [topic] if topic else []
-        for sentence in _sentences(rest if topic else passage, evidence=True):
+        for sentence in _sentences(rest if topic else passage):
             found += [Statement(piece, number, topic) for piece in _PIECE.findall(_clean(sentence))]
     return [sentence for sentence in found if sentence.words]
-
-
-def claims_in(answer: str) -> list[Statement]:
-    uncited = _CITATION.sub(lambda match: match[1] or "", answer)
-    found = (
-        Statement(piece)
-        for sentence in _sentences(uncited, evidence=False)
-        for piece in _PIECE.findall(_without_asides(_clean(sentence)))
-    )
-    return [claim for claim in found if claim.keys and not _leads_in(claim)]
 
 
 def _is_aside(text: str) -> bool:
     return bool(_ASIDE.search(" ".join(words(expand_contractions(text)))))
 
 
-def _without_asides(sentence: str) -> str:
+def without_asides(sentence: str) -> str:
     """Drops a hedge or a pleasantry, which claims nothing, and keeps what follows its "but"."""
     while True:
         first, *rest = _TURN.split(sentence, maxsplit=1)
         if not _is_aside(first):
             return "" if not rest and _is_aside(sentence) else sentence
         sentence = "".join(rest).strip()
-
-
-def _leads_in(claim: Statement) -> bool:
-    """Whether it is a question to the reader, or the words before a list or code, with no value or negation."""
-    # In "You have two options:" the number counts what follows.
-    counting = claim.text.endswith(":") and not any(word.key in units() for word in claim.words)
-    values = (word for word in claim.words if not (counting and word.text.lower() in _COUNTS))
-    bare = not any(word.kind in ("number", "identifier", "negator") for word in values)
-    announces = claim.text.endswith(":") and (len(claim.keys) <= 4 or bool(_ANNOUNCING.search(claim.text)))
-    return bare and (announces or claim.text.endswith("?"))
