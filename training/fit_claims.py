@@ -27,8 +27,8 @@ KEPT = 0.87
 """The share of true technical answers, of those that the model reads, that the threshold is set to keep."""
 FOLDS = 8
 TECHNICAL_ONLY = ("negation", "is_fragment")
-PROSE_ONLY = ("conflict", "shared_words")
-"""On technical text these two get weights of the wrong sign."""
+PROSE_ONLY = ("conflict", "shared_words", "new_name")
+"""On technical text these get weights of the wrong sign."""
 
 Reading = dict[str, dict[str, float]] | None
 """The features of each claim that needs weighing. None if code alone fails the answer."""

@@ -177,7 +177,12 @@ def test_most_development_corruptions_are_caught_and_most_originals_pass():
 
 @pytest.mark.parametrize(
     "answer",
-    ["Archive können umbenannt werden.", "Archives can be renamed, это совсем просто.", "## Можно переименовать"],
+    [
+        "Archive können umbenannt werden.",
+        "Archives can be renamed, это совсем просто.",
+        "## Можно переименовать",
+        "```sh\narc restore  # это удаляет архив\n```",
+    ],
 )
 def test_what_the_model_cannot_read_fails(answer, tmp_path):
     (claim,) = check_claims(answer, PASSAGES, models_dir=tmp_path).claims

@@ -126,6 +126,8 @@ def _plain_verdict(part: Part, local: LocalVerdict, sources: Sources) -> Verdict
     if not sources.evidence.sentences:
         return 0.0, NOT_SAID
     if part.role == "code" and part.code:
+        if not is_english(part.code.comments):
+            return 0.0, UNREAD
         names = part.code.unfamiliar(sources.names)
         return (0.0, f'"{names[0]}" is not in the passages') if names else (ADAPTED, "")
     if not is_english(part.text) or not sources.is_english(local.passage):

@@ -18,6 +18,7 @@ _IMPORT = re.compile(r"^\s*from ([\w.]+) import \(?([\w, ]+)", re.MULTILINE)
 _CALL = re.compile(r"(?<![\w])(\w+)\(|(\()|(\))|(?<![\w.])(\w+)=(?!=)")
 _DEFINED = re.compile(r"\b(?:def|class|function|const|let|var|as|for) +(\w+)|^\s*(\w+) *(?::[^=\n]+)?= ", re.MULTILINE)
 _NAME = re.compile(r"(?<![\w-])-{0,2}[A-Za-z_]\w*(?:-\w+)*")
+_SENTENCE = re.compile(r"^[^\W\d_]+,? \w+ .*[.!。]$", re.MULTILINE)
 _METHOD = re.compile(r"\.([A-Za-z_]\w*)\(")
 _HEADER = re.compile(r"""(?:-H|--header) ["']([\w-]+):""")
 _ASSIGNED = re.compile(r"(?:^|[{,])[ \t]*([A-Za-z_][\w-]*) = ", re.MULTILINE)
@@ -50,6 +51,16 @@ class Code:
     def bare(self) -> str:
         """Without prompts and comments, and with continued lines joined."""
         return "\n".join(_COMMENT.sub("", line) for line in _commands(self.text))
+
+    @property
+    def comments(self) -> str:
+        return " ".join(_COMMENT.findall(self.text))
+
+    @property
+    def sentences(self) -> list[str]:
+        """The lines that are prose, although they stand in a block of code."""
+        found = _SENTENCE.findall(self.text) if self.language in ("", "text", "txt", "markdown", "md") else []
+        return [line for line in found if not line[0].islower()]
 
     def copied_from(self, passages: Sequence[str]) -> int | None:
         """The passage that has these lines in a row, but for prompts, dropped comments and the margin."""

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Literal
 
 from quoth.checks.code import Code
-from quoth.checks.statements import Statement, pieces, without_asides, without_citations
+from quoth.checks.statements import Statement, is_pleasantry, pieces, without_asides, without_citations
 from quoth.markup.statements import Line, read
 
 _YES_OR_NO = re.compile(r"\w{1,4}[.!]")
@@ -40,7 +40,7 @@ class Part:
 
     @property
     def hypothesis(self) -> str:
-        """What the entailment model reads: a fragment with its lead-in, and a lead-in with its code if that is short."""
+        """What the entailment model reads: a fragment with its lead-in, and a lead-in with short code."""
         if self.cells:
             return self.text.replace("`", "")
         text = self.statement.prose
@@ -67,6 +67,7 @@ def parts_of(markdown: str) -> list[Part]:
             if found and found[-1].role in ("lead-in", "heading") and not found[-1].code:
                 found[-1] = replace(found[-1], code=code)
             found += [Part(code.text.strip("\n"), "code", code=code)] if code.text.strip() else []
+            found += (Part(text, "sentence") for said in code.sentences for text in pieces(said))
         else:
             headings = (line.text,) if line.kind == "heading" else headings
             found += (replace(part, headings=headings) for part in _prose(line))
@@ -84,7 +85,7 @@ def _prose(line: Line) -> Iterator[Part]:
     elif line.kind == "paragraph":
         said = list(pieces(without_citations(line.markdown)))
         # "Yes." claims something only with the sentence that explains it.
-        if len(said) > 1 and _YES_OR_NO.fullmatch(said[0]):
+        if len(said) > 1 and _YES_OR_NO.fullmatch(said[0]) and not is_pleasantry(said[0]):
             said[:2] = [" ".join(said[:2])]
         for before, text in zip(["", *said], said, strict=False):
             yield Part(text, "lead-in" if text.endswith((":", "：")) else "sentence", lead, before=before)

@@ -132,4 +132,4 @@ class Sources:
             return False
         ours, theirs = (set(_wording(" ".join(one.headings))) for one in (part, original))
         versions = {word for word in theirs if not word.isalpha() and any(map(str.isalnum, word))}
-        return ours <= theirs and versions <= self._said
+        return ours <= theirs | _LABELS and versions <= self._said
