@@ -3,12 +3,11 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from textwrap import dedent
 
 from quoth.checks.designations import BRACKETED, respelled
 from quoth.language.detection import is_english
 from quoth.language.words import read
-from quoth.markup.statements import Line, code_blocks, lines
+from quoth.markup.statements import Line, lines
 
 _FIGURE = re.compile(r"(?:(?<![^\s(=:])-)?\d+(?:[.,]\d+)*")
 _GROUPED = re.compile(r"-?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
@@ -119,19 +118,3 @@ def _quotations(line: Line) -> Iterator[str]:
     found = [line.text] if line.place == "quotation" else ["".join(match) for match in _QUOTATION.findall(line.text)]
     for quotation in found:
         yield from filter(None, (part.strip(' .,;:!?"“”。') for part in re.split(r"\.\.\.|…", quotation)))
-
-
-def is_verbatim(code: str, passages: Sequence[str]) -> bool:
-    """Whether code is whole lines in a row of one code block, or one span of inline code, at any margin."""
-    wanted = _code_lines(code)
-    for passage in passages:
-        for block in [*code_blocks(passage), *(span for line in lines(passage) for span in line.code)]:
-            have = _code_lines(block)
-            starts = (at for at, line in enumerate(have) if wanted and line.strip() == wanted[0].strip())
-            if any(_code_lines("\n".join(have[at : at + len(wanted)])) == wanted for at in starts):
-                return True
-    return False
-
-
-def _code_lines(code: str) -> list[str]:
-    return [line.rstrip() for line in dedent(code).split("\n") if line.strip()]

@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-from quoth.checks.literals import is_verbatim, unfounded
+from quoth.checks.literals import unfounded
 from quoth.markup.html import to_html
 from quoth.markup.rebuild import RebuildRules, rebuild, strip_links
 
@@ -36,14 +36,6 @@ def test_a_near_miss_is_found(literal):
 
 def test_a_block_quotation_is_a_quotation():
     assert unfounded("> It never fails.", [PASSAGE]) == ["It never fails"]
-
-
-def test_verbatim_code_may_change_its_margin_but_not_its_shape():
-    passage = "```py\ndef f():\n    if a:\n        b()\n    c()\n```\n\nRun `go now`."
-    assert is_verbatim("if a:\n    b()\n", [passage])
-    assert is_verbatim("go now\n", [passage])
-    assert not is_verbatim("if a:\n    b()\n    c()\n", [passage])
-    assert not is_verbatim("def f():\n    c()\n", [passage])
 
 
 @pytest.mark.parametrize(
