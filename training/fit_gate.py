@@ -1,11 +1,11 @@
 """Refits the shipped ranking and gate: `python -m training.fit_gate`.
 
-It needs Debian's apt-get and dpkg-deb to fetch the corpora, and about 15 minutes on two cores the first time.
-It prints what each corpus scores under a gate that was fitted on the others.
+It needs Debian's apt-get and dpkg-deb to fetch the corpora, and about 40 minutes on two cores the first time.
+It prints what each corpus scores under a gate that was fitted on the others. Run `fit_rehearsed` after it.
 """
 
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from typing import Any
@@ -24,6 +24,8 @@ from training.corpora import CORPORA, index_of
 from training.fitting import Choice, fit_chance, fit_choice, fit_probe
 from training.memo import remembering
 from training.rows import Row, judge_all, misdirected, under_scopes
+
+Ranking = dict[str, dict[str, float]]
 
 _FUSE = {"bm25_relative": 3, "page_relative": 1.5}
 _RANK = [
@@ -60,14 +62,14 @@ class Fitted:
 
     def rescored(self, row: Row) -> Assessment:
         evidence = row.judged.verdict.evidence
-        if not _teaches(row):
+        if not teaches(row):
             return evidence
         probed = {name: bias + np.dot(_state(row), weights) for name, (bias, *weights) in self.probes.items()}
         confidence, covered = chances(self.weights, evidence.signals | probed)
         return replace(evidence, confidence=confidence, covered=covered)
 
 
-def _teaches(row: Row) -> bool:
+def teaches(row: Row) -> bool:
     return bool(row.judged.found.hits) and row.judged.found.query.english
 
 
@@ -90,7 +92,7 @@ def choices(rows: Sequence[Row], lookups: Mapping[str, Lookup], names: Sequence[
 
 
 def fit_gate(rows: Sequence[Row], profile: Profile) -> Fitted:
-    usable = [row for row in rows if row.case["expect"] != "escalate" and _teaches(row)]
+    usable = [row for row in rows if row.case["expect"] != "escalate" and teaches(row)]
     signals = [row.judged.verdict.evidence.signals for row in usable]
     labels = {"right": [row.right for row in usable], "covered": [row.case["expect"] == "answer" for row in usable]}
     fitted = Fitted({}, {})
@@ -140,15 +142,24 @@ def adapt(lookups: Mapping[str, Lookup]) -> None:
     np.savez(DATA / "adapter.npz", embedder=searcher.semantic.embedder.digest, **halves)
 
 
-def fit_ranking(lookups: Mapping[str, Lookup], profile: Profile) -> dict[str, dict[str, float]]:
-    """Each stage is fitted on what the newly fitted one before it gives."""
-    ranking = dict(STAGES[profile])
+def ranked_rows(lookups: Mapping[str, Lookup], stage: str) -> list[Row]:
+    with nullcontext() if stage == "rerank" else patch.object(Searcher, "_rerank", lambda _, hits, *__: hits):
+        return judge_all(lookups, answerable_only=True)
+
+
+def share(lookups: Mapping[str, Lookup], profile: Profile, ranking: Ranking) -> Ranking:
+    """Has every lookup search by `ranking`, and by each later change to it."""
     for lookup in lookups.values():
         lookup.searcher.ranking = {**lookup.searcher.ranking, profile: ranking}
+    return ranking
+
+
+def fit_ranking(lookups: Mapping[str, Lookup], profile: Profile) -> Ranking:
+    """Each stage is fitted on what the newly fitted one before it gives."""
+    ranking = share(lookups, profile, dict(STAGES[profile]))
     for stage, start in STAGES[profile].items():
-        with nullcontext() if stage == "rerank" else patch.object(Searcher, "_rerank", lambda _, hits, *__: hits):
-            rows = judge_all(lookups, answerable_only=True)
-        ranking[stage] = fit_choice(choices(rows, lookups, list(start)), list(start)) | UNFITTED.get(stage, {})
+        found = choices(ranked_rows(lookups, stage), lookups, list(start))
+        ranking[stage] = fit_choice(found, list(start)) | UNFITTED.get(stage, {})
     return ranking
 
 
@@ -158,11 +169,27 @@ def fit_verdict(lookups: Mapping[str, Lookup], profile: Profile) -> tuple[Fitted
     gates = {name: fit_gate([row for row in taught if row.corpus != name], profile) for name in lookups}
     held_out = [gates[row.corpus].rescored(row) for row in rows]
     bar = fit_thresholds(rows, held_out, profile)
-    for name in [*lookups, "all"]:
-        kept = [at for at, row in enumerate(rows) if name in (row.corpus, "all")]
-        got = figures([rows[at] for at in kept], [held_out[at] for at in kept], bar)
-        print(f"{profile:8}{name:11}", *(f"{key} {value:.3f}" for key, value in got.items()), sep="  ", flush=True)
+    report(profile, {name: [name] for name in lookups} | {"all": lookups}, rows, held_out, bar)
     return fit_gate(taught, profile), bar
+
+
+def report(
+    profile: Profile,
+    groups: Mapping[str, Collection[str]],
+    rows: Sequence[Row],
+    evidence: Sequence[Assessment],
+    bar: Thresholds,
+) -> None:
+    for name, corpora in groups.items():
+        kept = [at for at, row in enumerate(rows) if row.corpus in corpora]
+        got = figures([rows[at] for at in kept], [evidence[at] for at in kept], bar)
+        print(f"{profile:8}{name:24}", *(f"{key} {value:.3f}" for key, value in got.items()), sep="  ", flush=True)
+
+
+def save(files: Mapping[str, Any]) -> None:
+    for name, content in files.items():
+        text = json.dumps(content, indent=None if name == "probes" else 1)
+        (DATA / f"{name}.json").write_text(text + "\n", encoding="utf-8")
 
 
 def main() -> None:
@@ -180,9 +207,7 @@ def main() -> None:
             fitted, bar = fit_verdict(lookups, profile)
         files["gate"][profile] = fitted.weights | {"thresholds": {"quote": bar.quote, "decline": bar.decline}}
         files["probes"][reranker] |= fitted.probes
-    for name, content in files.items():
-        text = json.dumps(content, indent=None if name == "probes" else 1)
-        (DATA / f"{name}.json").write_text(text + "\n", encoding="utf-8")
+    save(files)
 
 
 if __name__ == "__main__":

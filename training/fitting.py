@@ -29,7 +29,11 @@ def _named(names: Sequence[str], weights: np.ndarray) -> dict[str, float]:
 
 
 def fit_choice(choices: Sequence[Choice], names: Sequence[str], penalty: float = 5.0) -> dict[str, float]:
-    """The weights under which a softmax over each choice's options gives most to the wanted ones."""
+    """The weights under which a softmax over each choice's options gives most to the wanted ones.
+
+    An option's `offset`, if it has one, is added to its score as it is.
+    """
+    offsets = np.array([option.get("offset", 0.0) for choice in choices for option in choice.options])
     matrix = _matrix([option for choice in choices for option in choice.options], names)
     spread = matrix.std(axis=0) + 1e-9
     matrix = (matrix - matrix.mean(axis=0)) / spread
@@ -37,7 +41,7 @@ def fit_choice(choices: Sequence[Choice], names: Sequence[str], penalty: float =
     group = np.repeat(np.arange(len(choices)), [len(choice.options) for choice in choices])
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        odds = np.exp(matrix @ weights)
+        odds = np.exp(matrix @ weights + offsets)
         total, good = np.bincount(group, odds), np.bincount(group, odds * wanted)
         slope = (odds / total[group] - odds * wanted / good[group]) @ matrix
         return np.log(total / good).sum() + penalty * weights @ weights, slope + 2 * penalty * weights

@@ -11,7 +11,7 @@ from quoth.answers.lookup import Lookup, LookupResult
 from quoth.core.request import AskRequest
 from quoth.core.strings import Strings
 from quoth.understand.admission import admit
-from training.corpora import cases_of
+from training.corpora import cases_of, corpus_of
 
 Case = Mapping[str, Any]
 
@@ -56,7 +56,7 @@ def under_scopes(rows: list[Row], lookups: Mapping[str, Lookup]) -> Iterator[Row
         scopes = [others, names == own[0], others, names == random.Random(row.case["id"]).choice(list(near))]
         pages = scopes[at % len(scopes)]
         case = {**row.case, "expect": "decline", "pages": []} if others[pages].all() else row.case
-        found = lookup.searcher.search(case["question"], "", pages)
+        found = lookup.searcher.search(case["question"], "", pages, lookup.gate.is_settled)
         verdict = lookup.gate.judge(found, row.judged.verdict.evidence.kind, follow_up=False)
         yield Row(row.corpus, case, LookupResult(found, verdict), scoped=True)
 
@@ -64,6 +64,12 @@ def under_scopes(rows: list[Row], lookups: Mapping[str, Lookup]) -> Iterator[Row
 def misdirected(lookups: Mapping[str, Lookup]) -> Iterator[Row]:
     """The off-topic questions that were written for each corpus, put to some of the others."""
     for name, lookup in lookups.items():
-        theirs = [case for other in lookups if other != name for case in cases_of(other) if case["kind"] == "off-topic"]
+        theirs = [
+            case
+            for other in lookups
+            if corpus_of(other) != corpus_of(name)
+            for case in cases_of(other)
+            if case["kind"] == "off-topic"
+        ]
         for case in random.Random(name).sample(theirs, min(MISDIRECTED, len(cases_of(name)) // 8)):
             yield Row(name, case, lookup.judge(admit(AskRequest.model_validate(case), Strings())), scoped=True)

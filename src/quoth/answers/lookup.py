@@ -117,7 +117,7 @@ class Lookup:
         index, pages, title, kind = self.searcher.index, chosen.pages, self._title(turn), self._read(turn)[0]
         query = (chosen.question, chosen.context)
         key = (*query, None if pages is None or pages.all() else pages.tobytes())
-        found = turn.searches[key] = turn.searches.get(key) or self.searcher.search(*query, pages)
+        found = turn.searches[key] = turn.searches.get(key) or self.searcher.search(*query, pages, self.gate.is_settled)
         verdict = self.gate.judge(found, kind, follow_up=bool(turn.history))
         if title:
             known = named_section(title, found, index, pages, index.pages_in(turn.scope))

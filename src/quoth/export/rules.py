@@ -25,7 +25,7 @@ def lexical_rules(index: Index, settings: Settings) -> dict[str, Any]:
         "intent": load_json("intent.json"),
         "ranking": ranking | {"rank": {**ranking["rank"], "traits": 1}},
         "retrieval": searcher.settings.model_dump(),
-        "gate": {"right": fitted["right"], "covered": fitted["covered"]},
+        "gate": {name: fitted[name] for name in ("right", "covered", "rehearsed")},
         "thresholds": asdict(Gate(searcher, settings.gate).thresholds["lexical"]),
         "followUp": settings.gate.follow_up,
         "editions": _editions(Editions(index)),

@@ -18,6 +18,7 @@ from quoth.gate.verdict import substance
 from quoth.markup.blocks import plain
 from quoth.search import passages
 from quoth.search.index import Index
+from quoth.search.rehearsed import Rehearsal
 from quoth.search.searcher import weighted
 from quoth.search.spelling import LONGEST_WORD, SHORTEST_WORD, english_stems
 from quoth.search.traits import is_changelog, is_legacy, traits
@@ -42,28 +43,40 @@ def index_files(index: Index) -> dict[str, bytes]:
         "sectionsOfPages": np.diff(index.page_starts).tolist(),
         "passagesOfShards": [len(shard["passages"]) for shard in texts],
         "termShards": len(terms),
+        "rehearsed": bool(index.rehearsal),
     }
     return {
         "layout.json": as_json(layout),
         "pages.json": as_json(index.pages),
         "titles.json": as_json(index.titles),
+        **({"questions.json": as_json(_questions(index.rehearsal, len(index.spans)))} if index.rehearsal else {}),
         **{f"terms/{number}.json": as_json(shard) for number, shard in enumerate(terms)},
         **{f"passages/{number}.json": as_json(shard) for number, shard in enumerate(texts)},
         **{f"words/{name}.json": as_json(words) for name, words in _words(index).items()},
     }
 
 
+def _questions(rehearsal: Rehearsal, passages: int) -> dict[str, list[int]]:
+    """Each rehearsed question's length, and how many of them each passage has."""
+    counts = np.bincount(rehearsal.passage_of, minlength=passages)
+    return {"lengths": rehearsal.lexicon.lengths.tolist(), "counts": counts.tolist()}
+
+
 def _term_shards(index: Index) -> list[dict[str, list[int]]]:
-    """For each term, the gaps between the passages that hold it. A negative number after one counts its repeats."""
+    """For each term, the gaps between the passages that hold it. A negative number after one counts its repeats.
+
+    The rehearsed questions that hold it are in the same shard, under "?" and the term.
+    """
     postings = {}
-    for term in index.lexicon.terms:
-        holders, repeats = index.lexicon.postings(term)
-        pairs = np.stack([np.diff(holders, prepend=0), -repeats.astype(np.int32)], axis=1).ravel()
-        postings[term] = pairs[pairs != -1].tolist()
+    for mark, lexicon in {"": index.lexicon, **({"?": index.rehearsal.lexicon} if index.rehearsal else {})}.items():
+        for term in lexicon.terms:
+            holders, repeats = lexicon.postings(term)
+            pairs = np.stack([np.diff(holders, prepend=0), -repeats.astype(np.int32)], axis=1).ravel()
+            postings[mark + term] = pairs[pairs != -1].tolist()
     chars = sum(len(term) + 3 * len(numbers) for term, numbers in postings.items())
     shards: list[dict[str, list[int]]] = [{} for _ in range(min(MOST_TERM_SHARDS, 1 + chars // TERM_SHARD_CHARS))]
     for term, numbers in postings.items():
-        shards[zlib.crc32(term.encode()) % len(shards)][term] = numbers
+        shards[zlib.crc32(term.removeprefix("?").encode()) % len(shards)][term] = numbers
     return shards
 
 

@@ -43,6 +43,10 @@ def read_signals(found: SearchResult, index: Index, ranking: Weights) -> Signals
     top, worth = found.hits[0], found.worth
     in_section = index.lexicon.held(worth, index.section_passages(top.number))
     on_page = index.lexicon.held(worth, index.page_passages(int(index.page_of[top.passage])))
+    if index.rehearsal:
+        # What a section's questions say, its page says.
+        asked = index.rehearsal.lexicon.held(worth, index.rehearsal.of_section(top.number))
+        in_section, on_page = in_section | asked, on_page | asked
     # The worth of a term that the docs never use: the unit that makes small and large docs comparable.
     rarest = index.lexicon.idf("")
     share = page_shares(found.hits)[top.section.page]

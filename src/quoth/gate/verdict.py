@@ -16,6 +16,8 @@ from quoth.models.linear import logistic
 from quoth.search.searcher import Profile, Searcher, SearchResult, weighted
 
 OPENING_CHARS = 1500
+SURELY_RIGHT = 0.85
+SURELY_UNCOVERED = 0.03
 
 
 class Action(StrEnum):
@@ -121,6 +123,15 @@ def _doubt(evidence: Assessment, thresholds: Thresholds) -> Reason | None:
     return None
 
 
+def leaves_no_doubt(confidence: float, covered: float) -> bool:
+    return confidence >= SURELY_RIGHT or covered < SURELY_UNCOVERED
+
+
+def _profile(found: SearchResult) -> Profile:
+    """Only the lexical signals mean the same in a language that the gate wasn't fitted for."""
+    return found.profile if found.query.english else "lexical"
+
+
 class Gate:
     """Judges a search's best match, by the thresholds that hold for its index."""
 
@@ -139,14 +150,23 @@ class Gate:
         return Thresholds(quote, decline, own.margin, own.coverage, own.thin, calibrated=calibration is not None)
 
     def judge(self, found: SearchResult, kind: Kind, follow_up: bool) -> Verdict:
-        # Only the lexical signals mean the same in a language that the gate wasn't fitted for.
-        profile: Profile = found.profile if found.query.english else "lexical"
-        signals, confidence, covered = {}, 0.0, 0.0
-        if found.hits:
-            signals = read_signals(found, self._searcher.index, self._searcher.ranking[profile]["rank"])
-            signals["substance"] = substance(found.hits[0].section)
-            if profile == "vectors" and (reading := found.hits[0].reading):
-                signals |= reranker_signals(reading, self._searcher.index.manifest.models["reranker"].digest)
-            confidence, covered = chances(self._fitted[profile], signals)
+        signals, confidence, covered = self._measure(found) if found.hits else ({}, 0.0, 0.0)
         evidence = Assessment(confidence, covered, signals, kind, found.query.english, follow_up)
-        return decide(evidence, self.thresholds[profile], self._settings.follow_up)
+        return decide(evidence, self.thresholds[_profile(found)], self._settings.follow_up)
+
+    def is_settled(self, found: SearchResult) -> bool:
+        """Whether the rehearsed questions leave so little doubt, either way, that the reranker needn't read."""
+        if not (found.query.english and found.hits[0].features.get("rehearsed")):
+            return False
+        return leaves_no_doubt(*self._measure(found)[1:])
+
+    def _measure(self, found: SearchResult) -> tuple[Signals, float, float]:
+        profile, top, index = _profile(found), found.hits[0], self._searcher.index
+        signals = read_signals(found, index, self._searcher.ranking[profile]["rank"])
+        signals["substance"] = substance(top.section)
+        if profile == "vectors" and top.reading:
+            signals |= reranker_signals(top.reading, index.manifest.models["reranker"].digest)
+        models = self._fitted[profile]
+        if signals.get("rehearsed"):
+            models = models["unread" if profile == "vectors" and not top.reading else "rehearsed"]
+        return signals, *chances(models, signals)

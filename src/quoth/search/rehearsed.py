@@ -10,7 +10,7 @@ from quoth.language.terms import terms
 from quoth.models.encoders import LoadedEmbedder
 from quoth.search.bm25 import Lexicon, PostingsBuilder
 from quoth.search.storage import FolderReader, FolderWriter
-from quoth.search.vectors import Vectors, best, embed_new, text_keys, unit_rows, write_vectors
+from quoth.search.vectors import Vectors, best_matching, embed_new, text_keys, unit_rows, write_vectors
 
 PREFIX = "question_"
 """Of the names of the index's files about questions. An index without questions has none of them."""
@@ -31,25 +31,28 @@ def write_questions(
     texts = [question for number in sorted(by_section) for question in by_section[number]]
     if not texts:
         return
-    postings, keys = PostingsBuilder(), text_keys(texts)
-    for text in texts:
-        postings.add(terms(text))
-    postings.write(writer, PREFIX)
-    writer.lines(f"{PREFIX}texts", map(json.dumps, texts))
-    writer.array(f"{PREFIX}keys", keys)
+    keys = text_keys(texts)
+    vectors = {
+        role: embed_new(PREFIX, role, model, texts, keys, old, progress)[0] for role, (model, _) in embedders.items()
+    }
     firsts, ends = np.searchsorted(sections, [numbers, np.add(numbers, 1)])
     passages = firsts.astype(np.int32)
-    for role, (model, passage_vectors) in embedders.items():
-        vectors, _ = embed_new(PREFIX, role, model, texts, keys, old, progress)
-        write_vectors(writer, PREFIX + role, vectors)
-        for at in np.flatnonzero(ends - firsts > 1) if role == "embedder" else ():
-            own = passage_vectors[firsts[at] : ends[at]]
-            passages[at] += np.argmax((unit_rows(own) * vectors[at]).sum(axis=1))
-    writer.array(f"{PREFIX}passages", passages)
+    for at in np.flatnonzero(ends - firsts > 1) if embedders else ():
+        own = unit_rows(embedders["embedder"][1][firsts[at] : ends[at]])
+        passages[at] += np.argmax((own * vectors["embedder"][at]).sum(axis=1))
+    order, postings = np.argsort(passages, kind="stable"), PostingsBuilder()
+    for at in order:
+        postings.add(terms(texts[at]))
+    postings.write(writer, PREFIX)
+    writer.lines(f"{PREFIX}texts", (json.dumps(texts[at]) for at in order))
+    writer.array(f"{PREFIX}keys", keys[order])
+    writer.array(f"{PREFIX}passages", passages[order])
+    for role, rows in vectors.items():
+        write_vectors(writer, PREFIX + role, rows[order])
 
 
 class Rehearsal:
-    """An index's rehearsed questions, in the order of their sections."""
+    """An index's rehearsed questions, in the order of their passages."""
 
     def __init__(self, reader: FolderReader, sections: NDArray[np.int32]) -> None:
         """`sections` has each passage's section."""
@@ -84,22 +87,20 @@ class QuestionMatch:
         """The passages of the most alike questions."""
         scores, passage_of = self._scores.passages, self._rehearsal.passage_of
         inside = None if allowed is None else allowed[passage_of]
-        matching = np.flatnonzero(scores if inside is None else scores * inside)
-        alike = matching[best(scores[matching], CHANNEL_DEPTH)].tolist()
+        alike = best_matching(scores, CHANNEL_DEPTH, inside).tolist()
         if self._dense:
             alike += self._dense[0].nearest(self._dense[1], CHANNEL_DEPTH, inside).tolist()
         return [int(passage_of[question]) for question in alike]
 
-    def features(self, passages: NDArray[np.intp], sections: NDArray[np.int32]) -> dict[str, NDArray[np.float64]]:
-        """A column for each feature of these passages. All are 0 for a section that has no questions."""
+    def features(self, sections: NDArray[np.int32]) -> dict[str, NDArray[np.float64]]:
+        """A column for each feature of these sections. All are 0 for one that has no questions."""
         starts, ends = self._rehearsal.section_of.searchsorted([sections, sections + 1])
         counts = ends - starts
-        owner = np.repeat(np.arange(len(passages)), counts)
+        owner = np.repeat(np.arange(len(sections)), counts)
         questions = np.arange(len(owner)) + np.repeat(starts - (np.cumsum(counts) - counts), counts)
-        is_own = self._rehearsal.passage_of[questions] == passages[owner]
 
         def most(values: NDArray[np.floating]) -> NDArray[np.float64]:
-            column = np.zeros(len(passages))
+            column = np.zeros(len(sections))
             np.maximum.at(column, owner, values)
             return column
 
@@ -109,8 +110,5 @@ class QuestionMatch:
             "questions_bm25": self._scores.pages[sections],
         }
         if self._dense:
-            cosines = self._dense[0].cosines(self._dense[1], questions)
-            columns["question_cosine"] = most(cosines)
-            columns["questions_cosine"] = np.bincount(owner, cosines, len(passages)) / np.maximum(counts, 1)
-            columns["own_question"] = (most(cosines * is_own) == most(cosines)) * columns["rehearsed"]
+            columns["question_cosine"] = most(self._dense[0].cosines(self._dense[1], questions))
         return columns

@@ -2,10 +2,10 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,19 +16,17 @@ from quoth.core.deadlines import checkpoint
 from quoth.core.resources import load_json
 from quoth.core.section import Section
 from quoth.language.detection import is_english
+from quoth.search.candidates import candidates
 from quoth.search.features import PassageTerms, Worth, coverage, text_features
 from quoth.search.index import Index
 from quoth.search.passages import with_path
 from quoth.search.query import Query, make_query, with_synonyms
 from quoth.search.semantic import RerankResult, SemanticSearch, open_semantic
 from quoth.search.traits import is_changelog, is_legacy, speaks_of_legacy, traits
-from quoth.search.vectors import best
 
 Profile = Literal["vectors", "lexical"]
 Weights = Mapping[str, float]
 
-CHANNEL_DEPTH = 40
-"""The passages that each of BM25 and the vectors put forward."""
 POOL = 30
 PASSAGES_OF_A_SECTION = 2
 SECTIONS_SHOWN = 8
@@ -97,7 +95,7 @@ class Searcher:
             index.manifest.tuning | settings.retrieval.model_dump(exclude_unset=True)
         )
         self.ranking: Mapping[str, Mapping[str, Weights]] = load_json("ranking.json")
-        """By profile, then by stage: `fuse`, `rank` or `rerank`."""
+        """By profile, then by stage: `fuse`, `rank` or `rerank`, and what questions add to the first two."""
         self.semantic = None if lexical else open_semantic(index, "", settings)
         self._settings, self._lexical = settings, lexical
         self._terms_of = lru_cache(maxsize=REMEMBERED)(partial(PassageTerms.of, index))
@@ -109,18 +107,25 @@ class Searcher:
             return question
         return self.index.speller.correct(question, self.semantic.embedder.knows if self.semantic else lambda _: False)
 
-    def search(self, question: str, context: str = "", pages: NDArray[np.bool_] | None = None) -> SearchResult:
-        """`pages` marks those in scope, as `Index.pages_in` does."""
+    def search(
+        self,
+        question: str,
+        context: str = "",
+        pages: NDArray[np.bool_] | None = None,
+        is_settled: Callable[[SearchResult], bool] = lambda _: False,
+    ) -> SearchResult:
+        """`pages` marks those in scope, as `Index.pages_in` does. A result that `is_settled` skips the reranker."""
         checkpoint()
         query = make_query(self.correct(question), context, self.settings.context_weight)
         semantic, profile = self._semantic_for(query)
         worth = {term: weight * self.index.lexicon.idf(term) for term, weight in query.weights.items()}
-        pool = self.fuse(query, semantic, profile, None if pages is None else pages[self.index.page_of])
+        pool = self._fuse(query, semantic, profile, None if pages is None else pages[self.index.page_of])
         ranked, rest = self._rank(pool, query, worth, profile)
-        if ranked and semantic and profile == "vectors":
-            checkpoint()
-            ranked = self._rerank(ranked, query, semantic)
-        return SearchResult(query, worth, profile, [*ranked, *rest])
+        found = SearchResult(query, worth, profile, [*ranked, *rest])
+        if not (ranked and semantic and profile == "vectors") or is_settled(found):
+            return found
+        checkpoint()
+        return replace(found, hits=[*self._rerank(ranked, query, semantic), *rest])
 
     def _semantic_for(self, query: Query) -> tuple[SemanticSearch | None, Profile]:
         """English models can still find the English names in another language's question, but not judge a match."""
@@ -129,26 +134,11 @@ class Searcher:
             return (multilingual, "vectors") if multilingual else (self.semantic, "lexical")
         return self.semantic, "vectors" if self.semantic else "lexical"
 
-    def fuse(
+    def _fuse(
         self, query: Query, semantic: SemanticSearch | None, profile: Profile, allowed: NDArray[np.bool_] | None
     ) -> list[Hit]:
-        scores = self.index.lexicon.score(query.weights)
-        matching = np.flatnonzero(scores.passages if allowed is None else scores.passages * allowed)
-        places = matching[best(scores.passages[matching], CHANNEL_DEPTH)]
-        columns: dict[str, NDArray[np.floating]] = {}
-        if semantic:
-            vector = semantic.adapted(semantic.vector(query, self.settings.context_weight))
-            nearest = semantic.vectors.nearest(vector, CHANNEL_DEPTH, allowed)
-            places = np.array(sorted({*places.tolist(), *nearest.tolist()}), np.intp)
-            cosines = semantic.vectors.cosines(vector, places).astype(float)
-            columns = {"cosine": cosines, "cosine_lag": cosines.max(initial=-1) - cosines}
-        passages, pages = scores.passages[places], scores.pages[self.index.page_of[places]]
-        columns |= {"bm25": passages, "bm25_relative": passages / (passages.max(initial=0) or 1)}
-        columns |= {"page_bm25": pages, "page_relative": pages / (pages.max(initial=0) or 1)}
-        weights = self._weights(profile, "fuse")
-        fused = np.sum([weights[name] * columns[name] for name in weights], axis=0)
-        pool: list[Hit] = []
-        taken = Counter[int]()
+        places, columns = candidates(self.index, query, semantic, self.settings.context_weight, allowed)
+        fused, pool, taken = self._scorer(profile, "fuse")(columns), list[Hit](), Counter[int]()
         for at in np.lexsort((places, columns.get("cosine_lag", places), -fused)):
             number = int(self.index.spans[places[at], 0])
             taken[number] += 1
@@ -159,7 +149,7 @@ class Searcher:
 
     def _rank(self, pool: Sequence[Hit], query: Query, worth: Worth, profile: Profile) -> tuple[list[Hit], list[Hit]]:
         """The best of the pool, ranked by their text too, and the rest. Of passages that say the same, one is kept."""
-        weights, waiting = self._weights(profile, "rank"), list(pool)
+        score, waiting = self._scorer(profile, "rank"), list(pool)
         on_page = Counter(hit.section.page for hit in pool)
         distinct: list[tuple[PassageTerms, Hit]] = []
         while waiting and len(distinct) < self.settings.depth:
@@ -167,7 +157,7 @@ class Searcher:
             text = self._terms_of(hit.passage)
             features = {**hit.features, **self._features(hit, text, query, worth)}
             features["support"] = math.log(on_page[hit.section.page])
-            hit = replace(hit, features=features, score=weighted(weights, features))
+            hit = replace(hit, features=features, score=score(features))
             twin = next((at for at, (other, _) in enumerate(distinct) if text.repeats(other)), None)
             if twin is None:
                 distinct.append((text, hit))
@@ -192,18 +182,30 @@ class Searcher:
         """The reranker reads only the contenders, and deals out again the chance that they hold between them."""
         most = self.settings.rerank
         close = sum(hit.score >= hits[0].score - CONTENDER_LAG for hit in hits)
+        fewest = 1 if hits[0].features.get("rehearsed") else 2
         # The words of another language say little about which passages contend.
-        head = hits[: min(most, max(2, close))] if query.english else hits
+        head = hits[: min(most, max(fewest, close))] if query.english else hits
         texts = [with_path(hit.section, self.index.body(hit.passage)) for hit in head]
         read = []
         for hit, reading in zip(head, semantic.rerank(query, texts), strict=True):
             features = {**hit.features, "ranked": hit.score, "rerank": reading.score}
-            score = weighted(self._weights("vectors", "rerank"), features)
+            score = self._scorer("vectors", "rerank")(features)
             read.append(replace(hit, features=features, score=score, reading=reading))
         shift = _log_total(head) - _log_total(read)
         return with_shares([*(replace(hit, score=hit.score + shift) for hit in read), *hits[len(head) :]])
 
-    def _weights(self, profile: Profile, stage: str) -> dict[str, float]:
+    def _scorer(self, profile: Profile, stage: str) -> Callable[[Mapping[str, Any]], Any]:
+        """Scores one passage's features, or columns of them, at a stage of the ranking.
+
+        Rehearsed questions correct the score of their own section, up or down, so the others compete on equal terms.
+        """
         page = self.settings.page_weight
         scales = {"cosine": self.settings.vector_weight, "page_relative": page, "page_bm25": page}
-        return {name: weight * scales.get(name, 1) for name, weight in self.ranking[profile][stage].items()}
+        weights = {name: weight * scales.get(name, 1) for name, weight in self.ranking[profile][stage].items()}
+        correction = self.ranking[profile].get(f"{stage}_rehearsed", {})
+
+        def score(features: Mapping[str, Any]) -> Any:
+            base = weighted(weights, features)
+            return base + features.get("rehearsed", 0) * weighted(correction, {**features, "base": base})
+
+        return score

@@ -23,6 +23,12 @@ def best(scores: NDArray[np.number], most: int) -> NDArray[np.intp]:
     return places[np.argsort(-scores[places], kind="stable")[:most]]
 
 
+def best_matching(scores: NDArray[np.float64], most: int, allowed: NDArray[np.bool_] | None) -> NDArray[np.intp]:
+    """As `best`, among the allowed places whose score isn't 0."""
+    matching = np.flatnonzero(scores if allowed is None else scores * allowed)
+    return matching[best(scores[matching], most)]
+
+
 def text_keys(texts: Sequence[str]) -> NDArray[np.uint64]:
     return np.frombuffer(b"".join(hashlib.sha256(text.encode()).digest()[:8] for text in texts), "<u8")
 

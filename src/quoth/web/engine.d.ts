@@ -39,9 +39,9 @@ interface Rules {
   terms: { stopwords: string[]; light_words: string[]; legacy: string; plain_letters: Record<string, string>; pasted: Record<string, string> };
   language: { bias: number; weights: Numbers };
   intent: { classes: Record<string, string>; heads: Record<string, { bias: number; weights: Numbers }>; thresholds: Numbers };
-  ranking: { fuse: Numbers; rank: Numbers };
+  ranking: Record<`${"fuse" | "rank"}${"" | "_rehearsed"}`, Numbers>;
   retrieval: { depth: number; page_weight: number; context_weight: number };
-  gate: { right: Numbers; covered: Numbers };
+  gate: { right: Numbers; covered: Numbers; rehearsed: { right: Numbers; covered: Numbers } };
   thresholds: { quote: number; decline: number; margin: number; coverage: number; thin: number; calibrated: boolean };
   followUp: number;
   editions: SiteEditions | null;
@@ -76,6 +76,7 @@ interface Layout {
   sectionsOfPages: number[];
   passagesOfShards: number[];
   termShards: number;
+  rehearsed: boolean;
 }
 
 /** What every step of a turn is given. */
@@ -164,6 +165,7 @@ interface Found {
   query: Query;
   worth: Worth;
   postings: Postings;
+  questions?: Awaited<ReturnType<typeof import("./widget/engine/rehearsed.js").matchQuestions>>;
   hits: Hit[];
 }
 

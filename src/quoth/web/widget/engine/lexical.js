@@ -19,7 +19,7 @@ function bm25(weights, repeatsOf, lengths, mean) {
   return scores.map((score) => score / (most || 1));
 }
 
-/** @param {Store} store @param {Map<string, number>} weights @param {Postings} postings */
+/** @param {Pick<Store, "lengths" | "meanLength" | "pageOf" | "pageLengths" | "meanPageLength">} store @param {Map<string, number>} weights @param {Postings} postings */
 export function lexicalScores(store, weights, postings) {
   const inPassages = (/** @type {string} */ term) => postings.get(term) ?? new Map();
   /** @param {string} term */

@@ -2,7 +2,7 @@
 import { coverage, passageTerms, repeats, textFeatures } from "./features.js";
 import { idf, lexicalScores } from "./lexical.js";
 import { makeQuery } from "./query.js";
-import { sum } from "./text.js";
+import { distinct, sum } from "./text.js";
 
 const CHANNEL_DEPTH = 40;
 const POOL = 30;
@@ -13,10 +13,11 @@ const PAGES_SHOWN = 4;
 /** @param {Numbers} weights @param {Numbers} features */
 export const weighted = (weights, features) => sum(Object.entries(weights).map(([name, weight]) => weight * (features[name] ?? 0)));
 
-/** @param {Rules} rules @param {"fuse" | "rank"} stage */
-function weightsOf({ ranking, retrieval }, stage) {
+/** A passage's score at a stage, as its section's questions correct it. @param {Rules} rules @param {"fuse" | "rank"} stage @param {Numbers} features */
+function scoreOf({ ranking, retrieval }, stage, features) {
   const scaled = (/** @type {string} */ name) => (ranking[stage][name] ?? 0) * retrieval.page_weight;
-  return { ...ranking[stage], page_relative: scaled("page_relative"), page_bm25: scaled("page_bm25") };
+  const base = weighted({ ...ranking[stage], page_relative: scaled("page_relative"), page_bm25: scaled("page_bm25") }, features);
+  return base + (features.rehearsed ? weighted(ranking[`${stage}_rehearsed`], { ...features, base }) : 0);
 }
 
 /** @param {Engine} engine @param {string} question @param {string} context @param {boolean[]} [pages] Those in scope. @returns {Promise<Found>} */
@@ -26,8 +27,8 @@ export async function search(engine, question, context, pages) {
   const holders = await Promise.all([...query.weights.keys()].map(store.postings));
   const postings = new Map([...query.weights.keys()].map((term, at) => [term, holders[at]]));
   const worth = new Map([...query.weights].map(([term, weight], at) => [term, weight * idf(holders[at].size, store.lengths.length)]));
-  const pool = fuse(engine, lexicalScores(store, query.weights, postings), pages);
-  const found = { query, worth, postings, hits: pool };
+  const questions = store.rehearsed ? await (await import("./rehearsed.js")).matchQuestions(store, query.weights) : undefined;
+  const found = { query, worth, postings, questions, hits: fuse(engine, lexicalScores(store, query.weights, postings), pages, questions) };
   return { ...found, hits: await rank(engine, found) };
 }
 
@@ -52,7 +53,7 @@ async function rank(engine, { query, worth, postings, hits: pool }) {
       legacy: features.named || wantsLegacy ? 0 : passage.section.legacy,
       support: Math.log(pool.filter((other) => other.page === hit.page).length),
     });
-    return { text, hit: { ...hit, features, score: weighted(weightsOf(rules, "rank"), features) } };
+    return { text, hit: { ...hit, features, score: scoreOf(rules, "rank", features) } };
   }
 
   const waiting = [...pool];
@@ -69,15 +70,16 @@ async function rank(engine, { query, worth, postings, hits: pool }) {
   return [...kept.map(({ hit }, at) => ({ ...hit, share: odds[at] / sum(odds) })).sort((a, b) => b.score - a.score), ...waiting];
 }
 
-/** @param {Engine} engine @param {ReturnType<typeof lexicalScores>} scores @param {boolean[]} [allowed] @returns {Hit[]} */
-function fuse({ store, rules }, { passages, pages }, allowed) {
+/** @param {Engine} engine @param {ReturnType<typeof lexicalScores>} scores @param {boolean[]} [allowed] @param {Found["questions"]} [questions] @returns {Hit[]} */
+function fuse({ store, rules }, { passages, pages }, allowed, questions) {
   const matching = [...passages.keys()].filter((at) => passages[at] && (!allowed || allowed[store.pageOf[at]]));
-  const places = matching.sort((a, b) => passages[b] - passages[a]).slice(0, CHANNEL_DEPTH);
+  const places = distinct([...matching.sort((a, b) => passages[b] - passages[a]).slice(0, CHANNEL_DEPTH), ...(questions?.passages(allowed) ?? [])]);
   const bestPage = Math.max(0, ...places.map((at) => pages[store.pageOf[at]])) || 1;
   const hits = places.map((passage) => {
     const [bm25, page] = [passages[passage], store.pageOf[passage]];
-    const features = { bm25, bm25_relative: bm25 / passages[places[0]], page_bm25: pages[page], page_relative: pages[page] / bestPage };
-    return { passage, number: store.sectionOf[passage], page, features, score: weighted(weightsOf(rules, "fuse"), features), share: 0 };
+    const features = { bm25, bm25_relative: bm25 / (passages[places[0]] || 1), page_bm25: pages[page], page_relative: pages[page] / bestPage };
+    Object.assign(features, questions?.features(store.sectionOf[passage]));
+    return { passage, number: store.sectionOf[passage], page, features, score: scoreOf(rules, "fuse", features), share: 0 };
   });
   hits.sort((a, b) => b.score - a.score || a.passage - b.passage);
   const earlier = (/** @type {Hit} */ hit, /** @type {number} */ at) => hits.slice(0, at).filter((other) => other.number === hit.number);

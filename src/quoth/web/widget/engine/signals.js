@@ -2,7 +2,7 @@
 import { coverage } from "./features.js";
 import { idf } from "./lexical.js";
 import { held, weighted } from "./search.js";
-import { chunks, sum } from "./text.js";
+import { chunks, distinct, sum } from "./text.js";
 
 const COUNTED_TERMS = 12;
 const MOST_MATCHED = 4;
@@ -19,14 +19,16 @@ export function pageShares(hits) {
 }
 
 /** @param {Store} store @param {Found} found @returns {Promise<Numbers>} */
-export async function readSignals(store, { query, worth, postings, hits }) {
+export async function readSignals(store, { query, worth, postings, questions, hits }) {
   const [top] = hits;
   const [leader, ...rivals] = pageShares(hits).values();
   const terms = [...worth.keys()];
   const { section } = await store.passage(top.passage);
   const agreeing = hits.slice(0, AGREEING).filter((hit) => hit.page === top.page).length;
   const isShort = chunks(query.text).length <= KEYWORDS;
-  const [inSection, onPage] = [held(postings, (at) => store.sectionOf[at] === top.number), held(postings, (at) => store.pageOf[at] === top.page)];
+  const asked = questions?.held(top.number) ?? [];
+  const inSection = distinct([...held(postings, (at) => store.sectionOf[at] === top.number), ...asked]);
+  const onPage = [...held(postings, (at) => store.pageOf[at] === top.page), ...asked];
   /** What some terms are worth, where 1 is a term that the docs never use. */
   const total = (/** @type {string[]} */ some) => sum(some.map((term) => worth.get(term) ?? 0)) / idf(0, store.lengths.length);
   return {

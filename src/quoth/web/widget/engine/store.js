@@ -4,7 +4,7 @@ import { slice, sum } from "./text.js";
 const UNIT_KINDS = ["prose", "code", "header", "row"];
 
 /** From how many members each group has: each member's group, and where each group starts. @param {number[]} counts */
-function grouped(counts) {
+export function grouped(counts) {
   const starts = [0];
   for (const count of counts) starts.push(starts[starts.length - 1] + count);
   const of = new Int32Array(starts[counts.length]);
@@ -53,6 +53,8 @@ export async function openStore(load) {
 
   return {
     rules,
+    file,
+    rehearsed: layout.rehearsed,
     lengths: layout.lengths,
     pageLengths,
     meanLength: sum(layout.lengths) / layout.lengths.length || 1,
@@ -75,13 +77,13 @@ export async function openStore(load) {
     /** The docs' words of a length, the commonest first, or the English stems of a first letter. @param {string} key @returns {Promise<string[]>} */
     words: async (key) => (await file(`words/${key}`)).split(" "),
 
-    /** How often each passage that holds the term does. @param {string} term */
-    async postings(term) {
+    /** How often each passage that holds the term does. With the `mark` "?", each rehearsed question. @param {string} term */
+    async postings(term, mark = "") {
       const shard = await file(`terms/${crc32(term) % layout.termShards}`);
       /** @type {Map<number, number>} */
       const repeats = new Map();
       let holder = 0;
-      for (const number of Object.hasOwn(shard, term) ? shard[term] : []) {
+      for (const number of Object.hasOwn(shard, mark + term) ? shard[mark + term] : []) {
         if (number < 0) repeats.set(holder, -number);
         else repeats.set((holder += number), 1);
       }

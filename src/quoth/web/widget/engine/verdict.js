@@ -12,7 +12,8 @@ const chance = (weights, signals) => rounded((1 + Math.tanh((weights.bias + weig
 /** @param {Engine} engine @param {Found} found @param {Kind} kind @param {boolean} followUp @returns {Promise<Verdict>} */
 export async function judge({ store, rules }, found, kind, followUp) {
   if (!found.hits.length) return { action: "decline", reason: "not_covered", confidence: 0 };
-  const { thresholds, gate } = rules;
+  const { thresholds } = rules;
+  const gate = found.hits[0].features.rehearsed ? rules.gate.rehearsed : rules.gate;
   const { english } = found.query;
   const signals = await readSignals(store, found);
   const [confidence, covered] = [chance(gate.right, signals), signals.found ? 1 : chance(gate.covered, signals)];
