@@ -7,6 +7,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from unittest.mock import patch
 
+import numpy as np
+from scipy.special import logit
+
 from quoth.answers.lookup import Lookup
 from quoth.config import Settings
 from quoth.core.resources import load_json
@@ -14,7 +17,7 @@ from quoth.core.strings import Strings
 from quoth.gate.verdict import Gate, chances, leaves_no_doubt
 from quoth.search.searcher import Profile, weighted
 from training.corpora import REHEARSED, corpus_of, index_of
-from training.fit_gate import Ranking, choices, ranked_rows, report, save, share, teaches
+from training.fit_gate import WRONGLY_DECLINED, Ranking, choices, ranked_rows, report, save, share, teaches
 from training.fitting import Choice, Features, fit_chance, fit_choice
 from training.memo import remembering
 from training.rows import Row, judge_all, misdirected, under_scopes
@@ -71,9 +74,16 @@ def rescored(row: Row, models: Models) -> Row:
     return replace(row, judged=replace(row.judged, verdict=replace(verdict, evidence=evidence)))
 
 
+def decline_shift(rows: Sequence[Row], threshold: float) -> float:
+    """What to add to the bias of `covered`, so that the one threshold wrongly declines as few as elsewhere."""
+    answerable = (row for row in rows if row.case["expect"] == "answer" and is_rehearsed(row))
+    lowest = np.quantile([row.judged.verdict.evidence.covered for row in answerable], WRONGLY_DECLINED)
+    return float(logit(threshold) - logit(lowest))
+
+
 def fit_gates(lookups: Mapping[str, Lookup], profile: Profile) -> dict[str, Models]:
     """The gate for a rehearsed best match and, with vectors, the one that judges it before the reranker has read."""
-    fitted, held_out = {}, {}
+    fitted, held_out, bar = {}, {}, next(iter(lookups.values())).gate.thresholds[profile]
     for name, signals in SIGNALS[profile].items():
         with patch.object(Gate, "is_settled", return_value=name == "unread"):
             rows = judge_all(lookups)
@@ -83,6 +93,9 @@ def fit_gates(lookups: Mapping[str, Lookup], profile: Profile) -> dict[str, Mode
             corpus: fit_models([row for row in taught if corpus_of(row.corpus) != corpus], signals)
             for corpus in set(map(corpus_of, lookups))
         }
+        shift = decline_shift([rescored(row, without[corpus_of(row.corpus)]) for row in rows], bar.decline)
+        for models in (fitted[name], *without.values()):
+            models["covered"]["bias"] = round(models["covered"]["bias"] + shift, 3)
         held_out[name] = [rescored(row, without[corpus_of(row.corpus)]) for row in rows]
     rows = held_out["rehearsed"]
     for at, row in enumerate(held_out.get("unread", ())):
@@ -90,7 +103,6 @@ def fit_gates(lookups: Mapping[str, Lookup], profile: Profile) -> dict[str, Mode
         if is_rehearsed(row) and leaves_no_doubt(evidence.confidence, evidence.covered):
             rows[at] = row
     groups = {name: [name] for name in lookups} | {"in full": lookups.keys() - PARTLY, "in part": PARTLY}
-    bar = next(iter(lookups.values())).gate.thresholds[profile]
     report(profile, groups, rows, [row.judged.verdict.evidence for row in rows], bar)
     return fitted
 
@@ -104,7 +116,7 @@ def main() -> None:
         }
         ranking[profile] |= {"fuse_rehearsed": start, "rank_rehearsed": start}
         # Until they are fitted, rehearsed matches are judged as others are.
-        gate[profile] |= dict.fromkeys(SIGNALS[profile], {model: gate[profile][model] for model in _LEXICAL})
+        gate[profile] |= {name: {model: gate[profile][model] for model in _LEXICAL} for name in SIGNALS[profile]}
         with remembering():
             fit_corrections(lookups, profile, share(lookups, profile, ranking[profile]))
             gate[profile] |= fit_gates(lookups, profile)

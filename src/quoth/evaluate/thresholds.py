@@ -179,7 +179,8 @@ def _judge(runner: CaseRunner, question: str, hidden: Sequence[str] = ()) -> Ver
     if hidden:
         shown = np.array([page[0] not in hidden for page in runner.index.pages])
         pages = shown if pages is None else shown & pages
-    return runner.lookup.gate.judge(runner.lookup.searcher.search(question, "", pages), "lookup", follow_up=False)
+    searcher, gate = runner.lookup.searcher, runner.lookup.gate
+    return gate.judge(searcher.search(question, "", pages, gate.is_settled), "lookup", follow_up=False)
 
 
 def probe(runner: CaseRunner, progress: Progress) -> tuple[list[Assessment], list[Assessment]]:

@@ -35,7 +35,7 @@ def write_questions(
     vectors = {
         role: embed_new(PREFIX, role, model, texts, keys, old, progress)[0] for role, (model, _) in embedders.items()
     }
-    firsts, ends = np.searchsorted(sections, [numbers, np.add(numbers, 1)])
+    firsts, ends = sections.searchsorted(np.add(numbers, [[0], [1]]))
     passages = firsts.astype(np.int32)
     for at in np.flatnonzero(ends - firsts > 1) if embedders else ():
         own = unit_rows(embedders["embedder"][1][firsts[at] : ends[at]])
