@@ -80,7 +80,8 @@ class CaseRunner:
 
     def uses_thresholds(self, verdict: Verdict) -> bool:
         """Whether the measured thresholds decide it. Pins need none, and other languages use the lexical ones."""
-        return verdict.reason is not Reason.PINNED and (self.profile == "lexical" or verdict.evidence.english)
+        is_known = verdict.reason in (Reason.PINNED, Reason.REHEARSED)
+        return not is_known and (self.profile == "lexical" or verdict.evidence.english)
 
     def at(self, quote: float, decline: float) -> Thresholds:
         return replace(self.thresholds, quote=quote, decline=decline)
