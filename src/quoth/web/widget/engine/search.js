@@ -24,7 +24,7 @@ function scoreOf({ ranking, retrieval }, stage, features) {
 export async function search(engine, question, context, pages) {
   const { store } = engine;
   const query = await makeQuery(engine, question, context);
-  const holders = await Promise.all([...query.weights.keys()].map(store.postings));
+  const holders = await Promise.all([...query.weights.keys()].map((term) => store.postings(term)));
   const postings = new Map([...query.weights.keys()].map((term, at) => [term, holders[at]]));
   const worth = new Map([...query.weights].map(([term, weight], at) => [term, weight * idf(holders[at].size, store.lengths.length)]));
   const questions = store.rehearsed ? await (await import("./rehearsed.js")).matchQuestions(store, query.weights) : undefined;

@@ -21,7 +21,7 @@ export async function corrected({ store, stopwords, terms, rules }, question) {
 
   /** How many passages, or pages, hold all the terms. @param {string[]} found */
   async function together(found, onPage = false) {
-    const held = await Promise.all(found.map(store.postings));
+    const held = await Promise.all(found.map((term) => store.postings(term)));
     const [first = [], ...others] = held.map((repeats) => new Set([...repeats.keys()].map((at) => (onPage ? store.pageOf[at] : at))));
     return [...first].filter((at) => others.every((places) => places.has(at))).length;
   }
