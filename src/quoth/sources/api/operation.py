@@ -29,7 +29,7 @@ class Field:
     model: str = ""
     """The name of the schema of the object, or of the array's objects."""
     schema: Mapping[str, Any] = field(default_factory=dict, compare=False)
-    """Of a parameter: JSON Schema with no references, and at most type, enum, default, bounds, lengths and items."""
+    """JSON Schema with no references, and at most type, format, enum, default, bounds, lengths and items."""
     separator: str = ""
     """What joins an array's items. With none, the key is repeated."""
 
@@ -37,6 +37,11 @@ class Field:
     def enum(self) -> Sequence[Any]:
         """The values that the schema allows for it, or for its items."""
         return self.schema.get("enum") or self.schema.get("items", {}).get("enum") or ()
+
+    @property
+    def format(self) -> str:
+        """The format of its value or of its items, such as `date-time`. Empty if none is described."""
+        return str(self.schema.get("format") or self.schema.get("items", {}).get("format") or "")
 
 
 @dataclass(frozen=True)
@@ -75,6 +80,15 @@ class Operation:
     @property
     def is_read(self) -> bool:
         return self.method in ("GET", "HEAD")
+
+    def row_fields(self, where: Sequence[str] | None = None) -> dict[str, Field]:
+        """The fields of the response's rows, by their way from a row: `status`, `user.login`, `labels[].name`.
+
+        `where` is the keys that lead to the list. With None, they are the fields of the whole response.
+        """
+        prefix = "" if where is None else f"{'.'.join(where)}[]."
+        named = (each for each in self.response if each.name.startswith(prefix) and each.name not in ("", "…"))
+        return {each.name.removeprefix(prefix): each for each in named}
 
 
 @dataclass(frozen=True)

@@ -101,7 +101,7 @@ class Schemas:
         return " or ".join(name or kind if kind == "object" else kind for kind in kinds) or name
 
     def constraints(self, schema: Any, levels: int = 1) -> Node:
-        """What an argument is checked against. Patterns are left out: one from a description could run for ever."""
+        """A value's type, format, choices, default and bounds. Patterns are left out: one could run for ever."""
         node, _ = self.merged(schema)
         options = [self.merged(option)[0] for option in _options(node)]
         if len(real := [option for option in options if option.get("type") != "null"]) == 1:
@@ -109,10 +109,14 @@ class Schemas:
         kept: Node = {key: number for key in _BOUNDS if (number := _number(node.get(key))) is not None}
         if len(kinds := [kind for kind in _kinds(node) if kind in _TYPES]) == 1:
             kept["type"] = kinds[0]
-        if choices := _choices(node):
+        listed_apart = [_choices(option) for option in real]
+        if choices := _choices(node) or (all(listed_apart) and [each for some in listed_apart for each in some]):
             kept["enum"] = choices
-        if isinstance(node.get("default"), str | int | float):
-            kept["default"] = node["default"]
+        if written := text(node.get("format")):
+            kept["format"] = written
+        default = node.get("default")
+        if all(isinstance(each, str | int | float) for each in listed(default) or [default]):
+            kept["default"] = default
         if levels and "items" in node:
             kept["items"] = self.constraints(node["items"], levels - 1)
         return kept
@@ -157,7 +161,7 @@ class Schemas:
             "" if has_children and isinstance(example, dict | list) else shown(example),
             text(node.get("description")),
             model or text(inner.get("title")),
-            {"enum": choices} if (choices := _choices(node)) else {},
+            self.constraints(place.schema),
         )
         if repeats or not has_children or len(place.order) >= MAX_LEVELS:
             return field, iter(())
