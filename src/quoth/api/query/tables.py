@@ -7,7 +7,9 @@ from quoth.answers.citing import source
 from quoth.answers.templates import make_answer, said
 from quoth.api.catalog import Catalog, Route
 from quoth.api.client.result import CallResult
-from quoth.api.query.rows import Row, as_row, as_text, best_fields, field_names, rows_of
+from quoth.api.query.model import QueryResult
+from quoth.api.query.rows import Row, as_row, as_text, best_fields, field_names, rows_of, stems
+from quoth.api.query.wording import word_result
 from quoth.core.answer import Answer, Citation, Outcome
 from quoth.core.strings import Strings
 from quoth.markup.commonmark import code, pipe_table
@@ -29,6 +31,10 @@ def _shortened(text: str, limit: int) -> str:
     return text if len(text) <= limit else f"{text[:limit]}…"
 
 
+def _rounded(figure: Any) -> Any:
+    return round(figure, 2 if abs(figure) >= 1 else 6) if isinstance(figure, float) else figure
+
+
 def cell(value: Any) -> str:
     return escape(_shortened(as_text(value).encode(errors="replace").decode(), CELL_CHARS))
 
@@ -45,6 +51,41 @@ class ResultRenderer:
             outcome = Outcome.POINTED if result.url else Outcome.DECLINED
             return make_answer(outcome, text, result.reason, sources=[self.source(result)])
         return make_answer(Outcome.FETCHED, text, sources=[self.source(result)], partial=not result.complete)
+
+    def query_answer(self, result: QueryResult, asked: Collection[str] = (), notes: Sequence[str] = ()) -> Answer:
+        """A query's result as an answer. `asked` are the stems of the question, whose fields are shown first."""
+        if not result.ok:
+            return self.answer(result.calls[-1])
+        text = "\n\n".join([self.query_result(result, asked), *(f"*{escape(note)}*" for note in notes)])
+        sources = list(map(self.source, result.calls))
+        return make_answer(Outcome.FETCHED, text, sources=sources, partial=not result.is_known)
+
+    def query_result(self, result: QueryResult, asked: Collection[str] = ()) -> str:
+        """A query's result as Markdown: its sentence, its table, then its requests."""
+        parts = [escape(word_result(result, self._strings)), *self._query_table(result, asked)]
+        requests = ", ".join(code(call.request) for call in result.calls)
+        return strip_links("\n\n".join(filter(None, [*parts, requests])))
+
+    def _query_table(self, result: QueryResult, asked: Collection[str]) -> list[str]:
+        query = result.query
+        named = [*query.fields, *(part.field for part in (query.order, query.aggregate, *query.conditions) if part)]
+        if result.is_record:
+            return self._body(result.calls[0], {*asked, *stems(" ".join(named))})
+        if not (rows := result.groups if query.group_by else result.rows):
+            return []
+        if query.group_by:
+            fields = list(rows[0])
+            rows = [row | {fields[-1]: _rounded(row[fields[-1]])} for row in rows]
+        else:
+            best, known = self._fields(rows[: self.most_rows], asked, COLUMNS), field_names(rows)
+            used = list(dict.fromkeys([*best[:2], *(name for name in named if name in known)]))
+            fields = list(dict.fromkeys([*used, *best]))[: max(COLUMNS, len(used))]
+        shown = min(len(rows), self.most_rows)
+        is_cut = shown < (len(rows) if query.group_by or query.order or query.aggregate else result.count or len(rows))
+        return [
+            self.table(rows, fields=fields),
+            escape(self._strings("live.first_rows", count=shown)) if is_cut else "",
+        ]
 
     def result(self, result: CallResult, asked: Collection[str] = ()) -> str:
         return strip_links("\n\n".join(filter(None, [code(result.request), *self._body(result, asked)])))

@@ -1,0 +1,194 @@
+"""Which parameters a query sends: its conditions where they fit exactly, and what lifts a narrowing default."""
+
+import math
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import timedelta
+from itertools import product
+from typing import Any
+
+from quoth.api.client.arguments import settable
+from quoth.api.client.paging import paging_parameters
+from quoth.api.client.withholding import Withholding
+from quoth.api.query.model import Condition, QueryError
+from quoth.api.query.values import folded, is_date, moment_of, number_of, text_of, values_of
+from quoth.config.api import ApiSettings
+from quoth.core.resources import load_json
+from quoth.language.tokens import name_words
+from quoth.sources.api import Field, Operation
+from quoth.understand.screen import REDACTED
+
+MAX_VARIANTS = 12
+_WORDS = {kind: frozenset(words.split()) for kind, words in load_json("parameters.json").items()}
+_STATED = (
+    r"\bdefault(?:s| value)?(?: is| to| of)?\W{{1,4}}{0}\b",
+    r"\b{0}\W{{1,4}}(?:is |by )?(?:the )?default\b(?!s| is| value| to|:)",
+    r"\bonly\W{{1,2}}{0}\b[^.]*\b(?:by default|unless|omitted)",
+    r"\b(?:by default|if omitted|when omitted)\b[^.]*\bonly\W{{1,2}}{0}\b",
+)
+"""The ways in which a description states a default, with {0} for the value."""
+
+
+@dataclass
+class Plan:
+    """The requests for a query."""
+
+    arguments: dict[str, Any]
+    """What every request sends."""
+    sent: dict[Condition, str] = field(default_factory=dict)
+    """The conditions that went as they are, with the parameter of each."""
+    declared: set[Condition] = field(default_factory=set)
+    """Those of them whose value the description vouches for: a choice, a boolean, a number or a date."""
+    guessed: set[Condition] = field(default_factory=set)
+    """Those that went as free text or as a bound, which the API may read in its own way."""
+    turns: dict[str, Sequence[Any]] = field(default_factory=dict)
+    """The parameters that are sent with each of their choices in turn."""
+    defaults: dict[str, Any] = field(default_factory=dict)
+    """The defaults that may narrow the rows, and can't be lifted."""
+
+    @property
+    def requests(self) -> list[dict[str, Any]]:
+        return [self.arguments | dict(zip(self.turns, each, strict=True)) for each in product(*self.turns.values())]
+
+
+def is_search(name: str) -> bool:
+    return folded(name) in _WORDS["search"]
+
+
+def is_everything(value: Any, parameter: Field) -> bool:
+    """Whether a value is the parameter's choice for all rows."""
+    return text_of(value) in _WORDS["all"] and text_of(value) in map(text_of, _choices(parameter))
+
+
+def _choices(parameter: Field) -> Sequence[Any]:
+    if parameter.enum:
+        return [each for each in parameter.enum if each not in (None, "")]
+    if parameter.schema.get("type") == "boolean":
+        return [False, True]
+    # Descriptions often list the choices in prose alone: "open, closed or all".
+    listed = re.search(r"(?:\w+\W{0,2}(?:,| or|, or|\|) ?\W?)+all\b(?! \w)", parameter.description[:300])
+    return [word for word in re.findall(r"\w+", listed[0]) if word != "or"] if listed else []
+
+
+def default_of(parameter: Field) -> Any:
+    """A parameter's default, declared or else stated in its description. None if it has none."""
+    if (declared := parameter.schema.get("default")) not in (None, "", []):
+        return declared
+    for pattern, choice in product(_STATED, _choices(parameter)):
+        if re.search(pattern.format(re.escape(text_of(choice))), parameter.description[:1000], re.IGNORECASE):
+            return choice
+    stated = re.search(
+        r"\b[Dd]efault(?:s to| is|:) ((?:the )?(?:last|past|current) [\w ]{1,20}|\w+(?=\W*$))",
+        parameter.description[:1000].replace("`", ""),
+    )
+    return stated[1] if stated and stated[1].lower() not in ("none", "null", "empty", "now", *_WORDS["all"]) else None
+
+
+class Planner:
+    """Plans the requests of one operation."""
+
+    def __init__(self, operation: Operation, api: ApiSettings) -> None:
+        self._operation, self._api = operation, api
+        self.fields = settable(operation, api)
+        self._paging = set(paging_parameters(self.fields).values())
+        self._described = {folded(part) for each in operation.response for part in each.name.split(".")} - {""}
+
+    def plan(self, path: Mapping[str, Any], conditions: Sequence[Condition]) -> Plan:
+        plan = Plan(dict(path))
+        for condition in conditions:
+            if not self.is_withheld(condition.field):
+                self._send(plan, condition)
+        for name, parameter in self.fields.items():
+            if parameter.location == "query" and name not in plan.arguments and name not in self._paging:
+                self._lift(plan, name, parameter)
+        return plan
+
+    def is_paging(self, name: str) -> bool:
+        return name in self._paging
+
+    def is_withheld(self, name: str) -> bool:
+        """Whether a text in this field would be withheld. To filter by it would give it away, a guess at a time."""
+        row: Any = "text"
+        for key in reversed(name.split(".")):
+            row = {key: row}
+        return REDACTED in values_of(Withholding(self._api, str).clean(row, [self._operation]), name)
+
+    def _named(self, *names: str) -> str:
+        wanted = set(map(folded, names))
+        return next((name for name in self.fields if folded(name) in wanted and name not in self._paging), "")
+
+    def _send(self, plan: Plan, condition: Condition) -> None:
+        name, value = self._named(condition.field), condition.value
+        if not name and condition.field.endswith(".name"):
+            name = self._named(condition.field.removesuffix(".name"))
+        if name and name not in plan.arguments and condition.comparison == "=" and value not in (None, ""):
+            parameter = self.fields[name]
+            choices = _choices(parameter)
+            is_choice = text_of(value) in map(text_of, choices)
+            is_number = parameter.schema.get("type") in ("integer", "number") and number_of(value) is not None
+            # The API would not read a date as its whole period, or a false flag as more than "don't filter".
+            is_on_rows = folded(name) in self._described or not self._described
+            is_inexact = (is_date(value) or value is False) and is_on_rows and not parameter.required
+            if is_choice or not (parameter.enum or parameter.schema.get("type") == "boolean"):
+                if is_inexact and folded(name) in self._described:
+                    return
+                plan.arguments[name], plan.sent[condition] = value, name
+                is_declared = is_choice or is_number or is_date(value) or parameter.required
+                (plan.declared if is_declared else plan.guessed).add(condition)
+                if is_inexact:
+                    plan.guessed.add(condition)
+            return
+        for side, comparisons, step in (("lower", (">", ">="), -1), ("upper", ("<", "<="), 1)):
+            if condition.comparison in comparisons or (condition.comparison == "=" and is_date(value)):
+                self._send_bound(plan, condition, side, step)
+
+    def _send_bound(self, plan: Plan, condition: Condition, side: str, step: int) -> None:
+        """Sends a bound a little wide, since descriptions seldom say if it is inclusive, or in which time zone."""
+        words = name_words(condition.field)
+        stems = {"".join(words), "".join(words[:-1] if words[1:] and words[-1] in ("at", "on", "date") else words)}
+        name = self._named(*(both for stem in stems for word in _WORDS[side] for both in (stem + word, word + stem)))
+        if not name or name in plan.arguments or self.fields[name].enum:
+            return
+        parameter, value = self.fields[name], condition.value
+        is_numeric = parameter.schema.get("type") in ("integer", "number")
+        if is_numeric and (number := number_of(value)) is not None:
+            bound: Any = (math.floor if step < 0 else math.ceil)(number)
+            bound += step if bound == number and "=" in condition.comparison else 0
+        elif not is_numeric and is_date(value) and (day := _edge(str(value), step)):
+            bound = f"{day}T00:00:00Z" if "date-time" in f"{parameter.type} {parameter.schema.get('format')}" else day
+        else:
+            return
+        plan.arguments[name] = bound
+        plan.guessed.add(condition)
+
+    def _lift(self, plan: Plan, name: str, parameter: Field) -> None:
+        words, choices, default = name_words(name), _choices(parameter), default_of(parameter)
+        is_flag = parameter.schema.get("type") == "boolean"
+        if not words or (_WORDS["shaping"].intersection(words) and words[0] not in _WORDS["widening"]):
+            return
+        is_state = bool(_WORDS["state"].intersection(words))
+        if everything := [each for each in choices if is_everything(each, parameter)]:
+            if text_of(default) != text_of(everything[0]):
+                plan.arguments[name] = everything[0]
+        elif is_flag and words[0] in _WORDS["widening"]:
+            if default is not True and not _WORDS["shaping"].intersection(words):
+                plan.arguments[name] = True
+        elif is_flag and _WORDS["narrowing"].intersection(words):
+            if default is True:
+                plan.arguments[name] = False
+        elif default is None or words[0] in _WORDS["widening"]:
+            return
+        elif choices and (is_state or folded(name) in self._described or not (self._described or is_flag)):
+            if len(plan.requests) * len(choices) > MAX_VARIANTS:
+                raise QueryError("too_many_defaults", field=name, limit=MAX_VARIANTS)
+            plan.turns[name] = sorted(choices, key=lambda choice: text_of(choice) != text_of(default))
+        elif default not in (False, 0):
+            plan.defaults[name] = default
+
+
+def _edge(date: str, step: int) -> str:
+    """A day that is safely before or after a date's period. Empty for a quarter, or at the calendar's end."""
+    if not (first := moment_of(date if len(date) > 7 else f"{date}-01")) or not 1 < first.year < 9999:
+        return ""
+    return (first + timedelta(days=-2 if step < 0 else 3 if len(date) > 7 else 33)).date().isoformat()
