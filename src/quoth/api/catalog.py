@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -21,9 +21,12 @@ from quoth.core.errors import QuothError, UsageError
 from quoth.core.resources import load_json
 from quoth.core.section import Section
 from quoth.core.strings import Strings
+from quoth.search.index import Index
+from quoth.search.location import is_address
 from quoth.sources.api import Operation, read_descriptions
-from quoth.sources.api.sections import api_pages
-from quoth.sources.api.suppliers import Need, find_needs
+from quoth.sources.api.sections import ApiSections
+from quoth.sources.api.stored import ROLE
+from quoth.sources.api.suppliers import Need
 
 if TYPE_CHECKING:
     from quoth.models.encoders import LoadedEmbedder
@@ -57,12 +60,15 @@ class Route:
 class Catalog:
     """The operations of the described APIs. It ranks them for a question, and sends nothing."""
 
-    def __init__(self, settings: Settings) -> None:
-        """Reads `settings.apis`. The embedder is loaded at the first `route`, and never without `settings.vectors`."""
+    def __init__(self, settings: Settings, index: Index | None = None) -> None:
+        """Reads `settings.apis`, from the index where it holds them as they are today.
+
+        The embedder is loaded at the first `route`, and never without `settings.vectors`.
+        """
         if not settings.apis:
             raise UsageError("No API description was named. Pass its file, or list [[apis]] in quoth.toml.")
         self._settings = settings
-        self._descriptions = read_descriptions(settings.apis)
+        self._descriptions = read_descriptions(settings.apis, _stored(settings, index))
         self.access = {
             each.name: Access(api, each) for api, each in zip(settings.apis, self._descriptions, strict=True)
         }
@@ -91,7 +97,17 @@ class Catalog:
 
     def section(self, operation: Operation) -> Section:
         """An operation's documentation, just as the index has it."""
-        return self._sections[operation]
+        return self._sections[operation.api].section(self.access[operation.api].described(operation) or operation)
+
+    def outline(self, operation: Operation) -> Section:
+        """An operation's section without its text, at almost no cost."""
+        return self._sections[operation.api].outlines[operation]
+
+    @cached_property
+    def pages(self) -> frozenset[str]:
+        """The names that pages written from the descriptions can have."""
+        operations = (self.outline(each).page for each in self.operations)
+        return frozenset((*operations, *(each.authentication_page for each in self._sections.values())))
 
     def purpose(self, question: str) -> dict[Purpose, float]:
         """The chance of each purpose, as in `route(question).chances`, at almost no cost."""
@@ -141,17 +157,18 @@ class Catalog:
 
     @cached_property
     def _needs(self) -> dict[Operation, tuple[Need, ...]]:
-        return {op: needs for each in self._descriptions for op, needs in find_needs(each.operations).items()}
+        return {op: needs for each in self._sections.values() for op, needs in each.needs.items()}
 
     @cached_property
     def _chains(self) -> Chains:
         return Chains(self.operations, self._needs)
 
     @cached_property
-    def _sections(self) -> dict[Operation, Section]:
+    def _sections(self) -> dict[str, ApiSections]:
         strings = Strings(self._settings.strings)
-        pages = (api_pages(each, self.access[each.name].api.docs_url, strings) for each in self._descriptions)
-        return {operation: page.sections[0] for each in pages for operation, page in each.items()}
+        return {
+            each.name: ApiSections(each, self.access[each.name].api.docs_url, strings) for each in self._descriptions
+        }
 
     @cached_property
     def _relevance(self) -> Relevance:
@@ -166,3 +183,10 @@ class Catalog:
             self.notices.append(f"Operations are matched by their words alone. {error}")
             logging.getLogger(__name__).warning(self.notices[-1])
             return None
+
+
+def _stored(settings: Settings, index: Index | None) -> Sequence[str]:
+    """The index's parsed descriptions. They decide what may be called, so those of a downloaded index are not used."""
+    if index is None or ROLE not in index.manifest.files or is_address(settings.index):
+        return ()
+    return index.reader.lines(ROLE)

@@ -67,7 +67,7 @@ class Dispatcher:
         if not (places := [entry for entry in scope if not entry.startswith(("lang:", "version:"))]):
             return frozenset(self.catalog.operations)
         inside = {page[0] for page, kept in zip(self._index.pages, self._index.pages_in(places), strict=True) if kept}
-        return frozenset(each for each in self.catalog.operations if self.catalog.section(each).page in inside)
+        return frozenset(each for each in self.catalog.operations if self.catalog.outline(each).page in inside)
 
     def read(self, turn: Turn) -> ApiQuestion | Section | None:
         """What a message asks of the API, or an operation's section to quote. None if it is for the docs."""
@@ -119,7 +119,7 @@ class Dispatcher:
 
     def _titled(self, turn: Turn, offered: frozenset[Operation]) -> Section | None:
         """The operation that the question names by its title, which is proof enough when there is no model to ask."""
-        pages = {self.catalog.section(each).page for each in offered}
+        pages = {self.catalog.outline(each).page for each in offered}
         named = None if turn.chat else self._titles.section_for(turn.question, pages)
         return named if named and self._docs_coverage(turn) < DocsCoverage.COVER else None
 
@@ -142,13 +142,12 @@ class Dispatcher:
 
     @cached_property
     def _docs_pages(self) -> list[str]:
-        """The index's pages that are not an operation's."""
-        operations = {self.catalog.section(each).page for each in self.catalog.operations}
-        return [page[0] for page in self._index.pages if page[0] not in operations]
+        """The index's pages that were not written from an API's description."""
+        return [page[0] for page in self._index.pages if page[0] not in self.catalog.pages]
 
     @cached_property
     def _titles(self) -> OperationTitles:
-        return OperationTitles(map(self.catalog.section, self.catalog.operations))
+        return OperationTitles(map(self.catalog.outline, self.catalog.operations))
 
 
 def _within(route: Route, offered: frozenset[Operation]) -> Route:

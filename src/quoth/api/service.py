@@ -47,7 +47,9 @@ class LiveApis:
     def load(self) -> Dispatcher:
         """Reads the API descriptions, once."""
         with self._loading:
-            self._dispatcher = self._dispatcher or Dispatcher(Catalog(self._settings), self._lookup, self._settings)
+            if self._dispatcher is None:
+                catalog = Catalog(self._settings, self._lookup.searcher.index)
+                self._dispatcher = Dispatcher(catalog, self._lookup, self._settings)
             return self._dispatcher
 
     async def answer(self, turn: Turn) -> Answer | Pending | None:

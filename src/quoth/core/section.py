@@ -34,7 +34,7 @@ class Section:
     lang: str = ""
     version: str = ""
     api: str = ""
-    """The name of the API, if the section describes one of its operations."""
+    """The name of the API, if the section was written from its description."""
 
     @property
     def path(self) -> tuple[str, ...]:

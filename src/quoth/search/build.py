@@ -14,6 +14,7 @@ from quoth.config.docs import SourceSettings
 from quoth.core.errors import QuothError, UsageError
 from quoth.core.section import Page
 from quoth.search.index_writer import Progress, write_index
+from quoth.search.storage import FolderWriter
 from quoth.sources import Corpus
 from quoth.sources.corpus import read_all
 
@@ -85,7 +86,13 @@ def refresh(settings: Settings, progress: Progress = lambda *_: None, *, strict:
         corpora.append(corpus)
         return corpus.pages
 
-    built = write_index(read, Path(settings.index), settings, progress)
+    def write_catalog(writer: FolderWriter) -> None:
+        if descriptions := corpora[0].descriptions:
+            from quoth.sources.api.stored import ROLE, stored_lines
+
+            writer.lines(ROLE, stored_lines(descriptions))
+
+    built = write_index(read, Path(settings.index), settings, progress, write_more=write_catalog)
     corpus = corpora[0]
     skipped = {skip.page: skip.why for skip in corpus.skipped}
     built = replace(built, notices=[*corpus.notices, *built.notices])

@@ -61,10 +61,11 @@ def write_index(
     settings: Settings,
     progress: Progress,
     review: Callable[[list[Placed]], list[Placed]] = lambda placed: placed,
+    write_more: Callable[[FolderWriter], None] = lambda _: None,
 ) -> IndexCounts:
     """Builds or updates the index in `out`. `read` is given the old pages, and returns today's.
 
-    `review` has the last word on which lines of rehearsed questions are current.
+    `review` has the last word on which lines of rehearsed questions are current. `write_more` adds optional files.
     """
     with ExitStack() as stack:
         # Reading waits its turn too, so that the last build has the latest docs. But bad input makes no new folder.
@@ -92,6 +93,7 @@ def write_index(
                 embedded, embedders[role] = embedded + new, (model, vectors)
         write_questions(writer, questions, sections, embedders, old, partial(progress, "Embedding questions"))
         write_history(writer, lines, placed, all_sections)
+        write_more(writer)
         writer.commit(Manifest.model_validate({"models": used, "languages": _languages(settings), **fitted}))
     notices = list(left_out(questions_path(settings), numbered, placed))
     return IndexCounts(len(pages), len(all_sections), len(texts), embedded, len(questions), notices)

@@ -93,4 +93,5 @@ def _merged(sources: Sequence[tuple[str, Source]], previous: Mapping[str, Page],
         skipped=sorted((skip for part in parts for skip in part.skipped), key=lambda skip: skip.page),
         notices=list(dict.fromkeys(notice for part in parts for notice in part.notices)),
         generators=list(dict.fromkeys(name for part in parts for name in part.generators)),
+        descriptions=[each for part in parts for each in part.descriptions],
     )

@@ -2,9 +2,12 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from quoth.core.section import Page
+
+if TYPE_CHECKING:
+    from quoth.sources.api import Description
 
 ReadProgress = Callable[[int, int], None]
 """Called with the number of pages that are read, and of all pages."""
@@ -27,6 +30,8 @@ class Corpus:
     notices: Sequence[str] = ()
     generators: Sequence[str] = ()
     """The kinds of docs that were read, such as mkdocs."""
+    descriptions: "Sequence[Description]" = ()
+    """The APIs that were read."""
 
 
 class Source(Protocol):

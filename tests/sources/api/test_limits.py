@@ -199,6 +199,6 @@ def test_a_damaged_description_is_usable_or_refused(document, edits):
 @given(st.lists(st.sampled_from([*"[]{}:,-?#|>'\"\n \t%", "&a ", "*a ", "<<", "!!str ", "!x ", "---\n", "a", "\x85"])))
 def test_any_yaml_is_a_value_or_refused(pieces):
     try:
-        assert json.dumps(files.load(saved("".join(pieces), "a.yaml")))
+        assert json.dumps(files.DescriptionFiles(saved("".join(pieces), "a.yaml")).load())
     except files.Unreadable as error:
         assert "YAML" in str(error) or not "".join(pieces).strip()

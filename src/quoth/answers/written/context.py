@@ -51,7 +51,8 @@ class Passage:
 
     @property
     def is_operation(self) -> bool:
-        return bool(self.excerpt.section.api)
+        """Whether it describes an operation. An API's section on authentication has no heading."""
+        return bool(self.excerpt.section.api and self.excerpt.section.heading)
 
 
 class PromptPassages:

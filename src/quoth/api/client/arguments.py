@@ -1,9 +1,10 @@
 """Arguments to a request's path, query and headers. None can change the route."""
 
+import json
 import math
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import parse_qsl, quote, unquote
 
@@ -46,7 +47,7 @@ def settable(operation: Operation, api: ApiSettings) -> dict[str, Field]:
 
 def bind(operation: Operation, arguments: Mapping[str, Any], api: ApiSettings) -> Bound:
     fields = settable(operation, api)
-    given = {name: value for name, value in arguments.items() if value not in (None, "", [])}
+    given = {name: value for name, value in arguments.items() if value not in (None, "", [], {})}
     if unknown := [str(name)[:60] for name in given if name not in fields]:
         raise Failure("unknown_argument", name=unknown[0], known=", ".join(fields) or "none")
     given = {name: f.schema["default"] for name, f in fields.items() if f.required and "default" in f.schema} | given
@@ -57,6 +58,10 @@ def bind(operation: Operation, arguments: Mapping[str, Any], api: ApiSettings) -
     headers: dict[str, str] = {}
     for name, value in given.items():
         field = fields[name]
+        if field.style and (members := _as_object(field, value)) is not None:
+            taken = {api.auth_name.lower(), *(each.name.lower() for each in operation.parameters if each is not field)}
+            query += _object_pairs(field, members, taken)
+            continue
         texts = _texts(field, value)
         joined = (field.separator or ",").join(texts)
         if field.location == "path":
@@ -82,6 +87,40 @@ def _segment(field: Field, text: str, api: ApiSettings) -> str:
     if not all(map(is_plain_segment, text.split("/") if field.name in api.allow_slashes else [text])):
         raise _bad(field, "a value in the path can't be only dots, or hold a slash or a percent escape")
     return quote(text, safe=",")
+
+
+def _as_object(field: Field, value: Any) -> Mapping[str, Any] | None:
+    """The argument as an object, which may be written as JSON. None if it is of another type."""
+    if isinstance(value, str) and value.lstrip().startswith("{"):
+        try:
+            value = json.loads(value[: MAX_VALUE + 1])
+        except (ValueError, RecursionError):
+            raise _bad(field, f"it must be a JSON object of at most {MAX_VALUE:,} characters") from None
+    return value if isinstance(value, Mapping) else None
+
+
+def _object_pairs(field: Field, members: Mapping[str, Any], taken: set[str]) -> list[tuple[str, str]]:
+    """An object as the query has it. No member can pass for a parameter of the `taken` names, or for a method."""
+    if len(members) > MAX_ITEMS:
+        raise _bad(field, f"it has more than {MAX_ITEMS} items")
+    if field.style == "json":
+        try:
+            written = json.dumps(dict(members), separators=(",", ":"), allow_nan=False)
+        except (TypeError, ValueError, RecursionError):
+            raise _bad(field, "it must hold only what JSON can") from None
+        return [(field.name, _typed(field, written, {}))]
+    pairs: list[tuple[str, str]] = []
+    for key, value in members.items():
+        is_taken = field.style == "form" and (str(key).lower() in taken or OVERRIDES.fullmatch(str(key)))
+        if is_taken or not re.fullmatch(r"[\w$][\w.-]{0,99}", str(key)):
+            raise _bad(field, f"it can't have the key {str(key)[:60]!r}")
+        name = f"{field.name}[{key}]" if field.style == "deepObject" else str(key)
+        pairs += [(name, text) for text in _texts(replace(field, schema={}), value)]
+    if field.style != "joined":
+        return pairs
+    if any(field.separator in text for _, text in pairs) or len(pairs) != len(members):
+        raise _bad(field, f"each member must be one value, without {field.separator!r}")
+    return [(field.name, field.separator.join(part for pair in pairs for part in pair))]
 
 
 def _texts(field: Field, value: Any) -> list[str]:

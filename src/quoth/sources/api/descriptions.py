@@ -6,11 +6,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from quoth.core.errors import QuothError, UsageError
-from quoth.sources.api.files import load
+from quoth.sources.api.files import DescriptionFiles
 from quoth.sources.api.openapi import OpenApi
 from quoth.sources.api.operation import MAX_OPERATIONS, Description
 from quoth.sources.api.postman import read_postman
 from quoth.sources.api.references import RefResolver, text
+from quoth.sources.api.security import MAX_SCHEMES
+from quoth.sources.api.stored import restore
 from quoth.sources.files import Unreadable
 from quoth.sources.yaml_values import table
 
@@ -20,8 +22,11 @@ if TYPE_CHECKING:
 MAX_NOTICES = 10
 
 
-def read_descriptions(apis: "Sequence[ApiSettings]") -> list[Description]:
-    """Reads each API's description, in order. Files of one name, as openapi.json often is, are numbered."""
+def read_descriptions(apis: "Sequence[ApiSettings]", stored: Sequence[str] = ()) -> list[Description]:
+    """Reads each API's description, in order, unless the `stored` lines of an index hold it just as it is today.
+
+    Files of one name, as openapi.json often is, are numbered.
+    """
     given = [api.name for api in apis if api.name]
     if repeated := {name for name in given if given.count(name) > 1}:
         raise UsageError(f"Two APIs have the name {min(repeated)}. Give each of the [[apis]] its own.")
@@ -29,15 +34,17 @@ def read_descriptions(apis: "Sequence[ApiSettings]") -> list[Description]:
     for api in apis:
         taken = {*given, *(each.name for each in found)}
         free = (name for name in (api.label, *(f"{api.label}-{n + 2}" for n in range(len(apis)))) if name not in taken)
-        found.append(read_description(api.path, api.name or next(free)))
+        name = api.name or next(free)
+        found.append(restore(stored, api.path, name) or read_description(api.path, name))
     return found
 
 
 def read_description(path: Path, name: str = "api") -> Description:
+    files = DescriptionFiles(path)
     try:
-        root = table(load(path))
+        root = table(files.load())
         root = table(root.get("collection")) or root
-        references = RefResolver(path, root)
+        references = RefResolver(files, root)
         if text(root.get("openapi")).startswith("3") or text(root.get("swagger")).startswith("2"):
             description = OpenApi(name, root, references).read()
         elif isinstance(root.get("item"), list):
@@ -49,6 +56,8 @@ def read_description(path: Path, name: str = "api") -> Description:
             for target, why in references.broken.items()
         ]
         broken += description.notices
+        if description.schemes[MAX_SCHEMES:]:
+            broken.append(f"only the first {MAX_SCHEMES} security schemes are described")
         if not description.operations:
             raise Unreadable(f"it has no operations; {broken[0] if broken else 'pass the file that holds the paths'}")
         if len(description.operations) > MAX_OPERATIONS:
@@ -58,4 +67,5 @@ def read_description(path: Path, name: str = "api") -> Description:
     if len(broken) > MAX_NOTICES:
         broken[MAX_NOTICES:] = [f"{len(broken) - MAX_NOTICES:,} more parts were left out"]
     operations = tuple(dict.fromkeys(description.operations))
-    return replace(description, operations=operations, notices=tuple(f"{path.name}: {line}." for line in broken))
+    notices, schemes = tuple(f"{path.name}: {line}." for line in broken), description.schemes[:MAX_SCHEMES]
+    return replace(description, operations=operations, notices=notices, schemes=schemes, files=files.digests)

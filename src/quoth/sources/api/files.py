@@ -1,11 +1,15 @@
 """JSON and YAML files as plain values, within limits."""
 
+import hashlib
 import json
+import os
 import re
+from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from quoth.sources.files import BadYaml, Unreadable, decode, read_bytes
+from quoth.sources.files import BadYaml, Unreadable, decode, project_of, read_bytes
 
 MAX_BYTES = 50_000_000
 MAX_DEPTH = 200
@@ -20,8 +24,61 @@ _WORDS = {
 _NUMBER = re.compile(r"-?[0-9]{1,30}(\.[0-9]{1,30})?")
 
 
-def load(path: Path) -> Any:
-    text = decode(read_bytes(path, MAX_BYTES, f"it is larger than {MAX_BYTES // 1_000_000} MB; split it"))
+class DescriptionFiles:
+    """Reads a description's files, which must lie within its project, and notes what each held."""
+
+    def __init__(self, path: Path) -> None:
+        self._given, self.root = path, path.resolve()
+        self._project = project_of(self.root.parent)
+        self.digests: dict[str, str] = {}
+        """For each file that was asked for, by its way from the root's folder: a hash, or why there is none."""
+
+    def locate(self, name: str) -> Path:
+        """The real file that a reference names, or the root for no name."""
+        if not name:
+            return self.root
+        return Path(os.path.realpath(self.root.parent / name.replace("\0", "")))
+
+    def load(self, name: str = "") -> Any:
+        return _parse(self._read(name), self.locate(name) if name else self._given)
+
+    def note(self, name: str) -> None:
+        """Notes a file under this name too, since a link by which it was reached may later lead elsewhere."""
+        if self._key(name) not in self.digests:
+            with suppress(Unreadable):
+                self._read(name)
+
+    def are_unchanged(self, digests: Mapping[str, str]) -> bool:
+        for name in digests:
+            self.note(name)
+        return self.digests == digests
+
+    def _key(self, name: str) -> str:
+        return name and self._relative(self.root.parent / name.replace("\0", ""))
+
+    def _read(self, name: str) -> bytes:
+        path, key = self.locate(name), self._key(name)
+        try:
+            if not path.is_relative_to(self._project):
+                raise Unreadable("it is outside the project")
+            content = read_bytes(path, MAX_BYTES, f"it is larger than {MAX_BYTES // 1_000_000} MB; split it")
+        except Unreadable as error:
+            self.digests[key] = str(error)
+            raise
+        # Where a file really lies decides what its own references mean.
+        self.digests[key] = (
+            f"{hashlib.sha256(content).hexdigest()} {self._relative(path) if name else self._given.name}"
+        )
+        return content
+
+    def _relative(self, path: Path) -> str:
+        with suppress(ValueError):  # On Windows, no way leads to another drive.
+            path = Path(os.path.relpath(path, self.root.parent))
+        return path.as_posix()
+
+
+def _parse(content: bytes, path: Path) -> Any:
+    text = decode(content)
     if not text.strip():
         raise Unreadable("it is empty; export it again")
     try:

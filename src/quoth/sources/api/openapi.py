@@ -19,10 +19,13 @@ from quoth.sources.api.operation import (
 from quoth.sources.api.references import Node, RefResolver, is_true, text
 from quoth.sources.api.schemas import Schemas, example_of, schema_of, shown
 from quoth.sources.api.secret_fields import MarkedFields
+from quoth.sources.api.security import openapi_schemes, openapi_security
 from quoth.sources.files import Unreadable
 from quoth.sources.yaml_values import listed, table
 
 _SEPARATORS = {"csv": ",", "ssv": " ", "tsv": "\t", "pipes": "|", "spaceDelimited": " ", "pipeDelimited": "|"}
+MAX_MEMBERS = 100
+"""Of an object in the query. One with more stays a single parameter."""
 
 
 class OpenApi:
@@ -37,7 +40,9 @@ class OpenApi:
 
     def read(self) -> Description:
         title = text(table(self._root.get("info")).get("title"))
-        return Description(self._name, title, self.server, tuple(islice(self._operations(), MAX_OPERATIONS + 1)))
+        operations = tuple(islice(self._operations(), MAX_OPERATIONS + 1))
+        schemes = openapi_schemes(self._root, self._references)
+        return Description(self._name, title, self.server, operations, schemes=schemes)
 
     def _follow(self, value: Any) -> Node:
         return self._references.follow(value)[0]
@@ -59,7 +64,7 @@ class OpenApi:
         if len(written) > MAX_PARAMETERS:
             raise Unreadable(f"{method} {path[:200]!r} has more than {MAX_PARAMETERS} parameters; leave some out")
         by_place = {(text(each.get("name")), text(each.get("in"))): each for each in map(self._follow, written)}
-        fields = [self._parameter(each) for (name, place), each in by_place.items() if name and place != "body"]
+        fields = self._parameters({key: each for key, each in by_place.items() if key[0] and key[1] != "body"})
         request = self._follow(node.get("requestBody")) or next(
             (each for (_, place), each in by_place.items() if place == "body"), {}
         )
@@ -79,6 +84,7 @@ class OpenApi:
             _server(node) or _server(item) or self.server,
             is_true(node.get("deprecated")),
             self._secret_fields(successes) if method == "GET" else frozenset(),
+            openapi_security(self._root, node),
         )
 
     def _secret_fields(self, responses: list[Any]) -> frozenset[str]:
@@ -88,9 +94,54 @@ class OpenApi:
         schemas = filter(None, (table(holder).get("schema") for holder in holders))
         return frozenset(name for schema in schemas for name in self._marked.within(schema))
 
+    def _parameters(self, by_place: dict[tuple[str, str], Node]) -> list[Field]:
+        found: dict[tuple[str, str], Field] = {}
+        for place, node in by_place.items():
+            for field in () if self._is_reserved(*place, node) else self._spread(node):
+                # A parameter that is declared itself outranks an object's member of the same name.
+                if (key := (field.name, field.location)) == place or key not in by_place:
+                    found.setdefault(key, field)
+        return list(found.values())
+
+    def _is_reserved(self, name: str, location: str, node: Node) -> bool:
+        """Whether it is a header that the media types decide. Swagger, unlike OpenAPI 3, may give it a value."""
+        is_given = self._is_swagger and ("default" in node or "enum" in node)
+        return location == "header" and name.lower() in ("accept", "content-type") and not is_given
+
+    def _spread(self, node: Node) -> list[Field]:
+        """A parameter as it is sent: an object in the query becomes its members, as `page` or `filter[status]`."""
+        field, schema = self._parameter(node), _schema(node)
+        properties, _, is_object = self._schemas.members(schema)
+        if field.location != "query" or not (properties or is_object):
+            return [field]
+        style = text(node.get("style")) or "form"
+        if "content" in node:
+            style = "json"
+        elif style != "deepObject":
+            style = "form" if is_true(node.get("explode", style == "form")) else "joined"
+        if style in ("json", "joined"):
+            return [replace(field, style=style)]
+        members = list(islice(self._members(field, schema, style == "deepObject"), MAX_MEMBERS + 1))
+        if not 0 < len(members) <= MAX_MEMBERS:
+            # An empty object adds nothing to the query, so it can't be missed.
+            return [replace(field, style=style, required=field.required and not is_object)]
+        return members if is_object else [replace(field, required=False), *members]
+
+    def _members(self, holder: Field, schema: Any, is_deep: bool, levels: int = 2) -> Iterator[Field]:
+        properties, required, _ = self._schemas.members(schema)
+        for key, value in properties.items():
+            name = f"{holder.name}[{text(key)}]" if is_deep else text(key)
+            is_required = holder.required and key in required
+            field = self._parameter({"name": name, "in": "query", "schema": value, "required": is_required})
+            if is_deep:
+                field = replace(field, description=field.description or holder.description)
+            if not self._schemas.members(value)[2]:
+                yield replace(field, separator="")
+            if is_deep and levels:
+                yield from self._members(field, value, is_deep, levels - 1)
+
     def _parameter(self, node: Node) -> Field:
-        location = text(node.get("in"))
-        schema = node.get("schema") or _media(node).get("schema") or node
+        location, schema = text(node.get("in")), _schema(node)
         merged, _ = self._schemas.merged(schema)
         if self._is_swagger:
             separator = _SEPARATORS.get(text(node.get("collectionFormat")) or "csv", "")
@@ -118,6 +169,10 @@ class OpenApi:
         if not (schema := media.get("schema") or schema_of(example)):
             return ()
         return self._schemas.fields(schema, location, required=is_true(holder.get("required")), example=example)
+
+
+def _schema(parameter: Node) -> Any:
+    return parameter.get("schema") or _media(parameter).get("schema") or parameter
 
 
 def _media(holder: Node) -> Node:

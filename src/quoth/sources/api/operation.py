@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 METHODS = ("get", "head", "post", "put", "patch", "delete", "options", "trace")
 MAX_OPERATIONS = 20_000
@@ -32,6 +32,8 @@ class Field:
     """JSON Schema with no references, and at most type, format, enum, default, bounds, lengths and items."""
     separator: str = ""
     """What joins an array's items. With none, the key is repeated."""
+    style: str = ""
+    """How a parameter that takes an object is sent: `form`, `deepObject`, `joined` by the separator, or as `json`."""
 
     @property
     def enum(self) -> Sequence[Any]:
@@ -42,6 +44,41 @@ class Field:
     def format(self) -> str:
         """The format of its value or of its items, such as `date-time`. Empty if none is described."""
         return str(self.schema.get("format") or self.schema.get("items", {}).get("format") or "")
+
+
+class Flow(NamedTuple):
+    """One way to get an OAuth 2 token."""
+
+    name: str
+    authorization_url: str
+    token_url: str
+    refresh_url: str
+    scopes: tuple[tuple[str, str], ...]
+    """Each with what it allows."""
+
+
+class Scheme(NamedTuple):
+    """One way to authenticate."""
+
+    name: str
+    kind: str
+    """In lower case: apikey, basic, bearer, oauth2, openidconnect, mutualtls, or another such as digest."""
+    location: str = ""
+    parameter: str = ""
+    """The header, query parameter or cookie that carries an API key."""
+    description: str = ""
+    token_format: str = ""
+    discovery_url: str = ""
+    flows: tuple[Flow, ...] = ()
+
+
+class Requirement(NamedTuple):
+    scheme: str
+    scopes: tuple[str, ...]
+
+
+Security = tuple[tuple[Requirement, ...], ...]
+"""Alternatives, each of requirements that hold together. An empty alternative lets anyone in."""
 
 
 @dataclass(frozen=True)
@@ -63,6 +100,8 @@ class Operation:
     deprecated: bool = field(default=False, compare=False, repr=False)
     secret_fields: frozenset[str] = field(default=frozenset(), compare=False, repr=False)
     """The names of the fields that the description marks as secret, anywhere in a read's reply."""
+    security: Security = field(default=(), compare=False, repr=False)
+    """Empty if the description doesn't say."""
 
     @property
     def key(self) -> str:
@@ -99,6 +138,9 @@ class Description:
     operations: tuple[Operation, ...]
     notices: tuple[str, ...] = ()
     """What could not be read, or was cut."""
+    schemes: tuple[Scheme, ...] = ()
+    files: Mapping[str, str] = field(default_factory=dict, compare=False)
+    """What it was read from, as `DescriptionFiles.digests`."""
 
 
 def bare_server(url: str) -> str:

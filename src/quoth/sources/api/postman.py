@@ -21,6 +21,7 @@ from quoth.sources.api.operation import (
 )
 from quoth.sources.api.references import Node, RefResolver, text
 from quoth.sources.api.schemas import Schemas, schema_of, shown
+from quoth.sources.api.security import PostmanSchemes
 from quoth.sources.files import Unreadable
 from quoth.sources.yaml_values import listed, table
 
@@ -37,8 +38,9 @@ def read_postman(name: str, root: Node, references: RefResolver) -> Description:
     schemas = Schemas(references)
     found: dict[str, Operation] = {}
     notices: list[str] = []
-    for folders, item in _requests(root, ()):
-        operation = _operation(name, item, folders, variables, schemas)
+    schemes = PostmanSchemes()
+    for folders, item, auth in _requests(root, (), {}):
+        operation = replace(_operation(name, item, folders, variables, schemas), security=schemes.security(auth))
         if operation.method.lower() in METHODS:
             found[operation.key] = _joined(found[operation.key], operation) if operation.key in found else operation
         else:
@@ -48,17 +50,31 @@ def read_postman(name: str, root: Node, references: RefResolver) -> Description:
     servers = Counter(operation.server for operation in found.values())
     title = text(table(root.get("info")).get("name"))
     server = max(servers, key=servers.__getitem__, default="")
-    return Description(name, title, server, tuple(found.values()), tuple(notices))
+    return Description(name, title, server, tuple(found.values()), tuple(notices), schemes.schemes)
 
 
-def _requests(folder: Node, above: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], Node]]:
+def _requests(folder: Node, above: tuple[str, ...], auth: Node) -> Iterator[tuple[tuple[str, ...], Node, Node]]:
+    """Each request, with the folders that it lies in and the authentication that it has or inherits."""
     if len(above) > MAX_DEPTH:
         raise Unreadable(TOO_DEEP)
+    auth = _own_auth(folder) or auth
     for item in map(table, listed(folder.get("item"))):
         if item.get("request"):
-            yield above, item
+            yield above, item, _own_auth(table(item["request"])) or auth
         else:
-            yield from _requests(item, (*above, text(item.get("name"))))
+            yield from _requests(item, (*above, text(item.get("name"))), auth)
+
+
+def _own_auth(holder: Node) -> Node:
+    """The authentication that is set on a request or a folder, or else written by hand as a header."""
+    auth = table(holder.get("auth"))
+    kind = text(auth.get("type"))
+    for header in map(table, listed(holder.get("header")) if kind in ("", "inherit", "noauth") else []):
+        word = text(header.get("value")).partition(" ")[0].lower()
+        if text(header.get("key")).lower() == "authorization" and not header.get("disabled"):
+            is_known = word in ("bearer", "basic")
+            return {"type": word} if is_known else {"type": "apikey", "apikey": {"key": "Authorization"}}
+    return {} if kind in ("", "inherit") else auth
 
 
 def _operation(
@@ -135,7 +151,9 @@ def _example_fields(raw: Any, location: str, schemas: Schemas) -> tuple[Field, .
     except (ValueError, RecursionError):
         return ()
     fields = schemas.fields(schema_of(example), location, example=example)
-    return tuple(replace(field, example=_example(field.name, field.example)) for field in fields)
+    # A saved reply is somebody's real data, which the index must not hold.
+    is_shown = location != "response"
+    return tuple(replace(field, example=_example(field.name, field.example) if is_shown else "") for field in fields)
 
 
 def _joined(first: Operation, other: Operation) -> Operation:
@@ -151,4 +169,6 @@ def _joined(first: Operation, other: Operation) -> Operation:
         parameters=union(first.parameters, other.parameters),
         body=union(first.body, other.body),
         response=first.response or other.response,
+        # A request without credentials is often there to show the refusal.
+        security=max(first.security, other.security, key=any),
     )

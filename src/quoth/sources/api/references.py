@@ -1,13 +1,12 @@
 """Follows $ref, within a description and to the files beside it. Nothing is ever downloaded."""
 
-import os
 import re
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote
 
-from quoth.sources.api.files import load
-from quoth.sources.files import Unreadable, project_of
+from quoth.sources.api.files import DescriptionFiles
+from quoth.sources.files import Unreadable
 from quoth.sources.yaml_values import listed, table
 
 MAX_HOPS = 32
@@ -29,9 +28,8 @@ def is_true(value: Any) -> bool:
 class RefResolver:
     """Resolves one description's references, and notes those that lead nowhere."""
 
-    def __init__(self, path: Path, root: Node) -> None:
-        self._path = path.resolve()
-        self._project = project_of(self._path.parent)
+    def __init__(self, files: DescriptionFiles, root: Node) -> None:
+        self._source, self._path = files, files.root
         self._files: dict[Path, Any] = {self._path: root}
         self._targets: dict[str, Any] = {}
         self.broken: dict[str, str] = {}
@@ -74,14 +72,17 @@ class RefResolver:
         return value
 
     def _file(self, name: str) -> Any:
-        path = Path(os.path.realpath(self._path.parent / name.replace("\0", "")))
+        path = self._source.locate(name)
         if path not in self._files:
-            if not path.is_relative_to(self._project):
-                raise Unreadable("it is outside the project")
             if len(self._files) > MAX_FILES:
                 raise Unreadable(f"the description has more than {MAX_FILES:,} files")
-            self._files[path] = None
-            self._files[path] = _anchored(load(path), path)
+            try:
+                self._files[path] = _anchored(self._source.load(name), path)
+            except Unreadable as error:
+                self._files[path] = error
+        self._source.note(name)
+        if isinstance(failure := self._files[path], Unreadable):
+            raise Unreadable(str(failure))
         return self._files[path]
 
 

@@ -121,6 +121,16 @@ class Schemas:
             kept["items"] = self.constraints(node["items"], levels - 1)
         return kept
 
+    def members(self, schema: Any) -> tuple[Node, set[str], bool]:
+        """The properties of a schema or of its alternatives, the required ones, and whether it is always an object."""
+        node, _ = self.merged(schema)
+        options = [option for each in _options(node) if (option := self.merged(each)[0]).get("type") != "null"]
+        properties = {key: value for each in (*options, node) for key, value in table(each.get("properties")).items()}
+        self._steps.take(len(properties))
+        sure = [node, *options] if len(options) == 1 else [node]
+        required = {text(name) for each in sure for name in listed(each.get("required"))}
+        return properties, required, _is_object(node) or (bool(options) and all(map(_is_object, options)))
+
     def fields(self, schema: Any, location: str, *, required: bool = False, example: Any = None) -> tuple[Field, ...]:
         """A schema's root, then the fields that it holds. Past the limit, the deepest are left out."""
         reference = text(schema.get("$ref")) if len(table(schema)) == 1 and example is None else ""
@@ -197,6 +207,10 @@ def _kinds(node: Node) -> list[str]:
     written = ["null" if kind is None else text(kind) for kind in listed(node.get("type"))[:8]]
     kinds = [kind for kind in written or [text(node.get("type")) or implied] if kind]
     return [*kinds, "null"] if kinds and is_true(node.get("nullable")) else kinds
+
+
+def _is_object(node: Node) -> bool:
+    return set(_kinds(node)) - {"null"} == {"object"}
 
 
 def _choices(node: Node) -> list[Any]:

@@ -1,9 +1,10 @@
-"""Each operation as a page of the index. Code writes all of it, from the description alone."""
+"""Each operation, and how to authenticate, as pages of the index. Code writes all of it, from the description alone."""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from urllib.parse import quote
 
 from quoth.config import Settings
@@ -13,8 +14,9 @@ from quoth.language.sentences import sentences
 from quoth.markup.blocks import plain
 from quoth.markup.commonmark import CONTROLS, code, escape, paragraph, pipe_table
 from quoth.sources.api.descriptions import read_descriptions
-from quoth.sources.api.operation import PLACEHOLDER, Description, Field, Operation
+from quoth.sources.api.operation import PLACEHOLDER, Description, Field, Flow, Operation, Requirement, Scheme
 from quoth.sources.api.schemas import CUT
+from quoth.sources.api.security import MAX_SCOPES
 from quoth.sources.api.suppliers import Need, find_needs
 from quoth.sources.source import Corpus, ReadProgress
 
@@ -23,6 +25,7 @@ MAX_NOTE = 200
 MAX_ROWS = 80
 MAX_RELATED = 6
 MAX_CHOICES = 12
+_WORDED_SCHEMES = ("basic", "bearer", "oauth2", "openidconnect", "mutualtls")
 
 
 @dataclass(frozen=True)
@@ -33,36 +36,124 @@ class ApiSource:
 
     def read(self, previous: Mapping[str, Page], progress: ReadProgress) -> Corpus:
         apis, strings = self.settings.apis, Strings(self.settings.strings)
-        described = list(zip(apis, read_descriptions(apis), strict=True))
-        pages = [page for api, each in described for page in api_pages(each, api.docs_url, strings).values()]
-        return Corpus(pages, notices=[notice for _, each in described for notice in each.notices], generators=["api"])
+        described = read_descriptions(apis)
+        writers = (ApiSections(each, api.docs_url, strings) for api, each in zip(apis, described, strict=True))
+        pages = [Page(section.page, (section,)) for writer in writers for section in writer.all()]
+        notices = [notice for each in described for notice in each.notices]
+        return Corpus(pages, notices=notices, generators=["api"], descriptions=described)
 
 
-def api_pages(description: Description, docs_url: str, strings: Strings) -> dict[Operation, Page]:
-    """Each operation's page, which has one section and a name such as api/NAME/get-pets-id."""
-    needs = find_needs(description.operations)
-    family: dict[str, list[Operation]] = defaultdict(list)
-    for operation in description.operations:
-        family[_collection(operation)].append(operation)
-    wanted = {need.resource: need for each in needs.values() for need in each}
-    sources = {resource: _plainest_supplier(need) for resource, need in wanted.items()}
-    pages: dict[Operation, Page] = {}
-    repeats: dict[str, int] = defaultdict(int)
-    for operation in description.operations:
-        slug = "-".join(re.findall(r"[^\W_]+", operation.key.lower()))
-        repeats[slug] += 1
-        name = f"api/{description.name}/{slug}" + (f"_{repeats[slug]}" if repeats[slug] > 1 else "")
+class ApiSections:
+    """Writes one API's sections, each only when it is asked for. Each is a page, such as api/NAME/get-pets-id."""
+
+    def __init__(self, description: Description, docs_url: str, strings: Strings) -> None:
+        self._description, self._docs_url, self._strings = description, docs_url, strings
+        self.authentication_page = f"api/{description.name}/authentication"
+
+    def all(self) -> Iterator[Section]:
+        yield from map(self.section, self._description.operations)
+        if self._description.schemes:
+            yield self._authentication()
+
+    @cached_property
+    def outlines(self) -> dict[Operation, Section]:
+        """Each operation's section without its text, which is what takes time."""
+        found: dict[Operation, Section] = {}
+        repeats: dict[str, int] = defaultdict(int)
+        for operation in self._description.operations:
+            slug = "-".join(re.findall(r"[^\W_]+", operation.key.lower()))
+            repeats[slug] += 1
+            name = f"api/{operation.api}/{slug}" + (f"_{repeats[slug]}" if repeats[slug] > 1 else "")
+            title = _line(re.split(r"(?<=\w{3})\.(?: (?=[A-Z])|$)", operation.summary)[0] or operation.key, MAX_NOTE)
+            url = docs_link(operation, self._docs_url)
+            found[operation] = Section(name, url, title, _line(operation.key), "", api=operation.api)
+        return found
+
+    @cached_property
+    def needs(self) -> dict[Operation, tuple[Need, ...]]:
+        return find_needs(self._description.operations)
+
+    def section(self, operation: Operation) -> Section:
         near = [
-            *(sources[need.resource] for need in needs[operation]),
-            *family[_collection(operation)][: MAX_RELATED + 1],
+            *(self._suppliers[need.resource] for need in self.needs[operation]),
+            *self._families[_collection(operation)][: MAX_RELATED + 1],
         ]
         related = [each for each in dict.fromkeys(near) if each != operation][:MAX_RELATED]
-        body = "\n\n".join(filter(None, _blocks(operation, related, strings)))
-        title = _line(re.split(r"(?<=\w{3})\.(?: (?=[A-Z])|$)", operation.summary)[0] or operation.key, MAX_NOTE)
-        url, text = docs_link(operation, docs_url), CONTROLS.sub("", body)
-        section = Section(name, url, title, _line(operation.key), text, api=description.name)
-        pages[operation] = Page(name, (section,))
-    return pages
+        return replace(self.outlines[operation], text=_joined(_blocks(operation, related, self._strings)))
+
+    @cached_property
+    def _families(self) -> dict[str, list[Operation]]:
+        families: dict[str, list[Operation]] = defaultdict(list)
+        for operation in self._description.operations:
+            families[_collection(operation)].append(operation)
+        return families
+
+    @cached_property
+    def _suppliers(self) -> dict[str, Operation]:
+        wanted = {need.resource: need for each in self.needs.values() for need in each}
+        return {resource: _plainest_supplier(need) for resource, need in wanted.items()}
+
+    def _authentication(self) -> Section:
+        description, strings = self._description, self._strings
+        api = _prose(description.title or description.name, MAX_NOTE)
+        schemes = (block for scheme in description.schemes for block in _scheme_blocks(scheme, strings))
+        text = _joined([strings("operation.auth_intro", api=api), *schemes])
+        title = strings("operation.auth_title")
+        return Section(self.authentication_page, _front_page(self._docs_url), title, "", text, api=description.name)
+
+
+def _front_page(docs_url: str) -> str:
+    """The published reference's address, up to the part that names an operation."""
+    address = docs_url.partition("#")[0] if "{" in docs_url else docs_url
+    before, slot, _ = address.partition("{")
+    if not slot:
+        return address
+    return before.partition("?")[0] if "?" in before else before[: before.rfind("/") + 1]
+
+
+def _joined(blocks: Iterable[str]) -> str:
+    return CONTROLS.sub("", "\n\n".join(filter(None, blocks)))
+
+
+def _scheme_blocks(scheme: Scheme, strings: Strings) -> Iterator[str]:
+    if scheme.kind == "apikey":
+        is_placed = scheme.parameter and scheme.location in ("header", "query", "cookie")
+        key = f"key_{scheme.location}" if is_placed else "key"
+    else:
+        key = scheme.kind if scheme.kind in _WORDED_SCHEMES else "other"
+    name, parameter, kind = (code(_line(each, MAX_NOTE)) for each in (scheme.name, scheme.parameter, scheme.kind))
+    said = [f"{name}: " + strings(f"operation.auth_{key}", parameter=parameter, kind=kind or name)]
+    said += _told(strings, format=scheme.token_format, discovery=scheme.discovery_url)
+    yield paragraph(" ".join([*said, _prose(scheme.description)]).strip())
+    yield "\n".join(_flow_line(flow, strings) for flow in scheme.flows)
+    if scopes := list({scope: meaning for flow in scheme.flows for scope, meaning in flow.scopes}.items()):
+        yield strings("operation.auth_scopes", name=name)
+        lines = [f"- {code(_line(scope, MAX_NOTE))} {_prose(meaning, MAX_NOTE)}".rstrip() for scope, meaning in scopes]
+        yield "\n".join(lines[:MAX_SCOPES] + ([f"- {CUT}"] if lines[MAX_SCOPES:] else []))
+
+
+def _flow_line(flow: Flow, strings: Strings) -> str:
+    told = _told(
+        strings, flow=flow.name, sign_in=flow.authorization_url, token=flow.token_url, refresh=flow.refresh_url
+    )
+    return f"- {' '.join(told)}"
+
+
+def _told(strings: Strings, **values: str) -> list[str]:
+    """A sentence for each of a scheme's details that the description gives."""
+    return [strings(f"operation.auth_{key}", value=code(_line(value))) for key, value in values.items() if value]
+
+
+def _security(operation: Operation, strings: Strings) -> str:
+    def named(requirement: Requirement) -> str:
+        name, scopes = code(_line(requirement.scheme)), ", ".join(code(_line(each)) for each in requirement.scopes)
+        return strings("operation.scoped", name=name, scopes=scopes) if scopes else name
+
+    if not any(operation.security):
+        return strings("operation.open") if operation.security else ""
+    ways = (f" {strings('operation.and')} ".join(map(named, together)) for together in operation.security if together)
+    schemes = f", {strings('operation.or')} ".join(ways)
+    return strings("operation.secured" if all(operation.security) else "operation.optionally_secured", schemes=schemes)
 
 
 def docs_link(operation: Operation, docs_url: str) -> str:
@@ -107,6 +198,7 @@ def _blocks(operation: Operation, related: Sequence[Operation], strings: Strings
         yield strings("operation.returns", fields=", ".join(returned))
     if operation.server:
         yield strings("operation.server", server=code(_line(operation.server)))
+    yield _security(operation, strings)
     if related:
         yield strings("operation.related")
         yield "\n".join(f"- {code(_line(each.key))} {_prose(each.summary, MAX_NOTE)}".rstrip() for each in related)
