@@ -80,6 +80,38 @@ STYLES = {
         [parameter("after")],
     ),
     "last id": (lambda r, n: {"data": r, "has_more": bool(n)}, "starting_after", 0, 1, [parameter("starting_after")]),
+    "isLastPage": (
+        lambda r, n: {"size": len(r), "isLastPage": not n, "values": r, "nextPageStart": n},
+        "start",
+        0,
+        1,
+        [number("start"), number("limit")],
+    ),
+    "first and max": (bare, "first", 0, 1, [number("first"), number("max")]),
+    "from and size": (
+        lambda r, _: {"took": 1, "_shards": {"total": 1}, "hits": {"total": {"value": 7, "relation": "eq"}, "hits": r}},
+        "from",
+        0,
+        1,
+        [number("from"), number("size")],
+    ),
+    "result beside result_info": (
+        lambda r, _: {"success": True, "errors": [], "messages": [], "result": r, "result_info": {"total_count": 7}},
+        "page",
+        1,
+        3,
+        [number("page", default=1)],
+    ),
+    "last as a flag": (lambda r, n: {"content": r, "last": not n}, "page", 0, 3, [number("page", default=0)]),
+    "next as an object": (lambda r, n: {"data": r, "next": n and {"offset": n}}, "offset", 0, 1, [number("offset")]),
+    "a list of links": (
+        lambda r, n: {"items": r, "links": [{"rel": "next" if n else "self", "href": f"/a?from={n}"}]},
+        "from",
+        0,
+        1,
+        [],
+    ),
+    "last id of a bare list": (bare, "after", 0, 1, [parameter("after"), number("limit", default=3)]),
     "Link header": (linked, "from", 0, 1, []),
     "link in the body": (lambda r, n: {"count": 7, "next": n and f"?from={n}", "results": r}, "from", 0, 1, []),
 }
@@ -157,11 +189,11 @@ def test_pages_are_as_large_as_described_and_filters_stay():
         walk(
             server,
             number("page", default=1),
-            number("per_page", maximum=500),
+            number("per_page", maximum=5000),
             parameter("after"),
             arguments={"after": "May"},
         )
-    assert sent(server) == ["GET /a?per_page=100&after=May", "GET /a?per_page=100&after=May&page=2"]
+    assert sent(server) == ["GET /a?per_page=500&after=May", "GET /a?per_page=500&after=May&page=2"]
 
 
 def test_filters_are_not_taken_for_paging():
@@ -173,6 +205,35 @@ def test_filters_are_not_taken_for_paging():
 def test_a_full_page_with_no_way_onward_may_not_be_all():
     with MockServer(then=json_response(ROWS)) as server:
         assert [walk(server, number("limit", default=size)).complete for size in (7, 8)] == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("reply", "headers", "parameters"),
+    [
+        ({"values": ROWS, "isLastPage": False}, {}, []),
+        ({"items": ROWS, "nextBatchKey": "k"}, {}, []),
+        ({"items": ROWS, "LastEvaluatedKey": {"id": 7}}, {}, []),
+        ({"items": ROWS, "total_count": 7, "incomplete_results": True}, {}, []),
+        (ROWS, {"x-next-page": "2"}, []),
+        (ROWS, {}, [number("limit")]),
+        (ROWS, {}, [parameter("cursor")]),
+    ],
+)
+def test_a_list_with_no_evidence_of_its_end_is_not_complete(reply, headers, parameters):
+    with MockServer(then=json_response(reply, headers=headers)) as server:
+        result = walk(server, *parameters)
+    assert (result.rows, result.complete) == (ROWS, False)
+
+
+def test_the_ends_of_a_range_are_not_taken_for_paging():
+    with MockServer(then=json_response(ROWS)) as server:
+        assert walk(server, number("from"), number("to"), number("min"), number("max")).complete
+    assert sent(server) == ["GET /a"]
+
+
+def test_one_result_beside_empty_messages_is_not_an_empty_list():
+    with MockServer(json_response({"success": True, "errors": [], "messages": [], "result": {"id": 1}})) as server:
+        assert walk(server).rows is None
 
 
 @pytest.mark.parametrize("reply", [[], None, {"items": [], "total_count": 0}])

@@ -198,7 +198,7 @@ class _Pager:
             return self._first is not None and len(page.rows) >= len(self._first.rows)
         size = self._fields.get(self._roles.get("size", ""))
         asked = size and self._arguments.get(self._roles["size"], size.schema.get("default"))
-        return "cursor" not in self._roles and str(asked) == str(len(page.rows))
+        return paging.may_be_cut(page, self._roles, asked)
 
     def _next(self, page: paging.ResponsePage, answered: str, asked: str) -> str:
         link = joined(answered, page.link) if page.link else ""
@@ -221,7 +221,7 @@ class _Pager:
         last = page.rows[-1] if page.rows else None
         if (name := self._roles.get("cursor")) and page.cursor:
             return {name: page.cursor}
-        if name and page.more and "after" in name.lower() and isinstance(last, dict) and "id" in last:
+        if name and page.more is not False and "after" in name.lower() and isinstance(last, dict) and "id" in last:
             return {name: last["id"]}
         for role, step in (("page", 1), ("offset", len(page.rows))):
             if name := self._roles.get(role):

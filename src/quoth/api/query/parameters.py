@@ -127,9 +127,8 @@ class Planner:
             choices = _choices(parameter)
             is_choice = text_of(value) in map(text_of, choices)
             is_number = parameter.schema.get("type") in ("integer", "number") and number_of(value) is not None
-            # The API would not read a date as its whole period, or a false flag as more than "don't filter".
-            is_on_rows = folded(name) in self._described or not self._described
-            is_inexact = (is_date(value) or value is False) and is_on_rows and not parameter.required
+            # The API may not read a date as its whole period.
+            is_inexact = is_date(value) and not parameter.required
             if is_choice or not (parameter.enum or parameter.schema.get("type") == "boolean"):
                 if is_inexact and folded(name) in self._described:
                     return
@@ -156,7 +155,7 @@ class Planner:
             bound: Any = (math.floor if step < 0 else math.ceil)(number)
             bound += step if bound == number and "=" in condition.comparison else 0
         elif not is_numeric and is_date(value) and (day := _edge(str(value), step)):
-            bound = f"{day}T00:00:00Z" if "date-time" in f"{parameter.type} {parameter.schema.get('format')}" else day
+            bound = f"{day}T00:00:00Z" if parameter.format == "date-time" else day
         else:
             return
         plan.arguments[name] = bound

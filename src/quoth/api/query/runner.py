@@ -62,12 +62,7 @@ class _Run:
         query = self._query
         reading = await self._read(query.conditions)
         if doubted := self._doubted(reading):
-            wider = await self._read([each for each in query.conditions if each not in doubted])
-            unseen = [each for each in doubted if not has_field(wider.rows, each.field)]
-            if wider.ok and not unseen:
-                reading = wider
-            elif reading.ok:
-                reading = await self._without_only(unseen or doubted, doubted, reading, wider)
+            reading = await self._read_again(reading, doubted)
         result = QueryResult(query, self._operation, reading.calls, reading.ok, defaults=reading.plan.defaults)
         if not reading.ok:
             return result
@@ -89,20 +84,28 @@ class _Run:
             return []
         return [each for each in self._query.conditions if each in reading.plan.guessed and not is_search(each.field)]
 
-    async def _without_only(
-        self, unseen: Sequence[Condition], doubted: Sequence[Condition], reading: _Reading, wider: _Reading
-    ) -> _Reading:
-        """The rows with the conditions that only the API can apply, if it shows that it knows their values."""
-        if all(each in reading.plan.declared for each in unseen) and len(unseen) == len(doubted) and wider.ok:
-            return reading
-        if wider.ok:
-            trusted = [each for each in self._query.conditions if each in unseen or each not in doubted]
-            for conditions in dict.fromkeys([tuple(trusted), tuple(unseen)]):
-                if conditions != self._query.conditions and (again := await self._read(conditions)).rows:
-                    if conditions == tuple(trusted):
-                        return again
-                    return replace(reading, plan=replace(reading.plan, guessed=set()))
-        raise QueryError("unverifiable", field=unseen[0].field)
+    async def _read_again(self, first: _Reading, doubted: Sequence[Condition]) -> _Reading:
+        """Reads without the doubted conditions, but for those that the rows don't show and the API alone can apply."""
+        conditions = self._query.conditions
+        wider = await self._read([each for each in conditions if each not in doubted])
+        unseen = [each for each in doubted if each in first.plan.sent and not has_field(wider.rows, each.field)]
+        if not unseen:
+            return wider
+        if len(unseen) < len(doubted):
+            first = await self._read([each for each in conditions if each in unseen or each not in doubted])
+        # With no rows, nothing tells a value that the API doesn't know from one that no row has.
+        if first.ok and not first.rows and (free := [each for each in unseen if each not in first.plan.declared]):
+            alone = (
+                await self._read([*free, *(each for each in conditions if self._is_required(each, first.plan))])
+                if len(conditions) > len(free)
+                else first
+            )
+            if not alone.rows or not all([await self._has_effect(alone.plan.sent[each], alone) for each in free]):
+                raise QueryError("unverifiable", field=free[0].field)
+        return first
+
+    def _is_required(self, condition: Condition, plan: Plan) -> bool:
+        return condition in plan.sent and self._planner.fields[plan.sent[condition]].required
 
     async def _needs_test(self, condition: Condition, reading: _Reading) -> bool:
         """Whether to test a condition on the rows. If not, the API can be trusted with it."""
@@ -115,8 +118,6 @@ class _Run:
             choices = set(map(text_of, self._planner.fields[name].enum)) if name else set()
             values = [value for row in rows for value in values_of(row, field)]
             is_text = bool(values) and all(isinstance(value, str) for value in values)
-            if name and is_search(name):
-                return False
             return not (choices and is_text and choices.isdisjoint(map(text_of, values)))
         if self._planner.is_withheld(field):
             raise QueryError("withheld", field=field)
