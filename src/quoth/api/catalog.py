@@ -104,10 +104,10 @@ class Catalog:
         return self._sections[operation.api].outlines[operation]
 
     @cached_property
-    def pages(self) -> frozenset[str]:
-        """The names that pages written from the descriptions can have."""
-        operations = (self.outline(each).page for each in self.operations)
-        return frozenset((*operations, *(each.authentication_page for each in self._sections.values())))
+    def outlines(self) -> dict[str, Section]:
+        """All that is written from the descriptions, by page: the operations' outlines, and how to authenticate."""
+        authentication = filter(None, (each.authentication for each in self._sections.values()))
+        return {each.page: each for each in (*map(self.outline, self.operations), *authentication)}
 
     def purpose(self, question: str) -> dict[Purpose, float]:
         """The chance of each purpose, as in `route(question).chances`, at almost no cost."""

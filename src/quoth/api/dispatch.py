@@ -1,7 +1,7 @@
 """Decides whether a question is for the docs or for a live API."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
@@ -64,10 +64,13 @@ class Dispatcher:
 
     def _in_scope(self, scope: Sequence[str]) -> frozenset[Operation]:
         """The operations in scope. They have no language or version, so only places narrow them."""
-        if not (places := [entry for entry in scope if not entry.startswith(("lang:", "version:"))]):
-            return frozenset(self.catalog.operations)
-        inside = {page[0] for page, kept in zip(self._index.pages, self._index.pages_in(places), strict=True) if kept}
+        inside = self._pages_in(scope)
         return frozenset(each for each in self.catalog.operations if self.catalog.outline(each).page in inside)
+
+    def _pages_in(self, scope: Sequence[str]) -> Container[str]:
+        if not (places := [entry for entry in scope if not entry.startswith(("lang:", "version:"))]):
+            return self.catalog.outlines
+        return {page[0] for page, kept in zip(self._index.pages, self._index.pages_in(places), strict=True) if kept}
 
     def read(self, turn: Turn) -> ApiQuestion | Section | None:
         """What a message asks of the API, or an operation's section to quote. None if it is for the docs."""
@@ -84,7 +87,7 @@ class Dispatcher:
         elif purpose == "docs" and self._wants_data(text):
             purpose = "data"
         if purpose == "docs":
-            return None if earlier else self._titled(turn, offered) or self._unmatched(turn, offered)
+            return None if earlier else self._titled(turn) or self._unmatched(turn, offered)
         if purpose == "data":
             offered = frozenset(filter(self.catalog.can_call, offered))
         route = _within(self.catalog.route(text, CANDIDATES, purpose=purpose), offered)
@@ -117,10 +120,9 @@ class Dispatcher:
         leans = turn.history and read_intent(turn.question, has_history=True).kind == "dependent"
         return earlier_questions(turn) if leans else ""
 
-    def _titled(self, turn: Turn, offered: frozenset[Operation]) -> Section | None:
-        """The operation that the question names by its title, which is proof enough when there is no model to ask."""
-        pages = {self.catalog.outline(each).page for each in offered}
-        named = None if turn.chat else self._titles.section_for(turn.question, pages)
+    def _titled(self, turn: Turn) -> Section | None:
+        """The section that the question names by its title, which is proof enough when there is no model to ask."""
+        named = None if turn.chat else self._titles.section_for(turn.question, self._pages_in(turn.scope))
         return named if named and self._docs_coverage(turn) < DocsCoverage.COVER else None
 
     def _unmatched(self, turn: Turn, offered: frozenset[Operation]) -> ApiQuestion | None:
@@ -143,11 +145,11 @@ class Dispatcher:
     @cached_property
     def _docs_pages(self) -> list[str]:
         """The index's pages that were not written from an API's description."""
-        return [page[0] for page in self._index.pages if page[0] not in self.catalog.pages]
+        return [page[0] for page in self._index.pages if page[0] not in self.catalog.outlines]
 
     @cached_property
     def _titles(self) -> OperationTitles:
-        return OperationTitles(map(self.catalog.outline, self.catalog.operations))
+        return OperationTitles(self.catalog.outlines.values())
 
 
 def _within(route: Route, offered: frozenset[Operation]) -> Route:

@@ -4,7 +4,7 @@ import json
 
 import pytest
 from support.cli import quoth
-from support.descriptions import SHOP, get, read, saved
+from support.descriptions import SHOP, get, read, saved, thing
 
 from quoth.core.strings import Strings
 from quoth.sources.api.sections import ApiSections
@@ -95,9 +95,9 @@ def test_postman_requests_inherit_their_authentication_and_no_value_is_kept():
     assert "hunter2" not in "".join([*texts.values(), *stored_lines([read(collection)])])
 
 
-def test_a_reader_who_asks_how_to_authenticate_is_shown_the_section():
-    saved(secured(SHOP["paths"], security=[{"key": []}]))
+def test_a_reader_who_asks_how_to_authenticate_is_quoted_the_section():
+    saved(secured({f"/cards{n}": get("Get a card", thing("authentication")) for n in range(9)}, security=[{"key": []}]))
     saved('vectors = false\n[[apis]]\npath = "api.json"\n', "quoth.toml")
     assert quoth("index").status == 0
     answer = json.loads(quoth("ask", "How do I authenticate?", "--json").out)
-    assert "`X-Key` header" in json.dumps(answer), answer
+    assert answer["outcome"] == "quoted" and "`X-Key` header" in answer["text"]

@@ -48,12 +48,11 @@ class ApiSections:
 
     def __init__(self, description: Description, docs_url: str, strings: Strings) -> None:
         self._description, self._docs_url, self._strings = description, docs_url, strings
-        self.authentication_page = f"api/{description.name}/authentication"
 
     def all(self) -> Iterator[Section]:
         yield from map(self.section, self._description.operations)
-        if self._description.schemes:
-            yield self._authentication()
+        if self.authentication:
+            yield self.authentication
 
     @cached_property
     def outlines(self) -> dict[Operation, Section]:
@@ -93,13 +92,17 @@ class ApiSections:
         wanted = {need.resource: need for each in self.needs.values() for need in each}
         return {resource: _plainest_supplier(need) for resource, need in wanted.items()}
 
-    def _authentication(self) -> Section:
+    @cached_property
+    def authentication(self) -> Section | None:
+        """How to authenticate, if the description says."""
         description, strings = self._description, self._strings
+        if not description.schemes:
+            return None
         api = _prose(description.title or description.name, MAX_NOTE)
         schemes = (block for scheme in description.schemes for block in _scheme_blocks(scheme, strings))
         text = _joined([strings("operation.auth_intro", api=api), *schemes])
-        title = strings("operation.auth_title")
-        return Section(self.authentication_page, _front_page(self._docs_url), title, "", text, api=description.name)
+        page, title = f"api/{description.name}/authentication", strings("operation.auth_title")
+        return Section(page, _front_page(self._docs_url), title, "", text, api=description.name)
 
 
 def _front_page(docs_url: str) -> str:
