@@ -169,13 +169,15 @@ def test_any_query_agrees_with_plain_python_or_claims_nothing(seed):
 def test_a_label_that_the_api_ignores_gives_none_and_the_labels_there_are():
     with shop() as server:
         result = run(shop_catalog(server, parameter("labels"), *PAGING), ("labels", "=", "wontfix"), aggregate={})
-    assert word_result(result) == "No orders have labels wontfix. The values of labels are: UI, bug, debug."
+    assert (
+        word_result(result) == "No orders have labels wontfix. "
+        "In the rows that were read, the values of labels are: UI, bug, debug."
+    )
 
 
 def test_a_value_in_another_spelling_is_looked_for_in_all_rows():
-    with shop() as server:
-        result = run(shop_catalog(server, parameter("country"), *PAGING), ("country", "=", "France"))
-    assert result.unmatched == {"country": ("DE", "FR")}
+    with shop() as server, pytest.raises(QueryError, match=r"another way\. The rows have: DE, FR"):
+        run(shop_catalog(server, parameter("country"), *PAGING), ("country", "=", "France"))
     assert sent(server)[:2] == ["GET /orders?country=France", "GET /orders"]
 
 
@@ -255,6 +257,8 @@ SUM = {"function": "sum", "field": "total"}
     [
         (ROWS, [("colour", "!=", "red")], {}, "no_field"),
         (ROWS, [("user.nick", "=", None)], {}, "no_field"),
+        (ROWS, [("user.id", "!=", "Ada")], {}, "other_form"),
+        ([{"name": "Ada King"}], [("name", "=", "ada")], {}, "other_form"),
         (ROWS, [("status", ">", 3)], {}, "not_numbers"),
         (ROWS, [("total", "=", "2026-03")], {}, "not_dates"),
         (ROWS, [("created_at", ">", "March")], {}, "not_ordered"),
@@ -283,6 +287,7 @@ FEW = [
     ("conditions", "parts", "sentence"),
     [
         ([("at", "=", "2026-03")], {}, "1 of the orders has at in 2026-03."),
+        ([("at", ">", 2026)], {}, "No orders have at over 2026."),
         ([("total", "=", 0.2)], {}, "2 orders have total 0.2."),
         ([], {"aggregate": SUM}, "The sum of total over orders is 0.50. Rows with no total, which are left out: 1."),
         (

@@ -1,5 +1,6 @@
 """Filters, orders, groups and measures the rows that were read. It sends nothing."""
 
+import re
 import statistics
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -27,6 +28,8 @@ from quoth.api.query.values import (
 from quoth.understand.screen import REDACTED
 
 MAX_GROUPS_OF_A_ROW = 1000
+_CODE = re.compile("[A-Z]{1,3}")
+_WORD = re.compile(r"[^\W_]+")
 _MEASURES: dict[str, Callable[[list[Decimal]], Decimal]] = {
     "sum": lambda numbers: sum(numbers, Decimal()),
     "mean": statistics.mean,
@@ -63,6 +66,9 @@ def compute(result: QueryResult, rows: Sequence[Any], tests: Sequence[Condition]
     kept, tied = _ranked_rows(query, found) if ordered else (found[: query.limit], 0)
     blank = _blank(kept, measured) if measured else _blank(found, ordered) if query.limit else 0
     figure = _figure(query.aggregate, kept) if query.aggregate else None
+    if query.aggregate and query.aggregate.function in ("min", "max") and not ordered:
+        # The row that holds the extreme comes first.
+        kept = sorted(kept, key=lambda row: _figure(query.aggregate or Aggregate(), [row]) != figure)
     return replace(result, rows=list(map(as_row, kept)), figure=figure, tied=tied, blank=blank)
 
 
@@ -94,15 +100,27 @@ def _blank(rows: Sequence[Any], field: str) -> int:
 
 def _unmatched(rows: Sequence[Any], tests: Sequence[Condition]) -> dict[str, tuple[str, ...]]:
     found = {}
-    for test in tests:
-        texts = [each for each in test.values if isinstance(each, str) and each and not is_date(each)]
-        singly = (Condition(field=test.field, value=text) for text in texts)
-        if test.comparison in ("=", "!=", "in", "not_in") and any(
-            not any(holds(row, each) for row in rows) for each in singly
-        ):
-            seen = {as_text(label_of(value)) for row in rows for value in values_of(row, test.field)}
-            found[test.field] = tuple(sorted(seen))
+    for test in (each for each in tests if each.comparison in ("=", "!=", "in", "not_in")):
+        for text in (each for each in test.values if isinstance(each, str) and each and not is_date(each)):
+            single = Condition(field=test.field, value=text)
+            if number_of(text) is None and not any(holds(row, single) for row in rows):
+                seen = sorted({as_text(label_of(value)) for row in rows for value in values_of(row, test.field)})
+                _check_spelling(test.field, text, seen)
+                found[test.field] = tuple(seen)
     return found
+
+
+def _check_spelling(field: str, text: str, seen: Sequence[str]) -> None:
+    """Refuses a value that no row has if the rows may hold it in another form: as a code, an id or a longer name."""
+    is_coded = all(map(_CODE.fullmatch, seen)) and len(text) > 3
+    is_numbered = all(number_of(each) is not None for each in seen)
+    words = set(_WORD.findall(text.casefold()))
+    close = [
+        each for each in seen if folded(each) == folded(text) or set() < words <= set(_WORD.findall(each.casefold()))
+    ]
+    if seen and (close or is_coded or is_numbered):
+        known = ", ".join(each[:60] for each in (close or seen)[:12])
+        raise QueryError("other_form", field=field, value=text, known=known)
 
 
 def _plain(number: Decimal) -> int | float:

@@ -132,6 +132,9 @@ class Planner:
             if is_choice or not (parameter.enum or parameter.schema.get("type") == "boolean"):
                 if is_inexact and folded(name) in self._described:
                     return
+                is_day = is_date(value) and len(str(value)) == 10 and parameter.format == "date-time"
+                if is_day and _WORDS["from_midnight"].intersection(name_words(name)):
+                    value = f"{value}T00:00:00Z"
                 plan.arguments[name], plan.sent[condition] = value, name
                 is_declared = is_choice or is_number or is_date(value) or parameter.required
                 (plan.declared if is_declared else plan.guessed).add(condition)
@@ -162,28 +165,33 @@ class Planner:
         plan.guessed.add(condition)
 
     def _lift(self, plan: Plan, name: str, parameter: Field) -> None:
+        """Keeps a parameter that no condition fills from narrowing the rows, or else notes its default."""
         words, choices, default = name_words(name), _choices(parameter), default_of(parameter)
-        is_flag = parameter.schema.get("type") == "boolean"
-        if not words or (_WORDS["shaping"].intersection(words) and words[0] not in _WORDS["widening"]):
+        if not words or _WORDS["shaping"].intersection(words):
             return
-        is_state = bool(_WORDS["state"].intersection(words))
-        if everything := [each for each in choices if is_everything(each, parameter)]:
-            if text_of(default) != text_of(everything[0]):
-                plan.arguments[name] = everything[0]
-        elif is_flag and words[0] in _WORDS["widening"]:
-            if default is not True and not _WORDS["shaping"].intersection(words):
-                plan.arguments[name] = True
-        elif is_flag and _WORDS["narrowing"].intersection(words):
-            if default is True:
-                plan.arguments[name] = False
-        elif default is None or words[0] in _WORDS["widening"]:
+        if (widest := _widest(parameter, words)) is not None:
+            if text_of(widest) != text_of(default) and (widest or default):
+                plan.arguments[name] = widest
             return
-        elif choices and (is_state or folded(name) in self._described or not (self._described or is_flag)):
+        is_flag, is_state = parameter.schema.get("type") == "boolean", bool(_WORDS["state"].intersection(words))
+        if default is None and not (is_flag and is_state and words[0] in ("show", "with")):
+            return
+        if choices and (is_state or folded(name) in self._described or not (self._described or is_flag)):
             if len(plan.requests) * len(choices) > MAX_VARIANTS:
                 raise QueryError("too_many_defaults", field=name, limit=MAX_VARIANTS)
             plan.turns[name] = sorted(choices, key=lambda choice: text_of(choice) != text_of(default))
-        elif default not in (False, 0):
+        elif default not in (False, "0") and words[0] not in _WORDS["widening"]:
             plan.defaults[name] = default
+
+
+def _widest(parameter: Field, words: Sequence[str]) -> Any:
+    """The one value with which a parameter leaves out no row. None if it has none."""
+    if parameter.schema.get("type") != "boolean":
+        return next((each for each in _choices(parameter) if is_everything(each, parameter)), None)
+    if _WORDS["narrowing"].intersection(words):
+        return False
+    is_inclusive = default_of(parameter) is True and parameter.description.lower().startswith("include")
+    return True if is_inclusive or words[0] in _WORDS["widening"] else None
 
 
 def _edge(date: str, step: int) -> str:

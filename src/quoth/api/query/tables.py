@@ -58,7 +58,7 @@ class ResultRenderer:
             return self.answer(result.calls[-1])
         text = "\n\n".join([self.query_result(result, asked), *(f"*{escape(note)}*" for note in notes)])
         sources = list(map(self.source, result.calls))
-        return make_answer(Outcome.FETCHED, text, sources=sources, partial=not result.is_known)
+        return make_answer(Outcome.FETCHED, text, sources=sources, partial=not result.is_known or bool(result.defaults))
 
     def query_result(self, result: QueryResult, asked: Collection[str] = ()) -> str:
         """A query's result as Markdown: its sentence, its table, then its requests."""

@@ -5,10 +5,12 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any
 
 from quoth.api.query.model import Condition, QueryError
 from quoth.api.query.rows import KEYS, NAMES, as_text
+from quoth.language.tokens import name_words
 from quoth.understand.screen import REDACTED
 
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,39})(?:\.[0-9]{1,40})?")
@@ -17,9 +19,12 @@ _PERIOD = re.compile(r"[0-9]{4}(?:-(?:0[1-9]|1[0-2]|Q[1-4]))?")
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _ORDERS = {">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}
 _TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+_TIMES = frozenset({"at", "on", "date", "time", "timestamp", "created", "updated", "modified"})
+"""The last words of fields in which a large number is a moment, so that 2026 beside it is a year."""
 _ABSENT = object()
 
 
+@lru_cache(4096)
 def folded(name: str) -> str:
     """A name without case or separators, so that created_at, createdAt and created.at are one."""
     return re.sub(r"[\W_]", "", name.casefold())
@@ -156,19 +161,20 @@ def _equals(value: Any, wanted: Any, field: str) -> bool:
         return any(_equals(name, wanted, field) for name in _names(value, field))
     if text_of(value) == text_of(wanted):
         return True
-    if dates := _as_dates(value, wanted):
+    if dates := _as_dates(value, wanted, field):
         return bool(dates[0] == dates[1])
     if is_date(wanted) and not is_date(value):
         raise QueryError("not_dates", field=field)
     return number_of(value) is not None and number_of(value) == number_of(wanted)
 
 
-def _as_dates(value: Any, wanted: Any) -> tuple[Any, Any] | None:
+def _as_dates(value: Any, wanted: Any, field: str) -> tuple[Any, Any] | None:
     """A row's date and a condition's, at the precision of the condition's."""
     text = as_text(wanted)
     if not (is_date(text) or _PERIOD.fullmatch(text)):
         return None
-    if not (moment := moment_of(value, epoch=is_date(text))):
+    is_time = not _TIMES.isdisjoint(name_words(field)[-1:])
+    if not (moment := moment_of(value, epoch=is_time or is_date(text))):
         is_month = is_date(value) and len(value) == 7 and "Q" not in value + text and len(text) <= 7
         return (value[: len(text)], text) if is_month else None
     if len(text) > 10:
@@ -177,7 +183,7 @@ def _as_dates(value: Any, wanted: Any) -> tuple[Any, Any] | None:
 
 
 def _comparable(value: Any, wanted: Any, field: str) -> tuple[Any, Any]:
-    if dates := _as_dates(value, wanted):
+    if dates := _as_dates(value, wanted, field):
         return dates
     own, other = number_of(value), number_of(wanted)
     if other is None:
