@@ -12,7 +12,7 @@ from quoth.answers.written.context import Passage
 from quoth.checks.claim_judge import ClaimJudge
 from quoth.checks.claim_results import claim_results
 from quoth.checks.claims import LocalVerdict
-from quoth.checks.judges import Reviewer
+from quoth.checks.judges import Judgement, Reviewer
 from quoth.checks.protocol import Check, Draft
 from quoth.config import Settings
 from quoth.core.answer import CheckResult
@@ -47,6 +47,10 @@ class CheckedDraft:
     partial: bool = False
     claims: Sequence[LocalVerdict] = ()
     """Its claims, if the judge must still rule on some. `checks` then has no result for them."""
+    annotated: str = ""
+    """The text as the faithfulness pass reads it, if that has more than the reader's."""
+    review: Judgement | None = None
+    """Its responsiveness and presentation, if they were judged beside its faithfulness."""
 
 
 class Withdrawn(Exception):
@@ -90,9 +94,12 @@ class DraftLoop:
     judge: ClaimJudge | None = None
     """For drafts from the docs. It takes the place of the reviewer's faithfulness pass."""
 
-    async def run(self, drafter: Drafter, question: str, reply: Reply) -> CheckedDraft:
-        """The draft or its one rewrite, whichever passes every check. Raises `Withdrawn` if neither does."""
-        first = await self._check(drafter, question, reply)
+    async def run(self, drafter: Drafter, question: str, reply: Reply, *, is_whole: bool = False) -> CheckedDraft:
+        """The draft or its one rewrite, whichever passes every check. Raises `Withdrawn` if neither does.
+
+        A draft that `is_whole`, and not one section of an answer, gets its final review beside its faithfulness pass.
+        """
+        first = await self._check(drafter, question, reply, is_whole)
         if _passed(first):
             return first
         self.turn.report.status("write", self.strings(f"{drafter.area}.rewriting"))
@@ -100,7 +107,7 @@ class DraftLoop:
             reply = await self.chat.reply(self._rewrite_request(drafter, reply.text, _faults(first)))
         except ModelError as error:
             raise Withdrawn(error.reason, first.checks) from None
-        second = await self._check(drafter, question, reply, first.checks)
+        second = await self._check(drafter, question, reply, is_whole, first.checks)
         checks = [CheckResult("rewrite", _passed(second), _faults(first)), *second.checks]
         if not _passed(second):
             raise Withdrawn("unsupported", checks)
@@ -117,7 +124,7 @@ class DraftLoop:
         return replace(base, messages=[Message("user", f"{base.messages[0].text}\n{complaint}")])
 
     async def _check(
-        self, drafter: Drafter, question: str, reply: Reply, earlier: Sequence[CheckResult] = ()
+        self, drafter: Drafter, question: str, reply: Reply, is_whole: bool, earlier: Sequence[CheckResult] = ()
     ) -> CheckedDraft:
         """Runs the optional passes and the checks. `earlier` holds the first draft's, when this is the rewrite."""
         if not reply.complete or not 0 < len(reply.text.strip()) <= LONGEST_DRAFT:
@@ -140,7 +147,15 @@ class DraftLoop:
             checks += await self._run_plugins(draft)
             if not self.judge:
                 assert not checked.claims, "claims were left for a judge, and there is none"
-                judged = await self.reviewer.faithfulness(question, checked.text, evidence, _faults(checked))
+                faithful = self.reviewer.faithfulness(
+                    question, checked.annotated or checked.text, evidence, _faults(checked)
+                )
+                if is_whole and all(check.passed for check in checks):
+                    final = self.reviewer.final_review(question, checked.text, checked.text)
+                    judged, review = await asyncio.gather(faithful, final)
+                    checked = replace(checked, review=review)
+                else:
+                    judged = await faithful
                 checks += judged.checks
                 notices += [judged.note] if judged.note else []
             elif checked.claims and all(check.passed for check in checks):

@@ -13,7 +13,7 @@ from quoth.answers.lookup import Lookup
 from quoth.answers.loop import DraftLoop, Withdrawn
 from quoth.answers.templates import said
 from quoth.api.agent.answering import Agent
-from quoth.api.agent.context import AgentContext
+from quoth.api.agent.context import AgentContext, CachingCaller
 from quoth.api.catalog import Catalog
 from quoth.api.client.caller import Caller
 from quoth.api.dispatch import ApiQuestion, Dispatcher
@@ -98,17 +98,17 @@ class LiveApis:
     async def _data(self, turn: Turn, asked: ApiQuestion) -> Answer | Pending | None:
         catalog = self.load().catalog
         renderer, settings = self._renderer(turn, catalog), self._settings.live
-        async with Caller(catalog, turn.credential, self._strings) as caller:
+        async with CachingCaller(catalog, turn.credential, self._strings) as caller:
             if turn.chat and settings.use_model:
                 offered = self.load().callable_in(turn.scope)
                 context = AgentContext(
                     turn, turn.chat, catalog, offered, caller, settings, self._prompts, self._strings
                 )
-                reviewer = Reviewer(turn.chat, settings, self._prompts, self._strings)
+                reviewer = Reviewer(turn.chat, settings, self._prompts, self._strings, is_live=True)
                 loop = DraftLoop(turn, turn.chat, reviewer, self._plugins, self._settings, self._strings)
                 try:
                     return await Agent(context, renderer, loop).answer(asked)
                 except (ModelError, Withdrawn) as failure:
                     log.warning("The model gave no answer from live data (%s).", failure.reason)
-                    turn.report.notice(self._strings("live.no_model"))
+                    turn.report.notice(self._strings("live.without_model"))
             return await DirectQuery(turn, catalog, caller, renderer, self._strings).answer(asked)

@@ -66,8 +66,11 @@ def plain_note(text: str, evidence: Sequence[str]) -> str:
 class Reviewer:
     """Runs the optional passes of one turn. A pass that fails is skipped, and `skipped` gets a notice that says so."""
 
-    def __init__(self, model: ChatProvider, wanted: JudgeSettings, prompts: Prompts, strings: Strings) -> None:
+    def __init__(
+        self, model: ChatProvider, wanted: JudgeSettings, prompts: Prompts, strings: Strings, *, is_live: bool = False
+    ) -> None:
         self._model, self._wanted, self._prompts, self._strings = model, wanted, prompts, strings
+        self._is_live = is_live
         self.skipped: list[str] = []
 
     async def self_review(self, question: str, draft: str, evidence: str) -> tuple[str, Sequence[CheckResult]]:
@@ -116,8 +119,11 @@ class Reviewer:
 
     async def _judge(self, name: str, shape: type[Shape], **texts: str) -> Shape | None:
         message = Message("user", "\n".join(as_data(tag, text) for tag, text in texts.items()))
+        system = self._prompts(name)
+        if self._is_live and f"live_{name}" in self._prompts.texts:
+            system += f"\n{self._prompts(f'live_{name}')}"
         try:
-            return await ask_json(self._model, Request(self._prompts(name), [message]), shape)
+            return await ask_json(self._model, Request(system, [message]), shape)
         except ModelError:
             if (notice := self._strings("writing.pass_skipped", name=name.replace("_", "-"))) not in self.skipped:
                 self.skipped.append(notice)

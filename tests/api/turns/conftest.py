@@ -67,10 +67,13 @@ def _parameter(name, place="query", required=False, **schema):
 
 
 _ID = _parameter("customer_id", "path", type="integer")
+_REGION = _parameter("region") | {
+    "description": "The part of the country that it goes to. Isles are north, and west is served by a partner."
+}
 _NEW_ORDER = {"required": ["sku"], "properties": {"sku": {"type": "string"}, "quantity": {"type": "integer"}}}
 _PATHS = {
     "/orders": {
-        "get": _operation("List orders", _parameter("status", enum=["paid", "refunded"]), _parameter("region")),
+        "get": _operation("List orders", _parameter("status", enum=["paid", "refunded"]), _REGION),
         "post": _operation("Create an order")
         | {"requestBody": {"content": {"application/json": {"schema": _NEW_ORDER}}}},
     },
@@ -129,6 +132,6 @@ def rows():
 
     def read(request):
         header, *body = map(json.loads, re.findall(r"(?m)^\[.*\]$", request.messages[-1].text))
-        return [dict(zip(header, row, strict=True)) for row in body]
+        return [dict(zip(header[1:], row[1:], strict=True)) for row in body]
 
     return read

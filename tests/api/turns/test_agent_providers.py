@@ -8,15 +8,15 @@ from support.strict_providers import PROVIDERS, served
 
 PLAN = json.dumps({"kind": "data", "steps": [{"do": "List them", "operation": "GET /orders"}]})
 ROWS = [{"id": n, "name": f"Parcel {n} " + "7" * 20, "amount": 1000 + n} for n in range(25)]
-FETCHES = [[("fetch", {"operation": "GET /orders", "arguments": {"region": region}})] for region in "abcd"]
+FETCHES = [[("query", {"operation": "GET /orders", "conditions": [{"field": "region", "value": x}]})] for x in "abcd"]
 
 
 @pytest.mark.parametrize("provider", PROVIDERS)
 def test_results_are_shortened_between_rounds_and_the_draft_is_rewritten(shop, server, provider):
-    server.queue(*(json_response(ROWS) for _ in FETCHES))
-    said = iter([PLAN, *FETCHES, "The first order's amount is 987654.", "The first order's amount is 1000."])
+    server.queue(*(json_response([row | {"region": x} for row in ROWS]) for x in "abcd"))
+    said = iter([PLAN, *FETCHES, "The first order's amount is 987654.", "The first order's amount is {{1.1.amount}}."])
     with served(provider(lambda _: next(said))) as model:
-        answer = shop(model, limits={"model_prompt_tokens": 4500}).ask("List the orders and their amounts")
+        answer = shop(model, limits={"model_prompt_tokens": 5200}).ask("List the orders and their amounts")
     assert answer.text.startswith("The first order's amount is 1000.")
     shown = [sent.body.count(b"Parcel 24") for sent in model.server.requests if sent.json.get("tools")]
     assert max(shown) > shown[-1]

@@ -6,7 +6,7 @@ from support.scripted import Scripted, calls
 
 LENT = {"credential_env": "SHOP_TOKEN", "allow": ["*"]}
 PLAN = {"kind": "data", "steps": [{"do": "List them", "operation": "GET /customers"}]}
-FETCH = calls("fetch", operation="GET /customers")
+FETCH = calls("query", operation="GET /customers")
 ORLA = {"id": 7, "name": "Orla", "email": "orla@example.com", "visits": 31, "password": "plum-pie"}
 
 
@@ -48,23 +48,31 @@ def test_a_secret_that_is_asked_for_reaches_neither_reader_nor_model(shop, serve
     server.queue(json_response([ORLA]), json_response([ORLA]))
     table = shop().ask("List the customers")
     assert "Orla" in table.text and "plum-pie" not in str(table)
-    model = Scripted(PLAN, calls("fetch", operation="GET /customers", fields=["password"]), "It is withheld.")
+    model = Scripted(PLAN, calls("query", operation="GET /customers", fields=["password"]), "It is withheld.")
     shop(model).ask("List the customers")
     assert "[redacted]" in model.prompts[-1] and "plum-pie" not in "".join(model.prompts)
 
 
-@pytest.mark.parametrize("then", [[], [calls("calculate", results=[1], measure="rows")]])
-def test_the_model_reads_only_the_fields_that_the_question_needs(shop, server, rows, then):
+def test_the_model_reads_only_the_fields_that_the_question_needs(shop, server, rows):
     server.queue(json_response([ORLA]))
-    model = Scripted(PLAN, FETCH, *then, "Orla has 31 visits.")
+    model = Scripted(PLAN, FETCH, "Orla has 31 visits.")
     assert shop(model).ask("List the customers and their visits").text.startswith("Orla has 31 visits.")
     assert rows(model.requests[-1]) == [{"name": "Orla", "id": 7, "visits": 31}]
     assert "orla@" not in "".join(model.prompts)
 
 
 def test_the_model_may_ask_for_another_field_at_no_further_request(shop, server, rows):
-    again = calls("fetch", operation="GET /customers", fields=["email"])
+    again = calls("query", operation="GET /customers", fields=["email"])
     model = Scripted(PLAN, FETCH, again, "Orla and Piet.")
     shop(model).ask("List the customers")
     assert "other fields: email visits" in model.prompts[-2]
     assert (rows(model.requests[-1])[0]["email"], len(server.requests)) == ("orla@example.com", 1)
+
+
+def test_a_secret_cannot_be_had_by_reference_or_guessed_by_a_condition(shop, server):
+    server.queue(json_response([ORLA]))
+    guess = [{"field": "password", "comparison": "contains", "value": "p"}]
+    model = Scripted(PLAN, FETCH, calls("query", operation="GET /customers", conditions=guess), "{{1.1.password}}")
+    answer = shop(model).ask("List the customers")
+    assert "are withheld" in model.prompts[-1]
+    assert "redacted" in answer.text and "plum-pie" not in str(answer)

@@ -7,11 +7,13 @@ from dataclasses import dataclass, replace
 from quoth.answers.loop import DraftLoop, Withdrawn
 from quoth.answers.templates import make_answer
 from quoth.api.agent.context import AgentContext
-from quoth.api.agent.datasets import Dataset, Fetch, distinct_fetches
+from quoth.api.agent.datasets import Dataset, distinct_calls, runs_of
 from quoth.api.agent.drafting import DataDrafter
 from quoth.api.agent.planning import Part, make_plan
+from quoth.api.client.result import CallResult
 from quoth.api.dispatch import ApiQuestion, DocsCoverage
-from quoth.api.query.tables import COLUMNS, ResultRenderer
+from quoth.api.query.tables import ResultRenderer
+from quoth.checks.judges import Judgement
 from quoth.core.answer import Answer, CheckResult, Outcome
 from quoth.core.pending import Pending
 from quoth.markup.commonmark import code
@@ -20,6 +22,7 @@ from quoth.markup.rebuild import strip_links
 from quoth.models.chat import ModelError
 
 NAMED_REQUESTS = 6
+SHOWN_RESULTS = 4
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,7 @@ class _Section:
     reason: str | None = None
     """Why the data stands in place of the model's words."""
     notices: Sequence[str] = ()
+    review: Judgement | None = None
 
 
 class Agent:
@@ -68,46 +72,43 @@ class Agent:
     async def _section(self, part: Part) -> _Section | Pending:
         if part.title and not part.bound:
             return _Section()
-        drafter = DataDrafter(self._context, part)
+        drafter = DataDrafter(self._context, part, self._renderer)
         datasets = drafter.datasets
         try:
             reply = await drafter.draft()
         except ModelError as error:
-            # What was fetched so far may be only a step on the way, unless it was calculated or is what was planned.
-            is_enough = any(dataset.computed or dataset.operation == part.bound for dataset in datasets)
-            return self._tables(datasets, error.reason) if is_enough else _Section(reason=error.reason)
+            # What was fetched so far may be only a step on the way, unless it is a figure or is what was planned.
+            is_enough = any(dataset.column or dataset.operation == part.bound for dataset in datasets)
+            has_data = is_enough and any(run.result.ok for run in runs_of(datasets))
+            return self._tables(drafter, error.reason) if has_data else _Section(reason=error.reason)
         if isinstance(reply, Pending):
             return reply
-        fetches = distinct_fetches(datasets)
-        if fetches and not any(each.result.ok for each in fetches):
-            return replace(self._tables(datasets, fetches[0].result.reason or "status"), notices=())
+        calls = distinct_calls(runs_of(datasets))
+        if calls and not any(each.ok for each in calls):
+            return replace(self._tables(drafter, calls[0].reason or "status"), notices=())
         if drafter.refusal(reply.text):
             return _Section()
-        if not fetches or (part.bound and all(dataset.operation != part.bound for dataset in datasets)):
+        if not calls or (part.bound and all(dataset.operation != part.bound for dataset in datasets)):
             return _Section(reason="no_data")
         try:
-            checked = await self._loop.run(drafter, self._question, reply)
+            done = await self._loop.run(drafter, self._question, reply, is_whole=not part.title)
         except Withdrawn as withdrawn:
-            return self._tables(datasets, withdrawn.reason, withdrawn.checks)
-        return _Section(checked.text, datasets, checked.checks, checked.partial, notices=checked.notices)
+            return self._tables(drafter, withdrawn.reason, withdrawn.checks)
+        return _Section(done.text, datasets, done.checks, done.partial, notices=done.notices, review=done.review)
 
-    def _tables(self, datasets: Sequence[Dataset], reason: str, checks: Sequence[CheckResult] = ()) -> _Section:
-        """The data in place of the model's words: what was calculated, or else what the last operation gave."""
-        shown = [dataset for dataset in datasets if dataset.computed][-3:]
+    def _tables(self, drafter: DataDrafter, reason: str, checks: Sequence[CheckResult] = ()) -> _Section:
+        """The results in place of the model's words: the last figures, or else what the last operation gave."""
+        datasets = drafter.datasets
+        shown = [dataset for dataset in datasets if dataset.column]
         shown = shown or [dataset for dataset in datasets if dataset.operation == datasets[-1].operation]
-        text = "\n\n".join(map(self._table, shown))
+        text = "\n\n".join(dict.fromkeys(self._table(drafter, dataset) for dataset in shown[-SHOWN_RESULTS:]))
         notice = self._strings("live.withdrawn" if checks else "live.no_model")
         return _Section(strip_links(text), datasets, checks, reason=reason, notices=[notice])
 
-    def _table(self, dataset: Dataset) -> str:
-        if not (dataset.computed and any(each.rows for each in dataset.fetches)):
-            return "\n\n".join(self._renderer.result(each.result, dataset.asked) for each in dataset.fetches)
-        lead = escape(self._strings("live.computed", how=dataset.computed.how))
-        if not dataset.rows:
-            return f"{lead} {escape(self._strings('live.no_rows'))}"
-        if len(dataset.rows) > self._renderer.most_rows:
-            lead += f" {escape(self._strings('live.first_rows', count=self._renderer.most_rows))}"
-        return f"{lead}\n\n{self._renderer.table(dataset.rows, fields=dataset.fields[: COLUMNS + 2])}"
+    def _table(self, drafter: DataDrafter, dataset: Dataset) -> str:
+        if len(dataset.runs) > 1 and dataset.rows:
+            return f"{escape(dataset.worded)}\n\n{drafter.resolver.table(dataset).text}"
+        return "\n\n".join(self._renderer.query_result(run.result, dataset.asked) for run in dataset.runs)
 
     async def _finish(self, parts: Sequence[Part], sections: Sequence[_Section]) -> Answer:
         blocks = []
@@ -119,15 +120,15 @@ class Agent:
         checks = [check for section in sections for check in section.checks]
         caveats = [self._strings("writing.partial")] if any(section.partial for section in sections) else []
         if any(section.text and not section.reason for section in sections):
-            review = await self._loop.reviewer.final_review(self._question, text, text)
+            review = sections[0].review or await self._loop.reviewer.final_review(self._question, text, text)
             checks += review.checks
             caveats = [review.note] if review.note else caveats
-        fetches = distinct_fetches([dataset for section in sections for dataset in section.datasets])
-        results = [each.result for each in fetches]
-        short = [each.result for each in fetches if each.falls_short]
+        runs = runs_of(dataset for section in sections for dataset in section.datasets)
+        results = distinct_calls(runs)
+        short = [each for each in distinct_calls(run for run in runs if not run.result.is_known) if not each.complete]
         partial = bool(caveats or short) or not all(section.text for section in sections)
         gaps = [f"{code(each.request)}: {escape(each.message)}" for each in short if escape(each.message) not in text]
-        closing = [*(f"*{escape(each)}*" for each in caveats), *gaps[:NAMED_REQUESTS], self._cited(fetches, partial)]
+        closing = [*(f"*{escape(each)}*" for each in caveats), *gaps[:NAMED_REQUESTS], self._cited(results, partial)]
         notices = [*(notice for section in sections for notice in section.notices), *self._loop.reviewer.skipped]
         has_data = any(each.ok for each in results)
         return make_answer(
@@ -140,8 +141,8 @@ class Agent:
             notices=list(dict.fromkeys(notices)),
         )
 
-    def _cited(self, fetches: Sequence[Fetch], partial: bool) -> str:
-        requests = [code(each.result.request) for each in fetches if each.result.ok]
+    def _cited(self, results: Sequence[CallResult], partial: bool) -> str:
+        requests = [code(each.request) for each in results if each.ok]
         if (rest := len(requests) - NAMED_REQUESTS) > 0:
             requests[NAMED_REQUESTS:] = [self._strings("live.more_requests", count=rest)]
         return self._strings("live.partial" if partial else "live.complete", requests=", ".join(requests))

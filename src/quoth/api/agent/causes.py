@@ -1,7 +1,7 @@
 """Removes the causes that a draft gives, unless a field of the data gives them. Data seldom shows why."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from quoth.api.query.rows import Row, stems
 from quoth.language.sentences import sentence_spans
@@ -25,8 +25,13 @@ def stated_reasons(rows: Iterable[Row]) -> list[set[str]]:
     return [stems(text[:1000]) for text in texts]
 
 
-def remove_causes(markdown: str, rows: Sequence[Row], *, failed: bool) -> tuple[str, list[str]]:
-    """The text without unfounded causes, and those causes. If a request `failed`, that may be given as one."""
+def remove_causes(
+    markdown: str, rows: Sequence[Row], *, failed: bool, fill: Callable[[str], str]
+) -> tuple[str, list[str]]:
+    """The text without unfounded causes, and those causes. If a request `failed`, that may be given as one.
+
+    `fill` gives a part of the text with the values of its references.
+    """
     if not _CAUSE.search(markdown):
         return markdown, []
     reasons, removed = stated_reasons(rows), []
@@ -36,7 +41,7 @@ def remove_causes(markdown: str, rows: Sequence[Row], *, failed: bool) -> tuple[
             sentence = text[start:end]
             if not (cause := _CAUSE.search(sentence)) or (failed and _FAILURE.search(sentence)):
                 continue
-            if (given := stems(sentence[cause.end() :])) and any(given <= reason for reason in reasons):
+            if (given := stems(fill(sentence[cause.end() :]))) and any(given <= reason for reason in reasons):
                 continue
             kept = sentence[: cause.start()].rstrip(" ,;:(—–-")
             kept = "" if cause["verb"] or _HANGING.search(kept) or kept.count("**") % 2 else kept

@@ -2,121 +2,151 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import partial
+from dataclasses import replace
 
 from quoth.answers.loop import CheckedDraft
 from quoth.api.agent.causes import remove_causes
-from quoth.api.agent.datasets import Dataset
+from quoth.api.agent.datasets import Dataset, runs_of
+from quoth.api.agent.filling import Template, notes, read_template
+from quoth.api.agent.names import unknown_names
+from quoth.api.agent.references import Resolver, labels_of
 from quoth.api.query.rows import stems
-from quoth.checks.figures import FigureReport, check_figures
+from quoth.checks.figures import Figure, check_figures
 from quoth.checks.literals import unfounded
-from quoth.checks.protocol import Check, Draft
 from quoth.core.answer import CheckResult
 from quoth.core.strings import Strings
 from quoth.language.sentences import sentences
-from quoth.markup.rebuild import RebuildRules, rebuild
+from quoth.language.words import read
 from quoth.markup.statements import lines
 
-_TREND = re.compile(
-    r"\b(?:r[io]se[ns]?|rising|gr[eo]w[ns]?|growing|f[ae]ll(?:s|en|ing)?(?! (?:in|under|within|short))|dropp(?:ed|ing)"
-    r"|(?:in|de)creas(?:e[ds]|ing)|declining|climb(?:ed|ing)|shr[ai]nk(?:ing)?|surged|trending)\b",
-    re.IGNORECASE,
-)
+_UP = r"r[io]se[ns]?|rising|gr[eo]w[ns]?|growing|increas(?:e[ds]|ing)|climb(?:ed|ing)|surged"
+_DOWN = r"f[ae]ll(?:s|en|ing)?(?! (?:in|under|within|short))|dropp(?:ed|ing)|decreas(?:e[ds]|ing)|declining"
+_TREND = re.compile(rf"\b(?:(?P<up>{_UP})|(?P<down>{_DOWN}|shr[ai]nk(?:ing)?)|trending)\b", re.IGNORECASE)
 _MARKED = re.compile(r"(?<=#)\d+|\b\d{4}-\d\d(?:-\d\d)?")
 """Ids and dates, which the figure check passes over."""
 _BLANK = re.compile(r"[-–—?…. ]*|n/?a|tbd", re.IGNORECASE)
 _NUMBER = re.compile(r"\W{0,4}\d[\d,.]*.{0,4}")
+_DIGITS = r"\d+(?:[.,]\d+)*"
+_BOUND = re.compile(rf"\b(?:last|past|next|within|over|under|above|below|than|least|most) \W?({_DIGITS})", re.I)
 
 
-def check_draft(
-    text: str, question: str, datasets: Sequence[Dataset], evidence: Sequence[str], strings: Strings
-) -> CheckedDraft:
-    """Removes unfounded causes, and checks the rest. `evidence` is the data as the model read it."""
-    failed = any(each.falls_short for dataset in datasets for each in dataset.fetches)
-    rows = [row for dataset in datasets if not dataset.computed for row in dataset.rows]
-    text, causes = remove_causes(rebuild(text, RebuildRules(cite=lambda _: None)), rows, failed=failed)
-    # A cut may leave markup open, so the text is written out once more.
-    draft = Draft(rebuild(text, RebuildRules()) if causes else text, question, evidence)
-    figures = _check_figures(datasets, strings, draft)
-    checks: list[Check] = [partial(_check_literals, strings), partial(_check_tables, datasets, strings, figures.passed)]
-    removed = CheckResult("causes", True, [strings("live.cause", words=words) for words in causes])
-    results = [removed, figures, *(check(draft) for check in checks)]
-    return CheckedDraft(draft.text, results, evidence, notices=[strings("live.causes_removed")] if causes else [])
+def check_draft(text: str, question: str, resolver: Resolver, evidence: Sequence[str]) -> CheckedDraft:
+    """Fills in the references, removes unfounded causes, and checks the rest. `evidence` is what the model read."""
+    strings, datasets = resolver.strings, resolver.datasets
+    template, runs = read_template(text, resolver), runs_of(datasets)
+    rows, failed = [row for run in runs for row in run.result.rows], not all(run.result.is_known for run in runs)
+    markdown, causes = remove_causes(template.markdown, rows, failed=failed, fill=template.plain)
+    template = replace(template, markdown=markdown)
+    filled, typed = template.filled(), template.typed()
+    figures = list(_wrong_figures(template, typed, datasets, question))
+    found = {
+        "references": [*template.faults, *_misplaced(template, strings)],
+        "figures": [
+            *(strings("live.wrong_figure", figure=each.text, why=each.why) for each in figures),
+            *(strings("live.no_trend", sentence=each) for each in _unshown_trends(template)),
+        ],
+        "literals": _literals(typed, [*evidence, question, *(each.text for each in template.values())], strings),
+        "tables": list(_table_faults(template, datasets, question, strings, figures_hold=not figures)),
+    }
+    found["literals"] += [] if filled.strip() else [strings("live.empty")]
+    checks = [CheckResult("causes", True, [strings("live.cause", words=template.plain(words)) for words in causes])]
+    checks += [CheckResult(name, not faults, list(dict.fromkeys(faults))) for name, faults in found.items()]
+    shown = "\n\n".join(filter(None, [filled, notes(template.values(), strings)]))
+    notices = [strings("live.causes_removed")] if causes else []
+    return CheckedDraft(shown, checks, evidence, notices=notices, annotated=template.annotated())
 
 
-def _check_figures(datasets: Sequence[Dataset], strings: Strings, draft: Draft) -> CheckResult:
-    report = _figures(draft.text, datasets, draft.question)
-    wrong = [strings("live.wrong_figure", figure=f.text, why=f.why) for f in report.figures if not f.supported]
-    wrong = wrong or [strings("live.filtered", figure=x) for x in _unqualified(draft.text, datasets, draft.question)]
-    trends = _untested_trends(draft.text, report, "\n\n".join(draft.evidence))
-    wrong += [strings("live.no_trend", sentence=sentence) for sentence in trends]
-    return CheckResult("figures", not wrong, wrong)
+def _statements(markdown: str) -> list[str]:
+    return [each for line in lines(markdown) for each in ([line.text] if line.header else sentences(line.text))]
 
 
-def _check_literals(strings: Strings, draft: Draft) -> CheckResult:
-    known = [*draft.evidence, draft.question]
-    missing = unfounded(draft.text, known, figures=False)
-    missing += [x for x in _MARKED.findall(draft.text) if not re.search(rf"(?<!\d){x}(?!\d)", "\n".join(known))]
-    wrong = [strings("live.unfounded", literal=each) for each in dict.fromkeys(missing)]
-    wrong += [] if draft.text.strip() else [strings("live.empty")]
-    return CheckResult("literals", not wrong, wrong)
+def _misplaced(template: Template, strings: Strings) -> Iterator[str]:
+    """A row's figure in a statement that names another row of its result, and not its own."""
+    for statement in _statements(template.markdown):
+        said = template.plain(statement)
+        for value in template.values(statement):
+            if not (value.dataset and value.row and value.number is not None):
+                continue
+            for field, own in labels_of(value.dataset, value.row).items():
+                others = {labels_of(value.dataset, row).get(field, "") for row in value.dataset.rows[:200]}
+                named = sorted(label for label in others if _is_named(label, said))
+                if named and stems(own) and not stems(own) & stems(said) and not re.search(r"\d", own):
+                    yield strings("live.misplaced", figure=value.text, own=own, other=named[0])
 
 
-def _figures(text: str, datasets: Sequence[Dataset], question: str) -> FigureReport:
-    return check_figures(text, [each for dataset in datasets for each in dataset.evidence], question=question)
+def _is_named(label: str, said: str) -> bool:
+    return bool(stems(label) and re.search(rf"(?<!\w){re.escape(label)}(?!\w)", said, re.IGNORECASE))
 
 
-def _unqualified(text: str, datasets: Sequence[Dataset], question: str) -> Iterator[str]:
-    """Figures that only a filtered calculation bears out, where the words beside them leave the filter out."""
-    filtered = [dataset.computed.conditions for dataset in datasets if dataset.computed and dataset.computed.conditions]
-    if not filtered:
-        return
-    plain = [dataset for dataset in datasets if not (dataset.computed and dataset.computed.conditions)]
-    blocks, places = text.split("\n\n"), []
-    for before, block in zip(["", *blocks], blocks, strict=False):
-        places += [f"{before}\n{block}"] if re.match(r"[-*+|] |\d+[.)] ", block) else sentences(block)
-    for figure in _figures(text, plain, question).figures:
-        alone = re.compile(rf"(?<![\w.]){re.escape(figure.text)}(?!\w)")
-        said = [stems(place) for place in places if alone.search(place)] or [stems(text)]
-        if not (figure.supported or any(all(words & each for each in own) for words in said for own in filtered)):
-            yield figure.text
+def _figures(text: str, datasets: Sequence[Dataset], question: str) -> Sequence[Figure]:
+    evidence = {each["request"]: each for run in runs_of(datasets) for each in run.evidence}
+    return check_figures(text, list(evidence.values()), question=question).figures
 
 
-def _untested_trends(text: str, report: FigureReport, evidence: str) -> Iterator[str]:
-    """A direction with no figure beside it, which the data could not test, or of something that it never mentions."""
-    tested = {figure.text.lower() for figure in report.figures}
-    for line in lines(text):
-        for sentence in sentences(line.text) if line.place != "heading" else ():
-            words = {word.lower() for word in _TREND.findall(sentence)}
-            is_tested = words <= tested and bool(stems(sentence) & stems(evidence))
-            if words and not is_tested and not re.search(r"\d|\b(?:whether|if)\b", sentence):
-                yield sentence
+def _numbers(text: str) -> set[str]:
+    return {number.replace(",", "") for number in re.findall(_DIGITS, text)}
 
 
-def _check_tables(datasets: Sequence[Dataset], strings: Strings, figures_hold: bool, draft: Draft) -> CheckResult:
-    """Fails an empty cell among figures, and a table that mixes operations, which shows only if its figures hold."""
-    blocks, wrong = draft.text.split("\n\n"), []
-    operations = {dataset.operation for dataset in datasets}
+def _wrong_figures(template: Template, typed: str, datasets: Sequence[Dataset], question: str) -> Iterator[Figure]:
+    """The typed figures that the API's replies don't bear out, but for those that restate what was asked."""
+    queries = " ".join(run.described(dataset.strings) for dataset in datasets for run in dataset.runs)
+    bounds = _numbers(" ".join(_BOUND.findall(question))) & _numbers(" ".join(_BOUND.findall(typed)))
+    restated = bounds | (_numbers(question) & _numbers(queries))
+    unbacked = " ".join(each for each in _statements(template.markdown) if not template.values(each))
+    for figure in _figures(typed, datasets, question):
+        numbers = _numbers(figure.text)
+        # A word such as "most" beside a reference is about that query, and not about the API's bare reply.
+        is_word = not numbers and not any(word.kind == "number" for word in read(figure.text))
+        if not (figure.supported or (numbers and numbers <= restated) or (is_word and figure.text not in unbacked)):
+            yield figure
+
+
+def _unshown_trends(template: Template) -> Iterator[str]:
+    """A direction with no figure beside it, or with two figures of one field that go the other way."""
+    for statement in _statements(template.markdown):
+        trends, said = list(_TREND.finditer(statement)), template.plain(statement)
+        if not trends or re.search(r"\b(?:whether|if)\b", said):
+            continue
+        span = re.search(r"\bfrom [$€£]?(\S)[^;]*? to [$€£]?(\S)", statement[trends[0].end() :])
+        ends = [each.number for each in template.values("".join(span.groups())) if each.number] if span else []
+        way = trends[0].lastgroup if len(trends) == 1 and not re.search(r"\bnot\b|n['’]t\b", said) else None
+        is_reversed = way and len(ends) == 2 and not (ends[0] < ends[1] if way == "up" else ends[0] > ends[1])
+        if is_reversed or not re.search(r"\d", said):
+            yield said
+
+
+def _literals(typed: str, known: Sequence[str], strings: Strings) -> list[str]:
+    missing = [*unfounded(typed, known, figures=False), *unknown_names(typed, known)]
+    missing += [x for x in _MARKED.findall(typed) if not re.search(rf"(?<!\d){x}(?!\d)", "\n".join(known))]
+    return [strings("live.unfounded", literal=each) for each in missing]
+
+
+def _table_faults(
+    template: Template, datasets: Sequence[Dataset], question: str, strings: Strings, *, figures_hold: bool
+) -> Iterator[str]:
+    """An empty cell among figures, and a table whose figures come from more than one operation."""
+    blocks = template.markdown.split("\n\n")
     for before, block in zip(["", *blocks], blocks, strict=False):
         rows = [line.strip()[2:-2].split(" | ") for line in block.split("\n") if line.strip().startswith("| ")]
         if len(rows) < 3:
             continue
-        header = ", ".join(rows[0])
-        for column in zip(*rows[2:], strict=False):
+        header = template.plain(", ".join(rows[0]))
+        for column in zip(*([template.plain(cell) for cell in row] for row in rows[2:]), strict=False):
             if any(map(_NUMBER.fullmatch, column)) and any(_BLANK.fullmatch(cell.strip("\\")) for cell in column):
-                wrong.append(strings("live.empty_cell", header=header))
-                break
-        if figures_hold and len(operations) > 1:
-            lead = "" if before.startswith("|") else before
-            each_alone = (
-                [dataset for dataset in datasets if dataset.operation == operation] for operation in operations
-            )
-            if not any(_backs(lead, block, own, draft.question) for own in each_alone):
-                wrong.append(strings("live.mixed_table", header=header))
-    return CheckResult("tables", not wrong, wrong)
+                yield strings("live.empty_cell", header=header)
+        figures = [each for each in template.values(block) if each.number is not None]
+        used = {each.dataset.operation for each in figures if each.dataset}
+        operations = used or {dataset.operation for dataset in datasets}
+        is_mixed = len(used) > 1
+        if figures_hold and not used and len(operations) > 1:
+            lead, table = (replace(template, markdown=each).typed() for each in (before, block))
+            each_alone = ([each for each in datasets if each.operation == operation] for operation in operations)
+            is_mixed = not any(_backs("" if lead.startswith("|") else lead, table, own, question) for own in each_alone)
+        if is_mixed:
+            yield strings("live.mixed_table", header=header)
 
 
 def _backs(lead: str, table: str, datasets: Sequence[Dataset], question: str) -> bool:
     """Whether the datasets bear out a table. The words before it give its subject; their figures don't count."""
-    with_table, alone = (_figures(text, datasets, question).figures for text in (f"{lead}\n\n{table}", lead))
+    with_table, alone = (_figures(text, datasets, question) for text in (f"{lead}\n\n{table}", lead))
     return all(figure.supported for figure in with_table[len(alone) :])

@@ -3,7 +3,7 @@
 import asyncio
 import json
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -19,11 +19,31 @@ from quoth.models.chat import Chat, estimate_tokens
 from quoth.sources.api import Field, Operation
 from quoth.understand.turn import Turn
 
-MOST_PARAMETERS = 16
-MOST_CHOICES = 8
+MOST_CHOICES = 30
 MOST_RETURNED = 30
 EARLIER_MESSAGES = 4
 EARLIER_CHARS = 300
+
+
+class CachingCaller(Caller):
+    """Sends the same call once a turn, however many queries or parts of a briefing want it."""
+
+    @cached_property
+    def _results(self) -> dict[str, CallResult]:
+        return {}
+
+    @cached_property
+    def _locks(self) -> dict[str, asyncio.Lock]:
+        return {}
+
+    async def call(
+        self, operation: Operation, arguments: Mapping[str, Any] | None = None, *, max_rows: int | None = None
+    ) -> CallResult:
+        key = json.dumps([operation.api, operation.key, arguments, max_rows], sort_keys=True, default=str)
+        async with self._locks.setdefault(key, asyncio.Lock()):
+            if key not in self._results:
+                self._results[key] = await super().call(operation, arguments, max_rows=max_rows)
+            return self._results[key]
 
 
 @dataclass
@@ -39,16 +59,6 @@ class AgentContext:
     settings: LiveSettings
     prompts: Prompts
     strings: Strings
-    _results: dict[str, CallResult] = field(default_factory=dict)
-    _locks: dict[str, asyncio.Lock] = field(default_factory=dict)
-
-    async def call(self, operation: Operation, arguments: Mapping[str, Any], first: int | None = None) -> CallResult:
-        """Calls an operation. The same call is sent once a turn, however many parts of a briefing want it."""
-        key = json.dumps([operation.api, operation.key, arguments, first], sort_keys=True)
-        async with self._locks.setdefault(key, asyncio.Lock()):
-            if key not in self._results:
-                self._results[key] = await self.caller.call(operation, arguments, max_rows=first)
-            return self._results[key]
 
     @cached_property
     def _is_one_api(self) -> bool:
@@ -92,15 +102,36 @@ class AgentContext:
         fields = fields_of(self.catalog, operation)
         paging = paging_parameters(fields).values()
         names = sorted((name for name in fields if name not in paging), key=lambda name: not fields[name].required)
-        parameters = "; ".join(_parameter(name, fields[name]) for name in names[:MOST_PARAMETERS])
-        returned = [each for each in operation.response if each.name and each.name.count(".") <= 1]
-        returned.sort(key=lambda each: not each.type.startswith(("integer", "number")))
-        shown = [each.name.removeprefix("[].") for each in returned if not each.name.lower().endswith("url")]
-        return f"\n  takes: {parameters or 'nothing'}\n  gives: {' '.join(shown[:MOST_RETURNED])}"
+        parameters = "; ".join(
+            _field(f"{name}{'*' if fields[name].required else ''}", fields[name], fields[name].description)
+            for name in names
+        )
+        returned = [(name, each) for name, each in _row_fields(operation).items() if name.count(".") <= 1]
+        returned.sort(key=lambda named: not _is_number(named[1]))
+        shown = [
+            # The description of a number gives its unit.
+            _field(name.replace("[]", ""), each, each.description if _is_number(each) else "")
+            for name, each in returned
+            if not name.lower().endswith("url")
+        ]
+        return f"\n  takes: {parameters or 'nothing'}\n  gives: {', '.join(shown[:MOST_RETURNED])}"
 
 
-def _parameter(name: str, parameter: Field) -> str:
-    choices = "|".join(map(str, parameter.schema.get("enum", [])[:MOST_CHOICES]))
-    default = f", default {parameter.schema['default']}" if "default" in parameter.schema else ""
-    about = choices or " ".join(parameter.description.split())[:60] or parameter.type
-    return f"{name}{'*' if parameter.required else ''} ({about}{default})"
+def _is_number(field: Field) -> bool:
+    return field.type.startswith(("integer", "number"))
+
+
+def _row_fields(operation: Operation) -> dict[str, Field]:
+    """The fields of the reply's rows, if it is a list or holds just one, or else of the reply."""
+    lists = {each.name.partition("[].")[0] for each in operation.response if "[]." in each.name}
+    if len(lists) == 1 and ("" in lists or not operation.path.endswith("}")):
+        return operation.row_fields(list(lists))
+    return operation.row_fields()
+
+
+def _field(name: str, field: Field, description: str) -> str:
+    choices = "|".join([*map(str, field.enum[:MOST_CHOICES]), *(["…"] if field.enum[MOST_CHOICES:] else [])])
+    default = f"default {field.schema['default']}" if "default" in field.schema else ""
+    dated = field.format if field.format.startswith("date") else ""
+    about = ", ".join(filter(None, [choices, dated, " ".join(description.split()), default]))
+    return f"{name} ({about})" if about else name

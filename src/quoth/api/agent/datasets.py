@@ -1,172 +1,128 @@
-"""What was fetched or worked out, as rows: for the model to read, for code to compute with, and as evidence."""
+"""The results of the model's queries as numbered rows: for it to read and refer to, and as evidence."""
 
 import json
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 from urllib.parse import quote
 
 from quoth.api.client.result import CallResult
-from quoth.api.query.rows import Row, as_text, best_fields, needed_fields, rows_of
-from quoth.language.tokens import name_words
+from quoth.api.query.model import Aggregate, Query, QueryResult
+from quoth.api.query.rows import Row, best_fields, field_names, needed_fields
+from quoth.api.query.wording import describe, word_result
+from quoth.core.strings import Strings
 from quoth.sources.api import Operation
 
-REQUEST = "request."
-"""Each row also has the arguments of its request, under this prefix."""
+FOR = "for"
+"""The column that names the earlier row which a query was run for."""
 SAMPLE_FIELDS = 8
 RECORD_FIELDS = 40
 LISTED_FIELDS = 50
 VALUE_CHARS = 160
 
 
-@dataclass(frozen=True)
-class Fetch:
-    """One request that the model asked for, and its result."""
+@dataclass(frozen=True, eq=False)
+class Run:
+    """One query's result, and the values that set it apart from the others of its dataset."""
 
-    arguments: Mapping[str, Any]
-    result: CallResult
-    name: str = ""
-    """The name of the earlier row that its arguments came from."""
+    result: QueryResult
+    tags: Row
 
-    @property
-    def tags(self) -> Row:
-        named = {"for": self.name} if self.name else {}
-        given = {**self.arguments, **named}.items()
-        return {f"{REQUEST}{key}": as_text(value) if isinstance(value, list | dict) else value for key, value in given}
+    def described(self, strings: Strings) -> str:
+        return self._named(describe(self.result.query, strings, self.result.defaults))
 
-    @cached_property
-    def rows(self) -> list[Row]:
-        return [self.tags | row for row in rows_of(self.result)] if self.result.ok else []
+    def worded(self, strings: Strings) -> str:
+        said = word_result(self.result, strings)
+        if self.result.is_record or not self.result.ok:
+            return f"{self.described(strings)}. {said}".strip()
+        return self._named(said)
 
-    @property
-    def falls_short(self) -> bool:
-        return not self.result.complete and self.result.reason != "enough"
-
-    @property
-    def summary(self) -> str:
-        result = self.result
-        if not result.ok:
-            return f"{result.request}: FAILED, so its data is unknown, not zero. {result.message}"
-        extent = "one record" if result.rows is None else f"{len(result.rows)} rows"
-        return f"{result.request}: {extent}, {'complete' if result.complete else f'INCOMPLETE. {result.message}'}"
-
-    @property
-    def subject(self) -> Row:
-        """What all of its list is about: its arguments, and its rows' own words for its path, such as acme/site."""
-        path = f"{self.result.request.partition('?')[0]}/"
-        own = {name: text for row in self.rows[:1] for name, text in row.items() if isinstance(text, str)}
-        return self.tags | {name: text for name, text in own.items() if "/" in text and f"/{text}/" in path}
+    def _named(self, text: str) -> str:
+        return f"{self.tags[FOR]}: {text}" if FOR in self.tags else text
 
     @property
     def evidence(self) -> list[dict[str, Any]]:
-        result = self.result
-        # A request by id is known to the reader by the name of the row that had the id.
-        joint = "&" if "?" in result.request else "?"
-        request = f"{result.request}{joint}name={quote(self.name)}" if self.name else result.request
-        if not result.ok:
-            return [{"request": request, "error": result.message}]
-        fetched = {"request": request, "data": result.data, "complete": result.complete}
-        if result.complete or result.total is None:
-            return [fetched]
-        return [fetched, _computed_evidence([self.subject | {f"{noun(result.operation)}_count": result.total}], False)]
+        """The API's own replies, for `check_figures`."""
+        found: list[dict[str, Any]] = []
+        for call in self.result.calls:
+            # A request by id is known to the reader by the name of the row that had the id.
+            named = f"{'&' if '?' in call.request else '?'}name={quote(self.tags[FOR])}" if FOR in self.tags else ""
+            outcome = {"data": call.data, "complete": call.complete} if call.ok else {"error": call.message}
+            found.append({"request": call.request + named, **outcome})
+        return found
 
 
-def noun(operation: Operation) -> str:
-    """The word for an operation's rows, from its path."""
-    parts = [part for part in operation.literals if part.lower() != "search"]
-    return "_".join(name_words(parts[-1])) if parts else "row"
-
-
-def _computed_evidence(rows: Sequence[Row], is_whole: bool) -> dict[str, Any]:
-    data = [{name.removeprefix(REQUEST).replace(":", "_"): value for name, value in row.items()} for row in rows]
-    return {"request": "calculation", "data": data, "complete": is_whole}
-
-
-@dataclass(frozen=True)
-class Computed:
-    """The result of a calculation."""
-
-    rows: list[Row]
-    how: str
-    exact: list[Row]
-    """The rows that no failed or cut request bears on, before any limit. Only these are evidence."""
-    filters: Mapping[str, Any]
-    conditions: Sequence[set[str]]
-    """For each filter, the stems of which a statement needs one in order to have named it."""
-    is_whole: bool
-    count: int
-    """How many rows there were before the limit."""
-    is_measured: bool
-    """Whether the rows are groups with their figures, and not the API's own."""
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Dataset:
-    """The fetched or computed rows of one operation."""
+    """What one call of the query tool gave: one query, or the same query for each of some values."""
 
+    number: int
     operation: Operation
-    fetches: Sequence[Fetch]
-    computed: Computed | None = None
-    wanted: Sequence[str] = ()
+    query: Query
+    """Without the values that vary."""
+    runs: Sequence[Run]
+    strings: Strings
     asked: Collection[str] = field(default=(), repr=False)
-    number: int = 0
+
+    @property
+    def column(self) -> str:
+        """The name of its figure. Empty if its rows are the API's own."""
+        return (self.query.aggregate or Aggregate()).column if self.query.aggregate or self.query.group_by else ""
+
+    @cached_property
+    def entries(self) -> list[tuple[Run, int, Row]]:
+        """Each row, after its run and its place in that run, from 1."""
+        return [(run, at, run.tags | row) for run in self.runs for at, row in enumerate(self._rows_of(run.result), 1)]
+
+    def _rows_of(self, result: QueryResult) -> list[Row]:
+        if self.query.group_by:
+            return result.groups
+        return [{self.column: result.figure}] if self.column else result.rows
 
     @cached_property
     def rows(self) -> list[Row]:
-        return self.computed.rows if self.computed else [row for each in self.fetches for row in each.rows]
+        return [row for _, _, row in self.entries]
 
     @cached_property
     def fields(self) -> list[str]:
-        """The names of the fields, the most informative first."""
-        if self.computed and not self.wanted and all(len(row) <= SAMPLE_FIELDS for row in self.rows):
-            return list(dict.fromkeys(name for row in self.rows for name in row))
-        varied = [key for key in self.fetches[0].tags if len({str(each.tags.get(key)) for each in self.fetches}) > 1]
-        own = [name for name in best_fields(self.rows[:200], self.asked) if not name.startswith(REQUEST)]
-        real = [name for name in self.wanted if any(name in row for row in self.rows)]
-        return list(dict.fromkeys([*varied, *real, *own]))
-
-    @cached_property
-    def needed(self) -> list[str]:
         """The fields whose values the model reads. It hears only the names of the others, and may ask for them."""
-        if self.computed and self.computed.is_measured:
-            return self.fields
-        own = [{name: value for name, value in row.items() if not name.startswith(REQUEST)} for row in self.rows[:200]]
-        needed = {*self.wanted, *needed_fields(own, self.asked)}
-        return [name for name in self.fields if name in needed or name.startswith(REQUEST)]
-
-    def describe(self, most: int) -> str:
-        """The dataset as the model reads it, with at most this many rows."""
-        if self.computed:
-            head = [
-                f"{self.computed.how}: {self.computed.count} rows",
-                *(f.summary for f in self.fetches if f.falls_short),
-            ]
-        else:
-            head = [each.summary for each in self.fetches]
-        is_record = len(self.rows) == 1 and most > 3
-        fields = self.needed[: max(len(self.wanted) + 2, RECORD_FIELDS if is_record else SAMPLE_FIELDS)]
-        rows = self.rows[: max(most, 1) * (3 if self.computed else 1)]
-        table = [_line(fields), *(_line([row.get(name) for name in fields]) for row in rows)] if rows and fields else []
-        rest = [f"({len(self.rows) - len(rows)} more rows: use calculate)"] if len(self.rows) > len(rows) else []
-        others = [name for name in self.fields if name not in fields and not name.endswith("url")][:LISTED_FIELDS]
-        return "\n".join([*head, *table, *rest, *([f"other fields: {' '.join(others)}"] if others and most else [])])
+        known = field_names(self.rows)
+        if self.column:
+            return known
+        own, query = [row for run in self.runs for row in run.result.rows][:200], self.query
+        wanted = [*query.fields, *(part.field for part in (query.order, *query.conditions) if part)]
+        needed = needed_fields(own, self.asked)
+        best = [name for name in best_fields(own, self.asked) if name in needed]
+        most = RECORD_FIELDS if len(own) == 1 else SAMPLE_FIELDS
+        return [name for name in dict.fromkeys([*self.runs[0].tags, *best[:most], *wanted]) if name in known]
 
     @property
-    def evidence(self) -> list[dict[str, Any]]:
-        if not self.computed:
-            return [found for each in self.fetches for found in each.evidence]
-        if not self.computed.exact:
-            return []
-        # The rows say what was filtered, so that a count of some is not taken for a count of all.
-        subjects = [each.subject for each in self.fetches]
-        shared = {key: value for key, value in subjects[0].items() if all(each.get(key) == value for each in subjects)}
-        rows = [{**shared, **self.computed.filters, **row} for row in self.computed.exact]
-        return [_computed_evidence(rows, self.computed.is_whole)]
+    def worded(self) -> str:
+        """What it is, in code's words."""
+        if len(self.runs) == 1:
+            return self.runs[0].worded(self.strings)
+        varied = ", ".join(name for name in self.runs[0].tags if name != FOR)
+        return self.strings("live.for_each", query=describe(self.query, self.strings), names=varied)
+
+    def describe(self, most: int) -> str:
+        """The dataset as the model reads it, with about this many rows."""
+        rows = self.rows[: max(most, 1) * (3 if self.column else 1)]
+        head = [run.worded(self.strings) for run in self.runs] if len(self.runs) > 1 else []
+        body = ([at, *(row.get(name) for name in self.fields)] for at, row in enumerate(rows, 1))
+        table = [_line(["row", *self.fields]), *map(_line, body)] if rows else []
+        rest = [f"({len(self.rows) - len(rows)} more rows)"] if len(self.rows) > len(rows) else []
+        others = [name for name in field_names(self.rows[:200]) if name not in self.fields and not name.endswith("url")]
+        listed = [f"other fields: {' '.join(others[:LISTED_FIELDS])}"] if others and most else []
+        return "\n".join([f"Result {self.number}: {self.worded}", *head[:most], *table, *rest, *listed])
 
 
-def distinct_fetches(datasets: Sequence[Dataset]) -> list[Fetch]:
-    return list({id(each.result): each for dataset in datasets for each in dataset.fetches}.values())
+def runs_of(datasets: Iterable[Dataset]) -> list[Run]:
+    return [run for dataset in datasets for run in dataset.runs]
+
+
+def distinct_calls(runs: Iterable[Run]) -> list[CallResult]:
+    return list({id(call): call for run in runs for call in run.result.calls}.values())
 
 
 def _line(values: Sequence[Any]) -> str:

@@ -9,7 +9,9 @@ from quoth.api.agent.checker import check_draft
 from quoth.api.agent.context import AgentContext
 from quoth.api.agent.datasets import Dataset
 from quoth.api.agent.planning import Part
+from quoth.api.agent.references import Resolver
 from quoth.api.agent.tools import Tools
+from quoth.api.query.tables import ResultRenderer
 from quoth.core.pending import Pending
 from quoth.core.prompts import as_data
 from quoth.models.chat import Message, Reply, Request, ToolCall, estimate_tokens
@@ -18,7 +20,7 @@ from quoth.models.chat.client import today
 CALLS_A_ROUND = 12
 SAMPLES = (25, 10, 3, 0)
 """The rows of each result that the model is shown: the first of these that fits."""
-OPERATIONS_SHARE = 0.3
+OPERATIONS_SHARE = 0.45
 DETAILED = 4
 _UNREACHABLE = re.compile(r"\bUNREACHABLE\b")
 
@@ -28,12 +30,13 @@ class DataDrafter:
 
     area, slowest_check = "live", "figures"
 
-    def __init__(self, context: AgentContext, part: Part) -> None:
+    def __init__(self, context: AgentContext, part: Part, renderer: ResultRenderer) -> None:
         self._context, self._part, self._tools = context, part, Tools(context)
         self._system = context.prompts("live_answer", today=today())
         self._task = context.question() + (f"\n{as_data('draft plan', part.task)}" if part.task else "")
         self._rounds: list[list[tuple[ToolCall, Dataset | str]]] = []
         self.datasets, self.rewrite_prompt = self._tools.datasets, context.prompts("live_rewrite")
+        self.resolver = Resolver(self.datasets, renderer, context.strings)
 
     async def draft(self) -> Reply | Pending:
         context = self._context
@@ -67,7 +70,7 @@ class DataDrafter:
 
     def check(self, text: str, question: str) -> CheckedDraft:
         evidence = [dataset.describe(SAMPLES[0]) for dataset in self.datasets]
-        return check_draft(text, question, self.datasets, evidence, self._context.strings)
+        return check_draft(text, question, self.resolver, evidence)
 
     def requests(self) -> Iterator[Request]:
         """Requests with no tools, and so with no past calls, which some providers then refuse."""

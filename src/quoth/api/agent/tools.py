@@ -2,28 +2,33 @@
 
 import asyncio
 import json
-from dataclasses import replace
 from itertools import islice, product
-from typing import Any, get_args, get_origin
+from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from quoth.api.agent.calculate import Calculation, Misuse, calculate
 from quoth.api.agent.context import AgentContext
-from quoth.api.agent.datasets import Dataset, Fetch, distinct_fetches, noun
+from quoth.api.agent.datasets import FOR, Dataset, Run
 from quoth.api.query.binding import read_arguments
 from quoth.api.query.direct import ask_for, fields_of
-from quoth.api.query.rows import NAMES, stems
+from quoth.api.query.model import Condition, Query, QueryError
+from quoth.api.query.rows import NAMES, Row, stems
+from quoth.api.query.runner import run_query
 from quoth.api.routing.question import read_question
 from quoth.core.pending import Pending
 from quoth.core.prompts import Prompts
+from quoth.core.resources import load_json
 from quoth.models.chat import Tool, ToolCall
 from quoth.sources.api import Operation
 
 MOST_AT_ONCE = 50
 FOUND = 5
-FOUND_TOKENS = 700
+FOUND_TOKENS = 1200
 _MISUSED = frozenset({"unknown_argument", "missing_argument", "bad_argument"})
+
+
+class Misuse(Exception):
+    """A tool call that can't be carried out. The message is for the model."""
 
 
 class _Arguments(BaseModel):
@@ -34,14 +39,26 @@ class FindOperation(_Arguments):
     query: str
 
 
-class GetData(_Arguments):
-    operation: str
-    arguments: dict[str, Any] = {}
-    for_each: dict[str, list[Any]] = {}
+class RunQuery(Query):
+    """A query, and the values for each of which it is run."""
+
+    for_each: dict[str, list[Any]] = Field({})
     for_rows_of: int = 0
-    from_fields: dict[str, str] = {}
-    first: int = Field(0, ge=0)
-    fields: list[str] = Field([], max_length=12)
+    from_fields: dict[str, str] = Field({})
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_models_write_it(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """Takes an empty value as none, and a condition's `values` as its list: a tool's schema has no unions."""
+        given = {name: value for name, value in given.items() if value}
+        if isinstance(conditions := given.get("conditions"), list):
+            given["conditions"] = [_with_values(each) if isinstance(each, dict) else each for each in conditions]
+        return given
+
+
+def _with_values(condition: dict[str, Any]) -> dict[str, Any]:
+    rest = {name: value for name, value in condition.items() if name != "values" and value is not None}
+    return rest | {"value": condition["values"]} if condition.get("values") else rest
 
 
 class AskReader(_Arguments):
@@ -49,29 +66,9 @@ class AskReader(_Arguments):
     parameter: str
 
 
-_SHAPES: dict[str, type[BaseModel]] = {
-    "fetch": GetData,
-    "calculate": Calculation,
-    "find": FindOperation,
-    "ask": AskReader,
-}
-
-
-def _schema(kind: Any) -> dict[str, Any]:
-    """A bare JSON schema. Pydantic's cost several times the tokens, and use keywords that some servers refuse."""
-    if get_origin(kind) is list:
-        return {"type": "array", "items": _schema(get_args(kind)[0])}
-    if get_origin(kind) is dict:
-        return {"type": "object", "additionalProperties": True}
-    if not (fields := getattr(kind, "model_fields", None)):
-        return {"type": {int: "integer", bool: "boolean"}.get(kind, "string")}
-    properties = {name: _schema(field.annotation) for name, field in fields.items()}
-    required = [name for name, field in fields.items() if field.is_required() or field.default is None]
-    return {"type": "object", "properties": properties, "required": required}
-
-
 def live_tools(prompts: Prompts) -> list[Tool]:
-    return [Tool(name, prompts(f"live_{name}_tool"), _schema(shape)) for name, shape in _SHAPES.items()]
+    """The schemas are bare. Pydantic's cost several times the tokens, and use keywords that some servers refuse."""
+    return [Tool(name, prompts(f"live_{name}_tool"), schema) for name, schema in load_json("live_tools.json").items()]
 
 
 class Tools:
@@ -80,35 +77,37 @@ class Tools:
     def __init__(self, context: AgentContext) -> None:
         self._context = context
         self._asked = stems(context.turn.question)
+        self._queries: list[asyncio.Task[Dataset | Pending | str]] = []
         self.datasets: list[Dataset] = []
         self.offered = live_tools(context.prompts)
 
     async def run(self, calls: list[ToolCall]) -> list[Dataset | Pending | str]:
-        """Runs the calls at once. Results are numbered in the order of the calls; a string is said to the model."""
-        outputs: list[Dataset | Pending | str] = []
-        for done in await asyncio.gather(*map(self._run, calls)):
-            output = await asyncio.to_thread(self._calculate, done) if isinstance(done, Calculation) else done
-            if isinstance(output, Dataset):
-                output = replace(output, number=len(self.datasets) + 1, asked=self._asked)
-                self.datasets.append(output)
-            outputs.append(output)
+        """Runs the calls at once. A string is said to the model.
+
+        Queries are numbered as they are made, refused ones too, so that one can build on another of its own round.
+        """
+        tasks = []
+        for call in calls:
+            tasks.append(asyncio.create_task(self._run(call, len(self._queries) + 1)))
+            self._queries += tasks[-1:] if call.name == "query" else []
+        outputs = await asyncio.gather(*tasks)
+        self.datasets += [each for each in outputs if isinstance(each, Dataset)]
         return outputs
 
-    async def _run(self, call: ToolCall) -> Dataset | Calculation | Pending | str:
-        if call.name not in _SHAPES:
-            return self._refused(f"The tools are {', '.join(_SHAPES)}.")
+    async def _run(self, call: ToolCall, number: int) -> Dataset | Pending | str:
         try:
-            asked = _SHAPES[call.name].model_validate({k: v for k, v in call.arguments.items() if v is not None})
-            if isinstance(asked, FindOperation):
-                found = await self._context.search(asked.query, FOUND)
-                return self._context.listed(found, FOUND_TOKENS, detailed=FOUND)
-            if isinstance(asked, GetData):
-                return await self._fetch(asked)
-            return self._ask(asked) if isinstance(asked, AskReader) else Calculation.model_validate(asked)
+            if call.name == "query":
+                return await self._query(RunQuery.model_validate(dict(call.arguments)), number)
+            if call.name == "ask":
+                return self._ask(AskReader.model_validate(call.arguments))
+            if call.name != "find":
+                raise Misuse(f"The tools are {', '.join(tool.name for tool in self.offered)}.")
+            found = await self._context.search(FindOperation.model_validate(call.arguments).query, FOUND)
+            return self._context.listed(found, FOUND_TOKENS, detailed=FOUND)
         except ValidationError as error:
             return self._refused("; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:3]))
-        except Misuse as misuse:
-            return self._refused(str(misuse))
+        except (Misuse, QueryError) as error:
+            return self._refused(str(error))
 
     def _refused(self, why: str) -> str:
         return self._context.prompts("live_refused", why=why[:1000].replace("<", "‹"))
@@ -118,58 +117,40 @@ class Tools:
             raise Misuse("That is no operation on offer. Only reads can be called. Copy a listed name, or use find.")
         return operation
 
-    def _dataset(self, number: int) -> Dataset:
-        if not 0 < number <= len(self.datasets):
-            raise Misuse(f"There is no result {number} yet.")
-        return self.datasets[number - 1]
-
-    async def _fetch(self, asked: GetData) -> Dataset:
-        operation = self._operation(asked.operation)
-        per_row: list[tuple[dict[str, Any], str]] = [({}, "")]
-        if asked.for_rows_of:
-            per_row = self._row_arguments(self._dataset(asked.for_rows_of), asked.from_fields)
+    async def _query(self, asked: RunQuery, number: int) -> Dataset:
+        context, operation = self._context, self._operation(asked.operation)
+        given = {name: getattr(asked, name) for name in Query.model_fields}
+        base = Query.model_validate(given | {"operation": operation.key, "api": operation.api})
+        per_row = await self._row_values(asked, number) if asked.for_rows_of else [{}]
         cells = (dict(zip(asked.for_each, values, strict=True)) for values in product(*asked.for_each.values()))
-        every = ((asked.arguments | own | cell, name) for cell in cells for own, name in per_row)
-        wanted = list(islice(every, MOST_AT_ONCE + 1))
+        wanted = list(islice((own | cell for cell in cells for own in per_row), MOST_AT_ONCE + 1))
         if not 0 < len(wanted) <= MOST_AT_ONCE:
-            raise Misuse(f"One fetch makes from 1 to {MOST_AT_ONCE} requests.")
-        distinct = list({json.dumps(given, sort_keys=True): (given, name) for given, name in wanted}.values())
-        self._context.turn.report.status("fetch", self._context.strings("live.fetching"))
-        calls = (self._context.call(operation, given, asked.first or None) for given, _ in distinct)
-        results = await asyncio.gather(*calls)
-        if all(result.reason in _MISUSED for result in results):
-            raise Misuse(results[0].message)
-        fetches = [Fetch(given, result, name) for (given, name), result in zip(distinct, results, strict=True)]
-        return Dataset(operation, fetches, wanted=asked.fields)
+            raise Misuse(f"One call runs from 1 to {MOST_AT_ONCE} queries.")
+        distinct = list({json.dumps(tags, sort_keys=True): tags for tags in wanted}.values())
+        queries = [_with(base, tags) for tags in distinct]
+        context.turn.report.status("fetch", context.strings("live.fetching"))
+        runs = (run_query(query, context.catalog, context.caller) for query in queries)
+        results = []
+        for result in await asyncio.gather(*runs, return_exceptions=True):
+            if isinstance(result, BaseException):
+                raise result
+            results.append(result)
+        if all(call.reason in _MISUSED for result in results for call in result.calls):
+            raise Misuse(results[0].calls[0].message)
+        return Dataset(number, operation, base, list(map(Run, results, distinct)), context.strings, self._asked)
 
-    def _row_arguments(self, dataset: Dataset, from_fields: dict[str, str]) -> list[tuple[dict[str, Any], str]]:
-        """The arguments and name from each row. Code passes ids on, so that none is dropped or miscopied."""
-        if not from_fields or not all(any(name in row for row in dataset.rows) for name in from_fields.values()):
-            raise Misuse(
-                f"from_fields must map parameters to fields of result {dataset.number}, and it must have rows."
-            )
+    async def _row_values(self, asked: RunQuery, number: int) -> list[Row]:
+        """The name and values from each row. Code passes ids on, so that none is dropped or miscopied."""
+        source = await self._queries[asked.for_rows_of - 1] if 0 < asked.for_rows_of < number else None
+        if not isinstance(source, Dataset):
+            raise Misuse(f"There is no result {asked.for_rows_of}.")
+        fields = asked.from_fields
+        if not fields or not all(any(name in row for row in source.rows) for name in fields.values()):
+            raise Misuse(f"from_fields must name fields of result {source.number}, and it must have rows.")
         return [
-            (
-                {parameter: row.get(name) for parameter, name in from_fields.items()},
-                next((str(row[key])[:80] for key in NAMES if row.get(key)), ""),
-            )
-            for row in dataset.rows[: MOST_AT_ONCE + 1]
+            _name_of(row) | {target: row.get(name) for target, name in fields.items()}
+            for row in source.rows[: MOST_AT_ONCE + 1]
         ]
-
-    def _calculate(self, asked: Calculation) -> Dataset | str:
-        try:
-            datasets = [self._dataset(number) for number in asked.results]
-            if any(dataset.computed for dataset in datasets):
-                raise Misuse("Calculate from fetched results, not from a calculation.")
-            operation = datasets[0].operation
-            if any(dataset.operation != operation for dataset in datasets):
-                raise Misuse("One table comes from one operation. Calculate each operation's results apart.")
-            fetches = distinct_fetches(datasets)
-            computed = calculate(asked, fetches, noun(operation))
-        except Misuse as misuse:
-            return self._refused(str(misuse))
-        wanted = list(filter(None, [*asked.fields, asked.sort_by])) if asked.measure == "rows" else []
-        return Dataset(operation, fetches, computed=computed, wanted=wanted)
 
     def _ask(self, asked: AskReader) -> Pending:
         """Asks the reader, in Quoth's words, and only for what is required and can't be found."""
@@ -186,3 +167,14 @@ class Tools:
             simplest = sorted(suppliers, key=lambda each: each.path.count("{"))[:3]
             raise Misuse(f"Look it up first, with one of: {', '.join(map(context.name, simplest))}")
         return ask_for(operation, asked.parameter, fields[asked.parameter], context.strings, question=question)
+
+
+def _name_of(row: Row) -> Row:
+    return next(({FOR: str(row[key])[:80]} for key in NAMES if row.get(key)), {})
+
+
+def _with(query: Query, values: Row) -> Query:
+    """The query with more values: each in the path if that has a place for it, or else as a condition."""
+    path = {name: value for name, value in values.items() if f"{{{name}}}" in query.operation}
+    added = [Condition(field=name, value=value) for name, value in values.items() if name not in (*path, FOR)]
+    return Query.model_validate(dict(query) | {"path": query.path | path, "conditions": (*query.conditions, *added)})
