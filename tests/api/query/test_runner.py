@@ -191,6 +191,8 @@ def test_a_value_in_another_spelling_is_looked_for_in_all_rows():
             parameter("status", enum=["paid", "open"]) | {"description": "open (default), paid"},
             ["status=open", "status=paid"],
         ),
+        (parameter("status") | {"description": 'Values are open, paid and all. Defaults to "open"'}, ["status=all"]),
+        (STATUS | {"description": "If not given, open orders are listed."}, [f"status={each}" for each in STATES]),
         (parameter("archived", "boolean", default=False), ["archived=false", "archived=true"]),
         (parameter("include_archived", "boolean", default=False), ["include_archived=true"]),
         (parameter("active_only", "boolean", default=True), ["active_only=false"]),

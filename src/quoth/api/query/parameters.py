@@ -21,13 +21,14 @@ from quoth.understand.screen import REDACTED
 
 MAX_VARIANTS = 12
 _WORDS = {kind: frozenset(words.split()) for kind, words in load_json("parameters.json").items()}
-_STATED = (
+_BESIDE_DEFAULT = (
     r"\bdefault(?:s| value)?(?: is| to| of)?\W{{1,4}}{0}\b",
-    r"\b{0}\W{{1,4}}(?:is |by )?(?:the )?default\b(?!s| is| value| to|:)",
-    r"\bonly\W{{1,2}}{0}\b[^.]*\b(?:by default|unless|omitted)",
-    r"\b(?:by default|if omitted|when omitted)\b[^.]*\bonly\W{{1,2}}{0}\b",
+    r"\b{0}\W{{1,4}}(?:is |by )?(?:the )?default\b",
 )
-"""The ways in which a description states a default, with {0} for the value."""
+"""How a description marks one of several choices, {0}, as the default."""
+_UNASKED = re.compile(r"\b(?:default|omitted|unless|(?:not |un)(?:given|set|specified|provided))")
+_ANY_DEFAULT = re.compile(r"\bdefault(?:s to| is|:) ((?:the )?(?:last|past|current) [\w ]{1,20}|\w+(?=\W*$|\. ))")
+_LISTED = re.compile(r"(?:\w+(?:,? or |,? and |, ?| ?[|/] ?))+\w+")
 
 
 @dataclass
@@ -67,22 +68,29 @@ def _choices(parameter: Field) -> Sequence[Any]:
     if parameter.schema.get("type") == "boolean":
         return [False, True]
     # Descriptions often list the choices in prose alone: "open, closed or all".
-    listed = re.search(r"(?:\w+\W{0,2}(?:,| or|, or|\|) ?\W?)+all\b(?! \w)", parameter.description[:300])
-    return [word for word in re.findall(r"\w+", listed[0]) if word != "or"] if listed else []
+    lists = (re.findall(r"\w+", each) for each in _LISTED.findall(_prose(parameter)))
+    listed = next((words for words in lists if "all" in words), [])
+    is_a_state = _WORDS["state"].intersection(name_words(parameter.name))
+    return [word for word in listed if word not in ("or", "and")] if is_a_state else []
+
+
+def _prose(parameter: Field) -> str:
+    return re.sub("[`'\"*]", "", parameter.description[:500].lower())
 
 
 def default_of(parameter: Field) -> Any:
     """A parameter's default, declared or else stated in its description. None if it has none."""
     if (declared := parameter.schema.get("default")) not in (None, "", []):
         return declared
-    for pattern, choice in product(_STATED, _choices(parameter)):
-        if re.search(pattern.format(re.escape(text_of(choice))), parameter.description[:1000], re.IGNORECASE):
-            return choice
-    stated = re.search(
-        r"\b[Dd]efault(?:s to| is|:) ((?:the )?(?:last|past|current) [\w ]{1,20}|\w+(?=\W*$))",
-        parameter.description[:1000].replace("`", ""),
-    )
-    return stated[1] if stated and stated[1].lower() not in ("none", "null", "empty", "now", *_WORDS["all"]) else None
+    prose, choices = _prose(parameter), {re.escape(text_of(each)): each for each in _choices(parameter)}
+    for pattern, choice in product(_BESIDE_DEFAULT, choices):
+        if re.search(pattern.format(choice), prose):
+            return choices[choice]
+    for sentence in filter(_UNASKED.search, prose.split(". ")):
+        if len(named := [choice for choice in choices if re.search(rf"\b{choice}\b", sentence)]) == 1:
+            return choices[named[0]]
+    stated = _ANY_DEFAULT.search(prose)
+    return stated[1] if stated and stated[1] not in ("none", "null", "empty", "now", *_WORDS["all"]) else None
 
 
 class Planner:
@@ -93,6 +101,7 @@ class Planner:
         self.fields = settable(operation, api)
         self._paging = set(paging_parameters(self.fields).values())
         self._described = {folded(part) for each in operation.response for part in each.name.split(".")} - {""}
+        self._flags = {folded(each.name.rpartition(".")[2]) for each in operation.response if "boolean" in each.type}
 
     def plan(self, path: Mapping[str, Any], conditions: Sequence[Condition]) -> Plan:
         plan = Plan(dict(path))
@@ -176,7 +185,8 @@ class Planner:
         is_flag, is_state = parameter.schema.get("type") == "boolean", bool(_WORDS["state"].intersection(words))
         if default is None and not (is_flag and is_state and words[0] in ("show", "with")):
             return
-        if choices and (is_state or folded(name) in self._described or not (self._described or is_flag)):
+        is_on_rows = folded(name) in (self._flags if is_flag else self._described) or not (self._described or is_flag)
+        if choices and (is_state or is_on_rows):
             if len(plan.requests) * len(choices) > MAX_VARIANTS:
                 raise QueryError("too_many_defaults", field=name, limit=MAX_VARIANTS)
             plan.turns[name] = sorted(choices, key=lambda choice: text_of(choice) != text_of(default))
