@@ -35,6 +35,7 @@ QUERIES = Reply(
         ("It rose {{change(4.1.sum_amount, 4.2.sum_amount)}}.", "It rose +75%.", "the change from 400"),
         ("It rose from {{4.1.sum_amount}} to {{4.2.sum_amount}}.", "It rose from 400 to 700.", "2024-02"),
         ("{{divide(sum(1, 2), 100)}} in all.", "19.50 in all.", "divided by 100"),
+        ("{{sum(4)}} in all.", "1,100 in all.", "The total of all rows"),
         ("{{ratio(3.1.visits, 3.2.visits)}} times as many.", "1.87 times as many.", "visits (row 1, name Piet)"),
     ],
 )
@@ -64,6 +65,8 @@ def test_a_reference_is_filled_in_and_the_reader_sees_what_it_is(shop, draft, sh
         ("Orla has {{3.1.visits}} visits.", "58 is the figure of Piet"),
         ("It fell from {{4.1.sum_amount}} to {{4.2.sum_amount}}.", "trend"),
         ("Paid orders come to {{1}}, and refunded ones to an amount of 850.", "850"),
+        ("There are 200 orders.", "200"),
+        ("It is {{sum(3)}}.", "have a total"),
         ("Zed leads, with {{3.1.visits}} visits.", "question: Zed"),
         ("Alice has {{3.1.visits}} visits.", "question: Alice"),
         ("The top customer is Maria.", "question: Maria"),
@@ -73,6 +76,13 @@ def test_a_draft_is_refused_for(shop, draft, fault):
     answer = shop(Scripted(PLAN, QUERIES, draft, "{{2}}")).ask(QUESTION)
     assert answer.text.startswith("1,100\n")
     assert fault in " ".join(answer.checks[0].findings)
+
+
+def test_a_reply_that_ignored_its_filter_backs_no_typed_figure(shop, server):
+    server.queue(json_response([{"id": n, "region": "north"} for n in range(7)]))
+    east = calls("query", operation="GET /orders", conditions=[{"field": "region", "value": "east"}])
+    model = Scripted(PLAN, east, "The east has 7 orders.", "The east has {{1.count}} orders.")
+    assert shop(model).ask(QUESTION).text.startswith("The east has 0 orders.")
 
 
 def test_the_judge_reads_what_each_value_is(shop):

@@ -27,7 +27,7 @@ _MARKED = re.compile(r"(?<=#)\d+|\b\d{4}-\d\d(?:-\d\d)?")
 _BLANK = re.compile(r"[-–—?…. ]*|n/?a|tbd", re.IGNORECASE)
 _NUMBER = re.compile(r"\W{0,4}\d[\d,.]*.{0,4}")
 _DIGITS = r"\d+(?:[.,]\d+)*"
-_BOUND = re.compile(rf"\b(?:last|past|next|within|over|under|above|below|than|least|most) \W?({_DIGITS})", re.I)
+_BOUNDS = frozenset({"last", "past", "next", "within", "over", "under", "above", "below", "than", "least", "most"})
 
 
 def check_draft(text: str, question: str, resolver: Resolver, evidence: Sequence[str]) -> CheckedDraft:
@@ -87,11 +87,33 @@ def _numbers(text: str) -> set[str]:
     return {number.replace(",", "") for number in re.findall(_DIGITS, text)}
 
 
+def _neighbours(text: str) -> Iterator[tuple[str, set[str]]]:
+    """Each number, with the word before it and the word after it."""
+    tokens = ["", *re.findall(rf"{_DIGITS}|[^\W\d_]+", text.lower()), ""]
+    for before, token, after in zip(tokens, tokens[1:], tokens[2:], strict=False):
+        if token[0].isdigit():
+            yield token.replace(",", ""), {before, after} - {""}
+
+
+def _restated(typed: str, question: str, queried: set[str]) -> set[str]:
+    """The question's numbers that the draft only repeats: as a bound, or as a query's value beside the same word."""
+    asked = list(_neighbours(question))
+    new = {
+        number
+        for number, words in _neighbours(typed)
+        if not any(
+            number == own
+            and (own in queried or beside & _BOUNDS if words & _BOUNDS else own in queried and words & beside)
+            for own, beside in asked
+        )
+    }
+    return _numbers(question) - new
+
+
 def _wrong_figures(template: Template, typed: str, datasets: Sequence[Dataset], question: str) -> Iterator[Figure]:
     """The typed figures that the API's replies don't bear out, but for those that restate what was asked."""
     queries = " ".join(run.described(dataset.strings) for dataset in datasets for run in dataset.runs)
-    bounds = _numbers(" ".join(_BOUND.findall(question))) & _numbers(" ".join(_BOUND.findall(typed)))
-    restated = bounds | (_numbers(question) & _numbers(queries))
+    restated = _restated(typed, question, _numbers(queries))
     unbacked = " ".join(each for each in _statements(template.markdown) if not template.values(each))
     for figure in _figures(typed, datasets, question):
         numbers = _numbers(figure.text)

@@ -28,13 +28,10 @@ EARLIER_CHARS = 300
 class CachingCaller(Caller):
     """Sends the same call once a turn, however many queries or parts of a briefing want it."""
 
-    @cached_property
-    def _results(self) -> dict[str, CallResult]:
-        return {}
-
-    @cached_property
-    def _locks(self) -> dict[str, asyncio.Lock]:
-        return {}
+    def __init__(self, catalog: Catalog, credential: str | None, strings: Strings) -> None:
+        super().__init__(catalog, credential, strings)
+        self._results: dict[str, CallResult] = {}
+        self._locks: dict[str, asyncio.Lock] = {}
 
     async def call(
         self, operation: Operation, arguments: Mapping[str, Any] | None = None, *, max_rows: int | None = None

@@ -4,12 +4,14 @@ import json
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import filterfalse
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import parse_qsl, quote, urlsplit
 
 from quoth.api.client.result import CallResult
 from quoth.api.query.model import Aggregate, Query, QueryResult
 from quoth.api.query.rows import Row, best_fields, field_names, needed_fields
+from quoth.api.query.values import holds, text_of
 from quoth.api.query.wording import describe, word_result
 from quoth.core.strings import Strings
 from quoth.sources.api import Operation
@@ -35,7 +37,7 @@ class Run:
     def worded(self, strings: Strings) -> str:
         said = word_result(self.result, strings)
         if self.result.is_record or not self.result.ok:
-            return f"{self.described(strings)}. {said}".strip()
+            return f"{strings('live.record', query=self.described(strings))} {said}".strip()
         return self._named(said)
 
     def _named(self, text: str) -> str:
@@ -43,14 +45,21 @@ class Run:
 
     @property
     def evidence(self) -> list[dict[str, Any]]:
-        """The API's own replies, for `check_figures`."""
+        """The API's own replies, for `check_figures`, but for one whose rows belie a filter in its request."""
         found: list[dict[str, Any]] = []
-        for call in self.result.calls:
+        for call in filterfalse(self._ignores_a_filter, self.result.calls):
             # A request by id is known to the reader by the name of the row that had the id.
             named = f"{'&' if '?' in call.request else '?'}name={quote(self.tags[FOR])}" if FOR in self.tags else ""
             outcome = {"data": call.data, "complete": call.complete} if call.ok else {"error": call.message}
             found.append({"request": call.request + named, **outcome})
         return found
+
+    def _ignores_a_filter(self, call: CallResult) -> bool:
+        sent, rows = {text_of(value) for _, value in parse_qsl(urlsplit(call.url).query)}, call.rows or []
+        filters = (each for each in self.result.query.conditions if each.comparison in ("=", "in"))
+        return self.result.matched < len(rows) and any(
+            not all(holds(row, each) for row in rows) for each in filters if sent & set(map(text_of, each.values))
+        )
 
 
 @dataclass(frozen=True, eq=False)

@@ -98,9 +98,6 @@ def notes(values: Iterable[Value], strings: Strings) -> str:
             cells = queries.setdefault(source.run.worded(strings) if source.run else source.meaning, {})
             cells |= {f"{source.cell}: {source.text[:80]}": None} if source.cell else {}
         computed += [f"{value.text} = {value.meaning}"] if value.operands else []
-    items = [
-        f"{query[:1].upper()}{query[1:]} {'; '.join(cells) if len(cells) <= NOTED_CELLS else ''}"
-        for query, cells in queries.items()
-    ]
+    items = [f"{query} {'; '.join(cells) if len(cells) <= NOTED_CELLS else ''}" for query, cells in queries.items()]
     listed = "\n".join(f"- {_inert(item)}" for item in dict.fromkeys([*items, *computed]))
     return strip_links(f"*{escape(strings('live.notes'))}*\n\n{listed}") if listed else ""

@@ -45,7 +45,7 @@ class Value:
     run: Run | None = None
     row: Row | None = None
     cell: str = ""
-    """Its row and field, if its run has several values."""
+    """Its row and field, if the reader needs those beside its query."""
     operands: tuple["Value", ...] = ()
     is_table: bool = False
     """If so, `text` is Markdown. Otherwise it is plain."""
@@ -78,8 +78,7 @@ class Resolver:
             return self._computed(call[1], _arguments(call[2]))
         if not (place := _PLACE.fullmatch(reference)):
             raise self._bad("form")
-        if not (dataset := next((each for each in self.datasets if each.number == int(place[1])), None)):
-            raise self._bad("result")
+        dataset = self._dataset(int(place[1]))
         name = place[3] or dataset.column
         if not place[2] and name == "table":
             return self.table(dataset)
@@ -97,6 +96,20 @@ class Resolver:
         text = self.renderer.table(rows, fields=dataset.fields)
         text += f"\n\n{escape(self.strings('live.first_rows', count=most))}" if len(dataset.rows) > most else ""
         return Value(text, dataset.worded, dataset=dataset, is_table=True)
+
+    def _dataset(self, number: int) -> Dataset:
+        if not (dataset := next((each for each in self.datasets if each.number == number), None)):
+            raise self._bad("result")
+        return dataset
+
+    def _total(self, dataset: Dataset) -> Value:
+        """The sum of a result's counts or sums, such as those of a query that was run for each of some rows."""
+        if not dataset.column or (dataset.query.aggregate or Aggregate()).function not in ("count", "sum"):
+            raise self._bad("total")
+        if not all(run.result.is_known for run in dataset.runs):
+            raise self._bad("incomplete")
+        total = sum((number_of(row[dataset.column]) or 0 for row in dataset.rows), Decimal())
+        return Value(_worded(total), self.strings("live.total_of", query=dataset.worded), total, dataset)
 
     def _figure(self, figure: Any) -> str:
         return self.strings("live.unknown") if figure is None else word_figure(figure)
@@ -132,9 +145,12 @@ class Resolver:
             which += [f"{key} {label}" for key, label in labels_of(dataset, row).items() if key not in (name, FOR)]
             cell = self.strings("live.cell", field=name, row=", ".join(which)) if which else name
             meaning = self.strings("live.cell_of", cell=cell, query=meaning)
+            cell = cell if which or name not in labels_of(dataset, row) else ""
         return Value(text, meaning, number_of(value), dataset, run, row, cell)
 
     def _computed(self, function: str, arguments: Sequence[str]) -> Value:
+        if function == "sum" and re.fullmatch(r"\d{1,4}", ",".join(arguments)):
+            return self._total(self._dataset(int(arguments[0])))
         if function != "sum" and (function not in _ARITHMETIC or len(arguments) != 2):
             raise self._bad("function", known=", ".join(["sum", *_ARITHMETIC]))
         if function == "divide" and arguments[1] not in map(str, UNITS):
@@ -150,7 +166,7 @@ class Resolver:
             number = sum(numbers, Decimal()) if function == "sum" else _ARITHMETIC[function](*numbers)
         except ArithmeticError:
             raise self._bad("zero") from None
-        text = word_figure(int(number) if number == number.to_integral_value() else float(number))
+        text = _worded(number)
         if function in ("share", "change"):
             digits = text if abs(number) < 1 else f"{number:,.1f}".removesuffix(".0")
             text = f"{'+' if function == 'change' and number > 0 else ''}{digits}%"
@@ -159,6 +175,10 @@ class Resolver:
 
     def _bad(self, reason: str, **values: object) -> BadReference:
         return BadReference(self.strings(f"live.bad_{reason}", **values))
+
+
+def _worded(number: Decimal) -> str:
+    return word_figure(int(number) if number == number.to_integral_value() else float(number))
 
 
 def _arguments(text: str) -> list[str]:
