@@ -159,7 +159,7 @@ def test_a_name_is_looked_up_before_the_reader_is_asked_for_its_id(shop):
 
 
 def test_a_model_may_take_a_question_in_another_language_that_names_a_thing(shop):
-    model = Scripted(PLAN, calls("query", operation="GET /customers"), "Orla hat 31 visits.")
+    model = Scripted(PLAN, calls("query", operation="GET /customers"), "Orla hat {{1.1.visits}} Besuche.")
     assert shop(model).ask("Wie viele Besuche hat der Kunde #7 und ist das viel?").outcome == "fetched"
 
 

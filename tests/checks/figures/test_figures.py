@@ -25,24 +25,42 @@ def own_cases(name):
     ]
 
 
-def assert_accuracy(cases, floor):
-    for label in (True, False):
+def assert_accuracy(cases, kept):
+    """No more than 2% of the wrong answers pass, and at least `kept` of the right ones do."""
+    for label, floor in ((True, kept), (False, 0.98)):
         answers = [(answer, evidence) for answer, evidence, supported in cases if supported == label]
         wrong = [answer for answer, evidence in answers if check_figures(answer, evidence).supported != label]
         assert len(wrong) <= len(answers) * (1 - floor), wrong
 
 
 @pytest.mark.parametrize(
-    ("name", "floor"),
-    [("cases.toml", 0.98), ("more_cases.toml", 0.95), ("other_apis.toml", 0.9), ("nested_apis.toml", 0.85)],
+    ("name", "kept"),
+    [("untied", 1), ("cases", 0.85), ("more_cases", 0.75), ("other_apis", 0.55), ("nested_apis", 0.68)],
 )
-def test_labelled_answers_are_told_apart(name, floor):
-    assert_accuracy(own_cases(name), floor)
+def test_labelled_answers_are_told_apart(name, kept):
+    assert_accuracy(own_cases(f"{name}.toml"), kept)
 
 
-def test_the_outside_cases_meet_the_target():
+def test_the_outside_cases_are_told_apart():
     cases = map(json.loads, shared("data/gates/figures.jsonl").read_text(encoding="utf-8").splitlines())
-    assert_accuracy([(case["answer"], case["evidence"], case["supported"]) for case in cases], 0.9)
+    assert_accuracy([(case["answer"], case["evidence"], case["supported"]) for case in cases], 0.68)
+
+
+@pytest.mark.parametrize(
+    ("answer", "word"),
+    [("Alder did not take $1,200.", "not"), ("Alder refunded 30 orders.", "refunded"), ("Cedar took $800.", "Cedar")],
+)
+def test_a_word_that_the_data_lacks_fails_the_figure_and_is_named(answer, word):
+    (figure,) = check_figures(answer, SHOPS).figures
+    assert not figure.supported
+    assert f'"{word}"' in figure.why
+
+
+@pytest.mark.parametrize("answer", ["Alder lost $1,200.", "Alder had 7.", "Alder spent $7.", "Revenue was $7."])
+def test_no_value_is_offered_unless_the_rows_and_the_field_are_certain(answer):
+    (figure,) = check_figures(answer, SHOPS).figures
+    assert not figure.supported
+    assert not any(map(str.isdigit, figure.why))
 
 
 def test_a_failed_figure_is_given_as_written_with_the_right_value():

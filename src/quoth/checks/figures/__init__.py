@@ -4,13 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from quoth.checks.figures.claims import read_claims, surroundings
+from quoth.checks.figures.claims import Sentence
 from quoth.checks.figures.flatten import TooLarge
-from quoth.checks.figures.match import Figure, judge_claims
 from quoth.checks.figures.mentions import AnnotatedText, read_passage
 from quoth.checks.figures.statements import read_statements
-from quoth.checks.figures.tables import read_facts
-from quoth.checks.figures.wording import check_wording
+from quoth.checks.figures.tables import Column, read_facts
+from quoth.checks.figures.verdicts import Figure, judge
 from quoth.checks.figures.words import WHY
 from quoth.core.deadlines import checkpoint
 from quoth.core.errors import UsageError
@@ -34,6 +33,7 @@ def _figures(answer: str, evidence: Sequence[object], question: str) -> Iterator
     if len(answer) > MAX_ANSWER:
         raise TooLarge(f"an answer may have {MAX_ANSWER:,} characters")
     facts = read_facts(evidence)
+    tied: list[Column] = []
 
     @cache
     def read(text: str, naming: bool) -> AnnotatedText:
@@ -43,19 +43,16 @@ def _figures(answer: str, evidence: Sequence[object], question: str) -> Iterator
         checkpoint()
         if len(statement.text) > MAX_SENTENCE:
             raise TooLarge(f"a sentence may have {MAX_SENTENCE:,} characters")
-        passage, around = read(statement.text, False), surroundings(statement, question, read)
+        passage = read(statement.text, False)
         facts.spend(len(passage.numbers) ** 2 * (len(passage.words) + 10) // 10)
-        found = list(judge_claims(list(read_claims(statement, passage, around)), facts))
-        for word, ruling in check_wording(passage, around, facts):
-            why = WHY["holds" if ruling.holds else "contradicted"].format(how=ruling.how)
-            found.append((word.start, Figure(word.text, ruling.holds, why)))
-        yield from (figure for _, figure in sorted(found, key=lambda item: item[0]))
+        yield from judge(Sentence(statement, question, read), facts, tied)
 
 
 def check_figures(answer: str, evidence: Sequence[object], *, question: str = "") -> FigureReport:
     """Checks a Markdown answer against JSON responses, each bare or as {"request", "data", "complete"}.
 
-    Trend and comparison words are reported too, where the data settles them. Input past a limit is unsupported.
+    A figure that can't be tied to rows and a field is unsupported, as is input past a limit. Trend and comparison
+    words are reported too, where the data settles them.
     """
     if isinstance(evidence, str | bytes) or not isinstance(evidence, Sequence):
         raise UsageError("evidence is not a list: pass a list of parsed JSON responses, even if there is only one.")

@@ -10,7 +10,7 @@ from urllib.parse import parse_qsl, unquote
 
 from quoth.checks.figures.numbers import number_in
 from quoth.checks.figures.periods import period_of
-from quoth.checks.figures.words import ABSENT, CUES, OPPOSITES, has, key_words, stem, stems
+from quoth.checks.figures.words import ABSENT, CUES, OPPOSITES, has, key_stems, key_words, stem, stems
 from quoth.language.units import Unit
 
 MAX_VALUES = 500_000
@@ -128,7 +128,7 @@ def _extent(envelope: Mapping[str, Any], listed: str, rows: Sequence[Row]) -> tu
     pages = max(counts.get(name, 1) for name in ("total pages", "pages", "page count", "last page"))
     more = any(item and _MORE.fullmatch(name) for name, item in found.items()) or found.get("complete") is False
     more = more or pages > counts.get("page", counts.get("current page", 1)) or 'rel="next"' in str(found.get("link"))
-    paged = more or pages > 1 or bool(totals.keys() - {"total"})
+    paged = more or pages > 1 or len(rows) in totals.values() or bool(totals.keys() - {"total"})
     # A bare "total" beside a list may be an invoice's.
     paged = paged or any(set(name.split()) <= CUES["paging"] for name in found)
     paged = paged or (len(found) == 2 and has(found, "wrapper"))
@@ -171,6 +171,8 @@ class Walker:
         row = self._row(value, (), shared, top=True)
         # Under a name that fits any noun, so that "57 issues" finds a total that the API calls hits.
         if len(totals := [batch.total for batch in self.batches[first:] if batch.total and len(batch.path) == 1]) == 1:
+            stated = [key for key, value in row.numbers.items() if value in totals and _COUNTING & set(key_stems(key))]
+            row.numbers = {key: value for key, value in row.numbers.items() if key not in stated}
             row.numbers.setdefault("total_count", *totals)
         self.batches.append(RowGroup((), "record", shared, [row]))
 

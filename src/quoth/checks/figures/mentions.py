@@ -7,11 +7,17 @@ from dataclasses import dataclass
 from quoth.checks.figures.numbers import Number, find_numbers
 from quoth.checks.figures.periods import Period, find_periods
 from quoth.checks.figures.tables import Facts, Key
-from quoth.checks.figures.words import CUE_WORDS, CUES, SYNONYMS, LocatedWord, has, words
+from quoth.checks.figures.words import CUE_WORDS, CUES, LocatedWord, name_key, stem, words
 
 _LONGEST_NAME = 12
 _ID_LIST = re.compile(rf"\b(?:{'|'.join(sorted(CUES['numbered']))})s (?:\d{{1,9}}(?:,|,? and) )*$", re.IGNORECASE)
-_LEFT_OUT = re.compile(r"(other than|leaving out|not counting|not including|(apart|aside) from|except for)( the)?$")
+_DEFINITE = re.compile(r"(?:\b(?:the|your|our|this|these|all|both|most|fewest)|['’]s) $", re.IGNORECASE)
+_LITERAL = re.compile(r"https?://\S+|(?<!\w)/\w\S*|\bv\d[\w.]*|\d\d?(?::\d\d)* ?[ap]m\b|\bn/a\b", re.IGNORECASE)
+_NEGATION = re.compile(
+    r"\b(?:not(?: counting| including)?|non|\w+n['’]t|excluding|except(?: for)?|outside|without|besides|ignoring"
+    r"|other than|leaving out|(?:apart|aside) from)(?: (?:the|in|yet|been|of))*[ -]$",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -22,7 +28,7 @@ class Mention:
     key: Key = ()
     period: Period | None = None
     negated: bool = False
-    joint: str = ""  # The text between the mention before and this one.
+    words: tuple[LocatedWord, ...] = ()
     before: str = ""  # The word in front.
 
 
@@ -32,7 +38,17 @@ class AnnotatedText:
     words: list[LocatedWord]
     mentions: list[Mention]
     numbers: list[Number]
-    strangers: list[LocatedWord]  # Names that the evidence does not have.
+    literals: list[tuple[int, int]]  # Addresses, versions and times, whose parts are not words.
+
+    def is_subject(self, word: LocatedWord) -> bool:
+        """Whether a word heads a phrase such as "the practice has", or stands beside a name as in "invoice A-7"."""
+        if word not in self.words:
+            return False
+        names = [mention for mention in self.mentions if not mention.period]
+        beside = any(word.end + 1 == m.start or (m.end + 1 == word.start and m.before == "the") for m in names)
+        following = next((other for other in self.words if other.start >= word.end), None)
+        heads = not following or following.lower in CUES["stop"] or following.lower.endswith(("ed", "s"))
+        return beside or (heads and bool(_DEFINITE.search(self.text, 0, word.start)))
 
 
 def _is_id(text: str, found: list[LocatedWord], n: int, facts: Facts) -> bool:
@@ -57,7 +73,7 @@ def _is_counted(text: str, number: LocatedWord, following: LocatedWord, facts: F
 
 
 def _is_name(text: str, found: list[LocatedWord], n: int, size: int, facts: Facts) -> bool:
-    key, first = tuple(word.stem for word in found[n : n + size]), found[n]
+    key, first = name_key(text[found[n].start : found[n + size - 1].end]), found[n]
     if key not in facts.names and key not in facts.parts:
         return False
     if all(part.isdigit() for part in key):
@@ -75,7 +91,7 @@ def _names(text: str, found: list[LocatedWord], facts: Facts) -> Iterator[tuple[
         sizes = range(min(_LONGEST_NAME, len(found) - n), 0, -1)
         size = next((size for size in sizes if _is_name(text, found, n, size, facts)), 0)
         if size:
-            yield found[n].start, found[n + size - 1].end, tuple(word.stem for word in found[n : n + size])
+            yield found[n].start, found[n + size - 1].end, name_key(text[found[n].start : found[n + size - 1].end])
         elif _is_id(text, found, n, facts):
             yield found[n].start, found[n].end, (found[n].stem,)
         n += size or 1
@@ -92,17 +108,22 @@ def _is_year(text: str, start: int, end: int, facts: Facts) -> bool:
     return not (plural and start and text[end] == " " and following[0].start == 1) and text.strip() != text[start:end]
 
 
-def _is_stranger(text: str, word: LocatedWord, facts: Facts) -> bool:
-    if word.lower in CUE_WORDS or word.stem in facts.terms or word.stem in SYNONYMS or not word.text.isalpha():
-        return False
-    subject = re.match(r"['’]s\b| (?:has|had|have)\b", text[word.end : word.end + 6])
-    quoted = text[word.start - 1 : word.start] == "`"
-    return bool(quoted or (subject and not word.start) or (word.text.istitle() and (word.start or subject)))
+def _words(text: str, facts: Facts) -> list[LocatedWord]:
+    """The words, with two as one where a key writes them so, as signups does "sign-ups"."""
+    found: list[LocatedWord] = []
+    for word in words(text):
+        joined = found[-1].lower + word.lower if found and text[found[-1].end : word.start] in ("-", " ") else ""
+        if joined.isalpha() and stem(joined) in facts.vocabulary:
+            start = found.pop().start
+            found.append(LocatedWord(text[start : word.end], joined, stem(joined), start, word.end))
+        else:
+            found.append(word)
+    return found
 
 
 def read_passage(text: str, facts: Facts, *, naming: bool = False) -> AnnotatedText:
     """Finds a text's names, periods and numbers. With `naming`, for headers, four digits are always a year."""
-    found = words(text)
+    found = _words(text, facts)
     names = list(_names(text, found, facts))
     dated = [
         (start, end, period)
@@ -117,11 +138,11 @@ def read_passage(text: str, facts: Facts, *, naming: bool = False) -> AnnotatedT
     mentions: list[Mention] = []
     masked = text
     for start, end, key, period in sorted(spans, key=lambda span: span[:2]):
-        before = [word.lower for word in words(text[max(0, start - 30) : start])][-3:]
-        near = [word for word in before if word not in ("the", "in", "yet", "been", "t", "of")][-1:]
-        negated = has(near, "negation") or bool(_LEFT_OUT.search(" ".join(before)))
-        joint = text[mentions[-1].end : start].strip(" `\"'").lower() if mentions else "^"
-        mentions.append(Mention(text[start:end], start, end, key, period, negated, joint, "".join(before[-1:])))
+        lead = text[max(0, start - 30) : start]
+        before = "as of" if lead.lower().endswith("as of ") else "".join(word.lower for word in words(lead)[-1:])
+        negation = _NEGATION.search(lead)
+        inside = tuple(word for word in found if start <= word.start < end)
+        first = start - len(negation[0]) if negation else start
+        mentions.append(Mention(text[start:end], first, end, key, period, bool(negation), inside, before))
         masked = masked[:start] + "\0" * (end - start) + masked[end:]
-    strangers = [word for word in found if masked[word.start] != "\0" and _is_stranger(text, word, facts)]
-    return AnnotatedText(text, found, mentions, list(find_numbers(masked)), strangers)
+    return AnnotatedText(text, found, mentions, list(find_numbers(masked)), [m.span() for m in _LITERAL.finditer(text)])

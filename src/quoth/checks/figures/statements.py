@@ -26,6 +26,7 @@ def _cells(line: Line) -> Iterator[FigureStatement]:
         f"#{cell}" if cell.isdigit() and not period_of(cell) else cell
         for header, cell, names_row in zip(headers, row, naming, strict=True)
         if names_row and len(cell.split()) <= 8 and not (cell.isdigit() and header.lower() in ("#", "rank"))
+        if cell.lower() not in CUES["blank"]
     ]
     for header, cell, names_row in zip(headers, row, naming, strict=True):
         if not names_row:

@@ -4,12 +4,22 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
 from quoth.checks.figures.flatten import REQUEST, RowGroup, TooLarge, Walker
-from quoth.checks.figures.numbers import PERCENT, SCALES
+from quoth.checks.figures.numbers import PERCENT, POINTS, SCALES
 from quoth.checks.figures.periods import Period, find_periods, period_of
-from quoth.checks.figures.words import CUE_WORDS, CUES, OPPOSITES, UNITS, has, key_words, stem, stems
+from quoth.checks.figures.words import (
+    CUE_WORDS,
+    CUES,
+    OPPOSITES,
+    QUANTITIES,
+    UNITS,
+    has,
+    key_stems,
+    key_words,
+    name_key,
+    stem,
+)
 from quoth.language.units import Unit
 
 MAX_RESPONSES = 1_000
@@ -42,9 +52,13 @@ class Column:
             self._taken[rows] = [value for row in chosen if (value := self.values[row]) is not None]
         return self._taken[rows]
 
-    @cached_property
-    def small(self) -> bool:
-        return all(abs(value) <= 1 for value in self.values if value)
+    def factor(self, unit: Unit | None) -> float:
+        """What turns the values into a figure's unit."""
+        if unit in (PERCENT, POINTS):
+            fraction = self.ratio and self.unit != PERCENT and all(abs(value) <= 1 for value in self.values if value)
+            return 100 if fraction else 1
+        same = unit and self.unit and unit.family == self.unit.family
+        return self.scale * self.unit.size / unit.size if same and unit and self.unit else self.scale
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,7 +111,8 @@ class Facts:
     tables: list[FactTable]
     names: frozenset[Key]
     parts: frozenset[Key]  # Single words that stand for a longer name.
-    terms: frozenset[str]
+    terms: frozenset[str]  # Of columns and lists.
+    vocabulary: frozenset[str]  # Of every key.
     _effort: list[int] = field(default_factory=lambda: [0], init=False)
 
     def spend(self, rows: int) -> None:
@@ -141,7 +156,7 @@ def _dimension(name: str, labels: dict[str, list[int]]) -> Dimension:
     index: dict[Key, list[str]] = defaultdict(list)
     for label in labels:
         for alias in label.split("|"):
-            index[stems(alias)].append(label)
+            index[name_key(alias)].append(label)
     return Dimension(name, labels, dict(index), {})
 
 
@@ -155,7 +170,11 @@ def _add_parts(dimension: Dimension, taken: frozenset[str]) -> list[Key]:
     parts: dict[Key, list[str]] = {
         (word,): dimension.index[keys[0]]
         for word, keys in owners.items()
-        if len(keys) == 1 and len(word) > 2 and word.isalpha() and word not in taken and (word,) not in dimension.index
+        if len(keys) == 1
+        and len(word) > 2
+        and word.isalpha()
+        and stem(word) not in taken
+        and (word,) not in dimension.index
     }
     dimension.index.update(parts)
     return list(parts)
@@ -166,7 +185,7 @@ def _add_opposites(dimension: Dimension, batches: list[RowGroup]) -> None:
     if len(dimension.labels) == 1 and (state := next(iter(dimension.labels)).lower()).isalpha():
         others = [b if a == state else a for a, b in OPPOSITES if state in (a, b)]
         if others and not any(state in key_words(text) for batch in batches for text in batch.shared.values()):
-            dimension.index.update({stems(other): [] for other in others})
+            dimension.index.update({name_key(other): [] for other in others})
 
 
 def _partial(batches: list[RowGroup]) -> Rows:
@@ -308,4 +327,6 @@ def read_facts(evidence: Sequence[object]) -> Facts:
     names = frozenset(key for dimension in dimensions for key in dimension.index)
     taken = terms | {stem(word) for word in CUE_WORDS} | {stem(w) for d in dimensions for w in key_words(d.name)}
     parts = frozenset(key for dimension in dimensions for key in _add_parts(dimension, taken))
-    return Facts(tables, names, parts - names, terms)
+    keys = [d.name for d in dimensions] + [column.name for table in tables for column in table.columns]
+    measured = (QUANTITIES.get(column.unit.family, ()) for table in tables for column in table.columns if column.unit)
+    return Facts(tables, names, parts - names, terms, terms.union(*map(key_stems, keys), *measured))
