@@ -22,10 +22,16 @@ from quoth.understand.turn import Turn
 CANDIDATES = 40
 PLAUSIBLE = 0.25
 """The chance of being about data that is enough for a question which names a particular thing, or the reader's own."""
+CONCEIVABLE = 0.005
+"""The chance of being about data under which a message gets no second look."""
 COVERAGE = 0.65
 """The share of a question's terms that a written page must have to compete with the API."""
 _WHICH_OPERATION = re.compile(
     r"\b(?:which|what|is there an?y?) (?:api |rest )?(?:end ?point|call|route|operation|api)s?\b", re.IGNORECASE
+)
+_HOW_IT_WORKS = re.compile(
+    r"\b(?:how (?!many|much|long)|why|can (?!you)|could (?!you)|should|must|may |possible|allowed|api|end ?point|docs)",
+    re.IGNORECASE,
 )
 _THING = re.compile(r"\w/\w|#\d")
 
@@ -61,6 +67,21 @@ class Dispatcher:
 
     def route_data(self, text: str, scope: Sequence[str]) -> Route:
         return _within(self.catalog.route(text, CANDIDATES, purpose="data"), self.callable_in(scope))
+
+    def route_change(self, text: str, scope: Sequence[str]) -> Route:
+        return _within(self.catalog.route(text, CANDIDATES, purpose="change"), self._in_scope(scope))
+
+    def second_look(self, turn: Turn) -> ApiQuestion | None:
+        """A message that was not taken for one about data, in case it reads as a query from first word to last."""
+        question = turn.question
+        if turn.selection or _HOW_IT_WORKS.search(question) or not is_english(question) or self._earlier(turn):
+            return None
+        if self.catalog.purpose(question)["data"] < CONCEIVABLE:
+            return None
+        route = self.route_data(question, turn.scope)
+        return (
+            ApiQuestion("data", route) if route.operations and self._docs_coverage(turn) < DocsCoverage.COVER else None
+        )
 
     def _in_scope(self, scope: Sequence[str]) -> frozenset[Operation]:
         """The operations in scope. They have no language or version, so only places narrow them."""

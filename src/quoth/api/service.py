@@ -18,12 +18,13 @@ from quoth.api.catalog import Catalog
 from quoth.api.client.caller import Caller
 from quoth.api.dispatch import ApiQuestion, Dispatcher
 from quoth.api.query.direct import DirectQuery
+from quoth.api.query.reading.changes import is_order, writes_for
 from quoth.api.query.tables import ResultRenderer
 from quoth.checks.judges import Reviewer
 from quoth.checks.protocol import Check
 from quoth.config import Settings
 from quoth.core.answer import Answer, Outcome
-from quoth.core.pending import MissingArgument, ModelQuestion, OperationChoice, Pending
+from quoth.core.pending import FieldChoice, MissingArgument, ModelQuestion, OperationChoice, Pending
 from quoth.core.prompts import Prompts
 from quoth.core.section import Section
 from quoth.core.strings import Strings
@@ -56,25 +57,34 @@ class LiveApis:
         """Answers a question that is for an API. None if it is for the docs."""
         dispatcher = await asyncio.to_thread(self.load)
         if not (asked := await asyncio.to_thread(dispatcher.read, turn)):
-            return None
+            return await self._second_look(turn, dispatcher)
         if isinstance(asked, Section):
             return await asyncio.to_thread(self._lookup.quote_operation, turn, asked)
+        if asked.kind == "data" and is_order(turn.question):
+            asked = ApiQuestion("change", await asyncio.to_thread(dispatcher.route_change, turn.question, turn.scope))
         if asked.kind == "data":
             return await self._data(turn, asked)
         renderer = self._renderer(turn, dispatcher.catalog)
         if asked.kind == "change":
-            return renderer.change(asked.route)
+            route = writes_for(turn.question, asked.route)
+            data = None if route.matched or is_order(turn.question) else await self._second_look(turn, dispatcher)
+            return data or renderer.change(route)
         return renderer.closest("live.no_match", asked.route.operations, "no_operation")
 
     async def resume(
-        self, turn: Turn, asked: OperationChoice | MissingArgument | ModelQuestion, choices: Sequence[str], reply: str
+        self,
+        turn: Turn,
+        asked: OperationChoice | MissingArgument | ModelQuestion | FieldChoice,
+        choices: Sequence[str],
+        reply: str,
     ) -> Answer | Pending:
         """Goes on once the reader has answered a question that `answer` asked."""
         dispatcher = await asyncio.to_thread(self.load)
         if not isinstance(asked, ModelQuestion):
             catalog = dispatcher.catalog
-            async with Caller(catalog, turn.credential, self._strings) as caller:
-                direct = DirectQuery(turn, catalog, caller, self._renderer(turn, catalog), self._strings)
+            async with CachingCaller(catalog, turn.credential, self._strings) as caller:
+                offered = dispatcher.callable_in(turn.scope)
+                direct = DirectQuery(turn, catalog, caller, self._renderer(turn, catalog), self._strings, offered)
                 return await direct.resume(asked, choices, reply)
         # The model starts again with the reply in hand.
         turn = replace(turn, question=f"{asked.question}\n{asked.parameter}: {reply}")
@@ -92,15 +102,23 @@ class LiveApis:
             result = await caller.call(found, arguments)
         return await asyncio.to_thread(self._renderer(turn, catalog).answer, result)
 
+    async def _second_look(self, turn: Turn, dispatcher: Dispatcher) -> Answer | Pending | None:
+        if not (asked := await asyncio.to_thread(dispatcher.second_look, turn)):
+            return None
+        catalog, offered = dispatcher.catalog, dispatcher.callable_in(turn.scope)
+        async with CachingCaller(catalog, turn.credential, self._strings) as caller:
+            direct = DirectQuery(turn, catalog, caller, self._renderer(turn, catalog), self._strings, offered)
+            return await direct.answer_if_whole(asked)
+
     def _renderer(self, turn: Turn, catalog: Catalog) -> ResultRenderer:
         return ResultRenderer(catalog, self._strings, self._settings.live.rows, turn.report)
 
     async def _data(self, turn: Turn, asked: ApiQuestion) -> Answer | Pending | None:
         catalog = self.load().catalog
         renderer, settings = self._renderer(turn, catalog), self._settings.live
+        offered = self.load().callable_in(turn.scope)
         async with CachingCaller(catalog, turn.credential, self._strings) as caller:
             if turn.chat and settings.use_model:
-                offered = self.load().callable_in(turn.scope)
                 context = AgentContext(
                     turn, turn.chat, catalog, offered, caller, settings, self._prompts, self._strings
                 )
@@ -111,4 +129,4 @@ class LiveApis:
                 except (ModelError, Withdrawn) as failure:
                     log.warning("The model gave no answer from live data (%s).", failure.reason)
                     turn.report.notice(self._strings("live.without_model"))
-            return await DirectQuery(turn, catalog, caller, renderer, self._strings).answer(asked)
+            return await DirectQuery(turn, catalog, caller, renderer, self._strings, offered).answer(asked)

@@ -40,7 +40,7 @@ class PageChoice(_Variant, frozen=True):
 class OperationChoice(_Variant, frozen=True):
     question: str
     options: list[tuple[str, str, dict[str, str], list[str]]]
-    """For each choice: the API, the operation, its arguments, and the question's unused words."""
+    """For each choice: the API, the operation, its required values, and words that are known not to fit it."""
 
 
 class ModelQuestion(_Variant, frozen=True):
@@ -61,11 +61,23 @@ class MissingArgument(_Variant, frozen=True):
     unused: list[str]
 
 
+class FieldChoice(_Variant, frozen=True):
+    """Words of a question that fit several fields."""
+
+    question: str
+    api: str
+    operation: str
+    arguments: dict[str, str]
+    words: str
+    settled: dict[str, str]
+    """The fields that the reader has chosen for other words."""
+
+
 @dataclass(frozen=True)
 class Pending:
     """A question back to the reader. It travels in the answer's signed `state`, so it holds nothing secret."""
 
-    data: GuideOffer | GuideStep | PageChoice | OperationChoice | MissingArgument | ModelQuestion
+    data: GuideOffer | GuideStep | PageChoice | OperationChoice | MissingArgument | ModelQuestion | FieldChoice
     question: str = ""
     """In plain text."""
     choices: list[str] = field(default_factory=list)

@@ -56,10 +56,55 @@ def test_an_api_that_is_out_of_scope_or_has_no_address_is_only_docs(shop, server
     assert shop().ask("List the orders", scope=["api/shop", "version:2"]).outcome == "fetched"
 
 
-def test_words_that_the_request_could_not_apply_make_the_answer_partial(shop):
-    answer = shop().ask("List the paid orders from last winter")
-    assert (answer.sources[0].heading, answer.partial) == ("GET /v1/orders?status=paid", True)
-    assert "Not applied: last, winter." in answer.text
+def test_a_word_that_cannot_be_placed_is_named_and_no_rows_are_shown(shop):
+    answer = shop().ask("List the paid orders from the winter")
+    assert (answer.outcome, answer.reason, "<table" in answer.html) == ("declined", "not_understood", False)
+    assert "no result: winter." in answer.text
+
+
+@pytest.mark.parametrize(
+    ("question", "said"),
+    [
+        ("How many orders are not paid?", "1 of the orders has status other than paid."),
+        ("What is the total amount of the orders in the north?", "is 550."),
+        ("How many orders were placed in February 2024?", "2 orders have placed in 2024-02."),
+        ("Orders per region?", "| north | 2 |"),
+        ("List the tickets of Orla", "There are 2 tickets"),
+    ],
+)
+def test_a_question_is_read_against_the_rows_which_are_fetched_once(shop, server, question, said):
+    assert said in shop().ask(question).text.replace("\\", "")
+    paths = [request.path for request in server.requests]
+    assert len(paths) == len(set(paths))
+
+
+def test_a_value_that_fits_two_fields_is_asked_about(shop, server):
+    rows = [
+        {"id": 1, "home": "Oslo", "office": "Bergen"},
+        *({"id": n, "home": "Bergen", "office": "Oslo"} for n in (2, 3)),
+    ]
+    server.queue(json_response(rows), json_response(rows))
+    assistant = shop()
+    asked = assistant.ask("How many customers are in Oslo?")
+    assert (asked.outcome, asked.choices) == ("asked", ["home", "office"])
+    assert assistant.ask("office", state=asked.state).text.startswith("2 customers have office Oslo.")
+
+
+@pytest.mark.parametrize(
+    ("question", "named"),
+    [
+        ("Delete customer 7's account", True),
+        ("Please remove customer 7, it is a duplicate", True),
+        ("Remove the email address from customer 7", False),
+        ("Delete customer 7's email", False),
+        ("Remove customer 7 from the newsletter", False),
+        ("Delete the tickets of customer 7", False),
+        ("Close customer 7", False),
+    ],
+)
+def test_a_delete_is_named_only_for_the_very_thing(shop, question, named):
+    answer = shop().ask(question)
+    assert (answer.reason, "DELETE" in answer.text) == ("change", named)
 
 
 def test_a_follow_up_keeps_the_earlier_values(shop):
@@ -95,11 +140,11 @@ def test_two_operations_that_fit_alike_are_offered(shop, server):
 @pytest.mark.parametrize(
     ("response", "outcome", "shown"),
     [
-        (json_response([]), "fetched", "The API lists none."),
+        (json_response([]), "fetched", "There are no orders."),
         (json_response({"message": "no <b>luck</b>"}, 500), "pointed", "status 500. no &lt;b&gt;luck"),
         (Response("", 204), "fetched", "status 204 and no data"),
         (Response("up\n# well", headers={"content-type": "text/plain"}), "fetched", "<code>up\n# well"),
-        (json_response([{"id": n} for n in range(25)]), "fetched", "25 results. The first 20 are shown."),
+        (json_response([{"id": n} for n in range(25)]), "fetched", "The first 20 are shown."),
     ],
 )
 def test_each_kind_of_reply_is_shown_as_what_it_is(shop, server, response, outcome, shown):
@@ -153,24 +198,19 @@ BY_NAME = {field.name: field for field in FIELDS}
 
 
 @pytest.mark.parametrize(
-    ("question", "arguments", "unused"),
+    ("question", "arguments"),
     [
-        ("notes of card #4 on red/plans", "team=red board=plans number=4", ""),
-        ("notes on the red team, board 'Big plans'", "team=red board=Big plans", ""),
-        ("all open notes", "state=open", ""),
-        ("open and done notes", "state=all", ""),
-        ("notes that aren't open", "", "not open"),
-        ("notes that are not pinned", "pinned=false", ""),
-        ("pinned notes written by Ann Lee", "pinned=true written_by=Ann Lee", ""),
-        ("notes not written by ann", "", "not written ann"),
-        ("notes since 2024-02-01", "since=2024-02-01T00:00:00Z", ""),
-        ("notes of Zed", "", "Zed"),
+        ("notes of card #4 on red/plans", "team=red board=plans number=4"),
+        ("notes on the red team, board 'Big plans'", "team=red board=Big plans"),
+        ("notes of card number 4", "number=4"),
+        ("the 5 newest notes on red/plans", "team=red board=plans"),
+        ("notes on cards in March 2026", ""),
+        ("notes of Zed", ""),
     ],
 )
-def test_binding(question, arguments, unused):
+def test_required_values_are_read_and_a_number_is_an_id_only_beside_its_thing(question, arguments):
     bound = read_arguments(question, NOTES, BY_NAME)
     assert " ".join(f"{name}={bound.arguments[name]}" for name in BY_NAME if name in bound.arguments) == arguments
-    assert " ".join(bound.unused) == unused
 
 
 @pytest.mark.parametrize(

@@ -1,25 +1,21 @@
-"""An operation's arguments, read from a question with no model. What could not be placed is kept, to be named."""
+"""The values that an operation requires, such as those of its path, read from a question with no model."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from datetime import date
 from itertools import pairwise
 
 from quoth.api.client.paging import paging_parameters
+from quoth.api.query.reading.periods import period_at
+from quoth.api.query.reading.words import Word, alike, listed, phrase_end, split
 from quoth.api.query.rows import stems
-from quoth.core.resources import load_json
 from quoth.language.terms import STOPWORDS, stem
-from quoth.language.tokens import name_words, tokenize
+from quoth.language.tokens import name_words
 from quoth.sources.api import Field, Operation
 from quoth.sources.api.operation import PLACEHOLDER
 from quoth.sources.api.suppliers import search_parameter
 
-MAX_TOKENS = 120
-_WORDS = load_json("binding.json")
-_ASKING = frozenset(_WORDS["asking"].split())
-_NEGATIONS = frozenset(_WORDS["negations"].split())
-_BEFORE_A_NAME = frozenset(_WORDS["before_a_name"].split())
-_IDLE = STOPWORDS | _ASKING
 _LISTED = re.compile(
     r"\b(?:values(?: are)?|one of|either):? ((?:[\w-]+, )*[\w-]+(?:,| or| and|, or|, and) [\w-]+)(?=[.;)]|$)", re.I
 )
@@ -28,90 +24,15 @@ _NUMBER = re.compile(r"#?\d{1,30}")
 
 
 @dataclass(frozen=True)
-class _Token:
-    text: str
-    is_marked: bool
-    """Quoted, capitalised within a sentence, or shaped like an id: a value, whatever word it is."""
-    owns: bool = False
-
-    @property
-    def word(self) -> str:
-        return self.text.lower()
-
-
-@dataclass(frozen=True)
 class Binding:
-    operation: Operation
     arguments: Mapping[str, str]
-    missing: Sequence[str]
-    """The required parameters that the question doesn't give."""
-    unused: Sequence[str]
-    """The question's words that neither the request nor its reply accounts for."""
-    unused_values: int
-    """How many of those are names or ids."""
-    is_meant: bool
-    """False if all that the question is about is among `unused`."""
-    columns: Sequence[str]
-    """Words that only name a field of the reply. The reader may have meant them as a filter."""
-
-
-def alike(word: str, names: Collection[str]) -> bool:
-    """Whether a word is one of the stems in `names`, or one shortens the other, as org and repo do."""
-    own = stem(word)
-    return own in names or any(_shortens(name, own) or _shortens(own, name) for name in names)
-
-
-def _shortens(short: str, long: str) -> bool:
-    return 2 < len(short) < len(long) - 2 and long.startswith(short)
-
-
-def naming(operation: Operation) -> set[str]:
-    """The stems of an operation's summary and path."""
-    return stems(f"{operation.summary} {operation.path}")
+    used: frozenset[int]
+    """The places of the words that gave them."""
 
 
 def missing_from(fields: Mapping[str, Field], arguments: Mapping[str, object]) -> list[str]:
     given = {*arguments, *paging_parameters(fields).values()}
     return [name for name, f in fields.items() if f.required and name not in given and "default" not in f.schema]
-
-
-def read_arguments(
-    text: str, operation: Operation, fields: Mapping[str, Field], topic: Collection[str] = ()
-) -> Binding:
-    """Binds a question's values to parameters. `topic` holds the stems that say what is asked for: no values."""
-    reader = _Reader(text, operation, fields, topic)
-    reader.read()
-    unused = list(reader.unused())
-    values = sum(token.is_marked for token in unused)
-    words = list(dict.fromkeys(token.text for token in unused))
-    is_meant = len(unused) < reader.content or not unused
-    return Binding(
-        operation, reader.found, missing_from(fields, reader.found), words, values, is_meant, reader.columns()
-    )
-
-
-def read_reply(reply: str, operation: Operation, fields: Mapping[str, Field], name: str) -> dict[str, str]:
-    """The value that was asked for, and any others of `fields` that came with it."""
-    reader = _Reader(reply, operation, fields, ())
-    reader.read(asked=name)
-    return reader.found
-
-
-def _tokens(text: str, own: Collection[str]) -> list[_Token]:
-    tokens: list[_Token] = []
-    run_ends = -1
-    for token in [each for each in tokenize(text, split_unspaced=False) if each.kind != "mark"][:MAX_TOKENS]:
-        if token.kind != "word":
-            tokens.append(_Token(token.text, True))
-            continue
-        word = token.text.lstrip("@/")
-        is_name = token.is_capitalised and not (text.isupper() or alike(word.lower(), own))
-        if is_name and token.start == run_ends + 1:
-            word = f"{tokens.pop().text} {word}"
-        run_ends = token.end if is_name else -1
-        is_marked = is_name or bool(re.search(r"[\d/@]", word))
-        tokens.append(_Token("not" if token.clitic == "t" else word, is_marked, token.clitic == "s"))
-    return tokens
 
 
 def choices_of(field: Field) -> list[str]:
@@ -122,148 +43,139 @@ def choices_of(field: Field) -> list[str]:
     return [word for word in re.findall(r"[\w-]+", listed[1]) if word not in ("and", "or")] if listed else []
 
 
-class _Reader:
-    """Gives a question's tokens to an operation's parameters, from the surest rule to the least sure."""
+def read_arguments(text: str, operation: Operation, fields: Mapping[str, Field]) -> Binding:
+    """Reads the required parameters, and the text of a search. A number is an id only beside its thing's name."""
+    return _Binder(split(text), operation, fields).bind()
 
-    def __init__(self, text: str, operation: Operation, fields: Mapping[str, Field], topic: Collection[str]) -> None:
-        self._operation = operation
+
+def read_reply(reply: str, operation: Operation, fields: Mapping[str, Field], name: str) -> dict[str, str]:
+    """The value that was asked for, and any other required ones that came with it."""
+    return dict(_Binder(split(reply), operation, fields).bind(asked=name).arguments)
+
+
+def takes_id(field: Field) -> bool:
+    is_number = field.schema.get("type") in ("integer", "number")
+    return is_number or name_words(field.name)[-1:] in (["id"], ["ids"], ["uuid"], ["sha"])
+
+
+class _Binder:
+    """Gives a question's words to an operation's parameters, from the surest rule to the least sure."""
+
+    def __init__(self, words: Sequence[Word], operation: Operation, fields: Mapping[str, Field]) -> None:
+        self._words, self._operation = words, operation
+        own = stems(f"{operation.summary} {operation.path}")
+        search = search_parameter(operation) if any(word.lower == "search" for word in words) else None
         paging = paging_parameters(fields).values()
-        self._fields = {name: field for name, field in fields.items() if name not in paging}
-        self._own = naming(operation) | stems(" ".join(self._fields))
-        self._topic = self._own | set(topic)
-        self._tokens = _tokens(text, self._own | stems(" ".join(c for f in fields.values() for c in choices_of(f))))
+        self._fields = {name: f for name, f in fields.items() if (f.required or f == search) and name not in paging}
+        self._own = own | stems(" ".join(fields))
         self._used: set[int] = set()
-        self.found: dict[str, str] = {}
+        self._found: dict[str, str] = {}
 
-    def read(self, asked: str = "") -> None:
+    def bind(self, asked: str = "") -> Binding:
         self._pairs()
         for name, field in self._open():
-            if choices_of(field):
-                self._choice(name, field)
+            self._choice(name, field)
         for marked_only in (True, False):
             for name, field in self._open():
-                if field.schema.get("type") != "boolean":
-                    self._beside_its_noun(name, field, marked_only)
-        for name, field in self._open():
-            if field.schema.get("type") == "boolean":
-                self._flag(name)
+                self._beside_its_noun(name, field, marked_only)
         self._leftovers(asked)
-
-    @property
-    def content(self) -> int:
-        """How many words say what the question is about."""
-        return sum(token.is_marked or token.word not in _IDLE for token in self._tokens)
-
-    def unused(self) -> Iterator[_Token]:
-        replied = stems(" ".join(each.name for each in self._operation.response if each.name.count(".") <= 1))
-        known = naming(self._operation) | replied | stems(" ".join(self._operation.tags))
-        for at, token in enumerate(self._tokens):
-            is_idle = token.word in _IDLE or alike(token.word, known)
-            is_negated = self._word(at - 1) in _NEGATIONS and token.word not in STOPWORDS
-            if at not in self._used and (token.is_marked or token.word in _NEGATIONS or is_negated or not is_idle):
-                yield token
-
-    def columns(self) -> list[str]:
-        unused, own = list(self.unused()), naming(self._operation) | stems(" ".join(self._operation.tags))
-        free = (token for at, token in enumerate(self._tokens) if at not in self._used and token not in unused)
-        return [token.text for token in free if token.word not in _IDLE and not alike(token.word, own)]
+        return Binding(self._found, frozenset(self._used))
 
     def _open(self) -> list[tuple[str, Field]]:
-        return [(name, field) for name, field in self._fields.items() if name not in self.found]
+        return [(name, field) for name, field in self._fields.items() if name not in self._found]
 
     def _word(self, at: int) -> str:
-        return self._tokens[at].word if 0 <= at < len(self._tokens) else ""
+        return self._words[at].lower if 0 <= at < len(self._words) else ""
 
     def _take(self, name: str, value: str, *places: int) -> None:
         field = self._fields[name]
-        wants_time = re.search("time|3339", f"{field.type} {field.description}", re.IGNORECASE)
+        wants_time = re.search("time|3339", f"{field.format} {field.description}", re.IGNORECASE)
         value = f"{value}T00:00:00Z" if wants_time and _DATE.fullmatch(value) else value
-        self.found[name] = value.removeprefix("#") if _NUMBER.fullmatch(value) else value
+        self._found[name] = value.removeprefix("#") if _NUMBER.fullmatch(value) else value
         self._used.update(places)
+
+    def _take_name(self, name: str, at: int, *places: int) -> None:
+        run = self._run(at)
+        self._take(name, " ".join(self._words[each].text for each in run), *run, *places)
+
+    def _run(self, at: int) -> range:
+        """The places of a name, which may be several capitalised words."""
+        end, words = at + 1, self._words
+        while end < len(words) and all(w.is_capitalised and w.text.isalpha() for w in words[end - 1 : end + 1]):
+            end += 1
+        return range(at, end)
 
     def _pairs(self) -> None:
         """Fills {owner}/{repo} from acme/site."""
         segments = [PLACEHOLDER.fullmatch(segment) for segment in self._operation.path.split("/")]
         pairs = [(a[1], b[1]) for a, b in pairwise(segments) if a and b and {a[1], b[1]} <= self._fields.keys()]
-        slashed = [at for at, token in enumerate(self._tokens) if re.fullmatch(r"[^/\s]+/[^/\s]+", token.text)]
+        slashed = [at for at, word in enumerate(self._words) if re.fullmatch(r"[^/\s]+/[^/\s]+", word.text)]
         for names, at in zip(pairs[:1], slashed, strict=False):
-            for name, value in zip(names, self._tokens[at].text.split("/"), strict=True):
+            for name, value in zip(names, self._words[at].text.split("/"), strict=True):
                 self._take(name, value, at)
 
     def _choice(self, name: str, field: Field) -> None:
         choices = {stem(choice.lower()): choice for choice in choices_of(field)}
-        said = {
-            at: choices[stem(token.word)]
-            for at, token in enumerate(self._tokens)
-            if stem(token.word) in choices and at not in self._used and self._word(at - 1) not in _NEGATIONS
-            if not choices[stem(token.word)].isdigit() or field.required
-        }
-        # In "all open issues" and "open and closed issues" alike, more than one choice is named.
-        narrow = set(said.values()) - {"all"}
-        value = narrow.pop() if len(narrow) == 1 else choices.get("all") if said else None
-        if value:
-            cues = [at for at, token in enumerate(self._tokens) if stem(token.word) in stems(name)]
-            self._take(name, value, *said, *cues)
-
-    def _flag(self, name: str) -> None:
-        wanted = stems(name) - {"includ", "onli"}
-        places = [at for at, token in enumerate(self._tokens) if stem(token.word) in wanted and at not in self._used]
-        if wanted - naming(self._operation) and wanted == {stem(self._word(at)) for at in places}:
-            is_negated = self._word(places[0] - 1) in _NEGATIONS
-            self._take(name, str(not is_negated).lower(), *places, *([places[0] - 1] if is_negated else []))
+        said = [at for at, word in enumerate(self._words) if word.stem in choices and at not in self._used]
+        if len(said) == 1:
+            cues = [at for at, word in enumerate(self._words) if word.stem in stems(name)]
+            self._take(name, choices[self._words[said[0]].stem], *said, *cues)
 
     def _can_be(self, at: int, field: Field) -> bool:
-        if not 0 <= at < len(self._tokens) or at in self._used:
+        if not 0 <= at < len(self._words) or at in self._used:
             return False
-        token = self._tokens[at]
+        word = self._words[at]
         if field.schema.get("type") in ("integer", "number"):
-            return bool(_NUMBER.fullmatch(token.text))
-        if choices_of(field) or (field.location == "path" and "/" in token.text and "path" not in field.name.lower()):
+            return bool(_NUMBER.fullmatch(word.text))
+        if choices_of(field) or (field.location == "path" and "/" in word.text and "path" not in field.name.lower()):
             return False
-        is_idle = token.word in _IDLE or token.word in _NEGATIONS
-        return token.is_marked or not (is_idle or alike(token.word, self._topic))
+        is_idle = word.lower in STOPWORDS or any(phrase_end(self._words, at, listed(r)) for r in ("filler", "not"))
+        return word.is_marked or (word.text[0].isalnum() and not (is_idle or alike(word.lower, self._own)))
 
     def _beside_its_noun(self, name: str, field: Field, marked_only: bool) -> None:
-        """Takes the value beside the parameter's noun: "issue 3", "the label is bug", "the acme organization"."""
-        words = [stem(word) for word in name_words(field.name)]
-        nouns = {stem(field.name.lower())}
+        """Takes the value beside the parameter's noun: "issue 3", "the team is red", "the acme organization"."""
+        nouns = stems(field.name) - {"id"} or {field.name.lower()}
         if field.location == "path":
             before = self._operation.path.partition(f"/{{{field.name}}}")[0].rpartition("/")[2]
             is_first_of_two = f"{{{field.name}}}/{{" in self._operation.path
-            nouns |= set(words) | (set() if "{" in before or is_first_of_two else stems(before))
-        for at in range(len(self._tokens)):
-            spelt = [stem(self._word(at + step)) for step in range(len(words))] == words
-            if at in self._used or self._word(at) in _NEGATIONS or not (spelt or alike(self._word(at), nouns)):
+            nouns |= set() if "{" in before or is_first_of_two else stems(before)
+        for at, word in enumerate(self._words):
+            is_noun = alike(word.lower, nouns) and not (word.is_plural or word.owns or word.lower.endswith("ed"))
+            if at in self._used or not is_noun:
                 continue
-            end = at + (len(words) if spelt else 1)
-            after = end + (self._word(end) in ("is", "named", "called", "number", "id"))
-            places = [after, at - 1] if self._word(at - 2) == "the" else [after]
-            is_negated = _NEGATIONS & {self._word(at - 1), self._word(at - 2)}
-            for place in places if not is_negated else ():
-                if self._can_be(place, field) and (self._tokens[place].is_marked or not marked_only):
-                    self._take(name, self._tokens[place].text, place, *range(at, end))
-                    return
+            after = at + 1 + (self._word(at + 1) in ("with", "is"))
+            after += self._word(after) in ("named", "called", "number", "no", "id")
+            if self._word(after - 1) == "with":
+                continue
+            is_before = self._word(at - 2) == "the" and not self._word(at - 1).isdigit()
+            for place in [after, at - 1] if is_before else [after]:
+                if self._can_be(place, field) and (self._words[place].is_marked or not marked_only):
+                    if not takes_id(field) or re.search(r"\d", self._word(place)):
+                        self._take_name(name, place, *range(at, max(place, at + 1)))
+                        return
 
     def _leftovers(self, asked: str) -> None:
         """Gives a value with no noun beside it to the one parameter that could take it."""
-        search = search_parameter(self._operation)
-        is_search = "search" in naming(self._operation) or any(token.word == "search" for token in self._tokens)
-        wanted = [(name, f) for name, f in self._open() if f.required or (f == search and is_search)]
-        numbers_first = sorted(wanted, key=lambda pair: pair[1].schema.get("type") not in ("integer", "number"))
-        for name, field in numbers_first:
-            places = [at for at in range(len(self._tokens)) if self._can_be(at, field)]
-            if name == asked and len(self._tokens) == 1 and not self._used:
+        wanted = sorted(self._open(), key=lambda pair: pair[1].schema.get("type") not in ("integer", "number"))
+        for name, field in wanted:
+            places = [at for at in range(len(self._words)) if self._can_be(at, field)]
+            places = [at for at in places if at - 1 not in places or at not in self._run(at - 1)]
+            if name == asked and len(self._words) == 1 and not self._used:
                 places = [0]
             elif name != asked:
-                places = [at for at in places if self._stands_out(at) and not _is_name_for_id(field, self._word(at))]
-            rivals = [other for other, f in wanted if other not in self.found and places and self._can_be(places[0], f)]
+                places = [at for at in places if self._stands_out(at, field)]
+            rivals = [
+                other for other, f in wanted if other not in self._found and places and self._can_be(places[0], f)
+            ]
             if len(places) == 1 and (name == asked or rivals == [name]):
-                self._take(name, self._tokens[places[0]].text, places[0])
+                self._take_name(name, places[0])
 
-    def _stands_out(self, at: int) -> bool:
-        token = self._tokens[at]
-        return token.is_marked or token.owns or self._word(at - 1) in _BEFORE_A_NAME
-
-
-def _is_name_for_id(field: Field, word: str) -> bool:
-    return name_words(field.name)[-1:] in (["id"], ["ids"], ["uuid"], ["sha"]) and not re.search(r"\d", word)
+    def _stands_out(self, at: int, field: Field) -> bool:
+        word = self._words[at]
+        if field.format.startswith("date"):
+            return bool(_DATE.fullmatch(word.text))
+        if not re.search(r"[^\W\d]|#", word.text) or period_at(self._words, at, date.today(), 2000):
+            return False
+        if takes_id(field):
+            return bool(re.search(r"\d", word.text))
+        return word.is_marked or word.owns or self._word(at - 1) in listed("before_a_name")

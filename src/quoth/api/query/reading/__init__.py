@@ -1,0 +1,1 @@
+"""Reads a question into a typed query, with no model."""

@@ -1,0 +1,178 @@
+"""The account of a question's words: which have been placed, and what the others may name."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from quoth.api.query.reading.subject import KINDS, Attribute, Subject, meaning
+from quoth.api.query.reading.words import VOCABULARY, Word, listed, phrase_end
+from quoth.language.terms import STOPWORDS
+
+Test = Callable[[Attribute], bool]
+LONGEST_NAME = 4
+HINT, PART, WHOLE = 1, 2, 3
+"""How surely words name a field: by its kind or description, by a part of its name, or by all of it."""
+
+
+@dataclass(frozen=True)
+class Mention:
+    """Words that name a field, or several equally well."""
+
+    span: range
+    attributes: Sequence[Attribute]
+    strength: int
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """Words that fit several fields, for the reader to choose from."""
+
+    words: str
+    fields: Sequence[str]
+
+
+class Ledger:
+    """A question's words against one subject. `settled` has the field that the reader chose for doubtful words."""
+
+    def __init__(self, words: Sequence[Word], subject: Subject, used: Collection[int], settled: Mapping[str, str]):
+        self.words, self.subject, self._settled = words, subject, settled
+        self.free = set(range(len(words))) - set(used)
+        self.meanings = [meaning(word.lower) for word in words]
+        self.doubts: list[Doubt] = []
+        self.used: list[Attribute] = []
+        """The fields that the query has come to use."""
+
+    def text(self, span: Iterable[int]) -> str:
+        return " ".join(self.words[at].text for at in span)
+
+    def word(self, at: int) -> str:
+        return self.words[at].lower if 0 <= at < len(self.words) else ""
+
+    def is_free(self, span: Iterable[int]) -> bool:
+        return self.free.issuperset(span)
+
+    def take(self, *spans: Iterable[int]) -> None:
+        self.free.difference_update(*spans)
+
+    def places(self) -> Iterator[int]:
+        """The places that are still free when their turn comes."""
+        return (at for at in range(len(self.words)) if at in self.free)
+
+    def starting(self, at: int, phrases: frozenset[str]) -> range | None:
+        end = phrase_end(self.words, at, phrases)
+        return range(at, end) if end and self.is_free(range(at, end)) else None
+
+    def ending(self, end: int, phrases: frozenset[str]) -> range | None:
+        found = (self.starting(at, phrases) for at in range(max(0, end - LONGEST_NAME), end))
+        return next((span for span in found if span and span.stop == end), None)
+
+    def find(self, role: str) -> range | None:
+        return next(filter(None, (self.starting(at, listed(role)) for at in self.places())), None)
+
+    def is_idle(self, at: int) -> bool:
+        return self.word(at) in listed("filler") or self.word(at) in listed("now")
+
+    def is_known(self, at: int) -> bool:
+        """Whether a word is one of the grammar's own, such as "not" or "over"."""
+        return any(
+            self.word(at) in listed(role) for role in VOCABULARY["phrases"] if role not in ("made", "participles")
+        )
+
+    def skip(self, at: int, step: int, also: Collection[int] = ()) -> int:
+        """The first place from here, in a direction, whose word says something. It stays within its clause."""
+        while at in also or (at in self.free and self.is_idle(at) and self.word(at) != "and"):
+            at += step
+        return at
+
+    def negation(self, start: int) -> range | None:
+        """The "not" that governs what starts here."""
+        while not (span := self.ending(start, listed("not"))):
+            if self.word(start - 1) not in listed("idle_after_not") or start - 1 not in self.free:
+                return None
+            start -= 1
+        return span
+
+    @cached_property
+    def things(self) -> frozenset[int]:
+        """The places of the words that name the subject itself."""
+        found: set[int] = set()
+        for noun in self.subject.nouns:
+            for at, word in enumerate(self.words):
+                is_noun = not (word.is_quoted or (word.lower.endswith(("ed", "ing")) and word.lower not in self._path))
+                if is_noun and self.meanings[at] == noun[-1]:
+                    is_whole = tuple(self.meanings[max(0, at + 1 - len(noun)) : at + 1]) == noun
+                    found.update(range(at + 1 - len(noun), at + 1) if is_whole else [at])
+        return frozenset(found)
+
+    @cached_property
+    def _path(self) -> str:
+        return self.subject.operation.path.lower()
+
+    def mention(self, at: int, test: Test = lambda _: True, *, backwards: bool = False) -> Mention | None:
+        """The longest name of a field that starts at a place, or ends there."""
+        for size in range(LONGEST_NAME, 0, -1):
+            span = range(at + 1 - size, at + 1) if backwards else range(at, at + size)
+            if self.is_free(span) and (found := self._named(span, test)):
+                return found
+        return None
+
+    def mentions(self, test: Test) -> Iterator[Mention]:
+        return filter(None, (self.mention(at, test) for at in self.places()))
+
+    def _named(self, span: range, test: Test) -> Mention | None:
+        words = [self.words[at] for at in span]
+        attributes = [each for each in self.subject.attributes if test(each)]
+        if chosen := [each for each in attributes if each.name == self._settled.get(self.text(span))]:
+            return Mention(span, chosen, WHOLE)
+        if any(word.is_quoted for word in words) or words[0].lower in STOPWORDS:
+            return None
+        phrase = "_".join(word.lower for word in words)
+        said = {self.meanings[at] for at in span if self.word(at) not in STOPWORDS and self.word(at) != "per"}
+        is_thing = self.things.issuperset(span)
+        is_open = (
+            words[-1].lower in STOPWORDS or "per" in (words[0].lower, words[-1].lower) or "and" in phrase.split("_")
+        )
+
+        def strength(each: Attribute) -> int:
+            if is_thing and each.type != "date":
+                return 0
+            if not is_open and said <= each.vocabulary:
+                # "The user's login" names user.login, and "login" alone does so only in part.
+                if each.core <= said and (not each.parent or each.parent & said):
+                    return WHOLE + (said == each.meanings)
+                return PART if said & each.meanings else HINT
+            return HINT if any(phrase in KINDS[kind]["said"] for kind in each.kinds) else 0
+
+        strengths = {each: strength(each) for each in attributes}
+        best = max(strengths.values(), default=0)
+        return (
+            Mention(span, [each for each in attributes if strengths[each] == best], min(best, WHOLE)) if best else None
+        )
+
+    def one(self, attributes: Sequence[Attribute], span: range) -> Attribute | None:
+        """The one field that words mean. Fields that hold the same in every row are one; others are a doubt."""
+        words = self.text(span)
+        attributes = [each for each in attributes if each.name == self._settled.get(words)] or attributes
+        if not attributes:
+            return None
+        first = min(attributes, key=lambda each: ("." in each.name, not each.is_name))
+        if any(each is not first and not (any(each.cells) and each.cells == first.cells) for each in attributes):
+            self.doubts.append(Doubt(words, [each.name for each in attributes]))
+        self.used.append(first)
+        return first
+
+    def of_kind(self, kind: str) -> list[Attribute]:
+        found = [each for each in self.subject.attributes if kind in each.kinds and not each.is_parameter]
+        return [each for each in found if "." not in each.name] or found
+
+    def people(self) -> list[Attribute]:
+        """The fields that "who" may ask for."""
+        return self.of_kind("person") or [each for each in self.subject.attributes if each.is_id and each.words[1:]]
+
+    def main_dates(self) -> list[Attribute]:
+        """The dates that may be when a row came to be."""
+        dates = [each for each in self.subject.attributes if each.type == "date" and "." not in each.name]
+        nouns = {word for noun in self.subject.nouns for word in noun}
+        own = [each for each in dates if each.core <= nouns or each.words in (["date"], ["timestamp"])]
+        plain = [each for each in dates if "deadline" not in each.kinds and "updated" not in each.kinds]
+        return own or self.of_kind("created") or plain

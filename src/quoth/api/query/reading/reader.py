@@ -1,0 +1,155 @@
+"""Reads a question into a query for one operation. Every word is placed, or else named as left over."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+
+from quoth.api.query.model import Query
+from quoth.api.query.reading.conditions import ConditionReader
+from quoth.api.query.reading.ledger import HINT, WHOLE, Doubt, Ledger
+from quoth.api.query.reading.shape import ShapeReader
+from quoth.api.query.reading.subject import Subject
+from quoth.api.query.reading.words import Word, listed, split
+from quoth.language.units import UNITS
+
+MAX_WORDS = 60
+MAX_PARTS = 12
+"""Of a query's conditions, and of the fields that it shows."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A query, and whether it is all that the question says. It may be run only if it `is_whole`."""
+
+    query: Query
+    left_over: Sequence[Word]
+    doubts: Sequence[Doubt] = ()
+    names_subject: bool = True
+    """Whether the question names the rows, one of them, or a quantity of theirs."""
+    needs_data: bool = False
+    """Whether the rows, once fetched, could change it."""
+    strange: int = 0
+    """How many of the words that are left over are neither written as values nor name a field."""
+
+    @property
+    def has_parts(self) -> bool:
+        """Whether the query does more than fetch."""
+        query = self.query
+        return bool(query.conditions or query.aggregate or query.group_by or query.order)
+
+    @property
+    def is_whole(self) -> bool:
+        return self.names_subject and not (self.left_over or self.doubts)
+
+    def after(self, earlier: "Reading") -> "Reading":
+        """This follow-up with what it leaves unsaid of the earlier question. Its own conditions replace that one's."""
+        own, before = self.query, earlier.query
+        if self.names_subject and not earlier.names_subject:
+            return self
+        fields = {each.field for each in own.conditions}
+        kept = tuple(each for each in before.conditions if each.field not in fields)
+        shaped = own if own.aggregate or own.order or own.group_by or own.fields else before
+        query = shaped.model_copy(update={"conditions": (*kept, *own.conditions), "path": own.path})
+        return replace(
+            earlier,
+            query=query,
+            left_over=[*earlier.left_over, *self.left_over],
+            doubts=[*earlier.doubts, *self.doubts],
+            strange=self.strange + earlier.strange,
+            needs_data=self.needs_data or earlier.needs_data,
+        )
+
+
+def read_query(
+    question: str,
+    subject: Subject,
+    used: Collection[int] = (),
+    settled: Mapping[str, str] | None = None,
+    today: date | None = None,
+) -> Reading:
+    """Reads all of a question but the words at the places `used`, which gave the operation's required values."""
+    words, operation = split(question), subject.operation
+    query = Query(operation=operation.key, api=operation.api)
+    if len(words) > MAX_WORDS:
+        return Reading(query, words[MAX_WORDS:])
+    ledger = Ledger(words, subject, used, settled or {})
+    conditions, shape = ConditionReader(ledger, today or date.today()), ShapeReader(ledger)
+    conditions.values(long_only=True)
+    if subject.is_list:
+        conditions.periods()
+        conditions.comparisons()
+        shape.ranking()
+        conditions.equalities()
+    conditions.values()
+    conditions.flags()
+    if subject.is_list:
+        conditions.parts_of_names()
+        conditions.unseen_values()
+    is_one = conditions.names_one or not subject.is_list
+    shape.figure(is_one)
+    if not is_one:
+        shape.groups()
+        shape.limit_alone()
+        conditions.presence()
+    is_figure = bool(shape.aggregate or shape.group_by)
+    shown = [] if is_figure else _shown(ledger, is_one or shape.limit == 1)
+    if not is_figure and ledger.word(0) == "who" and not subject.is_people:
+        shown += [each.name for each in ledger.people()]
+    tests = conditions.found
+    if not subject.is_list or (is_one and ledger.word(0) in listed("yes_or_no")):
+        # The fields of one thing answer "is it paid?" better than an empty list would.
+        keys = {each.name for each in subject.attributes if each.identifies and subject.is_list}
+        shown += [each.field for each in tests if each.field not in keys]
+        tests = [each for each in tests if each.field in keys]
+    is_measured = any(each.is_quantity for each in ledger.used) and not (shape.aggregate and not shape.aggregate.field)
+    is_loose = _settle(ledger, is_narrowed=bool(tests) or is_one or bool(shape.order))
+    parts = {"order": shape.order, "limit": shape.limit, "aggregate": shape.aggregate, "group_by": shape.group_by}
+    query = query.model_copy(update={"conditions": tuple(tests), "fields": tuple(shown[:MAX_PARTS]), **parts})
+    return Reading(
+        query,
+        [words[at] for at in sorted(ledger.free)] if len(tests) <= MAX_PARTS else words,
+        ledger.doubts,
+        bool(ledger.things) or is_one or is_measured,
+        not subject.has_data and subject.is_list and (conditions.is_guess or is_loose),
+        sum(not (words[at].is_marked or ledger.mention(at)) for at in ledger.free),
+    )
+
+
+def _shown(ledger: Ledger, is_one: bool) -> list[str]:
+    """The fields that are asked to be seen. Of a list, a field that is named elsewhere may be meant to narrow it."""
+    shown: list[str] = []
+    follows = -1
+    for cue in ledger.mentions(lambda each: not each.is_parameter):
+        before = ledger.word(cue.span.start - 1)
+        is_listed = before == "their" or cue.span.start - (before == "and") == follows
+        is_ahead = bool(ledger.things) and cue.span.stop < min(ledger.things) and before != "which"
+        is_ahead &= ledger.word(cue.span.stop) in ("of", "for", "and") and cue.strength == WHOLE
+        if (is_one or is_listed or is_ahead) and not ledger.things.issuperset(cue.span):
+            ledger.take(cue.span)
+            ledger.used += cue.attributes if cue.strength > HINT or is_one else []
+            shown += [each.name for each in cue.attributes[:3]]
+            follows = cue.span.stop
+    return shown
+
+
+def _settle(ledger: Ledger, is_narrowed: bool) -> bool:
+    """Places the words that narrow nothing. True if one of them is not a mere filler, and so might be a value."""
+    is_loose = False
+    has_states = any(each.type == "date" or "state" in each.kinds for each in ledger.subject.attributes)
+    # "How many loans are there now?" doesn't mean all that there ever were.
+    roles = ["filler", "overall", *(["now"] if is_narrowed or not has_states else [])]
+    for at in ledger.places():
+        if said := next(filter(None, (ledger.starting(at, listed(role)) for role in roles[::-1])), None):
+            ledger.take(said)
+    for at in ledger.places():
+        word, meaning = ledger.words[at], ledger.meanings[at]
+        is_own = meaning in ledger.subject.own_words and not ledger.is_known(at)
+        is_said_again = any(each.is_described_by(word.lower) for each in ledger.used) and not ledger.is_known(at)
+        if (verb := ledger.starting(at, listed("made"))) and not ledger.mention(at, lambda each: each.has_gaps):
+            ledger.take(verb)
+            is_loose = True
+        is_unit = word.lower in UNITS and any(each.unit == UNITS[word.lower] for each in ledger.used)
+        if at in ledger.things or is_unit or (not word.is_quoted and (is_own or is_said_again)):
+            ledger.take([at])
+            is_loose |= at not in ledger.things
+    return is_loose

@@ -1,0 +1,277 @@
+"""Reads what a question wants of the rows: an order, a limit, a figure, groups."""
+
+from datetime import date
+
+from quoth.api.query.model import PERIODS, Aggregate, Function, Order
+from quoth.api.query.reading.ledger import PART, Doubt, Ledger, Mention
+from quoth.api.query.reading.periods import period_at
+from quoth.api.query.reading.subject import KINDS, Attribute
+from quoth.api.query.reading.words import listed, number_at
+
+_FUNCTIONS: dict[str, Function] = {"average": "mean", "median": "median"}
+
+
+def _is_quantity(attribute: Attribute) -> bool:
+    return attribute.is_quantity
+
+
+def _is_ordered(attribute: Attribute) -> bool:
+    return attribute.is_quantity or attribute.type == "date"
+
+
+def _is_shown(attribute: Attribute) -> bool:
+    return not attribute.is_parameter
+
+
+def _is_category(attribute: Attribute) -> bool:
+    return not (attribute.is_parameter or _is_ordered(attribute))
+
+
+class ShapeReader:
+    """Turns words of a ledger into a query's order, limit, aggregate and groups. Each is read once at most."""
+
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger = ledger
+        self.order: Order | None = None
+        self.limit: int | None = None
+        self.aggregate: Aggregate | None = None
+        self.group_by: tuple[str, ...] = ()
+
+    def _field(self, mention: Mention | None) -> str:
+        if not mention or not (attribute := self._ledger.one(mention.attributes, mention.span)):
+            return ""
+        self._ledger.take(mention.span)
+        return attribute.name
+
+    def _ask_about(self, at: int) -> None:
+        """Offers the quantities for a word that stands where one must, and names none."""
+        ledger = self._ledger
+        if at in ledger.free and not (ledger.is_known(at) or at in ledger.things or ledger.mention(at)):
+            if fields := [each.name for each in ledger.subject.attributes if each.is_quantity]:
+                ledger.doubts.append(Doubt(ledger.text([at]), fields))
+
+    # Ranking
+
+    def ranking(self) -> None:
+        ledger = self._ledger
+        for at in ledger.places():
+            if not self.order and (self._by_kind(at) or self._by_age(at) or self._by_size(at)):
+                self._read_limit(at)
+        if self.order:
+            return
+        top, said = ledger.find("top"), ledger.find("sort")
+        said = said or (
+            next((range(a, a + 1) for a in ledger.places() if ledger.word(a) == "by"), None) if top else None
+        )
+        if said and (field := self._field(ledger.mention(ledger.skip(said.stop, 1), _is_shown))):
+            up, down = ledger.find("ascending"), ledger.find("descending")
+            ledger.take(said, down or up or ())
+            self.order = Order(field=field, descending=bool(down or (top and not up)))
+            if top:
+                self._read_limit(top.start)
+
+    def _by_kind(self, at: int) -> bool:
+        """Reads "cheapest" and "longest"."""
+        ledger = self._ledger
+        for kind, phrases in KINDS.items():
+            for role in ("most", "least"):
+                if (span := ledger.starting(at, phrases[role])) and (found := ledger.of_kind(kind)):
+                    cue = ledger.mention(span.stop, found.__contains__)
+                    field = self._field(cue or Mention(span, found, PART))
+                    ledger.take(span)
+                    self.order = Order(field=field, descending=role == "most")
+                    return True
+        return False
+
+    def _by_age(self, at: int) -> bool:
+        ledger = self._ledger
+        for role in ("newest", "oldest"):
+            if not (span := ledger.starting(at, listed(role))) or ledger.mention(at, _is_category):
+                continue
+            if period_at(ledger.words, at, date.today(), 2000):
+                continue  # "Last month" that could not be placed is no order.
+            cue = next(
+                (each for each in ledger.mentions(lambda a: a.type == "date") if each.span.start not in ledger.things),
+                None,
+            )
+            births = ledger.of_kind("born") if ledger.word(at) == "oldest" else []
+            if field := self._field(cue or Mention(span, [*ledger.main_dates(), *births], PART)):
+                ledger.take(span)
+                self.order = Order(field=field, descending=role == "newest")
+                return True
+        return False
+
+    def _by_size(self, at: int) -> bool:
+        """Reads "the highest price", "costs the most" and "which city has the most customers"."""
+        ledger = self._ledger
+        role = next((role for role in ("most", "least") if ledger.starting(at, listed(role))), "")
+        if not role or ((own := ledger.mention(at, _is_quantity)) and len(own.span) > 1):
+            return False
+        after = at + 1
+        if counted := ledger.starting(after, listed("count")):
+            after = counted.stop
+        function = next((f for r, f in _FUNCTIONS.items() if ledger.starting(after, listed(r))), None)
+        is_total = ledger.word(after) == "total" and bool(ledger.mention(after + 1, _is_quantity))
+        cue = ledger.mention(after + bool(function or is_total), _is_ordered)
+        cue = None if cue and cue.span.start in ledger.things else cue
+        is_amount = ledger.word(at) in ("most", "least", "fewest") or bool(counted)
+        is_of_things = any(each in ledger.things for each in range(after, after + 3))
+        is_of_things &= not ledger.is_idle(after)
+        if not (cue or (is_amount and is_of_things)):
+            cue = ledger.mention(ledger.skip(at - 1, -1), _is_quantity, backwards=True)
+            cue = cue or (next(ledger.mentions(_is_quantity), None) if is_of_things else None)
+        if group := self._asked_for():
+            # The fewest may be none, and no row tells of those.
+            if role == "least" and not function:
+                return False
+            if cue and (function or is_total or is_amount):
+                self.aggregate = Aggregate(function=function or "sum", field=self._field(cue))
+            elif cue or not (is_amount and is_of_things):
+                return False
+            self.group_by, self.order = (self._field(group),), Order(descending=role == "most")
+            ledger.take(range(at, after + bool(function or is_total)))
+            return True
+        if (
+            not cue
+            and is_of_things
+            and not is_amount
+            and (sizes := list(filter(_is_quantity, ledger.subject.attributes)))
+        ):
+            cue = Mention(range(at, at + 1), sizes, PART)
+        if not cue or function:
+            self._ask_about(after)
+            return False
+        self.order = Order(field=self._field(cue), descending=role == "most")
+        ledger.take(range(at, after + is_total))
+        return True
+
+    def _asked_for(self) -> Mention | None:
+        """The field whose values are ranked, if the question asks "which" of it rather than of the rows."""
+        ledger = self._ledger
+        for at in ledger.places():
+            if ledger.word(at) in ("which", "what"):
+                start = number.end if (number := number_at(ledger.words, at + 1)) else at + 1
+                found = ledger.mention(
+                    start + (start in ledger.things and not ledger.words[start].is_plural), _is_category
+                )
+                return found if found and not any(each.identifies for each in found.attributes) else None
+            if ledger.word(at) == "who" and not ledger.subject.is_people and (people := ledger.people()):
+                return Mention(range(at, at + 1), people, PART)
+        return None
+
+    def _read_limit(self, at: int) -> None:
+        """Takes the number beside a superlative. With none, one thing is wanted unless the noun is plural."""
+        ledger = self._ledger
+        if top := ledger.find("top"):
+            ledger.take(top)
+        beside = {at - 1, at + 1, at + 2, *(each + 1 for each in ledger.places() if ledger.word(each) == "which")}
+        beside |= {each - 1 for each in ledger.things} | ({top.stop} if top else set())
+        for place in sorted(beside & ledger.free):
+            number = number_at(ledger.words, place)
+            is_value = place - 1 in ledger.free and ledger.mention(place - 1, backwards=True)
+            if number and not (number.currency or is_value) and number.value == int(number.value) > 0:
+                ledger.take(range(place, number.end))
+                self.limit = int(number.value)
+                return
+        nouns = [ledger.words[each] for each in sorted(ledger.things)]
+        is_several = nouns and nouns[-1].is_plural and not self.group_by and max(ledger.things) <= at + 3
+        self.limit = None if is_several and not ledger.find("how_much") and max(ledger.things) >= at - 1 else 1
+        if is_several and max(ledger.things) < at and ledger.word(at + 1) == "first":
+            self.limit = None
+
+    def limit_alone(self) -> None:
+        """Reads "show 5 orders"."""
+        ledger = self._ledger
+        for at in ledger.places() if not (self.limit or self.aggregate or self.group_by) else ():
+            number = number_at(ledger.words, at)
+            if number and ledger.word(at - 1) in ("show", "list", "me", "any") and number.end in ledger.things:
+                if not number.currency and number.value == int(number.value) > 0:
+                    ledger.take(range(at, number.end))
+                    self.limit = int(number.value)
+
+    # Figures
+
+    def figure(self, names_one: bool) -> None:
+        """Reads the aggregate. Of one thing that is named, "how many docks" only asks to see a field."""
+        ledger = self._ledger
+        for role, function in _FUNCTIONS.items() if not self.aggregate else ():
+            if said := ledger.find(role):
+                counted = ledger.starting(said.stop, listed("count")) or said
+                if self._measure(function, counted):
+                    ledger.take(said, counted)
+                else:
+                    self._ask_about(ledger.skip(counted.stop, 1, ledger.things))
+                return
+        if said := ledger.find("count"):
+            self._count(said, names_one)
+        elif names_one or (self.limit == 1 and not self.aggregate):
+            ledger.take(ledger.find("how_much") or ())
+        elif not self.aggregate and (said := ledger.find("how_much") or ledger.find("sum")):
+            if self._measure("sum", said):
+                ledger.take(said)
+            elif said.stop in ledger.things and ledger.word(said.start) == "total":
+                ledger.take(said)
+                self.aggregate = Aggregate()
+            elif own := ledger.mention(said.start, _is_quantity):
+                self.aggregate = Aggregate(function="sum", field=self._field(own))
+        elif not (self.aggregate or self.order) and (said := ledger.find("overall")):
+            self._measure("sum", said)
+        if self.aggregate and self.aggregate.function in ("sum", "count"):
+            ledger.take(ledger.find("sum") or ())
+
+    def _measure(self, function: Function, said: range) -> bool:
+        ledger = self._ledger
+        found = [
+            each for each in ledger.mentions(_is_quantity) if each.span.stop > said.stop or each.span.stop <= said.start
+        ]
+        found = [each for each in found if not all(map(ledger.is_idle, each.span))] or found
+        cue = max(found, key=lambda each: (each.strength, len(each.span)), default=None)
+        if not cue and ledger.text(said).lower() == "how much" and (money := ledger.of_kind("money")):
+            cue = Mention(said, money, PART)
+        if cue:
+            self.aggregate = Aggregate(function=function, field=self._field(cue))
+        return bool(cue)
+
+    def _count(self, said: range, names_one: bool) -> None:
+        ledger = self._ledger
+        head = said.stop
+        if self.aggregate:
+            return
+        if (different := ledger.starting(head, listed("distinct"))) and (
+            cue := ledger.mention(different.stop, _is_shown)
+        ):
+            self.aggregate = Aggregate(function="distinct", field=self._field(cue))
+            ledger.take(different)
+        elif (cue := ledger.mention(head, _is_quantity)) and cue.span.stop not in ledger.things:
+            if not (names_one or self.limit == 1):
+                self.aggregate = Aggregate(function="sum", field=self._field(cue))
+        elif ledger.things and ledger.subject.is_list and not ledger.mention(head, _is_category):
+            self.aggregate = Aggregate()
+        elif ledger.things or not ledger.subject.is_list or (head in ledger.free and not ledger.is_idle(head)):
+            return
+        else:
+            self.aggregate = Aggregate()
+        ledger.take(said)
+
+    def groups(self) -> None:
+        ledger = self._ledger
+        for at in ledger.places() if not (self.group_by or self.order) else ():
+            if not (said := ledger.starting(at, listed("group"))):
+                continue
+            start = said.stop + (ledger.word(said.stop) == "the")
+            if ledger.word(start) in PERIODS and not ledger.mention(start) and (dates := ledger.main_dates()):
+                # An average per month is not the average within each month.
+                if self.aggregate and self.aggregate.function != "sum" and self.aggregate != Aggregate():
+                    return
+                cue = next(ledger.mentions(lambda each: each.type == "date"), None)
+                field = self._field(cue or Mention(range(start, start + 1), dates, PART))
+                self.group_by = (f"{field}:{ledger.word(start)}",)
+                ledger.take([start])
+            elif cue := ledger.mention(start, _is_shown if ledger.word(at) != "by" or self.aggregate else _is_category):
+                self.group_by = (self._field(cue),)
+            else:
+                continue
+            ledger.take(said, ledger.find("breakdown") or ())
+            if not self.aggregate and not self._measure("sum", said) and ledger.word(at) == "each":
+                self.aggregate = Aggregate()
+            return
