@@ -71,7 +71,7 @@ READ = {
     "the 5 newest parcels": "-created_at limit:5",
     "What is the cheapest pending parcel?": "status=pending +price_cents limit:1",
     "average weight of parcels per country": "mean_weight_kg by:country",
-    "Which country has the most parcels?": "count by:country - limit:1",
+    "Which country has the most parcels?": "by:country - limit:1",
     "total price of the parcels, lost ones included": "sum_price_cents",
 }
 
@@ -99,6 +99,8 @@ def test_a_question_is_read_whole(question, expected):
         "parcels with a low price",
         "the second newest parcel",
         "parcels that are not",
+        "How many pending parcels were refunded?",
+        "parcels with only the tag gift",
     ],
 )
 def test_what_is_not_surely_meant_is_not_read(question):

@@ -40,7 +40,7 @@ class PageChoice(_Variant, frozen=True):
 class OperationChoice(_Variant, frozen=True):
     question: str
     options: list[tuple[str, str, dict[str, str], list[str]]]
-    """For each choice: the API, the operation, its required values, and words that are known not to fit it."""
+    """For each choice: the API, the operation, its required values, and words of the question that it can't place."""
 
 
 class ModelQuestion(_Variant, frozen=True):

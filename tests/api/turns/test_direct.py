@@ -110,7 +110,7 @@ def test_a_delete_is_named_only_for_the_very_thing(shop, question, named):
 def test_a_follow_up_keeps_the_earlier_values(shop):
     history = [{"role": "user", "content": "List the paid orders in the region south"}]
     answer = shop().ask("And the refunded ones?", [*history, {"role": "assistant", "content": "1 result."}])
-    assert answer.sources[0].heading == "GET /v1/orders?status=refunded&region=south"
+    assert answer.sources[0].heading == "GET /v1/orders?region=south&status=refunded"
 
 
 def test_a_required_choice_is_offered(shop):
@@ -135,6 +135,7 @@ def test_two_operations_that_fit_alike_are_offered(shop, server):
     asked = shop().ask("List the orders and customers")
     assert (asked.outcome, server.requests) == ("asked", [])
     assert {"List orders", "List customers"} <= set(asked.choices)
+    assert shop().ask("List customers", state=asked.state).text.startswith("There are 2 customers.")
 
 
 @pytest.mark.parametrize(
@@ -226,9 +227,9 @@ def test_a_reply_gives_the_value_that_was_asked_for(reply, team):
 def test_the_docs_and_the_api_share_one_searcher_and_repeat_no_search(shop, monkeypatch, question):
     searches, search = [], Searcher.search
 
-    def recorded(searcher, text, context="", pages=None):
+    def recorded(searcher, text, context="", pages=None, *more):
         searches.append((searcher, text, context, None if pages is None else pages.tobytes()))
-        return search(searcher, text, context, pages)
+        return search(searcher, text, context, pages, *more)
 
     monkeypatch.setattr(Searcher, "search", recorded)
     # With nothing short enough to quote, each step hands on to the next.

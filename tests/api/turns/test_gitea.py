@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from support.gitea import BUGS, CLOSED, OPEN
+from support.gitea import BUGS, CLOSED, DUE, OPEN
 from support.scripted import Scripted
 
 
@@ -32,7 +32,7 @@ def test_a_lookup_with_no_model_is_a_sentence_a_table_and_its_request(plain, git
         ("How many open issues in acme/site have no labels?", "state=open", f"{OPEN['acme/site'] - BUGS} issues"),
         ("How many issues in acme/site are due in February 2030?", "/acme/site/issues", f"{DUE['2030-02']} issues"),
         ("Show the repos of the organization acme", "/orgs/acme/repos", "acme/api"),
-        ("List the closed milestones of acme/api", "/milestones?state=closed", "No milestones"),
+        ("List the closed milestones of acme/api", "/acme/api/milestones", "No milestones"),
         ("List the locked issues in acme/api", "/repos/acme/api/issues", "No issues"),
         ("List the labels of my repo dotfiles", "/repos/ada/dotfiles/labels", "no labels"),
     ],
@@ -46,7 +46,7 @@ def test_a_query_is_read_from_the_question(plain, gitea, question, sent, shown):
 
 @pytest.mark.parametrize("question", ["Close issue 3 in acme/site", "Assign issue 3 of acme/site to ada"])
 def test_closing_and_assigning_are_edits(plain, question):
-    assert [each.heading for each in plain.ask(question).sources] == [f"PATCH {ISSUES[4:]}/{{index}}"]
+    assert [each.heading for each in plain.ask(question).sources] == ["PATCH /repos/{owner}/{repo}/issues/{index}"]
 
 
 def test_a_missing_parameter_is_asked_for_before_anything_is_sent(plain, gitea):

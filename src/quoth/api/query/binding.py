@@ -149,10 +149,10 @@ class _Binder:
                 continue
             is_before = self._word(at - 2) == "the" and not self._word(at - 1).isdigit()
             for place in [after, at - 1] if is_before else [after]:
-                if self._can_be(place, field) and (self._words[place].is_marked or not marked_only):
-                    if not takes_id(field) or re.search(r"\d", self._word(place)):
-                        self._take_name(name, place, *range(at, max(place, at + 1)))
-                        return
+                fits = self._can_be(place, field) and (not takes_id(field) or re.search(r"\d", self._word(place)))
+                if fits and (self._words[place].is_marked or not marked_only):
+                    self._take_name(name, place, *range(at, max(place, at + 1)))
+                    return
 
     def _leftovers(self, asked: str) -> None:
         """Gives a value with no noun beside it to the one parameter that could take it."""

@@ -142,7 +142,7 @@ class _Candidate:
         return [
             part
             for part in self._literals[is_mine:]
-            if f"{part}/{{" not in path or self.missing or path.endswith("}")
+            if f"{part}/{{" not in path or self.missing or part == self._literals[-1]
             if not any(
                 meaning(own) == meaning(w.lower) or alike(w.lower, stems(own))
                 for own in name_words(part)
@@ -152,7 +152,7 @@ class _Candidate:
 
     @cached_property
     def odds(self) -> float:
-        """How likely it is to be meant. The route has not tried to place the words, so its score is not the last word."""
+        """How likely it is to be meant: by the route's score, and by what it lacks or can't place."""
         values = sum(word.is_marked for word in self.reading.left_over)
         counts = {
             "missing": len(self.missing),
@@ -185,12 +185,15 @@ class DirectQuery:
     async def answer(self, asked: ApiQuestion) -> Answer | Pending | None:
         ranked = await asyncio.to_thread(self._ranked, asked)
         whole = [each for each in ranked if each.reading.is_whole]
+        if not whole and asked.docs < DocsCoverage.COVER and (several := _side_by_side(ranked)):
+            return self._which_operation(several, [word.text for each in several for word in each.reading.left_over])
         if not whole or whole[0].missing:
             ranked = await self._looked_up(ranked, asked)
             whole = [each for each in ranked if each.reading.is_whole]
         whole = [each for each in whole if not each.missing] or (whole if asked.docs < DocsCoverage.COVER else [])
         # The thing's own address says more than a condition on the list of all.
-        whole = [each for each in whole if each.arguments and not each.missing] or whole
+        most = max((len(each.arguments) for each in whole), default=0)
+        whole = [each for each in whole if len(each.arguments) == most]
         if len(close := [each for each in whole if each.odds * LEAD >= whole[0].odds][:CHOICES]) > 1:
             return None if asked.docs >= DocsCoverage.COVER else self._which_operation(close)
         if whole:
@@ -207,7 +210,10 @@ class DirectQuery:
         """Answers only a question that has a condition, a figure or an order, and no word that can't be placed."""
         ranked = await asyncio.to_thread(self._ranked, asked)
         for each in [each for each in ranked if each.reading.names_subject and not each.missing][:1]:
-            is_hopeful = each.reading.has_parts or any(word.is_capitalised for word in each.reading.left_over)
+            left = each.reading.left_over
+            is_hopeful = (
+                each.reading.has_parts or any(w.is_capitalised for w in left) or (left and not each.reading.strange)
+            )
             if is_hopeful and each.reading.strange <= MOST_STRANGE:
                 each = each if each.reading.is_whole else await self._with_data(each)
                 if each.reading.has_parts and not each.reading.left_over:
@@ -218,6 +224,7 @@ class DirectQuery:
         self, asked: OperationChoice | MissingArgument | FieldChoice, choices: Sequence[str], reply: str
     ) -> Answer | Pending:
         settled: dict[str, str] = {}
+        spoken_for = ""
         if isinstance(asked, MissingArgument):
             api, key, arguments = asked.api, asked.operation, asked.arguments
         elif (at := _chosen(reply, choices)) is None:
@@ -226,7 +233,8 @@ class DirectQuery:
             api, key, arguments = asked.api, asked.operation, asked.arguments
             settled = asked.settled | {asked.words: choices[at]}
         else:
-            api, key, arguments, _ = asked.options[at]
+            api, key, arguments, others = asked.options[at]
+            spoken_for = " ".join(w for w in others if _is_a_thing(w, asked) and not alike(w.lower(), stems(key)))
         if not (operation := self._catalog.find(key, api)):
             return said(Outcome.DECLINED, self._strings("live.unknown_operation", name=key), "no_operation")
         fields = fields_of(self._catalog, operation)
@@ -235,7 +243,9 @@ class DirectQuery:
             if not (given := read_reply(reply, operation, unset, asked.parameter)):
                 return self._not_understood()
             arguments = arguments | given
-        return await self._finish(_Candidate(Subject(operation, fields), asked.question, "", arguments, "", settled))
+        return await self._finish(
+            _Candidate(Subject(operation, fields), asked.question, "", arguments, spoken_for, settled)
+        )
 
     def _not_understood(self) -> Answer:
         return said(Outcome.DECLINED, self._strings("live.not_understood"), "not_understood")
@@ -254,18 +264,19 @@ class DirectQuery:
             names = [word.is_marked for word in each.reading.left_over]
             if asked.docs >= DocsCoverage.COVER and names.count(False) > each.reading.names_subject:
                 return False
-            return each.subject.is_list and (each.reading.names_subject or any(names))
+            is_outdone = each.reading.strange and any(other.reading.is_whole for other in ranked)
+            return each.subject.is_list and not is_outdone and (each.reading.names_subject or any(names))
 
         found = list(ranked)
         likely = [at for at, each in enumerate(found) if is_worth_it(each) and (not each.missing or _is_named(each))]
         for at in likely[:MOST_PROBES]:
             found[at] = await self._with_data(found[at])
-            if found[at].reading.is_whole and not found[at].missing:
+            if found[at].reading.names_subject and not (found[at].reading.left_over or found[at].missing):
                 break
         return sorted(found, key=lambda each: -each.odds)
 
     async def _with_data(self, candidate: _Candidate) -> _Candidate:
-        """A candidate that is read against its rows, and if words are still left, against the names of related things."""
+        """The candidate as read against its rows and, if words are still left, the names of related things."""
         operation = candidate.operation
         self._turn.report.status("fetch", self._strings("live.fetching"))
         if _is_named(candidate) and (
@@ -285,11 +296,11 @@ class DirectQuery:
             return replace(candidate)
         return candidate
 
-    def _which_operation(self, close: Sequence[_Candidate]) -> Pending:
+    def _which_operation(self, close: Sequence[_Candidate], others: Sequence[str] = ()) -> Pending:
         labels = [each.operation.title[:80] for each in close]
         if len(set(labels)) < len(labels):
             labels = [f"{each.operation.key} ({each.operation.api})" for each in close]
-        options = [(each.operation.api, each.operation.key, each.arguments, list[str]()) for each in close]
+        options = [(each.operation.api, each.operation.key, each.arguments, list(others)) for each in close]
         choice = OperationChoice(question=close[0].text, options=options)
         return Pending(choice, self._strings("live.which_operation"), labels, self._turn.question[:200])
 
@@ -301,9 +312,8 @@ class DirectQuery:
             candidate = replace(candidate, given={**user, **candidate.given})
         if _is_named(candidate):
             candidate = await self._with_data(candidate)
-        if candidate.missing and any(word.is_capitalised for word in candidate.reading.left_over):
-            if takes_id(candidate.subject.parameters[candidate.missing[0]]):
-                return await self._unplaced(candidate)
+        if _is_named(candidate):
+            return await self._unplaced(candidate)
         if missing := candidate.missing:
             parameter = candidate.subject.parameters[missing[0]]
             return ask_for(operation, missing[0], parameter, self._strings, text, candidate.arguments)
@@ -360,6 +370,20 @@ class DirectQuery:
 
 def _names_a_person(parameter: str) -> bool:
     return bool(_PERSON & set(name_words(parameter)[:1]))
+
+
+def _side_by_side(ranked: Sequence[_Candidate]) -> list[_Candidate]:
+    """The two lists of "the orders and customers", if that is all that the question asks."""
+    named = [each for each in ranked if each.reading.names_subject and not (each.missing or each.reading.has_parts)][:2]
+    left = [word.lower for each in named for word in each.reading.left_over]
+    if len(named) < 2 or len(left) != 2:
+        return []
+    return named if any(f"{a} and {b}" in named[0].text.lower() for a, b in (left, left[::-1])) else []
+
+
+def _is_a_thing(word: str, asked: OperationChoice) -> bool:
+    """Whether a word names one of the operations that were offered, and so is settled by the choice."""
+    return any(alike(word.lower(), stems(key)) for _, key, *_ in asked.options)
 
 
 def _is_named(candidate: _Candidate) -> bool:

@@ -1,14 +1,11 @@
 """Fetches the rows that a question's values are looked up in, and the names that ids stand for."""
 
-import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 from quoth.api.catalog import Catalog
 from quoth.api.client.caller import Caller
-from quoth.api.client.result import CallResult
 from quoth.api.query.model import Query, QueryError, QueryResult
 from quoth.api.query.reading.subject import Subject, meaning, nouns_of, spelling
 from quoth.api.query.rows import NAMES, Row

@@ -9,9 +9,9 @@ from typing import Any
 from rapidfuzz import fuzz
 
 from quoth.api.query.model import Comparison, Condition
-from quoth.api.query.reading.ledger import PART, WHOLE, Ledger, Mention
+from quoth.api.query.reading.ledger import PART, WHOLE, Ledger, Mention, Test
 from quoth.api.query.reading.periods import Period, period_at
-from quoth.api.query.reading.subject import KINDS, LONGEST_VALUE, Attribute, spelling
+from quoth.api.query.reading.subject import FEW_VALUES, KINDS, LONGEST_VALUE, Attribute, spelling
 from quoth.api.query.reading.words import Number, listed, number_at, spans
 from quoth.language.terms import STOPWORDS
 from quoth.language.units import UNITS
@@ -169,8 +169,7 @@ class ConditionReader:
             if tail := ledger.starting(number.end, listed(role)):
                 self._bounded(range(at, tail.stop), [(sign, number)])
             elif unit and (tail := ledger.starting(unit.span.stop, listed(role))):
-                if self._bounded(range(at, number.end), [(sign, number)]):
-                    ledger.take(tail)
+                ledger.take(tail if self._bounded(range(at, number.end), [(sign, number)]) else ())
 
     def _bounded(self, span: range, bounds: Sequence[tuple[Comparison, Number]], kind: str = "") -> bool:
         ledger = self._ledger
@@ -233,7 +232,7 @@ class ConditionReader:
             elif cue or ledger.mention(number.end, lambda each: each.is_quantity):
                 self._bounded(span, [("=", number)])
 
-    def _cue_before(self, start: int, test: Any) -> Mention | None:
+    def _cue_before(self, start: int, test: Test) -> Mention | None:
         ledger = self._ledger
         for at in range(start - 1, max(-1, start - 5), -1):
             if cue := ledger.mention(at, test, backwards=True):
@@ -244,8 +243,11 @@ class ConditionReader:
 
     def _faces_right(self, attribute: Attribute, start: int) -> bool:
         """Whether "to" or "from" agrees with the field: a trip to Oslo is not one whose origin is Oslo."""
-        word = self._ledger.word(start - 1 - (self._ledger.word(start - 1) == "the"))
-        return {"to": "origin", "from": "destination"}.get(word) not in attribute.kinds
+        against = {"to": "origin", "from": "destination", "by": "destination"}
+        return against.get(self._preposition(start)) not in attribute.kinds
+
+    def _preposition(self, start: int) -> str:
+        return self._ledger.word(start - 1 - (self._ledger.word(start - 1) == "the"))
 
     # Values
 
@@ -267,6 +269,9 @@ class ConditionReader:
         found = {each: v for each in ledger.subject.attributes for key in keys[::-1] if (v := each.values.get(key))}
         is_weak = all(word.lower in STOPWORDS or len(word.text) < 2 or word.text.isdigit() for word in words)
         is_idle = all(ledger.is_idle(at) or ledger.word(at) in listed("now") for at in span)
+        if len(span) == 1 and _is_participle(words[0].lower):
+            # What was opened need not be open.
+            found = {a: v for a, v in found.items() if spelling(str(v[0])) != keys[1] or keys[0] == keys[1]}
         if words[0].is_quoted or not found:
             return found
         if ledger.things.issuperset(span):
@@ -286,24 +291,9 @@ class ConditionReader:
 
     def _valued(self, span: range, holders: dict[Attribute, list[Any]]) -> None:
         ledger = self._ledger
-        lead = ledger.word(span.start - 1 - (ledger.word(span.start - 1) == "the"))
         attributes = [each for each in holders if self._faces_right(each, span.start)]
-        if cue := self._cue(span, attributes):
-            attributes = list(cue.attributes)
-        elif self._cue_before(span.start, _is_text) and ledger.word(span.start - 1) not in ("in", "at", "of"):
-            return  # It is given as the value of another field.
-        elif any(
-            each.type == "boolean" and each.core == {ledger.meanings[span[-1]]} for each in ledger.subject.attributes
-        ):
-            return
-        elif len(span) == 1 and not ledger.words[span.start].is_marked and not any(e.choices for e in attributes):
-            if (named := ledger.mention(span.start)) and named.strength == WHOLE:
-                return
-        if lead == "by" and not cue and _is_participle(ledger.word(span.start - 2)):
-            if ledger.word(span.start - 2) not in KINDS["created"]["said"]:
-                return  # Who closed it need not be who wrote it.
-        facing = [each for each in attributes if {"to": "destination", "from": "origin"}.get(lead) in each.kinds]
-        attributes = facing or [each for each in attributes if each.choices and not cue] or attributes
+        cue = self._cue(span, attributes)
+        attributes = list(cue.attributes) if cue else self._uncued(span, attributes)
         attributes = [each for each in attributes if not each.is_parameter] or attributes
         if not (attribute := ledger.one(attributes, span)) or (attribute.aliases and len(holders[attribute]) > 1):
             return
@@ -315,6 +305,21 @@ class ConditionReader:
         if not (attribute.choices and not attribute.is_list and self._is_included(attribute, start, end)):
             self._add(attribute, "in" if values[1:] else "=", tuple(values) if values[1:] else values[0], start)
             self.names_one |= self.found[-1].comparison == "=" and attribute.identifies
+
+    def _uncued(self, span: range, attributes: Sequence[Attribute]) -> list[Attribute]:
+        """Of the fields that hold a value, those that it may be meant for when none of them is named."""
+        ledger = self._ledger
+        lead, verb = self._preposition(span.start), ledger.word(span.start - 2)
+        is_anothers = self._cue_before(span.start, _is_text) and lead not in ("in", "at", "of")
+        is_plain = len(span) == 1 and not ledger.words[span.start].is_marked
+        named = ledger.mention(span.start) if is_plain else None
+        is_field = named and named.strength == WHOLE and not any(each.choices for each in attributes)
+        # Whoever closed it need not be who wrote it.
+        is_other_deed = lead == "by" and _is_participle(verb) and verb not in KINDS["created"]["said"]
+        if is_anothers or is_field or is_other_deed:
+            return []
+        facing = [each for each in attributes if {"to": "destination", "from": "origin"}.get(lead) in each.kinds]
+        return facing or [each for each in attributes if each.choices] or list(attributes)
 
     def _alternatives(self, attribute: Attribute, values: list[Any], end: int) -> tuple[list[Any], int]:
         """Adds the values that follow, as in "open, held or closed". Of a list's items, "and" wants both."""
@@ -394,6 +399,12 @@ class ConditionReader:
             if cue.strength < WHOLE or not span or (ledger.word(cue.span.start - 1) in ("a", "an") and not within):
                 continue
             value = ledger.text(span)
+            # In "email addresses" the second word is no value. In "the label bug" it is.
+            is_introduced = at > cue.span.stop or ledger.word(cue.span.start - 1) == "the"
+            is_label = all(len(each.seen) <= FEW_VALUES and (is_introduced or each.is_list) for each in cue.attributes)
+            word = ledger.words[span.start]
+            if not (within or word.is_marked or (is_label and not word.is_plural)):
+                continue
             if not within and any(self._may_be_misspelt(value, each) for each in cue.attributes):
                 continue
             if attribute := ledger.one(cue.attributes, span):
@@ -416,7 +427,7 @@ class ConditionReader:
     def _may_be_misspelt(value: str, attribute: Attribute) -> bool:
         """Whether the data may have the value in other letters: as a code, in full, or without a slip."""
         seen = [str(each) for each in attribute.seen]
-        is_coded = bool(seen) and all(len(each) < 4 or each.isupper() or not each[0].isalpha() for each in seen)
+        is_coded = bool(seen) and all(len(each) < 3 or each.isupper() or not each[0].isalpha() for each in seen)
         is_near = any(fuzz.partial_ratio(value.lower(), each.lower()) >= NEAR_MISS for each in seen[:2000])
         return is_near or (is_coded and not value.isupper())
 

@@ -103,15 +103,19 @@ def read_query(
         tests = [each for each in tests if each.field in keys]
     is_measured = any(each.is_quantity for each in ledger.used) and not (shape.aggregate and not shape.aggregate.field)
     is_loose = _settle(ledger, is_narrowed=bool(tests) or is_one or bool(shape.order))
+    # No row is both paid and refunded, so a count of none would answer a question that nobody asked.
+    single = {each.name for each in subject.attributes if not each.is_list}
+    equal = [each.field for each in dict.fromkeys(tests) if each.comparison in ("=", "in") and each.field in single]
+    clashing = [Word(field) for field in dict.fromkeys(equal) if equal.count(field) > 1]
     parts = {"order": shape.order, "limit": shape.limit, "aggregate": shape.aggregate, "group_by": shape.group_by}
     query = query.model_copy(update={"conditions": tuple(tests), "fields": tuple(shown[:MAX_PARTS]), **parts})
     return Reading(
         query,
-        [words[at] for at in sorted(ledger.free)] if len(tests) <= MAX_PARTS else words,
+        [*(words[at] for at in sorted(ledger.free)), *clashing] if len(tests) <= MAX_PARTS else words,
         ledger.doubts,
         bool(ledger.things) or is_one or is_measured,
         not subject.has_data and subject.is_list and (conditions.is_guess or is_loose),
-        sum(not (words[at].is_marked or ledger.mention(at)) for at in ledger.free),
+        sum(not (words[at].is_marked or ledger.is_known(at) or ledger.mention(at)) for at in ledger.free),
     )
 
 
@@ -138,7 +142,10 @@ def _settle(ledger: Ledger, is_narrowed: bool) -> bool:
     has_states = any(each.type == "date" or "state" in each.kinds for each in ledger.subject.attributes)
     # "How many loans are there now?" doesn't mean all that there ever were.
     roles = ["filler", "overall", *(["now"] if is_narrowed or not has_states else [])]
+    has_items = any(each.is_list for each in ledger.used)
     for at in ledger.places():
+        if has_items and ledger.word(at) in ("only", "just"):
+            continue
         if said := next(filter(None, (ledger.starting(at, listed(role)) for role in roles[::-1])), None):
             ledger.take(said)
     for at in ledger.places():

@@ -46,9 +46,9 @@ class ShapeReader:
     def _ask_about(self, at: int) -> None:
         """Offers the quantities for a word that stands where one must, and names none."""
         ledger = self._ledger
-        if at in ledger.free and not (ledger.is_known(at) or at in ledger.things or ledger.mention(at)):
-            if fields := [each.name for each in ledger.subject.attributes if each.is_quantity]:
-                ledger.doubts.append(Doubt(ledger.text([at]), fields))
+        fields = [each.name for each in ledger.subject.attributes if each.is_quantity]
+        if fields and at in ledger.free and not (ledger.is_known(at) or at in ledger.things or ledger.mention(at)):
+            ledger.doubts.append(Doubt(ledger.text([at]), fields))
 
     # Ranking
 
@@ -169,7 +169,7 @@ class ShapeReader:
         for place in sorted(beside & ledger.free):
             number = number_at(ledger.words, place)
             is_value = place - 1 in ledger.free and ledger.mention(place - 1, backwards=True)
-            if number and not (number.currency or is_value) and number.value == int(number.value) > 0:
+            if number and number.is_count and not is_value:
                 ledger.take(range(place, number.end))
                 self.limit = int(number.value)
                 return
@@ -184,10 +184,10 @@ class ShapeReader:
         ledger = self._ledger
         for at in ledger.places() if not (self.limit or self.aggregate or self.group_by) else ():
             number = number_at(ledger.words, at)
-            if number and ledger.word(at - 1) in ("show", "list", "me", "any") and number.end in ledger.things:
-                if not number.currency and number.value == int(number.value) > 0:
-                    ledger.take(range(at, number.end))
-                    self.limit = int(number.value)
+            is_wanted = ledger.word(at - 1) in ("show", "list", "me", "any")
+            if number and number.is_count and is_wanted and number.end in ledger.things:
+                ledger.take(range(at, number.end))
+                self.limit = int(number.value)
 
     # Figures
 

@@ -101,6 +101,10 @@ class Number:
     end: int
     currency: str = ""
 
+    @property
+    def is_count(self) -> bool:
+        return not self.currency and self.value == int(self.value) > 0
+
 
 def number_at(words: Sequence[Word], at: int) -> Number | None:
     """The number or the sum of money that starts here: 1,200.50, $5k, twenty five, 2 million."""
