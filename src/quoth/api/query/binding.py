@@ -141,7 +141,7 @@ class _Binder:
             nouns |= set() if "{" in before or is_first_of_two else stems(before)
         for at, word in enumerate(self._words):
             is_noun = alike(word.lower, nouns) and not (word.is_plural or word.owns or word.lower.endswith("ed"))
-            if at in self._used or not is_noun:
+            if at in self._used or not (is_noun or word.lower == field.name.lower()):
                 continue
             after = at + 1 + (self._word(at + 1) in ("with", "is"))
             after += self._word(after) in ("named", "called", "number", "no", "id")

@@ -47,7 +47,7 @@ class Lookups:
 
     async def add_names(self, subject: Subject) -> None:
         """Lets the subject's ids of other things be given by name."""
-        for attribute in [each for each in subject.attributes if each.is_id and each.words[1:]][:MOST_RELATED]:
+        for attribute in [each for each in subject.attributes if each.refers][:MOST_RELATED]:
             names = await self.names(attribute.name, subject.operation.api)
             attribute.set_aliases([(name, key) for key, name in names.items()])
 

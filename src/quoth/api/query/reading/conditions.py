@@ -128,6 +128,8 @@ class ConditionReader:
         last = after - timedelta(1)
         size = 7 if first.day == after.day == 1 else 10
         low, high = (day.year if _is_year(attribute) else day.isoformat()[:size] for day in (first, last))
+        if comparison == "=" and is_years and first.year == last.year and not _is_year(attribute):
+            low = high = str(first.year)
         tests: list[tuple[Comparison, Any]] = [(comparison, low if comparison in (">=", "<", "=") else high)]
         for sign, value in [(">=", low), ("<=", high)] if comparison == "=" and low != high else tests:
             self.found.append(Condition.model_validate({"field": attribute.name, "comparison": sign, "value": value}))

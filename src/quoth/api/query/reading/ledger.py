@@ -167,7 +167,7 @@ class Ledger:
 
     def people(self) -> list[Attribute]:
         """The fields that "who" may ask for."""
-        return self.of_kind("person") or [each for each in self.subject.attributes if each.is_id and each.words[1:]]
+        return self.of_kind("person") or [each for each in self.subject.attributes if each.refers]
 
     def main_dates(self) -> list[Attribute]:
         """The dates that may be when a row came to be."""

@@ -140,6 +140,11 @@ class Attribute:
         return self.name in KEYS or self.words[-1:] == ["id"]
 
     @property
+    def refers(self) -> bool:
+        """Whether it holds the id of another thing."""
+        return self.is_id and len(self.words) > 1
+
+    @property
     def is_name(self) -> bool:
         return self.name.rpartition(".")[2] in NAMES or self.words[-1:] == ["name"]
 
