@@ -11,7 +11,7 @@ from quoth.checks.figures.numbers import PERCENT, POINTS, TIMES
 from quoth.checks.figures.periods import Period
 from quoth.checks.figures.readings import Pick, Reading, knows, pick_of
 from quoth.checks.figures.tables import Column, Dimension
-from quoth.checks.figures.words import CUES, has, likeness
+from quoth.checks.figures.words import CUES, has, key_words, likeness
 from quoth.language.units import NUMBER_WORDS
 
 _SEVERAL = re.compile(r"\b(top|bottom) (\d{1,4}|two|three|four|five|ten)\b", re.IGNORECASE)
@@ -164,8 +164,13 @@ def _aggregates(claim: FigureClaim, reading: Reading) -> Iterator[Value]:
 
 def _summaries(claim: FigureClaim, reading: Reading, cells: list[float]) -> Iterator[Value]:
     """What several values come to: their sum, unless the words ask for another aggregate."""
-    # In "the average is 5 here, and 6 there", the second figure is one too.
-    front = [] if reading.named else [word.lower for clause in claim.beside[:1] for word in clause.words]
+    # The clause in front may ask for it: "on average, ...", or "the average is 5 here, and 6 there".
+    first = all(number.start >= claim.number.start for number in claim.passage.numbers)
+    front = (
+        []
+        if reading.named and not first
+        else [word.lower for clause in claim.beside[:1] if clause.binds for word in clause.words]
+    )
     if claim.says("median"):
         yield Value(median(cells), f"the median of {reading.text}")
     elif claim.says("mean") or has(front, "mean") or (claim.divisors and "per" not in reading.column.words):
@@ -181,8 +186,16 @@ def _summaries(claim: FigureClaim, reading: Reading, cells: list[float]) -> Iter
         yield Value(min(cells) if claim.lead[0] in ("from", "between") else max(cells), f"the range of {reading.text}")
     elif claim.says("each") and not claim.says("total"):
         yield from (Value(cell, reading.text) for cell in cells[:1] if len(set(cells)) == 1)
-    elif not reading.column.ratio:
+    elif not reading.column.ratio and (claim.sentence_says("total") or not _is_series(reading)):
         yield Value(sum(cells), reading.text)
+
+
+def _is_series(reading: Reading) -> bool:
+    """Whether the rows are one field at unnamed times, which may be a level and have no sum."""
+    if any(pick.dimension.periods for pick in reading.picks) or not reading.column.terms:
+        return False
+    lines = (dimension for dimension in reading.table.dimensions if len(dimension.periods) > 1)
+    return any(has(key_words(line.name), "calendar") for line in lines)
 
 
 def _moments(claim: FigureClaim, reading: Reading) -> list[Reading]:
@@ -209,6 +222,10 @@ def values(claim: FigureClaim, reading: Reading) -> Iterator[Value]:
     if claim.says("loss") and not named:
         if (amount := level(reading)) is not None and amount < 0:
             yield Value(abs(amount) * column.factor(claim.number.unit), reading.text)
+        elif column.terms and reading.named and claim.noun.words:  # "Lost 20 members" is a fall.
+            for later, earlier in pairs(claim, reading):
+                if (new := level(later)) is not None and (old := level(earlier)) is not None and new < old:
+                    yield Value(old - new, f"the fall from {earlier.text} to {later.text}")
     elif is_change or unit == TIMES or (unit == PERCENT and claim.number.signed and not column.ratio):
         yield from _changes(claim, reading)
     elif unit == PERCENT and not column.ratio and (shares := list(_shares(claim, reading))):

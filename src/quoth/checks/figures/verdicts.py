@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from quoth.checks.figures.claims import Clause, FigureClaim, Sentence
 from quoth.checks.figures.numbers import MONEY, PERCENT, Number
-from quoth.checks.figures.readings import Pick, Reading, read, unexplained
+from quoth.checks.figures.readings import Pick, Reading, knows, read, unexplained
 from quoth.checks.figures.tables import Column, Dimension, Facts
 from quoth.checks.figures.values import groups, level, pairs, steps, values
 from quoth.checks.figures.words import ACTIVITY, CUES, WHY, LocatedWord, has, is_neutral, is_plain_noun, likeness
@@ -83,7 +83,9 @@ def _judge(claim: FigureClaim, facts: Facts, tests: Sequence[FigureClaim], tied:
         return Figure(number.text, False, WHY["differs"].format(value=amount, how=found[0].how))
     if obstacles:
         return _unknown(number, obstacles)
-    failed = any(table.kind == "failed" for table in facts.tables) and not readings
+    lost = [table for table in facts.tables if table.kind == "failed"]
+    asked = any(knows(d, mention) for table in lost for d in table.dimensions for mention in claim.own.mentions)
+    failed = lost and not readings and (asked or len(lost) == len(facts.tables))
     return Figure(number.text, False, WHY["partial" if readings and not whole else "failed" if failed else "untied"])
 
 
