@@ -108,7 +108,7 @@ class Resolver:
             raise self._bad("total")
         if not all(run.result.is_known for run in dataset.runs):
             raise self._bad("incomplete")
-        total = sum((number_of(row[dataset.column]) or 0 for row in dataset.rows), Decimal())
+        total = sum((number_of(row[dataset.column]) or Decimal() for row in dataset.rows), Decimal())
         return Value(_worded(total), self.strings("live.total_of", query=dataset.worded), total, dataset)
 
     def _figure(self, figure: Any) -> str:
