@@ -173,8 +173,8 @@ class Resolver:
         meaning = self.strings(f"live.{function}_of", first=shown[0], second=shown[-1], all=" + ".join(shown))
         return Value(text, meaning, number, operands=operands)
 
-    def _bad(self, reason: str, **values: object) -> BadReference:
-        return BadReference(self.strings(f"live.bad_{reason}", **values))
+    def _bad(self, fault: str, **values: object) -> BadReference:
+        return BadReference(self.strings(f"live.bad_{fault}", **values))
 
 
 def _worded(number: Decimal) -> str:
