@@ -72,6 +72,9 @@ READ = {
     "What is the cheapest pending parcel?": "status=pending +price_cents limit:1",
     "average weight of parcels per country": "mean_weight_kg by:country",
     "Which country has the most parcels?": "by:country - limit:1",
+    "parcels over 2.5kg": "weight_kg>2.5",
+    "What is the most common country?": "by:country - limit:1",
+    "average weight per parcel": "mean_weight_kg",
     "total price of the parcels, lost ones included": "sum_price_cents",
 }
 
@@ -99,6 +102,7 @@ def test_a_question_is_read_whole(question, expected):
         "parcels with a low price",
         "the second newest parcel",
         "parcels that are not",
+        "What country is Zed's parcel in?",
         "How many pending parcels were refunded?",
         "parcels with only the tag gift",
     ],

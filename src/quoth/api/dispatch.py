@@ -22,7 +22,7 @@ from quoth.understand.turn import Turn
 CANDIDATES = 40
 PLAUSIBLE = 0.25
 """The chance of being about data that is enough for a question which names a particular thing, or the reader's own."""
-CONCEIVABLE = 0.005
+CONCEIVABLE = 0.002
 """The chance of being about data under which a message gets no second look."""
 COVERAGE = 0.65
 """The share of a question's terms that a written page must have to compete with the API."""

@@ -16,6 +16,8 @@ from quoth.api.routing.question import read_question
 from quoth.language.tokens import name_words
 from quoth.sources.api import Operation
 
+MOST_STRANGE = 3
+"""How many unknown words a message may have and still be looked up, if it did not seem to ask for data."""
 _ODDS = {"field": 0.7, "missing": 0.2, "word": 0.2, "value": 0.3, "noun": 0.25, "subject": 0.1, "whose": 0.15}
 """What is left of an operation's chance for each parameter it lacks, each word it can't place, and so on."""
 _PERSON = {"owner", "user", "username", "login"}
@@ -72,6 +74,16 @@ class Candidate:
             left_over=[*reading.left_over, *([Word(mine[0])] if mine else [])],
             names_subject=reading.names_subject and not is_narrower,
         )
+
+    @property
+    def is_hopeful(self) -> bool:
+        """Whether a message that did not seem to ask for data has enough of a query to be looked up."""
+        reading, left = self.reading, self.reading.left_over
+        has_name = any(word.is_capitalised for word in left)
+        if not reading.names_subject:
+            return has_name and not reading.strange and not all(word.is_marked for word in left)
+        is_familiar = bool(left) and not reading.strange
+        return (reading.has_parts or has_name or is_familiar) and reading.strange <= MOST_STRANGE
 
     @property
     def _is_all_mine(self) -> bool:

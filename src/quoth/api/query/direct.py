@@ -35,8 +35,6 @@ CHOICES = 4
 MOST_CHOICES = 12
 MOST_PROBES = 3
 """How many operations may be fetched in order to look a question's values up."""
-MOST_STRANGE = 3
-"""How many unknown words a message may have and still be looked up, if it did not seem to ask for data."""
 
 
 def fields_of(catalog: Catalog, operation: Operation) -> dict[str, Field]:
@@ -112,15 +110,11 @@ class DirectQuery:
     async def answer_if_whole(self, asked: ApiQuestion) -> Answer | Pending | None:
         """Answers only a question that has a condition, a figure or an order, and no word that can't be placed."""
         ranked = await asyncio.to_thread(self._ranked, asked)
-        for each in [each for each in ranked if each.reading.names_subject and not each.missing][:1]:
-            left = each.reading.left_over
-            is_hopeful = (
-                each.reading.has_parts or any(w.is_capitalised for w in left) or (left and not each.reading.strange)
-            )
-            if is_hopeful and each.reading.strange <= MOST_STRANGE:
-                each = each if each.reading.is_whole else await self._with_data(each)
-                if each.reading.has_parts and not each.reading.left_over:
-                    return await self._finish(each)
+        hopeful = [each for each in ranked[:CHOICES] if not each.missing and each.is_hopeful]
+        for each in hopeful[: MOST_PROBES - 1]:
+            read = each if each.reading.is_whole else await self._with_data(each)
+            if read.reading.has_parts and read.reading.names_subject and not read.reading.left_over:
+                return await self._finish(read)
         return None
 
     async def resume(
@@ -171,7 +165,11 @@ class DirectQuery:
             if asked.docs >= DocsCoverage.COVER and names.count(False) > each.reading.names_subject:
                 return False
             is_outdone = each.reading.strange and any(other.reading.is_whole for other in ranked)
-            return each.subject.is_list and not is_outdone and (each.reading.names_subject or any(names))
+            return (
+                each.subject.is_list
+                and not is_outdone
+                and (each.reading.names_subject or any(names) or each.reading.has_parts)
+            )
 
         found = list(ranked)
         likely = [
@@ -247,14 +245,26 @@ class DirectQuery:
             result = await run_query(query, self._catalog, self._caller)
         except QueryError as error:
             return said(Outcome.DECLINED, error.said(self._strings), "not_understood")
-        return await self._shown(result, text)
+        return await self._shown(result, candidate)
 
-    async def _shown(self, result: QueryResult, text: str) -> Answer:
+    async def _shown(self, result: QueryResult, candidate: Candidate) -> Answer:
         named = await self._lookups.with_names(result)
         # A record is shown as it came, so the names go under it.
         pairs = zip(result.rows, named.rows, strict=True) if result.is_record else ()
         notes = [f"{name}: {new[name]}" for old, new in pairs for name in old if old[name] != new[name]]
-        return self._renderer.query_answer(named, stems(text), notes)
+        asked = {(each.field, value) for each in result.query.conditions for value in each.values}
+        aliases = ((each.name, *alias) for each in candidate.subject.attributes for alias in each.aliases)
+        notes += [f"{field}: {name} ({key})" for field, name, key in aliases if (field, key) in asked]
+        figure, aggregate = result.figure, result.query.aggregate
+        in_cents = {each.name for each in candidate.subject.attributes if each.is_in_cents}
+        if (
+            isinstance(figure, int | float)
+            and aggregate
+            and aggregate.field in in_cents
+            and aggregate.function != "distinct"
+        ):
+            notes.append(self._strings("live.in_cents", amount=f"{figure / 100:,.2f}"))
+        return self._renderer.query_answer(named, stems(candidate.text), notes)
 
     async def _unplaced(self, candidate: Candidate) -> Answer:
         """Names the words that could not be placed, or the failure that kept them from being looked up."""
@@ -264,7 +274,7 @@ class DirectQuery:
         words = [word.text for word in candidate.reading.left_over] + [each.words for each in candidate.reading.doubts]
         if result and result.is_record and self._is_about_the_record(candidate):
             query = result.query.model_copy(update={"fields": candidate.reading.query.fields})
-            answer = await self._shown(replace(result, query=query), candidate.text)
+            answer = await self._shown(replace(result, query=query), candidate)
             lead = escape(self._strings("live.unplaced_in_record", words=", ".join(words)[:200]))
             return make_answer(Outcome.FETCHED, f"{lead}\n\n{answer.text}", sources=answer.sources, partial=True)
         fields = [each.name for each in candidate.subject.attributes if "." not in each.name][: 2 * MOST_CHOICES]

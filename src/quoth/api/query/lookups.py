@@ -7,7 +7,7 @@ from typing import Any
 from quoth.api.catalog import Catalog
 from quoth.api.client.caller import Caller
 from quoth.api.query.model import Query, QueryError, QueryResult
-from quoth.api.query.reading.subject import Subject, meaning, nouns_of, spelling
+from quoth.api.query.reading.subject import Subject, joined_name, meaning, nouns_of, spelling
 from quoth.api.query.rows import NAMES, Row
 from quoth.api.query.runner import run_query
 from quoth.language.tokens import name_words
@@ -69,9 +69,7 @@ class Lookups:
 
 
 def _name(row: Row) -> str:
-    parts = [value for key, value in row.items() if name_words(key) in (["first", "name"], ["last", "name"])]
-    whole = next((row[key] for key in NAMES if row.get(key)), "")
-    return str(whole or " ".join(map(str, filter(None, parts))))
+    return str(next((row[key] for key in NAMES if row.get(key)), "") or joined_name(row))
 
 
 def _beside(row: Row, field: str, names: Mapping[Any, str]) -> Row:

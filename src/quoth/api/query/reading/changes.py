@@ -34,7 +34,10 @@ def writes_for(question: str, route: Route) -> Route:
 
 def is_order(question: str) -> bool:
     """Whether a message opens with a verb of deleting or editing, and its object."""
-    verb, *rest = [word for word in split(question) if word.lower not in listed("courtesies")][:2] or [Word("")]
+    words = [word for word in split(question) if word.lower not in listed("courtesies")]
+    verb, *rest = words[:2] or [Word("")]
+    if verb.lower == "get":
+        return any(word.lower == "rid" for word in rest)
     is_verb = any(verb.lower in VOCABULARY["changes"][kind].split() for kind in ("delete", "edit"))
     return is_verb and any(word.lower in listed("before_an_object") for word in rest)
 
@@ -109,4 +112,5 @@ class _Change:
         # To take from a thing what is no thing itself is to edit it.
         is_part = bool(self._object) and not any(w.is_marked or alike(w.lower, self._things) for w in self._object)
         is_edit = self._verb in _VERBS["edit"] or bool(said & fields) or (self._verb in _VERBS["delete"] and is_part)
+        is_edit &= self._verb in _VERBS["edit"] or not any(word.lower in ("a", "an") for word in self._rest[:1])
         return operation.method in ("PATCH", "PUT") and is_edit and self._names(operation, self._content)

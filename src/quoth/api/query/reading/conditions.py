@@ -14,6 +14,7 @@ from quoth.api.query.reading.periods import Period, period_at
 from quoth.api.query.reading.subject import FEW_VALUES, KINDS, LONGEST_VALUE, Attribute, spelling
 from quoth.api.query.reading.words import Number, listed, number_at, spans
 from quoth.language.terms import STOPWORDS
+from quoth.language.tokens import name_words
 from quoth.language.units import UNITS
 
 _SIGNS: dict[str, Comparison] = {"ge": ">=", "le": "<=", "gt": ">", "lt": "<"}
@@ -52,6 +53,8 @@ class ConditionReader:
         """Whether a value was taken on trust, with no data to look it up in."""
         self.names_one = False
         """Whether a value is the name or key of a row."""
+        self.names_a_sort = False
+        """Whether a value stands for the rows themselves, as "dogs" does for pets."""
 
     def _add(self, attribute: Attribute, comparison: Comparison, value: Any, start: int) -> None:
         if negation := self._ledger.negation(start):
@@ -306,13 +309,21 @@ class ConditionReader:
         )
         if not (attribute.choices and not attribute.is_list and self._is_included(attribute, start, end)):
             self._add(attribute, "in" if values[1:] else "=", tuple(values) if values[1:] else values[0], start)
+            is_own = len(name_words(attribute.name)) == 1 or any(
+                attribute.meanings > set(n) for n in ledger.subject.nouns
+            )
+            is_noun = ledger.words[span[-1]].is_plural or (attribute.choices and "state" not in attribute.kinds)
+            self.names_a_sort |= bool(is_own and is_noun and not cue)
             self.names_one |= self.found[-1].comparison == "=" and attribute.identifies
 
     def _uncued(self, span: range, attributes: Sequence[Attribute]) -> list[Attribute]:
         """Of the fields that hold a value, those that it may be meant for when none of them is named."""
         ledger = self._ledger
         lead, verb = self._preposition(span.start), ledger.word(span.start - 2)
-        is_anothers = self._cue_before(span.start, _is_text) and lead not in ("in", "at", "of")
+        other = self._cue_before(span.start, _is_text)
+        is_anothers = (
+            other and other.strength >= PART and not self._is_asked_for(other) and lead not in ("in", "at", "of")
+        )
         is_plain = len(span) == 1 and not ledger.words[span.start].is_marked
         named = ledger.mention(span.start) if is_plain else None
         is_field = named and named.strength == WHOLE and not any(each.choices for each in attributes)
@@ -322,6 +333,10 @@ class ConditionReader:
             return []
         facing = [each for each in attributes if {"to": "destination", "from": "origin"}.get(lead) in each.kinds]
         return facing or [each for each in attributes if each.choices] or list(attributes)
+
+    def _is_asked_for(self, cue: Mention) -> bool:
+        """Whether a field is what the question wants, as in "what breed is Milo"."""
+        return self._ledger.word(cue.span.start - 1) in ("what", "which")
 
     def _alternatives(self, attribute: Attribute, values: list[Any], end: int) -> tuple[list[Any], int]:
         """Adds the values that follow, as in "open, held or closed". Of a list's items, "and" wants both."""
@@ -356,6 +371,7 @@ class ConditionReader:
                 said = ledger.skip(cue.span.stop, 1)
                 is_stated = ledger.word(said) in ("true", "false")
                 ledger.take(cue.span, [said] if is_stated else ())
+                self.names_a_sort |= attribute.words[0] == "is" and ledger.words[cue.span[-1]].is_plural
                 if not self._is_included(attribute, at, cue.span.stop):
                     self._add(attribute, "=", not is_stated or ledger.word(said) == "true", at)
             elif root := re.fullmatch(r"(?:un|in|non)(\w{4,})", ledger.word(at)):
@@ -379,10 +395,11 @@ class ConditionReader:
                     self._add(attribute, "=", None, at)
             if not cue or cue.strength < WHOLE or ledger.things.issuperset(cue.span):
                 continue
-            is_had = ledger.word(at - 1) in ("a", "an", "any") and ledger.word(at - 2) in ("with", "has", "have")
+            has_article = ledger.word(at - 1) in ("a", "an", "any")
+            is_had = has_article and ledger.word(at - 2) in ("with", "has", "have")
             is_done = _is_participle(word) and all(each.type == "date" and each.has_gaps for each in cue.attributes)
             negation = ledger.negation(at)
-            is_absent = negation and (is_done or ledger.word(negation.start) != "not" or is_had)
+            is_absent = negation and (is_done or ledger.word(negation.start) != "not" or has_article)
             if (is_had or is_done or is_absent) and (attribute := ledger.one(cue.attributes, cue.span)):
                 if attribute.is_quantity and 0 in attribute.cells and attribute.has_gaps:
                     continue
@@ -399,6 +416,8 @@ class ConditionReader:
             within = ledger.starting(at, listed("mentions"))
             span = self._name_at(within.stop if within else at)
             if cue.strength < WHOLE or not span or (ledger.word(cue.span.start - 1) in ("a", "an") and not within):
+                continue
+            if self._is_asked_for(cue) and not within:
                 continue
             value = ledger.text(span)
             # In "email addresses" the second word is no value. In "the label bug" it is.
@@ -439,9 +458,11 @@ class ConditionReader:
         for at in ledger.places():
             if not (ledger.words[at].is_capitalised or ledger.words[at].is_quoted) or not (span := self._name_at(at)):
                 continue
-            part = f" {spelling(ledger.text(span))} "
+            part = set(spelling(ledger.text(span)).split())
             named = (each for each in ledger.subject.attributes if each.is_name or each.aliases)
-            found = {each: {v for key, vs in each.values.items() if part in f" {key} " for v in vs} for each in named}
-            found = {each: values for each, values in found.items() if values}
+            found = {
+                each: {v for key, vs in each.values.items() if part <= set(key.split()) for v in vs} for each in named
+            }
+            found = {each: values for each, values in found.items() if values and part}
             if found and all(len(values) == 1 for values in found.values()) and not ledger.mention(at):
                 self._valued(span, {each: list(values) for each, values in found.items()})

@@ -72,6 +72,11 @@ class Ledger:
     def is_idle(self, at: int) -> bool:
         return self.word(at) in listed("filler") or self.word(at) in listed("now")
 
+    def is_plural_noun(self, at: int) -> bool:
+        word = self.words[at]
+        is_modifier = at + 1 in self.things
+        return word.is_plural and not (word.is_marked or word.owns or word.lower in STOPWORDS or is_modifier)
+
     def is_known(self, at: int) -> bool:
         """Whether a word is one of the grammar's own, such as "not" or "over"."""
         return any(
@@ -128,6 +133,7 @@ class Ledger:
             return None
         phrase = "_".join(word.lower for word in words)
         said = {self.meanings[at] for at in span if self.word(at) not in STOPWORDS and self.word(at) != "per"}
+        is_suffixed = len(span) > 1 and words[-1].lower in VOCABULARY["fields"]["suffixes"].split()
         is_thing = self.things.issuperset(span)
         is_open = (
             words[-1].lower in STOPWORDS or "per" in (words[0].lower, words[-1].lower) or "and" in phrase.split("_")
@@ -136,6 +142,8 @@ class Ledger:
         def strength(each: Attribute) -> int:
             if is_thing and each.type != "date":
                 return 0
+            if is_suffixed and said - each.vocabulary == {self.meanings[span[-1]]} and each.core == said & each.core:
+                return WHOLE if each.type == "text" and not each.choices else 0
             if not is_open and said <= each.vocabulary:
                 # "The user's login" names user.login, and "login" alone does so only in part.
                 if each.core <= said and (not each.parent or each.parent & said):

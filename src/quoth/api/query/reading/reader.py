@@ -102,6 +102,7 @@ def read_query(
         shown += [each.field for each in tests if each.field not in keys]
         tests = [each for each in tests if each.field in keys]
     is_measured = any(each.is_quantity for each in ledger.used) and not (shape.aggregate and not shape.aggregate.field)
+    is_tally = bool(shape.group_by and not shape.aggregate) and not any(e.refers or e.parent for e in ledger.used)
     is_loose = _settle(ledger, is_narrowed=bool(tests) or is_one or bool(shape.order))
     # No row is both paid and refunded, so a count of none would answer a question that nobody asked.
     single = {each.name for each in subject.attributes if not each.is_list}
@@ -113,7 +114,7 @@ def read_query(
         query,
         [*(words[at] for at in sorted(ledger.free)), *clashing] if len(tests) <= MAX_PARTS else words,
         ledger.doubts,
-        bool(ledger.things) or is_one or is_measured,
+        bool(ledger.things) or is_one or is_measured or conditions.names_a_sort or is_tally,
         not subject.has_data and subject.is_list and (conditions.is_guess or is_loose),
         sum(not (words[at].is_marked or ledger.is_known(at) or ledger.mention(at)) for at in ledger.free),
     )

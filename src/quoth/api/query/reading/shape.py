@@ -55,7 +55,9 @@ class ShapeReader:
     def ranking(self) -> None:
         ledger = self._ledger
         for at in ledger.places():
-            if not self.order and (self._by_kind(at) or self._by_age(at) or self._by_size(at)):
+            if not self.order and (
+                self._by_frequency(at) or self._by_kind(at) or self._by_age(at) or self._by_size(at)
+            ):
                 self._read_limit(at)
         if self.order:
             return
@@ -69,6 +71,16 @@ class ShapeReader:
             self.order = Order(field=field, descending=bool(down or (top and not up)))
             if top:
                 self._read_limit(top.start)
+
+    def _by_frequency(self, at: int) -> bool:
+        """Reads "the most common breed"."""
+        ledger = self._ledger
+        said = ledger.starting(at, listed("commonest"))
+        cue = said and (ledger.mention(said.stop + (said.stop in ledger.things), _is_category) or self._asked_for())
+        if said and cue:
+            ledger.take(said)
+            self.group_by, self.order = (self._field(cue),), Order(descending=True)
+        return bool(cue)
 
     def _by_kind(self, at: int) -> bool:
         """Reads "cheapest" and "longest"."""
@@ -94,8 +106,8 @@ class ShapeReader:
                 (each for each in ledger.mentions(lambda a: a.type == "date") if each.span.start not in ledger.things),
                 None,
             )
-            births = ledger.of_kind("born") if ledger.word(at) == "oldest" else []
-            if field := self._field(cue or Mention(span, [*ledger.main_dates(), *births], PART)):
+
+            if field := self._field(cue or Mention(span, ledger.main_dates(), PART)):
                 ledger.take(span)
                 self.order = Order(field=field, descending=role == "newest")
                 return True
@@ -245,6 +257,8 @@ class ShapeReader:
         elif (cue := ledger.mention(head, _is_quantity)) and cue.span.stop not in ledger.things:
             if not (names_one or self.limit == 1):
                 self.aggregate = Aggregate(function="sum", field=self._field(cue))
+        elif ledger.things and any(ledger.is_plural_noun(at) for at in range(head, min(ledger.things))):
+            return  # In "how many dogs had visits", the visits are not what is counted.
         elif ledger.things and ledger.subject.is_list and not ledger.mention(head, _is_category):
             self.aggregate = Aggregate()
         elif ledger.things or not ledger.subject.is_list or (head in ledger.free and not ledger.is_idle(head)):
@@ -259,6 +273,10 @@ class ShapeReader:
             if not (said := ledger.starting(at, listed("group"))):
                 continue
             start = said.stop + (ledger.word(said.stop) == "the")
+            is_mean = self.aggregate and self.aggregate.function == "mean"
+            if is_mean and ledger.word(at) == "per" and start in ledger.things and not ledger.mention(start + 1):
+                ledger.take(said)  # The average fee per visit is the average fee.
+                continue
             if ledger.word(start) in PERIODS and not ledger.mention(start) and (dates := ledger.main_dates()):
                 # An average per month is not the average within each month.
                 if self.aggregate and self.aggregate.function != "sum" and self.aggregate != Aggregate():

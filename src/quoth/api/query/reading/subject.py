@@ -84,7 +84,9 @@ class Attribute:
     @cached_property
     def described(self) -> frozenset[str]:
         """The meanings of the words that open its description."""
-        opening = re.split(r"[.;:(]|\b(?:unless|if|when|not|without|except|excluding)\b", self.description, flags=re.I)
+        opening = re.split(
+            r"[.;:(]|\S+ ?=|\b(?:unless|if|when|not|without|except|excluding)\b", self.description, flags=re.I
+        )
         return frozenset(meaning(word) for word in name_words(opening[0][:120]) if word not in STOPWORDS)
 
     @cached_property
@@ -114,7 +116,8 @@ class Attribute:
         return self.core == {meaning(word)}
 
     def is_described_by(self, word: str) -> bool:
-        return meaning(word) in self.vocabulary or any(word in KINDS[kind]["said"] for kind in self.kinds)
+        is_akin = len(word) > 6 and any(len(own) > 6 and own[:6] == word[:6] for own in self.words)
+        return is_akin or meaning(word) in self.vocabulary or any(word in KINDS[kind]["said"] for kind in self.kinds)
 
     @cached_property
     def has_gaps(self) -> bool:
@@ -183,7 +186,8 @@ class Attribute:
             yield from ((" ".join(map(meaning, name_words(each))), each) for each in texts if len(each) > 3)
         codes = {str(each): each for each in self.seen[:FEW_VALUES]}
         explained = [(said, codes[code]) for code, said in _CODE.findall(self.description) if code in codes]
-        yield from explained if len(explained) > 1 else ()
+        for said, code in explained if len(explained) > 1 else ():
+            yield from ((said, code), (" ".join(map(meaning, name_words(said))), code))
         if texts and meaning("country") in self.meanings | self.described and all(len(each) == 2 for each in texts):
             for code, names in countries().items():
                 yield from ((name, code if texts[0].isupper() else code.lower()) for name in names)
@@ -215,6 +219,8 @@ class Subject:
         others = (_attribute(name, None, each, []) for name, each in filters.items())
         self.attributes += [each for each in others if each.type in ("text", "boolean") and each.core not in shown]
         self.nouns = nouns_of(operation)
+        for key in (each for each in self.attributes if each.name == "id"):
+            key.set_aliases([(name, row.get("id")) for row in rows or () if (name := joined_name(row))])
 
     @property
     def is_people(self) -> bool:
@@ -225,6 +231,13 @@ class Subject:
         """The meanings of the words that say what the operation gives, whatever its arguments."""
         title = re.split(r"[,(;]|\b(?:optional|filter|sort)", self.operation.summary, flags=re.IGNORECASE)[0]
         return frozenset(meaning(word.lower) for word in split(" ".join([title, *name_words(self.operation.path)])))
+
+
+def joined_name(row: Row) -> str:
+    """A person's name, where a row has it in two fields."""
+    parts = {"".join(name_words(key)): value for key, value in row.items() if isinstance(value, str)}
+    first, last = parts.get("firstname") or parts.get("givenname"), parts.get("lastname") or parts.get("familyname")
+    return f"{first} {last}" if first and last else ""
 
 
 def nouns_of(operation: Operation) -> list[tuple[str, ...]]:

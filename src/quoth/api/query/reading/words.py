@@ -10,7 +10,7 @@ from typing import Any
 from quoth.api.routing.question import MAX_CHARACTERS
 from quoth.core.resources import load_toml
 from quoth.language.terms import fold, stem
-from quoth.language.units import NUMBER_WORDS, SCALE_WORDS
+from quoth.language.units import NUMBER_WORDS, SCALE_WORDS, UNITS
 
 VOCABULARY: dict[str, Any] = load_toml("reading.toml")
 CURRENCIES = {"$": "usd", "€": "eur", "£": "gbp", "¥": "jpy"}
@@ -21,6 +21,8 @@ _PIECE = re.compile(
     |(?P<sign>[<>!]=|[<>=≥≤≠$€£¥%+])""",
     re.VERBOSE | re.IGNORECASE,
 )
+_TITLE = re.compile(r"\b[A-Z][a-z]{0,3}\. $")
+_MEASURE = re.compile(r"(\d[\d,.]*)([a-zA-Z]{2,})")
 _NUMBER = re.compile(r"#?(-?\d{1,30}(?:,\d{3})*(?:\.\d{1,9})?)(k?)")
 
 
@@ -61,6 +63,10 @@ def split(text: str) -> list[Word]:
             words.append(Word(match["sign"] or "not"))
         else:
             word, opens = match["word"].lstrip("@"), text[: match.start()].rstrip()[-1:] in ".?!"
+            opens &= not _TITLE.search(text, 0, match.start())
+            if (glued := _MEASURE.fullmatch(word)) and glued[2].lower() in UNITS and glued[2].islower():
+                words.append(Word(glued[1]))
+                word = glued[2]
             is_capitalised = word[0].isupper() and word != "I" and not (opens or text.isupper())
             # "5-star" and "highest-rated" are two words, but "A-12" and "dot-files" may be names.
             parts = word.split("-")
