@@ -100,6 +100,8 @@ class DirectQuery:
         if whole:
             return await self._finish(whole[0])
         best = next((each for each in ranked if each.subject.has_data and each.odds * LEAD > ranked[0].odds), ranked[0])
+        records = (each for each in ranked if each.arguments and not (each.missing or each.subject.is_list))
+        best = next((each for each in records if each.odds * LEAD**2 > best.odds), best)
         is_meant = best.reading.names_subject and (asked.route.matched or best.subject.has_data)
         if asked.docs >= DocsCoverage.COVER or (asked.docs and not (is_meant and asked.route.matched)):
             return None
