@@ -150,12 +150,15 @@ class DraftLoop:
                 faithful = self.reviewer.faithfulness(
                     question, checked.annotated or checked.text, evidence, _faults(checked)
                 )
-                if is_whole and all(check.passed for check in checks):
-                    final = self.reviewer.final_review(question, checked.text, checked.text)
-                    judged, review = await asyncio.gather(faithful, final)
-                    checked = replace(checked, review=review)
-                else:
-                    judged = await faithful
+                try:
+                    if is_whole and all(check.passed for check in checks):
+                        final = self.reviewer.final_review(question, checked.text, checked.text)
+                        judged, review = await asyncio.gather(faithful, final)
+                        checked = replace(checked, review=review)
+                    else:
+                        judged = await faithful
+                except ModelError as error:
+                    raise Withdrawn(error.reason) from None
                 checks += judged.checks
                 notices += [judged.note] if judged.note else []
             elif checked.claims and all(check.passed for check in checks):

@@ -83,10 +83,13 @@ class Reviewer:
         return review.answer, [CheckResult("self_review", True, review.edits)]
 
     async def faithfulness(self, question: str, draft: str, evidence: str, wrong: Sequence[str] = ()) -> Judgement:
-        """Judges each claim. The model doesn't see `wrong`, what code found, but each counts against the score."""
-        found = await self._ask("faithfulness", Faithfulness, evidence=evidence, question=question, draft=draft)
-        if found is None:
+        """Judges each claim. The model doesn't see `wrong`, what code found, but each counts against the score.
+
+        Only this pass can tell a value that is given the wrong meaning, so it is never skipped: it raises `ModelError`.
+        """
+        if not self._wanted.faithfulness:
             return Judgement()
+        found = await self._call("faithfulness", Faithfulness, evidence=evidence, question=question, draft=draft)
         note = "" if wrong else plain_note(found.note, [question, evidence])
         return Judgement([self._scored("faithfulness", found, len(wrong))], note)
 
@@ -118,13 +121,16 @@ class Reviewer:
         return await self._judge(name, shape, **texts) if getattr(self._wanted, name) else None
 
     async def _judge(self, name: str, shape: type[Shape], **texts: str) -> Shape | None:
-        message = Message("user", "\n".join(as_data(tag, text) for tag, text in texts.items()))
-        system = self._prompts(name)
-        if self._is_live and f"live_{name}" in self._prompts.texts:
-            system += f"\n{self._prompts(f'live_{name}')}"
         try:
-            return await ask_json(self._model, Request(system, [message]), shape)
+            return await self._call(name, shape, **texts)
         except ModelError:
             if (notice := self._strings("writing.pass_skipped", name=name.replace("_", "-"))) not in self.skipped:
                 self.skipped.append(notice)
             return None
+
+    async def _call(self, name: str, shape: type[Shape], **texts: str) -> Shape:
+        message = Message("user", "\n".join(as_data(tag, text) for tag, text in texts.items()))
+        system = self._prompts(name)
+        if self._is_live and f"live_{name}" in self._prompts.texts:
+            system += f"\n{self._prompts(f'live_{name}')}"
+        return await ask_json(self._model, Request(system, [message]), shape)

@@ -60,6 +60,13 @@ def test_a_usual_answer_takes_five_round_trips_even_with_a_lookup(shop):
     assert (answer.model_calls, failed(answer), answer.notices) == (len(alone) + 3, set(), [])
 
 
+def test_a_draft_whose_faithfulness_could_not_be_judged_is_not_shown(shop):
+    model = Scripted(PLAN, FETCH, "Sales are booming. {{1.table}}", "no JSON", "still none")
+    answer = shop(model, live=dict.fromkeys(("self_review", "responsiveness", "presentation"), False)).ask(QUESTION)
+    assert (answer.outcome, len(model.steps)) == ("fetched", 0)
+    assert "booming" not in answer.text and "south" in answer.text and answer.notices
+
+
 def test_a_parameters_description_reaches_the_model_whole(shop):
     model = Scripted(PLAN, FETCH, "{{1.table}}")
     shop(model).ask(QUESTION)
