@@ -329,8 +329,8 @@ class Assistant:
         """The answer with no quote and no model: the closest passages, or a decline."""
         if judged.verdict.action is Action.DECLINE:
             return templates.declined(judged.found, self.index, turn, self.strings)
-        reason = judged.verdict.reason or "too_long_to_quote"
-        return templates.pointed(judged.found, self.index, turn, self.strings, reason)
+        found, reason = judged.found, judged.verdict.reason
+        return templates.pointed(found, self.index, turn, self.strings, reason or "too_long_to_quote")
 
     async def _fall_back(self, turn: Turn, judged: LookupResult) -> Answer:
         answer = self._unaided(turn, judged)

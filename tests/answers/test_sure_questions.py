@@ -76,8 +76,10 @@ def test_titles_stay_for_unrehearsed_pages_and_for_other_languages(rehearsed):
     assistant = opened(rehearsed, gate={"decline": 1, "quote": 1})
     unrehearsed = assistant.ask("Xylophone zeppelin?", scope=[UNREHEARSED]).suggestions
     assert unrehearsed and all(each.startswith(BY_TITLE) for each in unrehearsed)
-    german = assistant.ask("Wie kann ich einen Zeppelin fliegen?", scope=["account/plans.md"]).suggestions
-    assert [each for each in german if not each.startswith(BY_TITLE)] == ["Wie kann ich mein Abonnement kündigen?"]
+    german = "Wie kann ich mein Abonnement kündigen?"
+    in_english = assistant.ask("How can I fly a zeppelin?", scope=["account/plans.md"]).suggestions
+    assert in_english and german not in in_english
+    assert assistant.ask("Wo kann ich das Abonnement kündigen?").sources[0].heading == "Cancel a subscription"
 
 
 def test_starters_are_quoted_from_three_pages_unless_the_owner_set_some(rehearsed, lexical_index):

@@ -121,7 +121,7 @@ class Dispatcher:
         """The operation that the question names by its title, which is proof enough when there is no model to ask."""
         pages = {self.catalog.section(each).page for each in offered}
         named = None if turn.chat else self._titles.section_for(turn.question, pages)
-        return named if named and self._docs_coverage(turn) < DocsCoverage.COVER else None
+        return named if named and self._docs_coverage(turn, needed=1) < DocsCoverage.COVER else None
 
     def _unmatched(self, turn: Turn, offered: frozenset[Operation]) -> ApiQuestion | None:
         if not _WHICH_OPERATION.search(turn.question):
@@ -129,14 +129,15 @@ class Dispatcher:
         route = _within(self.catalog.route(turn.question, CANDIDATES, purpose="docs"), offered)
         return None if route.matched or self._docs_coverage(turn) else ApiQuestion("no_match", route)
 
-    def _docs_coverage(self, turn: Turn) -> DocsCoverage:
+    def _docs_coverage(self, turn: Turn, needed: float = COVERAGE) -> DocsCoverage:
+        """How well the prose docs answer. To cover a question, their best page must hold the `needed` share of it."""
         if not self._docs_pages:
             return DocsCoverage.FAR
         judged = self._lookup.judge_within(turn, self._docs_pages)
         if not judged.found.hits:
             return DocsCoverage.FAR
         is_covered, share = judged.verdict.evidence.covered >= 0.5, judged.verdict.evidence.signals["page_coverage"]
-        if is_covered and share >= COVERAGE:
+        if is_covered and share >= needed:
             return DocsCoverage.QUOTE if judged.verdict.action is Action.QUOTE else DocsCoverage.COVER
         return DocsCoverage.NEAR if is_covered or share >= COVERAGE / 2 else DocsCoverage.FAR
 
