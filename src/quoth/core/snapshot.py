@@ -7,6 +7,7 @@ import mmap
 import os
 import tempfile
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,8 @@ CHUNK_BYTES = 1 << 20
 HEADER_BYTES = 4096
 
 Content = bytes | mmap.mmap
+_parsing = Lock()
+"""NumPy reads a header with `ast`, which in Python 3.11 fails if two threads use it at once."""
 
 
 def snapshot(path: Path) -> tuple[Content, str]:
@@ -52,5 +55,6 @@ def as_array(content: Content) -> NDArray[Any]:
     """The array in a .npy file's content, as a read-only view of it."""
     header = io.BytesIO(content[:HEADER_BYTES])
     np.lib.format.read_magic(header)
-    shape, by_column, dtype = np.lib.format.read_array_header_1_0(header)
+    with _parsing:
+        shape, by_column, dtype = np.lib.format.read_array_header_1_0(header)
     return np.frombuffer(content, dtype, offset=header.tell()).reshape(shape, order="F" if by_column else "C")
