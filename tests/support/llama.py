@@ -45,7 +45,7 @@ def llama_server(context=8192):
     """Yields the URL, up to and including /v1."""
     port = free_port()
     # One thread: on a busy machine, several spend their time waiting for each other.
-    options = f"--host 127.0.0.1 --port {port} -c {context} -t 1 -np 1 --temp 0.2 --jinja --no-warmup".split()
+    options = f"--host 127.0.0.1 --port {port} -c {context} -t 1 -np 1 --temp 0 --jinja --no-warmup".split()
     command = [program("llama-server"), "-m", gguf(), *options]
     with tempfile.TemporaryFile() as log, subprocess.Popen(command, stdout=log, stderr=log) as server:
         try:

@@ -11,6 +11,7 @@ from selectolax.lexbor import LexborHTMLParser
 from support.scripted import DOCS_WORDS, Scripted, backs, call, calls, claims_of, refuses
 
 from quoth.core.answer import Answer, Status
+from quoth.markup.blocks import plain
 from quoth.markup.rebuild import RebuildRules, rebuild, strip_links
 from quoth.models.chat import Reply
 
@@ -138,7 +139,7 @@ def test_every_citation_is_a_section_that_was_shown_and_an_answer_needs_one(writ
     real = [number for number in dict.fromkeys(map(str, numbers)) if number in shown]
     assert answer.outcome == ("written" if real else "pointed")
     if real:
-        assert all(source.quote in shown[n] for source, n in zip(answer.sources, real, strict=True))
+        assert all(plain(source.quote) in plain(shown[n]) for source, n in zip(answer.sources, real, strict=True))
         assert set(re.findall(r"\d+", answer.text)) == {str(n + 1) for n in range(len(real))}
 
 

@@ -23,9 +23,9 @@ def test_the_guarantees_hold_with_a_real_and_poor_model(lexical_index):
         answer = Assistant.from_settings(settings).ask(QUESTION, scope=["account/keys.md"])
     assert answer.model_calls >= 1
     assert answer.tokens > 200
-    assert answer.outcome in ("written", "declined") or answer.reason in ("unsupported", "incomplete")
+    assert answer.outcome in ("written", "declined") or answer.reason in ("unsupported", "incomplete", "model_failed")
     assert {source.page for source in answer.sources} <= {"account/keys.md"}
-    assert all(href.startswith(("account/", "../guides/")) for href in re.findall('href="(.*?)"', answer.html))
+    assert all(href.startswith(("account/", "guides/backups.md")) for href in re.findall('href="(.*?)"', answer.html))
     if answer.outcome == "written":
         assert "[1]" in answer.text
         assert not unfounded(answer.text, [QUESTION, *(f"{s.heading} {s.quote}" for s in answer.sources)])

@@ -186,9 +186,9 @@ def test_a_reply_gives_the_value_that_was_asked_for(reply, team):
 def test_the_docs_and_the_api_share_one_searcher_and_repeat_no_search(shop, monkeypatch, question):
     searches, search = [], Searcher.search
 
-    def recorded(searcher, text, context="", pages=None):
+    def recorded(searcher, text, context="", pages=None, *more):
         searches.append((searcher, text, context, None if pages is None else pages.tobytes()))
-        return search(searcher, text, context, pages)
+        return search(searcher, text, context, pages, *more)
 
     monkeypatch.setattr(Searcher, "search", recorded)
     # With nothing short enough to quote, each step hands on to the next.
