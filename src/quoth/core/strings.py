@@ -9,7 +9,15 @@ from quoth.core.errors import UsageError
 from quoth.core.resources import DATA
 
 _SLOT = re.compile(r"\{([a-z_]+)\}")
-_UNUSED = {"reply.which_page"}
+_UNUSED = {
+    "reply.which_page",
+    "live.computed",
+    "live.defaults",
+    "live.filtered",
+    "live.unfiltered",
+    "live.unused",
+    "live.whose",
+}
 """Strings that a released quoth.toml may reword, and that Quoth no longer says."""
 
 
