@@ -19,6 +19,8 @@ from quoth.sources.api.suppliers import search_parameter
 _LISTED = re.compile(
     r"\b(?:values(?: are)?|one of|either):? ((?:[\w-]+, )*[\w-]+(?:,| or| and|, or|, and) [\w-]+)(?=[.;)]|$)", re.I
 )
+_CODED = re.compile(r"([a-z]{1,5})[-_]?\d[\w-]*")
+_NO_VALUES = ("filler", "not", "count", "sum", "average")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _NUMBER = re.compile(r"#?\d{1,30}")
 
@@ -55,7 +57,22 @@ def read_reply(reply: str, operation: Operation, fields: Mapping[str, Field], na
 
 def takes_id(field: Field) -> bool:
     is_number = field.schema.get("type") in ("integer", "number")
-    return is_number or name_words(field.name)[-1:] in (["id"], ["ids"], ["uuid"], ["sha"])
+    *owner, last = name_words(field.name) or [""]
+    return is_number or last in ("id", "ids", "uuid", "sha") or (bool(owner) and last in ("no", "ref", "number"))
+
+
+def is_own_code(value: str, name: str, operation: Operation) -> bool:
+    """Whether an id's prefix ties it to a path parameter: its examples have it, or it shortens the thing's name."""
+    if not (code := _CODED.fullmatch(value.lower())):
+        return False
+    names = (name, "id") if operation.path.endswith(f"{{{name}}}") else (name,)
+    fields = (each for each in (*operation.parameters, *operation.response) if each.name.count(".") <= 1)
+    examples = (
+        _CODED.fullmatch(each.example.strip('"').lower()) for each in fields if each.name.split(".")[-1] in names
+    )
+    noun = operation.path.partition(f"/{{{name}}}")[0].rpartition("/")[2].lower()
+    is_short = len(code[1]) > 1 and re.match(".*".join(code[1]), noun[:40])
+    return bool(is_short) or any(each and each[1] == code[1] for each in examples)
 
 
 class _Binder:
@@ -73,6 +90,10 @@ class _Binder:
 
     def bind(self, asked: str = "") -> Binding:
         self._pairs()
+        for name, field in self._open():
+            own = [at for at, word in enumerate(self._words) if is_own_code(word.text, name, self._operation)]
+            if len(own) == 1 and field.location == "path" and self._can_be(own[0], field) and takes_id(field):
+                self._take(name, self._words[own[0]].text, *own)
         for name, field in self._open():
             self._choice(name, field)
         for marked_only in (True, False):
@@ -129,7 +150,7 @@ class _Binder:
             return bool(_NUMBER.fullmatch(word.text))
         if choices_of(field) or (field.location == "path" and "/" in word.text and "path" not in field.name.lower()):
             return False
-        is_idle = word.lower in STOPWORDS or any(phrase_end(self._words, at, listed(r)) for r in ("filler", "not"))
+        is_idle = word.lower in STOPWORDS or any(phrase_end(self._words, at, listed(r)) for r in _NO_VALUES)
         return word.is_marked or (word.text[0].isalnum() and not (is_idle or alike(word.lower, self._own)))
 
     def _beside_its_noun(self, name: str, field: Field, marked_only: bool) -> None:

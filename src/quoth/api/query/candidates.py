@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from quoth.api.query.binding import missing_from, read_arguments, takes_id
+from quoth.api.query.binding import is_own_code, missing_from, read_arguments, takes_id
 from quoth.api.query.reading.reader import Reading, read_query
 from quoth.api.query.reading.subject import Subject, meaning, spelling
 from quoth.api.query.reading.words import Word, alike, split
@@ -20,6 +20,8 @@ MOST_STRANGE = 3
 """How many unknown words a message may have and still be looked up, if it did not seem to ask for data."""
 _ODDS = {"field": 0.7, "missing": 0.2, "word": 0.2, "value": 0.3, "noun": 0.25, "subject": 0.1, "whose": 0.15}
 """What is left of an operation's chance for each parameter it lacks, each word it can't place, and so on."""
+_OWN_CODE = 10
+"""How many times likelier an operation is when an id has the prefix of its things."""
 _PERSON = {"owner", "user", "username", "login"}
 MINE = re.compile(r"\b(?:my|mine|(?:am|do|did|have|was) i|(?:to|by) me|i(?: have|'ve| own| made))\b", re.IGNORECASE)
 _ANY_PATH = re.compile(r"api|rest|v\d.*|search|list|all", re.IGNORECASE)
@@ -58,6 +60,11 @@ class Candidate:
     @property
     def missing(self) -> list[str]:
         return missing_from(self.subject.parameters, self.arguments)
+
+    @cached_property
+    def has_own_code(self) -> bool:
+        """Whether an id in the question has the prefix of the operation's things."""
+        return any(is_own_code(value, name, self.operation) for name, value in self.arguments.items())
 
     @cached_property
     def reading(self) -> Reading:
@@ -108,6 +115,8 @@ class Candidate:
     def _unnamed(self) -> list[str]:
         """The parts of the path that the question names neither by a word nor by a value."""
         words, path = split(self.text), self.operation.path
+        if self.has_own_code and path.endswith("}") and len(self._literals) == 1:
+            return []
         is_mine = is_own(self.operation) and read_question(self.text).is_personal
         return [
             part
@@ -133,7 +142,8 @@ class Candidate:
             "subject": not self.reading.names_subject,
             "whose": bool(MINE.search(self.text)) and not is_own(self.operation) and not self.arguments,
         }
-        return math.sqrt(self.score + 0.002) * math.prod(_ODDS[name] ** count for name, count in counts.items())
+        prior = math.sqrt(self.score + 0.002) * (_OWN_CODE if self.has_own_code else 1)
+        return prior * math.prod(_ODDS[name] ** count for name, count in counts.items())
 
 
 def names_a_person(parameter: str) -> bool:

@@ -102,7 +102,12 @@ class DirectQuery:
         best = next((each for each in ranked if each.subject.has_data and each.odds * LEAD > ranked[0].odds), ranked[0])
         records = (each for each in ranked if each.arguments and not (each.missing or each.subject.is_list))
         best = next((each for each in records if each.odds * LEAD**2 > best.odds), best)
-        is_meant = best.reading.names_subject and (asked.route.matched or best.subject.has_data)
+        if best.missing and not best.subject.is_list:
+            # With no id to go by, the list of the same things knows more than a request for one would.
+            lists = (each for each in ranked if each.subject.has_data and each.subject.is_list)
+            lists = (each for each in lists if each.reading.names_subject)
+            best = next((each for each in lists if each.subject.nouns[:1] == best.subject.nouns[:1]), best)
+        is_meant = best.reading.names_subject and (asked.route.matched or best.subject.has_data or best.has_own_code)
         if asked.docs >= DocsCoverage.COVER or (asked.docs and not (is_meant and asked.route.matched)):
             return None
         if not is_meant:
@@ -251,12 +256,16 @@ class DirectQuery:
 
     async def _shown(self, result: QueryResult, candidate: Candidate) -> Answer:
         named = await self._lookups.with_names(result)
+        is_one = len(result.rows) == 1
         # A record is shown as it came, so the names go under it.
         pairs = zip(result.rows, named.rows, strict=True) if result.is_record else ()
         notes = [f"{name}: {new[name]}" for old, new in pairs for name in old if old[name] != new[name]]
         asked = {(each.field, value) for each in result.query.conditions for value in each.values}
         aliases = ((each.name, *alias) for each in candidate.subject.attributes for alias in each.aliases)
         notes += [f"{field}: {name} ({key})" for field, name, key in aliases if (field, key) in asked]
+        asked |= {pair for pair in result.rows[0].items() if isinstance(pair[1], int | str)} if is_one else set()
+        codes = ((each.name, *code) for each in candidate.subject.attributes for code in each.explained)
+        notes += [f"{field}: {name} ({key})" for field, name, key in codes if (field, key) in asked]
         figure, aggregate = result.figure, result.query.aggregate
         in_cents = {each.name for each in candidate.subject.attributes if each.is_in_cents}
         if (
@@ -275,7 +284,8 @@ class DirectQuery:
             return self._renderer.query_answer(result)
         words = [word.text for word in candidate.reading.left_over] + [each.words for each in candidate.reading.doubts]
         if result and result.is_record and self._is_about_the_record(candidate):
-            query = result.query.model_copy(update={"fields": candidate.reading.query.fields})
+            related = [each.name for each in candidate.subject.attributes if each.refers]
+            query = result.query.model_copy(update={"fields": candidate.reading.query.fields or tuple(related[:3])})
             answer = await self._shown(replace(result, query=query), candidate)
             lead = escape(self._strings("live.unplaced_in_record", words=", ".join(words)[:200]))
             return make_answer(Outcome.FETCHED, f"{lead}\n\n{answer.text}", sources=answer.sources, partial=True)

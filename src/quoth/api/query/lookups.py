@@ -7,8 +7,8 @@ from typing import Any
 from quoth.api.catalog import Catalog
 from quoth.api.client.caller import Caller
 from quoth.api.query.model import Query, QueryError, QueryResult
-from quoth.api.query.reading.subject import Subject, joined_name, meaning, nouns_of, spelling
-from quoth.api.query.rows import NAMES, Row
+from quoth.api.query.reading.subject import Subject, is_key_of, joined_name, meaning, nouns_of, spelling
+from quoth.api.query.rows import NAMES, Row, field_names
 from quoth.api.query.runner import run_query
 from quoth.language.tokens import name_words
 from quoth.sources.api import Operation
@@ -40,9 +40,9 @@ class Lookups:
             if is_plain and any(tuple(words[-len(noun) :]) == noun for noun in nouns_of(each)[:1]):
                 result = await self.everything(each, {})
                 rows = result.rows if result and result.complete else []
-                return {
-                    row["id"]: name for row in rows if isinstance(row.get("id"), int | str) and (name := _name(row))
-                }
+                keys = [name for name in field_names(rows) if is_key_of(name, nouns_of(each))]
+                key = "id" if not keys or "id" in rows[0] else keys[0]
+                return {row[key]: name for row in rows if isinstance(row.get(key), int | str) and (name := _name(row))}
         return {}
 
     async def add_names(self, subject: Subject) -> None:
@@ -69,7 +69,9 @@ class Lookups:
 
 
 def _name(row: Row) -> str:
-    return str(next((row[key] for key in NAMES if row.get(key)), "") or joined_name(row))
+    names = [value for key, value in row.items() if "." not in key and name_words(key)[-1:] == ["name"]]
+    only = names[0] or "" if len(names) == 1 else ""
+    return str(next((row[key] for key in NAMES if row.get(key)), "") or joined_name(row) or only)
 
 
 def _beside(row: Row, field: str, names: Mapping[Any, str]) -> Row:

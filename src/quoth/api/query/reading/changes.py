@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from quoth.api.catalog import Route
-from quoth.api.query.reading.words import VOCABULARY, Word, alike, listed, split
+from quoth.api.query.reading.words import VOCABULARY, Word, alike, listed, phrase_end, split
 from quoth.api.query.rows import stems
 from quoth.api.query.tables import LEAD
 from quoth.language.terms import STOPWORDS, stem
@@ -40,6 +40,12 @@ def is_order(question: str) -> bool:
         return any(word.lower == "rid" for word in rest)
     is_verb = any(verb.lower in VOCABULARY["changes"][kind].split() for kind in ("delete", "edit"))
     return is_verb and any(word.lower in listed("before_an_object") for word in rest)
+
+
+def asks_for_a_figure(question: str) -> bool:
+    """Whether a message opens with an order to calculate, such as "add up"."""
+    words = [word for word in split(question) if word.lower not in listed("courtesies")]
+    return any(phrase_end(words, 0, listed(role)) for role in ("sum", "count", "average"))
 
 
 def _noun(operation: Operation) -> set[str]:

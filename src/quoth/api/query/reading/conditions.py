@@ -48,6 +48,7 @@ class ConditionReader:
 
     def __init__(self, ledger: Ledger, today: date) -> None:
         self._ledger, self._today = ledger, today
+        self._is_current = False
         self.found: list[Condition] = []
         self.is_guess = False
         """Whether a value was taken on trust, with no data to look it up in."""
@@ -71,7 +72,8 @@ class ConditionReader:
         ledger = self._ledger
         dates = (str(cell)[:4] for each in ledger.main_dates() for cell in each.cells if cell)
         years = set(filter(str.isdigit, dates))
-        year = int(years.pop()) if len(years) == 1 else None
+        year = int(min(years)) if len(years) == 1 else None
+        self._is_current = str(self._today.year) in years
         for at in ledger.places():
             if not self._between_dates(at, year) and (period := self._period(at, year)):
                 self._in_period(at, period)
@@ -79,6 +81,10 @@ class ConditionReader:
     def _period(self, at: int, year: int | None) -> Period | None:
         ledger = self._ledger
         period = period_at(ledger.words, at, self._today, year)
+        if not period and self._is_current and re.fullmatch(r"q\d", ledger.word(at)):
+            # A quarter with no year is this year's, once it has begun.
+            period = period_at(ledger.words, at, self._today, self._today.year)
+            period = period if period and period.first <= self._today else None
         is_verb = ledger.word(at) == "may" and period and period.end == at + 1 and ledger.word(at - 1) != "in"
         return period if period and ledger.is_free(range(at, period.end)) and not is_verb else None
 
@@ -415,6 +421,9 @@ class ConditionReader:
                 at += 1
             within = ledger.starting(at, listed("mentions"))
             span = self._name_at(within.stop if within else at)
+            if not span and ledger.word(cue.span.start - 2) == "the" and cue.span.start - 1 in ledger.free:
+                is_name = ledger.words[cue.span.start - 1].is_capitalised and ledger.subject.has_data
+                span = range(cue.span.start - 1, cue.span.start) if is_name else span
             if cue.strength < WHOLE or not span or (ledger.word(cue.span.start - 1) in ("a", "an") and not within):
                 continue
             if self._is_asked_for(cue) and not within:
@@ -431,7 +440,7 @@ class ConditionReader:
             if attribute := ledger.one(cue.attributes, span):
                 ledger.take(cue.span, span, within or ())
                 self.is_guess |= not ledger.subject.has_data
-                start = at if ledger.word(at - 1) == "not" else cue.span.start
+                start = at if ledger.word(at - 1) == "not" else min(cue.span.start, span.start)
                 self._add(attribute, "contains" if within else "=", value, start)
 
     def _name_at(self, at: int) -> range:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 from quoth.api.query.reading.subject import KINDS, Attribute, Subject, meaning
 from quoth.api.query.reading.words import VOCABULARY, Word, listed, phrase_end
@@ -10,6 +11,7 @@ from quoth.language.terms import STOPWORDS
 
 Test = Callable[[Attribute], bool]
 LONGEST_NAME = 4
+PARTICLES = frozenset({"in", "out", "up", "off", "back", "over"})
 HINT, PART, WHOLE = 1, 2, 3
 """How surely words name a field: by its kind or description, by a part of its name, or by all of it."""
 
@@ -37,10 +39,19 @@ class Ledger:
     def __init__(self, words: Sequence[Word], subject: Subject, used: Collection[int], settled: Mapping[str, str]):
         self.words, self.subject, self._settled = words, subject, settled
         self.free = set(range(len(words))) - set(used)
-        self.meanings = [meaning(word.lower) for word in words]
+        self.meanings = [self._meaning(word.lower) for word in words]
         self.doubts: list[Doubt] = []
         self.used: list[Attribute] = []
         """The fields that the query has come to use."""
+
+    def _meaning(self, word: str) -> str:
+        """A word's meaning. One that joins two words of a field's name, as "checkins" does, has that of the first."""
+        own, attributes = meaning(word), self.subject.attributes
+        for first, second in (pair for each in attributes for pair in pairwise(each.words)):
+            head = word.removesuffix("s").removesuffix(second.removesuffix("s")).rstrip("-")
+            if head != word.removesuffix("s") and second in PARTICLES and meaning(head) == meaning(first):
+                return own if any(own in each.meanings for each in attributes) else meaning(first)
+        return own
 
     def text(self, span: Iterable[int]) -> str:
         return " ".join(self.words[at].text for at in span)
@@ -133,6 +144,9 @@ class Ledger:
             return None
         phrase = "_".join(word.lower for word in words)
         said = {self.meanings[at] for at in span if self.word(at) not in STOPWORDS and self.word(at) != "per"}
+        for at in span:
+            if "-" in self.word(at) and not any(self.meanings[at] in each.vocabulary for each in attributes):
+                said = said - {self.meanings[at]} | set(map(meaning, self.word(at).split("-")))
         is_suffixed = len(span) > 1 and words[-1].lower in VOCABULARY["fields"]["suffixes"].split()
         is_thing = self.things.issuperset(span)
         is_open = (

@@ -119,7 +119,7 @@ class ShapeReader:
         role = next((role for role in ("most", "least") if ledger.starting(at, listed(role))), "")
         if not role or ((own := ledger.mention(at, _is_quantity)) and len(own.span) > 1):
             return False
-        after = at + 1
+        after = at + 1 + (ledger.word(at + 1) in ("ever", "single"))
         if counted := ledger.starting(after, listed("count")):
             after = counted.stop
         function = next((f for r, f in _FUNCTIONS.items() if ledger.starting(after, listed(r))), None)

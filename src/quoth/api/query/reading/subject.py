@@ -26,6 +26,9 @@ KINDS = {
 }
 _SYNONYMS = {stem(word): stem(group.split()[0]) for group in VOCABULARY["synonyms"] for word in group.split()}
 _CODE = re.compile(r"(?:^|[\s(`'\"])([\w-]{1,12})[`'\"]?\s?(?:=|:|means|\(|[-–] )\s?([A-Za-z][\w /-]{1,40})")
+_GROUP = re.compile(
+    r"((?:[\w-]+(?:, and |, or |, | and | or ))+[\w-]+) (?:are|count as|mean) ([a-z ]{3,30})(?=[.;,]|$)"
+)
 _DAY = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:.*)?")
 LONGEST_VALUE = 10
 """In words."""
@@ -65,6 +68,8 @@ class Attribute:
     is_parameter: bool = False
     aliases: Sequence[tuple[str, Any]] = ()
     """The names of the things that its ids stand for."""
+    is_key: bool = False
+    """Whether it is the rows' own key, under the name of their thing."""
 
     @cached_property
     def words(self) -> list[str]:
@@ -127,7 +132,8 @@ class Attribute:
     def identifies(self) -> bool:
         """Whether it tells one row from the others, as a name or a serial number does."""
         is_unique = len(self.seen) == len(self.cells) > FEW_VALUES and self.type == "text" and not self.is_list
-        return "." not in self.name and (self.name in (*KEYS, *NAMES) or is_unique)
+        is_own_name = self.is_name and len(self.seen) == len(self.cells) > FEW_VALUES / 3
+        return "." not in self.name and (self.name in (*KEYS, *NAMES) or is_unique or self.is_key or is_own_name)
 
     @cached_property
     def currency(self) -> str:
@@ -140,12 +146,12 @@ class Attribute:
 
     @property
     def is_id(self) -> bool:
-        return self.name in KEYS or self.words[-1:] == ["id"]
+        return self.name in KEYS or self.words[-1:] == ["id"] or self.is_key
 
     @property
     def refers(self) -> bool:
         """Whether it holds the id of another thing."""
-        return self.is_id and len(self.words) > 1
+        return self.is_id and len(self.words) > 1 and not self.is_key
 
     @property
     def is_name(self) -> bool:
@@ -157,7 +163,16 @@ class Attribute:
 
     @property
     def is_quantity(self) -> bool:
-        return self.type == "number" and not (self.is_id or self.is_parameter)
+        return self.type == "number" and not (
+            self.is_id or self.is_parameter or (self.explained and "code" in self.words)
+        )
+
+    @cached_property
+    def explained(self) -> list[tuple[str, Any]]:
+        """What its description says that each code means, as in "1 = low, 2 = high"."""
+        codes = {str(each): each for each in self.seen[:FEW_VALUES]}
+        found = [(said.strip(), codes[code]) for code, said in _CODE.findall(self.description) if code in codes]
+        return found if len(found) > 1 else []
 
     @cached_property
     def seen(self) -> list[Any]:
@@ -185,8 +200,11 @@ class Attribute:
         if len(texts) <= FEW_VALUES and not self.is_name:
             yield from ((" ".join(map(meaning, name_words(each))), each) for each in texts if len(each) > 3)
         codes = {str(each): each for each in self.seen[:FEW_VALUES]}
-        explained = [(said, codes[code]) for code, said in _CODE.findall(self.description) if code in codes]
-        for said, code in explained if len(explained) > 1 else ():
+        for members, said in _GROUP.findall(self.description.replace("`", "")):
+            named = re.split(", and |, or |, | and | or ", members)
+            if codes.keys() >= set(named) and spelling(said) not in map(spelling, codes):
+                yield from ((said, codes[each]) for each in named)
+        for said, code in self.explained:
             yield from ((said, code), (" ".join(map(meaning, name_words(said))), code))
         if texts and meaning("country") in self.meanings | self.described and all(len(each) == 2 for each in texts):
             for code, names in countries().items():
@@ -219,6 +237,8 @@ class Subject:
         others = (_attribute(name, None, each, []) for name, each in filters.items())
         self.attributes += [each for each in others if each.type in ("text", "boolean") and each.core not in shown]
         self.nouns = nouns_of(operation)
+        for each in self.attributes:
+            each.is_key = "id" not in names and is_key_of(each.name, self.nouns)
         for key in (each for each in self.attributes if each.name == "id"):
             key.set_aliases([(name, row.get("id")) for row in rows or () if (name := joined_name(row))])
 
@@ -251,12 +271,24 @@ def nouns_of(operation: Operation) -> list[tuple[str, ...]]:
 
 def list_place(operation: Operation) -> tuple[str, ...] | None:
     """The keys that lead to the list in the described response. None if it is one record, or not described."""
-    top = [each for each in operation.response if each.name and not re.search(r"[.\[]", each.name)]
     if any(not each.name and each.type.startswith("array") for each in operation.response):
         return ()
-    lists = [each.name for each in top if each.type.startswith("array")]
-    is_record = any(each.name in (*KEYS, *NAMES) for each in top) or operation.path.endswith("}")
-    return (lists[0],) if lists and not is_record else None
+    if operation.path.endswith("}"):
+        return None
+    level = [each for each in operation.response if each.name and not re.search(r"[.\[]", each.name)]
+    while level and not any(each.name.rpartition(".")[2] in (*KEYS, *NAMES) for each in level):
+        is_nested = "." in level[0].name
+        if lists := [each for each in level if each.type.startswith("array") and (each.model or not is_nested)]:
+            return tuple(lists[0].name.split("."))
+        envelopes = {each.name for each in level if each.name.rpartition(".")[2].lower() in _FIELDS["envelopes"]}
+        level = [each for each in operation.response if each.name.rpartition(".")[0] in envelopes]
+    return None
+
+
+def is_key_of(name: str, nouns: Sequence[tuple[str, ...]]) -> bool:
+    """Whether a field is named as the key of a thing, as `orderNo` is for orders."""
+    *words, last = name_words(name) or [""]
+    return last in _FIELDS["keys"] and tuple(map(meaning, words)) in nouns
 
 
 def _row_fields(operation: Operation, where: Sequence[str] | None) -> dict[str, Field]:
@@ -277,8 +309,11 @@ def _filters(operation: Operation, parameters: Mapping[str, Field]) -> dict[str,
 
 def _attribute(name: str, shown: Field | None, parameter: Field | None, cells: Sequence[Any]) -> Attribute:
     fields = [each for each in (shown, parameter) if each]
-    choices = [choice for each in fields for choice in each.enum or choices_of(each) if choice not in ("all", "any")]
+    offered = (choice for each in fields for choice in each.enum or choices_of(each))
+    choices = [choice for choice in offered if str(choice).lower() not in ("all", "any")]
     description = shown.description if shown else ""
+    if parameter and not description and len(_CODE.findall(parameter.description)) > 1:
+        description = parameter.description
     is_parameter = not shown and all(cell is None for cell in cells)
     return Attribute(name, _type(name, fields, cells), description, choices, cells, is_parameter)
 
