@@ -25,7 +25,7 @@ def candidates(
     found = set(best_matching(scores.passages, CHANNEL_DEPTH, allowed).tolist())
     if semantic:
         vector = semantic.vector(query, context_weight)
-        adapted, dense = semantic.adapted(vector), semantic.questions and (semantic.questions, vector)
+        adapted, dense = semantic.adapted(vector), (semantic.questions, vector) if semantic.questions else None
         found.update(semantic.vectors.nearest(adapted, CHANNEL_DEPTH, allowed).tolist())
     if match := index.rehearsal and QuestionMatch(index.rehearsal, query.weights, dense):
         found.update(match.passages(allowed))
