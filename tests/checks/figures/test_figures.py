@@ -35,7 +35,7 @@ def assert_accuracy(cases, kept):
 
 @pytest.mark.parametrize(
     ("name", "kept"),
-    [("untied", 1), ("cases", 0.85), ("more_cases", 0.75), ("other_apis", 0.55), ("nested_apis", 0.68)],
+    [("untied", 1), ("cases", 0.89), ("more_cases", 0.89), ("other_apis", 0.67), ("nested_apis", 0.74)],
 )
 def test_labelled_answers_are_told_apart(name, kept):
     assert_accuracy(own_cases(f"{name}.toml"), kept)
@@ -43,7 +43,7 @@ def test_labelled_answers_are_told_apart(name, kept):
 
 def test_the_outside_cases_are_told_apart():
     cases = map(json.loads, shared("data/gates/figures.jsonl").read_text(encoding="utf-8").splitlines())
-    assert_accuracy([(case["answer"], case["evidence"], case["supported"]) for case in cases], 0.68)
+    assert_accuracy([(case["answer"], case["evidence"], case["supported"]) for case in cases], 0.78)
 
 
 @pytest.mark.parametrize(

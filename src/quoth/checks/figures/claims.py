@@ -68,7 +68,17 @@ class FigureClaim:
 
     @cached_property
     def divisors(self) -> list[LocatedWord]:
-        return [word for before, word in pairwise(self.own.words) if before.lower == "per"]
+        """The nouns of "per night" and of "$90 a night". In "$90 a month" the month is only how often."""
+        return [
+            word
+            for before, word in pairwise(self.own.words)
+            if before.lower == "per"
+            or (
+                before.lower in ("a", "an")
+                and before.start == self.number.end + 1
+                and not has([word.lower], "calendar")
+            )
+        ]
 
     def says(self, *cues: str) -> bool:
         return has(self.words, *cues)
@@ -85,6 +95,8 @@ class FigureClaim:
         after = [w.lower for w in self.own.words if w.start >= self.number.end][:3]
         after = [word for word in after if word not in ("up", "down", "over", "under") or "budget" in after]
         front = lead if lead[:1] == ["by"] else [word for word in lead[:2] if word not in ("over", "under")]
+        if self.noun.all_words and not self.number.unit and self.passage.text[: self.number.start].endswith(": "):
+            front = []  # "Sales fell: 5 orders" gives a level.
         for word in () if has(lead[1:2], "phrasal") else (*front, *after):
             if has([word], "up", "more", "down", "less"):
                 return 0 if self.number.signed else 1 if has([word], "up", "more") else -1

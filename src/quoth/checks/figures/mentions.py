@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from quoth.checks.figures.numbers import Number, find_numbers
 from quoth.checks.figures.periods import Period, find_periods
 from quoth.checks.figures.tables import Facts, Key
-from quoth.checks.figures.words import CUE_WORDS, CUES, LocatedWord, name_key, stem, words
+from quoth.checks.figures.words import CUE_WORDS, CUES, UNITS, LocatedWord, name_key, stem, words
 
 _LONGEST_NAME = 12
 _ID_LIST = re.compile(rf"\b(?:{'|'.join(sorted(CUES['numbered']))})s (?:\d{{1,9}}(?:,|,? and) )*$", re.IGNORECASE)
@@ -68,8 +68,9 @@ def _is_id(text: str, found: list[LocatedWord], n: int, facts: Facts) -> bool:
 
 
 def _is_counted(text: str, number: LocatedWord, following: LocatedWord, facts: Facts) -> bool:
-    plural = following.lower.endswith("s") and following.lower not in CUE_WORDS
-    return text[number.end : following.start] == " " and plural and following.stem in facts.terms
+    plural = following.lower.endswith("s") and (following.lower not in CUE_WORDS or following.lower in UNITS)
+    measure = following.stem in facts.terms or following.lower in UNITS
+    return text[number.end : following.start] == " " and plural and measure
 
 
 def _is_name(text: str, found: list[LocatedWord], n: int, size: int, facts: Facts) -> bool:
@@ -80,6 +81,8 @@ def _is_name(text: str, found: list[LocatedWord], n: int, size: int, facts: Fact
         return (
             _is_id(text, found, n, facts) if size == 1 else not re.match(r"\d+[.,]\d+\b(?!\.\d)", text[first.start :])
         )
+    if size == 1 and first.lower in UNITS and n and found[n - 1].text.isdigit():
+        return False  # The unit of a figure, though the data states it too.
     if size == 1 and first.lower in CUES["stop"]:
         return first.text.isupper() and (n > 0 or len(first.text) > 1 or len(found) == 1)
     return True

@@ -1,4 +1,4 @@
-"""Tying a claim to a field and to rows. A reading stands only if it accounts for every word of the claim's clause."""
+"""Tying a claim to a field and to rows. A reading must account for each word that bears on the figure."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -8,6 +8,7 @@ from itertools import islice, pairwise, product
 
 from quoth.checks.figures.claims import Clause, FigureClaim
 from quoth.checks.figures.flatten import KEY
+from quoth.checks.figures.incidental import is_incidental
 from quoth.checks.figures.mentions import Mention
 from quoth.checks.figures.numbers import MONEY, PERCENT, POINTS, TIMES
 from quoth.checks.figures.periods import Period
@@ -16,6 +17,7 @@ from quoth.checks.figures.words import (
     ACTIVITY,
     CUES,
     QUANTITIES,
+    SYNONYMS,
     LocatedWord,
     has,
     is_neutral,
@@ -28,6 +30,7 @@ from quoth.checks.figures.words import (
 
 _MAX_SCOPES = 16
 _JOINT = re.compile(r",? ?(?:and|or|&|plus|to|through|[-–,]) ?(?:the |in )?")
+_POSSESSIVE = re.compile(r"(?:['’]s|\bits|\btheir) (?:\w+ )?$", re.IGNORECASE)
 _SIDES = {"since": (0, 1), "after": (1,), "before": (-1,), "through": (0, -1), "until": (0, -1)}
 
 
@@ -211,9 +214,17 @@ def _suits(claim: FigureClaim, table: FactTable, column: Column) -> bool:
         return True
     if column.unit:
         return column.unit.family == unit.family
+    if has(column.words, "percent") or _is_counted(claim, column):
+        return False
     if counts:
         return claim.number.text.endswith(" days") and any(d.periods and _is_key(table, d) for d in table.dimensions)
     return not (unit.family == MONEY.family and (column.ratio or has(column.words[-1:], "counted")))
+
+
+def _is_counted(claim: FigureClaim, column: Column) -> bool:
+    """Whether the sentence counts in the field, as "18 bottles" does, which makes it no money or measure."""
+    ends = {number.end + 1 for number in claim.passage.numbers if not number.unit}
+    return any(word.start in ends and column.terms == {word.stem} for word in claim.passage.words)
 
 
 def _rank(claim: FigureClaim, field: Reading) -> tuple[tuple[float, ...], tuple[float, ...]]:
@@ -251,6 +262,7 @@ def _accounted(claim: FigureClaim, reading: Reading) -> frozenset[str]:
     found = {*key_stems(column.name), *table.about, *terms_of(table, column, reading.distinct)}
     found.update(QUANTITIES.get(column.unit.family, ()) if column.unit else ())
     found.update(stem for pick in reading.picks for stem in key_stems(pick.text))
+    found.update(["net"] if min(column.cells(reading.rows), default=0) < 0 else [])
     picked = [pick.dimension for pick in reading.picks]
     grouping = claim.says("per", "each", "most", "least", "whole", "total", "mean")
     for dimension in table.dimensions:
@@ -259,7 +271,7 @@ def _accounted(claim: FigureClaim, reading: Reading) -> frozenset[str]:
         if dimension in picked or (not dimension.periods and (constant or grouping)):
             found.update(key_stems(dimension.name))
     relative = claim.direction is not None or claim.number.unit in (PERCENT, TIMES)
-    if (relative or claim.says("per", "most", "least")) and not column.counts:
+    if (relative or claim.divisors or claim.says("per", "most", "least")) and not column.counts:
         found.update(term for other in table.columns for term in other.terms)
     if any(d.periods for d in table.dimensions) or any(c.period or has(c.words, "before") for c in table.columns):
         found.update(map(stem, CUES["calendar"]))
@@ -294,6 +306,35 @@ def _left_over(claim: FigureClaim, reading: Reading, facts: Facts) -> list[Locat
     return [word for word in left if word not in counted + subject[:1]]
 
 
+def _bearing(claim: FigureClaim, reading: Reading, left: list[LocatedWord], facts: Facts) -> list[LocatedWord]:
+    """Those of the unexplained words that may make the figure one of something else. Beside a count, any may."""
+    column = reading.column
+    if column.counts or "count" in column.words:
+        return left
+    chosen = any(not pick.dimension.asked for pick in reading.picks)
+    if not (reading.named or chosen or claim.says("mean", "total", "worth")):
+        return left
+    said = claim.own.all_words
+    in_full = all(any(likeness(word, (term,)) for word in said) for term in column.terms)
+    unit = claim.number.unit
+    fitting = [other for other in reading.table.columns if unit and other.unit and other.unit.family == unit.family]
+    in_full = in_full or (reading.named and fitting == [column])
+    nameless = CUES["nameless"].issuperset(key_words(column.name)[-1:]) and len(column.terms) < 2
+
+    def is_other_measure(word: LocatedWord) -> bool:
+        measure = word.stem in SYNONYMS or has([word.lower], "outflow", "outlay", "money")
+        counted = word in claim.noun.words and not unit
+        between = claim.passage.text[word.end : claim.number.start] if word.end < claim.number.start else None
+        # The verb of "squandered $5" or "ballooned to 5" may be a loss or a change.
+        governs = between in (" to ", " by ") or (between == " " and (unit == MONEY or not reading.named))
+        possessed = _POSSESSIVE.search(claim.passage.text, max(0, word.start - 40), word.start)
+        if not nameless and (governs or (not reading.named and (possessed or not unit))):
+            return True
+        return (counted and not (reading.named and in_full)) or (measure and not (in_full or nameless))
+
+    return [word for word in left if is_other_measure(word) or not is_incidental(word, claim.passage, facts)]
+
+
 def _states_filters(claim: FigureClaim, reading: Reading) -> bool:
     """Whether the text gives each state that the request narrowed the list to."""
     if len(reading.rows) == 1 and reading.table.kind == "list" and not reading.column.counts:
@@ -317,9 +358,12 @@ def _fields(claim: FigureClaim, table: FactTable) -> Iterator[Reading]:
 
 
 def read(
-    claim: FigureClaim, facts: Facts, allows: Callable[[Reading], bool] = lambda _: True
+    claim: FigureClaim, facts: Facts, allows: Callable[[Reading], bool] = lambda _: True, *, loosely: bool = False
 ) -> tuple[list[Reading], list[LocatedWord]]:
-    """The readings of the field that a claim names best. With none, the words that stood in the way."""
+    """The readings of the field that a claim names best. With none, the words that stood in the way.
+
+    Read `loosely`, incidental words are passed over and fields named equally well all stand, for the value to decide.
+    """
     found: list[tuple[tuple[float, ...], tuple[float, ...], Reading]] = []
     obstacles: list[list[LocatedWord]] = []
     for field in (field for table in facts.tables for field in _fields(claim, table)):
@@ -332,7 +376,8 @@ def read(
             keyed = any(pick.dimension.name == KEY for pick in picks) or claim.says("total", "mean", "most", "least")
             if field.table.kind == "map" and not (keyed or field.column.counts or field.column.terms):
                 continue
-            if left := _left_over(claim, reading, facts):
+            left = _left_over(claim, reading, facts)
+            if left := _bearing(claim, reading, left, facts) if loosely else left:
                 obstacles.append(left)
             elif _states_filters(claim, reading):
                 found.append((rank, tie, reading))
@@ -347,7 +392,8 @@ def read(
         own = [reading for rank, reading in ranked if rank == highest] if any(top) else _unnamed(claim, ranked)
         # Two fields that are named equally well can't be told apart, unless the figure relates them.
         related = claim.direction is not None or claim.says("per") or claim.number.unit in (PERCENT, TIMES)
-        best += own if len({reading.column for reading in own}) == 1 or (related and top[0]) else []
+        placed = loosely and (top[0] or claim.sentence_says("mean", "total", "worth") or all(r.picks for r in own))
+        best += own if len({reading.column for reading in own}) == 1 or (related and top[0]) or placed else []
     return best, [] if found else min(obstacles, key=len, default=[])
 
 
@@ -363,6 +409,8 @@ def _unnamed(claim: FigureClaim, ranked: list[tuple[tuple[float, ...], Reading]]
             or counts
             or measures
         )
+    if claim.direction is not None and (changes := [r for r in measures if has(r.column.words, "difference")]):
+        return changes
     if claim.number.unit and claim.number.unit.family == MONEY.family:
         measures = [r for r in measures if r.column.unit or has(r.column.words, "money", "outlay")] or measures
         measures = [r for r in measures if r.column.words == ("total",)] or measures

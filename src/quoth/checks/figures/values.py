@@ -15,6 +15,7 @@ from quoth.checks.figures.words import CUES, has, key_words, likeness
 from quoth.language.units import NUMBER_WORDS
 
 _SEVERAL = re.compile(r"\b(top|bottom) (\d{1,4}|two|three|four|five|ten)\b", re.IGNORECASE)
+_THROUGHOUT = re.compile(r"\b(?:over|during) (?:the|these|those|this) (?:\w+ )?(?:period|days|weeks|months|years)\b")
 
 
 @dataclass(frozen=True)
@@ -171,9 +172,14 @@ def _summaries(claim: FigureClaim, reading: Reading, cells: list[float]) -> Iter
         if reading.named and not first
         else [word.lower for clause in claim.beside[:1] if clause.binds for word in clause.words]
     )
+    ranging = claim.sentence_says("span") and claim.lead[:1] in (["from"], ["between"], ["to"], ["and"])
     if claim.says("median"):
         yield Value(median(cells), f"the median of {reading.text}")
-    elif claim.says("mean") or has(front, "mean") or (claim.divisors and "per" not in reading.column.words):
+    elif (
+        claim.says("mean")
+        or (has(front, "mean") and not ranging)
+        or (claim.divisors and "per" not in reading.column.words)
+    ):
         yield Value(fmean(cells), f"the mean of {reading.text}")
     elif several := _SEVERAL.search(claim.passage.text, 0, claim.number.start):
         size = int(NUMBER_WORDS.get(several[2].lower()) or several[2])
@@ -182,12 +188,16 @@ def _summaries(claim: FigureClaim, reading: Reading, cells: list[float]) -> Iter
         yield Value(max(cells) if claim.says("most") else min(cells), f"the extreme of {reading.text}")
         if any(not pick.dimension.asked for pick in reading.picks):  # "West sold the most, $9" is West's sum.
             yield Value(sum(cells), reading.text)
-    elif claim.sentence_says("span") and claim.lead[:1] in (["from"], ["between"], ["to"], ["and"]):
+    elif ranging:
         yield Value(min(cells) if claim.lead[0] in ("from", "between") else max(cells), f"the range of {reading.text}")
     elif claim.says("each") and not claim.says("total"):
         yield from (Value(cell, reading.text) for cell in cells[:1] if len(set(cells)) == 1)
-    elif not reading.column.ratio and (claim.sentence_says("total") or not _is_series(reading)):
+    elif not reading.column.ratio and (_is_summed(claim) or not _is_series(reading)):
         yield Value(sum(cells), reading.text)
+
+
+def _is_summed(claim: FigureClaim) -> bool:
+    return claim.sentence_says("total") or bool(_THROUGHOUT.search(claim.passage.text))
 
 
 def _is_series(reading: Reading) -> bool:
@@ -235,6 +245,7 @@ def values(claim: FigureClaim, reading: Reading) -> Iterator[Value]:
             for value in _aggregates(claim, moment):
                 amount = value.amount * column.factor(claim.number.unit)
                 unsigned = (has(column.words, "outlay") and not claim.number.signed) or claim.says("negative")
+                unsigned = unsigned or (claim.says("owing") and "balance" in column.words)
                 yield replace(value, amount=abs(amount) if unsigned and amount < 0 < claim.number.value else amount)
                 if unit and column.unit and unit.family == column.unit.family == "bytes":  # A GB may be 1,024 MB.
                     yield replace(value, amount=amount / 1.024 ** round(log(unit.size / column.unit.size, 1000)))

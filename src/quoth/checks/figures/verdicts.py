@@ -6,11 +6,24 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from quoth.checks.figures.claims import Clause, FigureClaim, Sentence
+from quoth.checks.figures.derived import derived, gaps
+from quoth.checks.figures.incidental import is_incidental
 from quoth.checks.figures.numbers import MONEY, PERCENT, Number
 from quoth.checks.figures.readings import Pick, Reading, knows, read, unexplained
 from quoth.checks.figures.tables import Column, Dimension, Facts
 from quoth.checks.figures.values import groups, level, pairs, steps, values
-from quoth.checks.figures.words import ACTIVITY, CUES, WHY, LocatedWord, has, is_neutral, is_plain_noun, likeness
+from quoth.checks.figures.words import (
+    ACTIVITY,
+    CUES,
+    SYNONYMS,
+    WHY,
+    LocatedWord,
+    has,
+    is_neutral,
+    is_plain_noun,
+    likeness,
+)
+from quoth.language.terms import english_stem
 
 _NOT_ONE_EXTREME = re.compile(
     r"\b(?:at|second|third|next|of the|two|three)[ -]$|^ (?:\d+|two|three|five|of|recent\w*)\b"
@@ -59,10 +72,14 @@ def _judge(claim: FigureClaim, facts: Facts, tests: Sequence[FigureClaim], tied:
         kept = tuple(word for word in claim.own.words if word not in tested)
         claim = replace(claim, own=Clause(kept, claim.own.mentions + tests[-1].own.mentions))
     readings, obstacles = read(claim, facts, lambda reading: reading.column.counts or not tests)
+    kept_to = None
     if tests:
         readings = [found for reading in readings for found in _narrowed(reading, tests, facts)]
+    elif _counts_rows(claim) and not any(reading.named for reading in readings):
+        readings = read(claim, facts, lambda reading: reading.column.counts)[0] or readings
     elif tied and not any(reading.named for reading in readings) and _is_elliptic(claim, readings):
-        readings = read(claim, facts, lambda reading: reading.column is tied[-1])[0] or readings
+        kept_to = tied[-1]
+        readings = read(claim, facts, lambda reading: reading.column is kept_to)[0] or readings
     tied += [reading.column for reading in readings[:1]]
     whole = [reading for reading in readings if not _is_partial(claim, reading)]
     found = []
@@ -78,7 +95,11 @@ def _judge(claim: FigureClaim, facts: Facts, tests: Sequence[FigureClaim], tied:
             tied.append(reading.column)
             return Figure(number.text, True, WHY["supported"].format(how=how))
         found += [value for own in each for value in own]
-    if len({value.amount for value in found}) == 1 and all(_is_certain(claim, reading) for reading in whole):
+    certain = len({value.amount for value in found}) == 1 and all(_is_certain(claim, reading) for reading in whole)
+    if not tests and (settled := _settled(claim, facts, kept_to)):
+        tied.append(settled[0])
+        return Figure(number.text, True, WHY["supported"].format(how=settled[1]))
+    if certain:
         amount = f"{round(found[0].amount, 4):,.12g}{'%' if number.text.endswith('%') else ''}"
         return Figure(number.text, False, WHY["differs"].format(value=amount, how=found[0].how))
     if obstacles:
@@ -87,6 +108,45 @@ def _judge(claim: FigureClaim, facts: Facts, tests: Sequence[FigureClaim], tied:
     asked = any(knows(d, mention) for table in lost for d in table.dimensions for mention in claim.own.mentions)
     failed = lost and not readings and (asked or len(lost) == len(facts.tables))
     return Figure(number.text, False, WHY["partial" if readings and not whole else "failed" if failed else "untied"])
+
+
+def _settled(claim: FigureClaim, facts: Facts, kept_to: Column | None) -> tuple[Column, str] | None:
+    """The one field, of those that the words leave open, that gives the figure, and how it does."""
+    if claim.number.bound or claim.number.vague or claim.says("doubt"):
+        return None
+    for reading, gap in gaps(claim, facts):
+        if claim.number.fits(gap.amount) and not _is_partial(claim, reading):
+            return reading.column, gap.how
+    counting = not claim.number.unit and (claim.says("count") or bool(claim.noun.all_words))
+    readings = read(claim, facts, lambda reading: counting or not reading.column.counts, loosely=True)[0]
+    fitting = {}
+    for reading in readings:
+        listed = claim.says("each") and any(len(pick.mentions) > 1 for pick in reading.picks)
+        column = reading.column
+        strays = kept_to not in (None, column) and not (reading.named or column.ratio)
+        if column.counts or listed or strays or _is_partial(claim, reading):
+            continue
+        rivalled = _names_another(claim, reading)
+        facts.spend(len(reading.rows) * (3 + len(reading.table.columns)))
+        for value in (*(() if rivalled else values(claim, reading)), *derived(claim, reading)):
+            if claim.number.fits(value.amount):
+                fitting[reading.column] = value.how
+    return fitting.popitem() if len(fitting) == 1 else None
+
+
+def _names_another(claim: FigureClaim, reading: Reading) -> bool:
+    """Whether the figure's clause has a word of another field's name, or a code that this field's name lacks."""
+    own = {english_stem(word) for word in (*reading.column.words, *CUES["generic"])}
+    others = {english_stem(word) for column in reading.table.columns for word in column.words} - own
+    codes = {english_stem(word.lower) for word in claim.own.words if word.text.isupper() and len(word.text) > 1} - own
+    said = (word for word in claim.own.all_words if word not in claim.divisors)
+    return bool(codes) or any(english_stem(word.lower) in others for word in said)
+
+
+def _counts_rows(claim: FigureClaim) -> bool:
+    """Whether a figure counts rows without their name, as "three people" and "of the four shown" do."""
+    shown = claim.lead[:1] == ["of"] and claim.says("page")
+    return not claim.number.unit and (shown or has([word.lower for word in claim.noun.words[-1:]], "rows"))
 
 
 def _is_elliptic(claim: FigureClaim, readings: Sequence[Reading]) -> bool:
@@ -101,6 +161,7 @@ def _is_certain(claim: FigureClaim, reading: Reading) -> bool:
     """Whether one reading alone is possible, so that its value may be offered in the figure's place."""
     column, unit = reading.column, claim.number.unit
     said = claim.own.all_words if claim.own.words or claim.beside else [w for c in claim.clauses for w in c.all_words]
+    said = [word for word in said if "per" in column.words or word not in claim.divisors]
     fields = [c for c in reading.table.columns if c.terms and any(likeness(word, c.terms) for word in said)]
     named = fields == [column] and all(any(likeness(word, [term]) for word in said) for term in column.terms)
     if column.counts or (not column.terms and "count" in column.words):
@@ -109,6 +170,8 @@ def _is_certain(claim: FigureClaim, reading: Reading) -> bool:
         )
     elif unit and unit.family != MONEY.family and not (column.unit or column.ratio):
         return False
+    if has([word.lower for word in claim.noun.all_words[:1]], "calendar") and not column.counts:
+        return False  # "Two months' rent" is not the rent.
     own = claim.own.mentions + tuple(m for clause in claim.clauses if clause.binds for m in clause.mentions)
     rows = len(reading.rows) == 1 or reading.column.counts or claim.says("total", "mean", "median")
     return named and bool(rows) and all(set(pick.mentions) <= set(own) for pick in reading.picks)
@@ -150,6 +213,7 @@ def _figures(sentence: Sentence, facts: Facts, tied: list[Column]) -> Iterator[t
     # Words in clauses without a figure, and in the lead-in, may still change what a figure means.
     loose = [word for clause in (*sentence.asides, sentence.title) for word in clause.words]
     loose = [word for word in loose if not (is_plain_noun(word) and sentence.passage.is_subject(word))]
+    loose = [word for word in loose if not is_incidental(word, sentence.passage, facts) or word.stem in SYNONYMS]
     strange = unexplained(
         (word for word in loose if word.lower not in CUES["calendar"] and word.stem not in ACTIVITY), facts.vocabulary
     )

@@ -14,7 +14,7 @@ _DATA = tomllib.loads((DATA / "figures.toml").read_text(encoding="utf-8"))
 _FORMS: dict[str, str] = {form: line.split()[0] for line in _DATA["forms"] for form in line.split()}
 _WORD = re.compile(r"[^\W_]+(?:\+\+|#(?!\w))?")
 _PLURAL = re.compile(r"(?<=\w\w[^s])s$|(?<=ss|ch|sh)es$")
-_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[a-z]{3})(?=\d{4})")
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[a-z]{3})(?=\d{4})|(?<=[yY])(?=(?:19|20)\d\d\b)")
 
 
 class LocatedWord(NamedTuple):
