@@ -35,7 +35,7 @@ def assert_accuracy(cases, kept):
 
 @pytest.mark.parametrize(
     ("name", "kept"),
-    [("untied", 1), ("cases", 0.89), ("more_cases", 0.89), ("other_apis", 0.67), ("nested_apis", 0.74)],
+    [("untied", 1), ("cases", 0.89), ("more_cases", 0.89), ("other_apis", 0.67), ("nested_apis", 0.77)],
 )
 def test_labelled_answers_are_told_apart(name, kept):
     assert_accuracy(own_cases(f"{name}.toml"), kept)

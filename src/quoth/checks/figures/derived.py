@@ -41,6 +41,18 @@ def derived(claim: FigureClaim, reading: Reading) -> Iterator[Value]:
             yield Value(worth * column.factor(unit), f"{reading.text} times {other.name}")
 
 
+def rate(reading: Reading) -> float | None:
+    """The reading's field as a share of the one field that is no smaller in any row."""
+    column = reading.column
+    wholes = [
+        own / theirs
+        for other, own, theirs in _partners(reading)
+        if _is_alike(column, other)
+        and all((a or 0) <= (b or 0) for a, b in zip(column.values, other.values, strict=True))
+    ]
+    return wholes[0] if len(wholes) == 1 else None
+
+
 def gaps(claim: FigureClaim, facts: Facts) -> Iterator[tuple[Reading, Value]]:
     """How far a field is over its limit, or how much of the limit is left, if the figure is said to be that."""
     after = [word.lower for word in claim.own.words if word.start >= claim.number.end][:1]

@@ -62,6 +62,12 @@ def _place(claim: FigureClaim, column: Column) -> int:
     return min((word.start for word in claim.own.words if likeness(word, column.terms)), default=-1)
 
 
+def _has_own_subject(claim: FigureClaim) -> bool:
+    """Whether a comparison follows a name in its own clause, as in "..., although Birch had more"."""
+    places = [word.start for word in claim.own.words if has([word.lower], "more", "less")]
+    return bool(places and claim.own.mentions) and all(m.end <= places[0] for m in claim.own.mentions)
+
+
 def pairs(claim: FigureClaim, reading: Reading) -> Iterator[tuple[Reading, Reading]]:
     """What a change or comparison is between: the subject, or the later period, first."""
     table, column = reading.table, reading.column
@@ -75,6 +81,8 @@ def pairs(claim: FigureClaim, reading: Reading) -> Iterator[tuple[Reading, Readi
             if len(picks) == 2 and joined and (dimension.periods or comparing or claim.says("difference")):
                 if dimension.periods and not comparing:
                     picks.sort(key=_latest, reverse=True)
+                elif _has_own_subject(claim):
+                    picks.sort(key=lambda pick: pick.mentions[0] not in claim.own.mentions)
                 yield reading.moved(picks[0]), reading.moved(picks[1])
                 return
     twins = [c for c in table.columns if c is not column and _is_earlier(c, column)]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from quoth.checks.figures.claims import Clause, FigureClaim, Sentence
-from quoth.checks.figures.derived import derived, gaps
+from quoth.checks.figures.derived import derived, gaps, rate
 from quoth.checks.figures.incidental import is_incidental
 from quoth.checks.figures.numbers import MONEY, PERCENT, Number
 from quoth.checks.figures.readings import Pick, Reading, knows, read, unexplained
@@ -249,11 +249,21 @@ def _extreme(claim: FigureClaim, reading: Reading, word: str) -> Iterator[tuple[
             top = best(reading.column.cells(reading.without(pick.dimension).rows), default=0)
             single = top in reading.column.cells(reading.rows) and any(n.fits(top) for n in claim.passage.numbers)
             how = f"{label} has the {'highest' if best is max else 'lowest'} {reading.column.name}"
+            how += " rate" if _is_rated(claim, reading) else ""
             yield mine == rivals[label] or (single and not reading.column.counts), how
 
 
+def _is_rated(claim: FigureClaim, reading: Reading) -> bool:
+    """Whether the words ask for a rate of the field, which the data doesn't state but does give."""
+    column = reading.column
+    asked = any(likeness(a, column.terms) and b.lower == "rate" for a, b in pairwise(claim.own.words))
+    return asked and not (column.ratio or column.counts) and rate(reading) is not None
+
+
 def _score(claim: FigureClaim, reading: Reading, mean: bool) -> float | None:
-    """What a superlative ranks by: the level, or the change in "the biggest drop"."""
+    """What a superlative ranks by: the level, or the share in "error rate", or the change in "biggest drop"."""
+    if _is_rated(claim, reading):
+        return rate(reading)
     if not claim.says("up", "down"):
         return level(reading, mean) if reading.rows else None
     new, old = next(((level(later), level(earlier)) for later, earlier in pairs(claim, reading)), (None, None))
