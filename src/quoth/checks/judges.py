@@ -18,6 +18,7 @@ from quoth.core.strings import Strings
 from quoth.markup.rebuild import strip_links
 from quoth.markup.statements import lines
 from quoth.models.chat import ChatProvider, Message, ModelError, Request, ask_json
+from quoth.models.chat.client import today
 
 LONGEST_NOTE = 400
 Shape = TypeVar("Shape", bound=BaseModel)
@@ -132,5 +133,5 @@ class Reviewer:
         message = Message("user", "\n".join(as_data(tag, text) for tag, text in texts.items()))
         system = self._prompts(name)
         if self._is_live and f"live_{name}" in self._prompts.texts:
-            system += f"\n{self._prompts(f'live_{name}')}"
+            system += f"\n{self._prompts(f'live_{name}', today=today())}"
         return await ask_json(self._model, Request(system, [message]), shape)
