@@ -5,6 +5,7 @@ from datetime import date
 
 import pytest
 
+from quoth.api.query.binding import read_arguments
 from quoth.api.query.reading.reader import read_query
 from quoth.api.query.reading.subject import Subject
 from quoth.api.query.rows import as_row
@@ -124,3 +125,55 @@ def test_any_jumble_of_words_is_read_without_an_error():
     for _ in range(300):
         query = read(" ".join(chance.choices(words, k=chance.randint(0, 9)))).query
         assert type(query).model_validate(query.model_dump()) == query
+
+
+def enveloped():
+    fields = {
+        "ticketNo": {},
+        "phase": {"schema": {"enum": ["NEW", "HELD", "DONE"]}, "description": "NEW and HELD are unresolved."},
+        "causeCode": {"schema": {"type": "integer", "enum": [1, 2]}, "description": "1 = wear, 2 = misuse"},
+        "checkInCount": {"schema": {"type": "integer"}},
+        "ownerVerified": {"schema": {"type": "boolean"}},
+    }
+    response = (
+        Field("ok", "response", "boolean"),
+        Field("data", "response", "object"),
+        Field("data.items", "response", "array of Ticket", model="Ticket"),
+        *(Field(f"data.items[].{name}", "response", **parts) for name, parts in fields.items()),
+    )
+    rows = [
+        dict(zip(fields, cells, strict=True)) for cells in [("T-1", "NEW", 1, 3, True), ("T-2", "DONE", 2, 0, False)]
+    ]
+    return Subject(Operation("desk", "GET", "/tickets", response=response), {}, rows, is_list=True)
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        ("how many tickets are unresolved", "phasein('NEW', 'HELD') count"),
+        ("tickets other than misuse", "causeCode!=2"),
+        ("average checkins of tickets", "mean_checkInCount"),
+        ("verified tickets", "ownerVerified=True"),
+        ("tickets that aren't owner-verified", "ownerVerified=False"),
+    ],
+)
+def test_the_description_of_rows_in_an_envelope_places_words(question, expected):
+    reading = read_query(question, enveloped(), today=TODAY)
+    assert (summary(reading.query), reading.is_whole) == (expected, True), reading.left_over
+
+
+def test_an_unknown_word_before_the_noun_is_settled_by_a_choice_of_states():
+    (doubt,) = read_query("how many parked tickets", enveloped()).doubts
+    assert doubt.fields == ["phase: NEW", "phase: HELD", "phase: DONE"]
+    reading = read_query("how many parked tickets", enveloped(), settled={doubt.words: doubt.fields[1]})
+    assert (summary(reading.query), reading.is_whole) == ("phase=HELD count", True)
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [("is TKT-4 later than INV-9", {"ticketNo": "TKT-4"}), ("the ticket count", {}), ("tickets of Ana Ruiz", {})],
+)
+def test_only_a_code_is_taken_for_an_id(question, expected):
+    key = Field("ticketNo", "path", required=True)
+    operation = Operation("desk", "GET", "/tickets/{ticketNo}", parameters=(key,))
+    assert read_arguments(question, operation, {key.name: key}).arguments == expected

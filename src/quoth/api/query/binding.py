@@ -65,14 +65,19 @@ def is_own_code(value: str, name: str, operation: Operation) -> bool:
     """Whether an id's prefix ties it to a path parameter: its examples have it, or it shortens the thing's name."""
     if not (code := _CODED.fullmatch(value.lower())):
         return False
-    names = (name, "id") if operation.path.endswith(f"{{{name}}}") else (name,)
-    fields = (each for each in (*operation.parameters, *operation.response) if each.name.count(".") <= 1)
-    examples = (
-        _CODED.fullmatch(each.example.strip('"').lower()) for each in fields if each.name.split(".")[-1] in names
-    )
     noun = operation.path.partition(f"/{{{name}}}")[0].rpartition("/")[2].lower()
     is_short = len(code[1]) > 1 and re.match(".*".join(code[1]), noun[:40])
-    return bool(is_short) or any(each and each[1] == code[1] for each in examples)
+    owners = {name, "id"} if operation.path.endswith(f"{{{name}}}") else {name}
+    return bool(is_short or owners & _examples_like(value, operation).keys())
+
+
+def _examples_like(value: str, operation: Operation) -> dict[str, str]:
+    """The examples that have an id's prefix, by the names of their fields."""
+    if not (code := _CODED.fullmatch(value.lower())):
+        return {}
+    fields = (each for each in (*operation.parameters, *operation.response) if each.name.count(".") <= 1)
+    examples = ((each.name.rpartition(".")[2], each.example.strip('"')) for each in fields)
+    return {name: each for name, each in examples if (own := _CODED.fullmatch(each.lower())) and own[1] == code[1]}
 
 
 class _Binder:
@@ -93,7 +98,9 @@ class _Binder:
         for name, field in self._open():
             own = [at for at, word in enumerate(self._words) if is_own_code(word.text, name, self._operation)]
             if len(own) == 1 and field.location == "path" and self._can_be(own[0], field) and takes_id(field):
-                self._take(name, self._words[own[0]].text, *own)
+                code = self._words[own[0]].text
+                is_upper = _examples_like(code, self._operation).get(name, "").isupper()
+                self._take(name, code.upper() if is_upper else code, *own)
         for name, field in self._open():
             self._choice(name, field)
         for marked_only in (True, False):
@@ -149,6 +156,9 @@ class _Binder:
         if field.schema.get("type") in ("integer", "number"):
             return bool(_NUMBER.fullmatch(word.text))
         if choices_of(field) or (field.location == "path" and "/" in word.text and "path" not in field.name.lower()):
+            return False
+        others = _examples_like(word.text, self._operation) if field.location == "path" and takes_id(field) else {}
+        if others and not is_own_code(word.text, field.name, self._operation):
             return False
         is_idle = word.lower in STOPWORDS or any(phrase_end(self._words, at, listed(r)) for r in _NO_VALUES)
         return word.is_marked or (word.text[0].isalnum() and not (is_idle or alike(word.lower, self._own)))

@@ -105,7 +105,7 @@ class DirectQuery:
         if best.missing and not best.subject.is_list:
             # With no id to go by, the list of the same things knows more than a request for one would.
             lists = (each for each in ranked if each.subject.has_data and each.subject.is_list)
-            lists = (each for each in lists if each.reading.names_subject)
+            lists = (each for each in lists if each.reading.names_subject or not lacks_only_an_id(best))
             best = next((each for each in lists if each.subject.nouns[:1] == best.subject.nouns[:1]), best)
         is_meant = best.reading.names_subject and (asked.route.matched or best.subject.has_data or best.has_own_code)
         if asked.docs >= DocsCoverage.COVER or (asked.docs and not (is_meant and asked.route.matched)):
@@ -233,7 +233,9 @@ class DirectQuery:
         if not candidate.subject.has_data and (candidate.reading.needs_data or not candidate.reading.is_whole):
             candidate = await self._with_data(candidate)
         reading = candidate.reading
-        if doubt := next((each for each in reading.doubts if len(each.fields) <= MOST_CHOICES), None):
+        doubt = next((each for each in reading.doubts if len(each.fields) <= MOST_CHOICES), None)
+        # No choice is asked for if the question would be declined after it.
+        if doubt and reading.strange <= len(reading.doubts):
             choice = FieldChoice(
                 question=text,
                 api=operation.api,
@@ -242,7 +244,9 @@ class DirectQuery:
                 words=doubt.words,
                 settled=dict(candidate.settled),
             )
-            asked = self._strings("live.which_field", words=doubt.words[:80])
+            asked = self._strings(
+                "live.which_meaning" if doubt.is_value else "live.which_field", words=doubt.words[:80]
+            )
             return Pending(choice, asked, list(doubt.fields), operation.title)
         if reading.left_over or reading.doubts:
             return await self._unplaced(candidate)
@@ -256,14 +260,14 @@ class DirectQuery:
 
     async def _shown(self, result: QueryResult, candidate: Candidate) -> Answer:
         named = await self._lookups.with_names(result)
-        is_one = len(result.rows) == 1
         # A record is shown as it came, so the names go under it.
         pairs = zip(result.rows, named.rows, strict=True) if result.is_record else ()
         notes = [f"{name}: {new[name]}" for old, new in pairs for name in old if old[name] != new[name]]
         asked = {(each.field, value) for each in result.query.conditions for value in each.values}
         aliases = ((each.name, *alias) for each in candidate.subject.attributes for alias in each.aliases)
         notes += [f"{field}: {name} ({key})" for field, name, key in aliases if (field, key) in asked]
-        asked |= {pair for pair in result.rows[0].items() if isinstance(pair[1], int | str)} if is_one else set()
+        shown = result.groups or (result.rows if len(result.rows) == 1 else [])
+        asked |= {pair for row in shown for pair in row.items() if isinstance(pair[1], int | str)}
         codes = ((each.name, *code) for each in candidate.subject.attributes for code in each.explained)
         notes += [f"{field}: {name} ({key})" for field, name, key in codes if (field, key) in asked]
         figure, aggregate = result.figure, result.query.aggregate

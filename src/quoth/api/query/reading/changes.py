@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from quoth.api.catalog import Route
+from quoth.api.query.binding import is_own_code
 from quoth.api.query.reading.words import VOCABULARY, Word, alike, listed, phrase_end, split
 from quoth.api.query.rows import stems
 from quoth.api.query.tables import LEAD
@@ -71,7 +72,9 @@ class _Change:
         self._content = [word for word in rest if word.lower not in STOPWORDS and word.stem not in idle_words]
 
     def _names(self, operation: Operation, words: Sequence[Word]) -> bool:
-        nouns = _noun(operation)
+        nouns, key = _noun(operation), operation.path.rpartition("/")[2]
+        if key.endswith("}") and any(is_own_code(word.text, key.strip("{}"), operation) for word in words):
+            return True
         return bool(nouns) and all(any(alike(word.lower, {noun}) for word in words) for noun in nouns)
 
     def misfit(self, operation: Operation) -> tuple[int, int]:

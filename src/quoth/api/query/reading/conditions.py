@@ -9,7 +9,7 @@ from typing import Any
 from rapidfuzz import fuzz
 
 from quoth.api.query.model import Comparison, Condition
-from quoth.api.query.reading.ledger import PART, WHOLE, Ledger, Mention, Test
+from quoth.api.query.reading.ledger import PART, WHOLE, Doubt, Ledger, Mention, Test
 from quoth.api.query.reading.periods import Period, period_at
 from quoth.api.query.reading.subject import FEW_VALUES, KINDS, LONGEST_VALUE, Attribute, spelling
 from quoth.api.query.reading.words import Number, listed, number_at, spans
@@ -206,6 +206,13 @@ class ConditionReader:
             both = [each for each in ledger.used[-1:] if fits(each)]
         if unit and not named and not both:
             both = [each for each in ledger.subject.attributes if fits(each) and each.measures(unit)]
+        verb = ledger.skip((negation or span).start - 1, -1)
+        fitting = [each.name for each in ledger.of_kind(kind) if fits(each)]
+        if not both and fitting[1:] and ledger.is_strange(verb) and not self._holders(range(verb, verb + 1)):
+            # The word that stands where a field would is the one to ask about.
+            ledger.doubts.append(Doubt(ledger.text([verb]), fitting))
+            ledger.take(span, negation or ())
+            return True
         if not (attribute := ledger.one(both or list(filter(fits, ledger.of_kind(kind))), span)):
             return False
         if len(bounds) > 1 and ledger.negation(span.start):
@@ -273,6 +280,8 @@ class ConditionReader:
     def _holders(self, span: range) -> dict[Attribute, list[Any]]:
         """The fields that have these words as a value, each with that value."""
         ledger = self._ledger
+        if chosen := ledger.settled_value(span):
+            return chosen
         words = [ledger.words[at] for at in span]
         keys = [spelling(ledger.text(span)), " ".join(ledger.meanings[at] for at in span)]
         if not all(spelling(word.text) for word in words):
@@ -330,6 +339,7 @@ class ConditionReader:
         is_anothers = (
             other and other.strength >= PART and not self._is_asked_for(other) and lead not in ("in", "at", "of")
         )
+        is_anothers = is_anothers and ledger.word(span.start) not in ("in", "on")
         is_plain = len(span) == 1 and not ledger.words[span.start].is_marked
         named = ledger.mention(span.start) if is_plain else None
         is_field = named and named.strength == WHOLE and not any(each.choices for each in attributes)
@@ -373,7 +383,8 @@ class ConditionReader:
         ledger = self._ledger
         for at in ledger.places():
             cue = ledger.mention(at, lambda each: each.type == "boolean")
-            if cue and cue.strength == WHOLE and (attribute := ledger.one(cue.attributes, cue.span)):
+            is_named = cue and (cue.strength == WHOLE or self._is_short_flag(cue))
+            if cue and is_named and (attribute := ledger.one(cue.attributes, cue.span)):
                 said = ledger.skip(cue.span.stop, 1)
                 is_stated = ledger.word(said) in ("true", "false")
                 ledger.take(cue.span, [said] if is_stated else ())
@@ -387,6 +398,24 @@ class ConditionReader:
                 if attribute := ledger.one(flags, range(at, at + 1)):
                     ledger.take([at])
                     self._add(attribute, "=", False, at)
+
+    def _is_short_flag(self, cue: Mention) -> bool:
+        """Whether the last word of a flag's name describes the rows, as in "verified users" for `email_verified`."""
+        ledger, at = self._ledger, cue.span.start
+        is_adjective = at + 1 in ledger.things or ledger.word(at - 1) in ("is", "are", "not")
+        is_last = all(each.words[-1] == ledger.word(at) and "." not in each.name for each in cue.attributes)
+        is_denied = any(word in listed("not") for each in cue.attributes for word in each.words)
+        return is_adjective and is_last and not is_denied and ledger.mention(at) == cue
+
+    def unknown_choice(self) -> None:
+        """Offers the rows' choices for the one unknown word of a question, where it stands before their noun."""
+        ledger, narrowed = self._ledger, {each.field for each in self.found}
+        fields = [each for each in ledger.subject.attributes if each.type == "text" and not each.is_list]
+        fields = sorted((each for each in fields if each.name not in narrowed), key=lambda a: "state" not in a.kinds)
+        choices = [f"{each.name}: {value}" for each in fields for value in dict.fromkeys(each.choices)]
+        at = min(ledger.free, default=-1)
+        if ledger.free == {at} and choices and at + 1 in ledger.things and ledger.is_strange(at):
+            ledger.doubts.append(Doubt(ledger.text([at]), choices, is_value=True))
 
     def presence(self) -> None:
         """Reads "with no assignee", "has a coupon", "not returned" and "unassigned"."""

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from typing import Any
 
 from quoth.api.query.reading.subject import KINDS, Attribute, Subject, meaning
 from quoth.api.query.reading.words import VOCABULARY, Word, listed, phrase_end
@@ -31,6 +32,8 @@ class Doubt:
 
     words: str
     fields: Sequence[str]
+    is_value: bool = False
+    """Whether the choices are a field's values, each written as `state: open`."""
 
 
 class Ledger:
@@ -91,7 +94,9 @@ class Ledger:
     def is_known(self, at: int) -> bool:
         """Whether a word is one of the grammar's own, such as "not" or "over"."""
         return any(
-            self.word(at) in listed(role) for role in VOCABULARY["phrases"] if role not in ("made", "participles")
+            self.word(at) in listed(role)
+            for role in VOCABULARY["phrases"]
+            if role not in ("made", "participles", "paying")
         )
 
     def skip(self, at: int, step: int, also: Collection[int] = ()) -> int:
@@ -112,9 +117,12 @@ class Ledger:
     def things(self) -> frozenset[int]:
         """The places of the words that name the subject itself."""
         found: set[int] = set()
+        # "How many times has Ana ordered?" counts orders.
+        counts_deeds = "times" in map(self.word, range(3))
         for noun in self.subject.nouns:
             for at, word in enumerate(self.words):
                 is_noun = not (word.is_quoted or (word.lower.endswith(("ed", "ing")) and word.lower not in self._path))
+                is_noun |= counts_deeds and not word.is_quoted
                 if is_noun and self.meanings[at] == noun[-1]:
                     is_whole = tuple(self.meanings[max(0, at + 1 - len(noun)) : at + 1]) == noun
                     found.update(range(at + 1 - len(noun), at + 1) if is_whole else [at])
@@ -142,6 +150,8 @@ class Ledger:
             return Mention(span, chosen, WHOLE)
         if any(word.is_quoted for word in words) or words[0].lower in STOPWORDS:
             return None
+        if len(words) > 1 and words[-1].lower == "no" and (words[-2].is_plural or words[-2].lower in STOPWORDS):
+            return None  # "Orders have no" doesn't name order_no.
         phrase = "_".join(word.lower for word in words)
         said = {self.meanings[at] for at in span if self.word(at) not in STOPWORDS and self.word(at) != "per"}
         for at in span:
@@ -182,6 +192,20 @@ class Ledger:
             self.doubts.append(Doubt(words, [each.name for each in attributes]))
         self.used.append(first)
         return first
+
+    def settled_value(self, span: range) -> dict[Attribute, list[Any]]:
+        """The value that the reader chose for these words, with its field."""
+        chosen = self._settled.get(self.text(span))
+        pairs = ((each, value) for each in self.subject.attributes for value in each.choices) if chosen else ()
+        return {each: [value] for each, value in pairs if f"{each.name}: {value}" == chosen}
+
+    def is_strange(self, at: int) -> bool:
+        """Whether a word is free, plainly written, and means nothing here."""
+        return (
+            at in self.free
+            and self.word(at) not in (*STOPWORDS, "many", "much")
+            and not (self.words[at].is_marked or self.is_known(at) or at in self.things or self.mention(at))
+        )
 
     def of_kind(self, kind: str) -> list[Attribute]:
         found = [each for each in self.subject.attributes if kind in each.kinds and not each.is_parameter]

@@ -104,6 +104,8 @@ def read_query(
     is_measured = any(each.is_quantity for each in ledger.used) and not (shape.aggregate and not shape.aggregate.field)
     is_tally = bool(shape.group_by and not shape.aggregate) and not any(e.refers or e.parent for e in ledger.used)
     is_loose = _settle(ledger, is_narrowed=bool(tests) or is_one or bool(shape.order))
+    if subject.is_list and subject.has_data and not ledger.doubts:
+        conditions.unknown_choice()
     # No row is both paid and refunded, so a count of none would answer a question that nobody asked.
     single = {each.name for each in subject.attributes if not each.is_list}
     equal = [each.field for each in dict.fromkeys(tests) if each.comparison in ("=", "in") and each.field in single]

@@ -214,7 +214,7 @@ class ShapeReader:
                 else:
                     self._ask_about(ledger.skip(counted.stop, 1, ledger.things))
                 return
-        if said := ledger.find("count"):
+        if (said := ledger.find("count")) and not self._ends_a_name(said):
             self._count(said, names_one)
         elif names_one or (self.limit == 1 and not self.aggregate):
             ledger.take(ledger.find("how_much") or ())
@@ -226,10 +226,21 @@ class ShapeReader:
                 self.aggregate = Aggregate()
             elif own := ledger.mention(said.start, _is_quantity):
                 self.aggregate = Aggregate(function="sum", field=self._field(own))
-        elif not (self.aggregate or self.order) and (said := ledger.find("overall")):
+        elif not (self.aggregate or self.order) and (said := ledger.find("overall") or self._what_was_paid()):
             self._measure("sum", said)
         if self.aggregate and self.aggregate.function in ("sum", "count"):
             ledger.take(ledger.find("sum") or ())
+
+    def _what_was_paid(self) -> range | None:
+        """The opening of "what have we spent?", which asks how much."""
+        ledger = self._ledger
+        is_paid = any(ledger.word(each.span.start) in listed("paying") for each in ledger.mentions(_is_quantity))
+        return ledger.starting(0, listed("what_sum")) if is_paid and not ledger.things else None
+
+    def _ends_a_name(self, said: range) -> bool:
+        """Whether "number" belongs to the word before it, as in "the phone number of"."""
+        cue = self._ledger.mention(said.start - 1, _is_category)
+        return bool(cue and self._ledger.word(said.start) == "number" and cue.span.stop == said.start + 1)
 
     def _measure(self, function: Function, said: range) -> bool:
         ledger = self._ledger
