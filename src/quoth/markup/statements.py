@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Literal
 
 from quoth.language.sentences import sentences
@@ -79,11 +79,17 @@ def prose(cell: "Token") -> str:
 
 def read(markdown: str) -> Iterator[Line]:
     """Every line, code included."""
+    return _read(iter(_tokens(markdown)), (), False)
+
+
+@lru_cache(maxsize=16)
+def _tokens(markdown: str) -> tuple["Token", ...]:
+    """The parsed text. Several checks read the same draft and passages, one after another."""
     tokens = parser().parse(markdown.removeprefix("\ufeff"))
     if any(token.level >= parser().options.maxNesting - 1 for token in tokens):
         # The parser skips what is nested deeper, which would then pass every check unread.
         tokens = parser().parse(_NESTING.sub("\n", markdown.removeprefix("\ufeff")))
-    return _read(iter(tokens), (), False)
+    return tuple(tokens)
 
 
 def _read(tokens: Iterator["Token"], outer: tuple[str, ...], is_quoted: bool) -> Iterator[Line]:
