@@ -7,7 +7,7 @@ from pathlib import Path
 from quoth.checks.conflicts import find_absent_value, find_conflict, find_name, find_negation
 from quoth.checks.designations import respelled
 from quoth.checks.evidence import EvidenceIndex
-from quoth.checks.parts import Part
+from quoth.checks.parts import AnswerPart
 from quoth.checks.sources import LocalVerdict as LocalVerdict
 from quoth.checks.sources import Sources
 from quoth.checks.statements import Statement, content, without_asides
@@ -99,7 +99,7 @@ def check_claims(
     return ClaimReport(tuple(_claim(part, verdicts[part] or found[part], passage) for part, passage, _ in claims))
 
 
-def settle(sources: Sources) -> list[tuple[Part, int | None, Verdict | None]]:
+def settle(sources: Sources) -> list[tuple[AnswerPart, int | None, Verdict | None]]:
     """Each claim with its closest passage, and with its verdict if that takes no weighing."""
     return [
         (part, local.passage, _plain_verdict(part, local, sources))
@@ -108,18 +108,18 @@ def settle(sources: Sources) -> list[tuple[Part, int | None, Verdict | None]]:
     ]
 
 
-def _asserts(part: Part) -> bool:
+def _asserts(part: AnswerPart) -> bool:
     """Whether it is more than a hedge or a question to the reader."""
     return part.role == "code" or not is_english(part.text) or bool(part.statement.keys and part.text[-1] != "?")
 
 
-def _claim(part: Part, verdict: Verdict, passage: int | None) -> Claim:
+def _claim(part: AnswerPart, verdict: Verdict, passage: int | None) -> Claim:
     score, why = verdict
     sentence = part.text if part.role == "code" else part.cells or without_asides(part.text) or part.text
     return Claim(sentence.replace("`", ""), score >= 0.5, score, "" if score >= 0.5 else why, passage)
 
 
-def _plain_verdict(part: Part, local: LocalVerdict, sources: Sources) -> Verdict | None:
+def _plain_verdict(part: AnswerPart, local: LocalVerdict, sources: Sources) -> Verdict | None:
     """The verdict where code can give one. None if the claim needs weighing."""
     if local.status != "open":
         return float(local.status == "close"), local.why
@@ -139,7 +139,7 @@ def _fault(claim: Statement, evidence: EvidenceIndex) -> str | None:
     return find_conflict(claim, evidence) or find_negation(claim, evidence) or find_name(claim, evidence)
 
 
-def _by_model(claims: Sequence[Part], sources: Sources, models_dir: Path | None) -> list[Verdict]:
+def _by_model(claims: Sequence[AnswerPart], sources: Sources, models_dir: Path | None) -> list[Verdict]:
     from quoth.checks.inference import NARROW, TECHNICAL, infer
 
     if len(claims) > MAX_CLAIMS:
@@ -162,7 +162,7 @@ def _by_model(claims: Sequence[Part], sources: Sources, models_dir: Path | None)
     ]
 
 
-def _by_rules(part: Part, evidence: EvidenceIndex) -> Verdict:
+def _by_rules(part: AnswerPart, evidence: EvidenceIndex) -> Verdict:
     claim = part.statement
     if not evidence.closest(claim.keys, 1):
         return 0.0, NOT_SAID

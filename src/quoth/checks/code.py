@@ -41,7 +41,7 @@ def is_placeholder(name: str) -> bool:
 
 
 @dataclass(frozen=True)
-class Code:
+class AnswerCode:
     """A block of code in an answer."""
 
     text: str
@@ -66,7 +66,7 @@ class Code:
         """The passage that has these lines in a row, but for prompts, dropped comments and the margin."""
         for number, passage in enumerate(passages):
             for block in [*code_blocks(passage), *(span for line in lines(passage) for span in line.code)]:
-                if any(_is_run(_commands(self.text), _commands(have)) for have in (block, Code(block).bare)):
+                if any(_is_run(_commands(self.text), _commands(have)) for have in (block, AnswerCode(block).bare)):
                     return number
         return None
 

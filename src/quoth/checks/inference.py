@@ -11,7 +11,7 @@ from typing import Literal
 
 from quoth.checks.conflicts import find_conflict, find_name, find_negation
 from quoth.checks.evidence import EvidenceIndex
-from quoth.checks.parts import Part
+from quoth.checks.parts import AnswerPart
 from quoth.core.deadlines import checkpoint, off_the_clock
 from quoth.core.resources import CORES, load_json
 from quoth.models.encoders.bert import thread_pool
@@ -80,7 +80,7 @@ def _judged(pairs: Sequence[tuple[str, str]], models_dir: Path | None) -> list[I
 
 
 def infer(
-    parts: Sequence[Part], evidence: EvidenceIndex, models_dir: Path | None, longest: int = WIDE
+    parts: Sequence[AnswerPart], evidence: EvidenceIndex, models_dir: Path | None, longest: int = WIDE
 ) -> list[ClaimFeatures]:
     """The features of each claim. The evidence must have a sentence."""
     claims = [part.statement for part in parts]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
-from quoth.checks.code import Code
+from quoth.checks.code import AnswerCode
 from quoth.checks.statements import Statement, is_pleasantry, pieces, without_asides, without_citations
 from quoth.markup.statements import Line, read
 
@@ -19,7 +19,7 @@ LONGEST_CONTEXT = 300
 
 
 @dataclass(frozen=True)
-class Part:
+class AnswerPart:
     text: str
     """Without markup and citations, except the backticks of inline code."""
     role: Literal["sentence", "heading", "row", "lead-in", "code"]
@@ -28,7 +28,7 @@ class Part:
     headings: tuple[str, ...] = ()
     before: str = ""
     """The sentence before it in its paragraph."""
-    code: Code | None = None
+    code: AnswerCode | None = None
     """The block that it is, or that it introduces."""
     cells: str = ""
     """A row without its columns' names."""
@@ -58,37 +58,37 @@ class Part:
         return f"{self.lead[-LONGEST_CONTEXT:]} {self.text}{introduced}".strip()
 
 
-def parts_of(markdown: str) -> list[Part]:
-    found: list[Part] = []
+def parts_of(markdown: str) -> list[AnswerPart]:
+    found: list[AnswerPart] = []
     headings: tuple[str, ...] = ()
     for line in read(markdown):
         if line.kind in ("fence", "code_block"):
-            code = Code(line.markdown, "".join(line.cells[0].info.lower().split()[:1]))
+            code = AnswerCode(line.markdown, "".join(line.cells[0].info.lower().split()[:1]))
             if found and found[-1].role in ("lead-in", "heading") and not found[-1].code:
                 found[-1] = replace(found[-1], code=code)
-            found += [Part(code.text.strip("\n"), "code", code=code)] if code.text.strip() else []
-            found += (Part(text, "sentence") for said in code.sentences for text in pieces(said))
+            found += [AnswerPart(code.text.strip("\n"), "code", code=code)] if code.text.strip() else []
+            found += (AnswerPart(text, "sentence") for said in code.sentences for text in pieces(said))
         else:
             headings = (line.text,) if line.kind == "heading" else headings
             found += (replace(part, headings=headings) for part in _prose(line))
     return found
 
 
-def _prose(line: Line) -> Iterator[Part]:
+def _prose(line: Line) -> Iterator[AnswerPart]:
     lead = _plain(line.under[0]) if line.under and line.under[0].endswith(":") else ""
     if line.kind == "row":
         names, cells = ([_plain(cell.content) for cell in row] for row in (line.header, line.cells))
         named = (f"{name}: {cell}" if name else cell for name, cell in zip(names, cells, strict=True) if cell)
-        yield Part(", ".join(named), "row", lead, cells=", ".join(cells))
+        yield AnswerPart(", ".join(named), "row", lead, cells=", ".join(cells))
     elif line.kind == "heading" or (line.kind == "paragraph" and _BOLD_LINE.fullmatch(line.markdown)):
-        yield from (Part(_STEP.sub("", text), "heading") for text in pieces(without_citations(line.markdown)))
+        yield from (AnswerPart(_STEP.sub("", text), "heading") for text in pieces(without_citations(line.markdown)))
     elif line.kind == "paragraph":
         said = list(pieces(without_citations(line.markdown)))
         # "Yes." claims something only with the sentence that explains it.
         if len(said) > 1 and _YES_OR_NO.fullmatch(said[0]) and not is_pleasantry(said[0]):
             said[:2] = [" ".join(said[:2])]
         for before, text in zip(["", *said], said, strict=False):
-            yield Part(text, "lead-in" if text.endswith((":", "：")) else "sentence", lead, before=before)
+            yield AnswerPart(text, "lead-in" if text.endswith((":", "：")) else "sentence", lead, before=before)
 
 
 def _plain(markdown: str) -> str:

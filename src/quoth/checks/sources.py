@@ -8,7 +8,7 @@ from typing import Literal
 from quoth.checks.code import is_placeholder, names_in
 from quoth.checks.evidence import EvidenceIndex, amount, quantities
 from quoth.checks.literals import Literals
-from quoth.checks.parts import Part, parts_of
+from quoth.checks.parts import AnswerPart, parts_of
 from quoth.checks.statements import Statement, evidence_in, is_pleasantry
 from quoth.core.deadlines import checkpoint
 from quoth.core.resources import load_json
@@ -61,12 +61,12 @@ class Sources:
         self.own = {word.key for block in code for word in Statement(block).words}
         self._literals = Literals([question, *passages, *code])
         self._said = set(_wording(f"{question} {answer}"))
-        self._originals: dict[tuple[str, ...], list[tuple[int, Part]]] = {}
+        self._originals: dict[tuple[str, ...], list[tuple[int, AnswerPart]]] = {}
         for number, passage in enumerate(passages):
             for part in parts_of(passage):
                 self._originals.setdefault(_wording(part.text), []).append((number, part))
 
-    def verdicts(self) -> Iterator[tuple[Part, LocalVerdict]]:
+    def verdicts(self) -> Iterator[tuple[AnswerPart, LocalVerdict]]:
         """Each part that claims something, with its verdict."""
         for part in self.parts:
             checkpoint()
@@ -80,7 +80,7 @@ class Sources:
                 passage = self.evidence.sentences[near[0]].passage if near else None
                 yield part, LocalVerdict(part.in_context, kind, "wrong" if why else "open", why, passage)
 
-    def is_technical(self, part: Part) -> bool:
+    def is_technical(self, part: AnswerPart) -> bool:
         """Whether a claim is a fragment, or it or the passages have code."""
         return part.role != "sentence" or any("`" in text for text in (part.text, *self.passages))
 
@@ -88,7 +88,7 @@ class Sources:
         """Whether the prose of a passage is English."""
         return passage is None or is_english(" ".join(line.text for line in lines(self.passages[passage])))
 
-    def absent(self, part: Part) -> list[str]:
+    def absent(self, part: AnswerPart) -> list[str]:
         """The figures and names of some prose that stand nowhere. An amount may change its unit."""
         converted = {
             number.text
@@ -98,13 +98,13 @@ class Sources:
         text = part.cells or part.text
         return [name for name in self._literals.absent(text) if name not in converted and not is_placeholder(name)]
 
-    def _is_label(self, part: Part) -> bool:
+    def _is_label(self, part: AnswerPart) -> bool:
         """Whether a heading or lead-in only names what follows: in stock words, or as a heading of the passages."""
         wording = _wording(part.text)
         is_theirs = any(original.role == "heading" for _, original in self._originals.get(wording, []))
         return part.role in ("heading", "lead-in") and (set(wording) <= _LABELS or (is_theirs and not part.code))
 
-    def _invented(self, part: Part) -> list[str]:
+    def _invented(self, part: AnswerPart) -> list[str]:
         """What is absent and can't be the reader's own value, which an example's may be."""
         if part.role == "code" and part.code:
             return part.code.invented(self.names)
@@ -115,14 +115,14 @@ class Sources:
             if name.startswith("--") or (not example and (_PRODUCT_NAME.fullmatch(name) or _FIGURE.fullmatch(name)))
         ]
 
-    def _origin(self, part: Part) -> int | None:
+    def _origin(self, part: AnswerPart) -> int | None:
         """The passage that says this in the same words and the same setting."""
         if part.role == "code" and part.code:
             return part.code.copied_from(self.passages)
         originals = self._originals.get(_wording(part.text), [])
         return next((number for number, original in originals if self._is_set_alike(part, original)), None)
 
-    def _is_set_alike(self, part: Part, original: Part) -> bool:
+    def _is_set_alike(self, part: AnswerPart, original: AnswerPart) -> bool:
         """Whether the same words mean the same here: a lead-in, a pronoun or a version's heading can change that."""
         if _wording(part.lead) != _wording(original.lead):
             return False

@@ -17,7 +17,7 @@ from quoth.models.chat import Chat, connect
 from quoth.rehearse.by_agent import next_batch, take_back
 from quoth.rehearse.by_model import ModelRehearsal
 from quoth.rehearse.docs import FOLDER, open_docs
-from quoth.rehearse.ledger import Ledger, locked
+from quoth.rehearse.ledger import QuestionsLedger, locked
 from quoth.rehearse.tasks import Task, due, parse_languages
 from quoth.search.build import with_sources
 from quoth.search.questions import questions_path
@@ -46,7 +46,7 @@ def run_rehearse(
     with locked(settings):
         with progress_bars() as progress:
             opened = open_docs(settings, progress, from_index=bool(index and not docs))
-        ledger = Ledger(questions_path(settings), opened)
+        ledger = QuestionsLedger(questions_path(settings), opened)
         ledger.save()
         notice(*opened.notices)
         tasks = due(ledger, wanted)
@@ -76,7 +76,7 @@ def _command(name: str, docs: Sequence[Path] | None, **options: object) -> str:
     return shlex.join(["quoth", name, *map(str, docs or ()), *flags])
 
 
-def _take_back(file: Path, tasks: Sequence[Task], ledger: Ledger) -> None:
+def _take_back(file: Path, tasks: Sequence[Task], ledger: QuestionsLedger) -> None:
     receipt = take_back(file, tasks, ledger)
     repeated = f" Passed over {receipt.repeated:,} that were rehearsed already." if receipt.repeated else ""
     print(printable(f"Saved the questions of {receipt.saved:,} sections in {ledger.path}.{repeated}\n"), flush=True)
@@ -88,7 +88,9 @@ def _take_back(file: Path, tasks: Sequence[Task], ledger: Ledger) -> None:
         )
 
 
-def _ask_model(chat: Chat, settings: Settings, ledger: Ledger, tasks: Sequence[Task], parallel: int, yes: bool) -> None:
+def _ask_model(
+    chat: Chat, settings: Settings, ledger: QuestionsLedger, tasks: Sequence[Task], parallel: int, yes: bool
+) -> None:
     rehearsal = ModelRehearsal(chat, settings, ledger, tasks)
     cost = rehearsal.estimate()
     notice(

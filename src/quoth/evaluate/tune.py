@@ -15,7 +15,7 @@ from quoth.evaluate.runner import with_progress
 from quoth.evaluate.statistics import Difference, paired
 from quoth.search.index import Index
 from quoth.search.index_writer import Progress
-from quoth.search.query import Query
+from quoth.search.query import SearchQuery
 from quoth.search.semantic import RerankResult, SemanticSearch
 from quoth.understand.admission import admit, why_blocked
 
@@ -51,7 +51,7 @@ class _CachedReranking(SemanticSearch):
 
     scores: dict[tuple[str, str], RerankResult] = field(default_factory=dict)
 
-    def rerank(self, query: Query, texts: Sequence[str]) -> list[RerankResult]:
+    def rerank(self, query: SearchQuery, texts: Sequence[str]) -> list[RerankResult]:
         if new := [text for text in texts if (query.whole, text) not in self.scores]:
             self.scores.update(zip(((query.whole, text) for text in new), super().rerank(query, new), strict=True))
         return [self.scores[query.whole, text] for text in texts]

@@ -8,8 +8,8 @@ from string import Template
 
 from pydantic import ValidationError
 
-from quoth.rehearse.edits import Draft
-from quoth.rehearse.ledger import Ledger
+from quoth.rehearse.edits import SectionQuestions
+from quoth.rehearse.ledger import QuestionsLedger
 from quoth.rehearse.tasks import Task, instruction, rules, section_id
 from quoth.search.questions import line_fault, numbered_lines
 
@@ -54,18 +54,20 @@ def _batch(tasks: Sequence[Task], left: int, file: Path, command: str) -> str:
     )
 
 
-def take_back(file: Path, tasks: Sequence[Task], ledger: Ledger) -> Receipt:
+def take_back(file: Path, tasks: Sequence[Task], ledger: QuestionsLedger) -> Receipt:
     """Saves every good line of the file, and names the others."""
     waiting, known = {task.id: task for task in tasks}, set(map(section_id, ledger.docs.sections))
-    receipt, drafts = Receipt(), dict[str, Draft]()
+    receipt, drafts = Receipt(), dict[str, SectionQuestions]()
     for number, text in numbered_lines(file):
         try:
-            draft = Draft.model_validate_json(text)
+            draft = SectionQuestions.model_validate_json(text)
         except ValidationError as error:
             receipt.faults.append(f"Line {number} {line_fault(error)}.")
             continue
-        if strange := sorted(json.loads(text).keys() - Draft.model_fields.keys()):
-            receipt.faults.append(f'Line {number} has the key "{strange[0]}". Use {", ".join(Draft.model_fields)}.')
+        if strange := sorted(json.loads(text).keys() - SectionQuestions.model_fields.keys()):
+            receipt.faults.append(
+                f'Line {number} has the key "{strange[0]}". Use {", ".join(SectionQuestions.model_fields)}.'
+            )
         elif draft.id in drafts:
             receipt.faults.append(f"Line {number} repeats the id {draft.id}. Only its first line was saved.")
         elif draft.id in waiting:

@@ -10,9 +10,9 @@ from pydantic import BaseModel
 from quoth.config import Settings
 from quoth.core.errors import UsageError
 from quoth.models.chat import ChatProvider, Message, ModelError, Request, ask_json, estimate_tokens
-from quoth.rehearse.checking import Reading, answered
-from quoth.rehearse.edits import Draft
-from quoth.rehearse.ledger import Ledger
+from quoth.rehearse.checking import TextToCheck, answered
+from quoth.rehearse.edits import SectionQuestions
+from quoth.rehearse.ledger import QuestionsLedger
 from quoth.rehearse.pacing import Paced
 from quoth.rehearse.tasks import LONGEST_TEXT, Task, instruction, rules
 
@@ -27,7 +27,7 @@ FAILURES_IN_A_ROW = 6
 
 
 class Drafts(BaseModel):
-    sections: list[Draft]
+    sections: list[SectionQuestions]
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Estimate:
 class ModelRehearsal:
     """One run over some tasks. What each call yields is saved at once, so a run can end at any moment."""
 
-    def __init__(self, model: ChatProvider, settings: Settings, ledger: Ledger, tasks: Sequence[Task]) -> None:
+    def __init__(self, model: ChatProvider, settings: Settings, ledger: QuestionsLedger, tasks: Sequence[Task]) -> None:
         self._model, self._ledger = Paced(model), ledger
         self._room = settings.model_prompt_tokens - estimate_tokens(rules(tasks)) - SPARE_TOKENS
         if self._room < LEAST_ROOM:
@@ -90,20 +90,20 @@ class ModelRehearsal:
             if len(drafts) < len(group):
                 self.error = failure
 
-    async def _written(self, group: Sequence[Task]) -> dict[str, Draft]:
+    async def _written(self, group: Sequence[Task]) -> dict[str, SectionQuestions]:
         shown = "\n\n".join(task.shown(self._longest(task)) for task in group)
         reply = await ask_json(self._model, Request(rules(group), [Message("user", shown)]), Drafts)
         drafts = {draft.id: draft for draft in reply.sections}
         return {task.id: task.trimmed(drafts[task.id]) for task in group if task.id in drafts}
 
-    async def _checked(self, group: Sequence[Task], drafts: dict[str, Draft]) -> dict[str, Draft]:
+    async def _checked(self, group: Sequence[Task], drafts: dict[str, SectionQuestions]) -> dict[str, SectionQuestions]:
         """The drafts without the questions that their section doesn't answer, or that the docs should not and do."""
         tasks, readings = [task for task in group if task.id in drafts], []
         for task in tasks:
             draft, text = drafts[task.id], task.text(self._longest(task))
-            readings.append(Reading(text, list(dict.fromkeys([*task.owners, *draft.questions, *draft.held_out]))))
+            readings.append(TextToCheck(text, list(dict.fromkeys([*task.owners, *draft.questions, *draft.held_out]))))
             found = [passage for each in draft.unanswered for passage in self._ledger.docs.search(each)]
-            readings.append(Reading(self._cut("\n\n".join([*found, text])), draft.unanswered))
+            readings.append(TextToCheck(self._cut("\n\n".join([*found, text])), draft.unanswered))
         verdicts = await answered(self._model, instruction("check"), readings, self._room)
         checked = {}
         for task, by_section, by_docs in zip(tasks, verdicts[::2], verdicts[1::2], strict=True):

@@ -16,14 +16,14 @@ class Verdicts(BaseModel):
 
 
 @dataclass(frozen=True)
-class Reading:
+class TextToCheck:
     text: str
     questions: Sequence[str]
 
 
-async def answered(model: ChatProvider, prompt: str, readings: Sequence[Reading], room: int) -> list[set[str]]:
+async def answered(model: ChatProvider, prompt: str, readings: Sequence[TextToCheck], room: int) -> list[set[str]]:
     """For each reading, the questions that its text answers. A call holds up to `room` tokens of them."""
-    calls: list[list[Reading]] = []
+    calls: list[list[TextToCheck]] = []
     for reading in readings:
         if calls and estimate_tokens(_shown([*calls[-1], reading])) <= room:
             calls[-1].append(reading)
@@ -32,7 +32,7 @@ async def answered(model: ChatProvider, prompt: str, readings: Sequence[Reading]
     return [found for call in calls for found in await _ask(model, prompt, call)]
 
 
-def _shown(readings: Sequence[Reading]) -> str:
+def _shown(readings: Sequence[TextToCheck]) -> str:
     numbers, parts = count(1), []
     for reading in (each for each in readings if each.questions):
         listed = "\n".join(f"{next(numbers)}. {question}" for question in reading.questions)
@@ -40,7 +40,7 @@ def _shown(readings: Sequence[Reading]) -> str:
     return "\n\n".join(parts)
 
 
-async def _ask(model: ChatProvider, prompt: str, readings: Sequence[Reading]) -> list[set[str]]:
+async def _ask(model: ChatProvider, prompt: str, readings: Sequence[TextToCheck]) -> list[set[str]]:
     asked = range(1, sum(len(reading.questions) for reading in readings) + 1)
     if not asked:
         return [set() for _ in readings]

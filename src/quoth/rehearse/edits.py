@@ -12,7 +12,7 @@ from quoth.search.questions import MOST_QUESTIONS, Questions, QuestionsLine
 _LISTS = ("questions", "held_out", "unanswered", "dropped", "languages")
 
 
-class Draft(BaseModel):
+class SectionQuestions(BaseModel):
     """What a model or an agent wrote for one section."""
 
     model_config = ConfigDict(coerce_numbers_to_str=True)
@@ -51,7 +51,7 @@ def joined(lines: Sequence[QuestionsLine]) -> list[QuestionsLine]:
     return list(lines) if clash or too_long else [QuestionsLine.model_validate(fields)]
 
 
-def renewed(stale: QuestionsLine, draft: Draft) -> QuestionsLine:
+def renewed(stale: QuestionsLine, draft: SectionQuestions) -> QuestionsLine:
     """What is left of a line whose section has changed: the questions that the draft repeats, and the owner's."""
     confirmed = set(map(mark, draft.questions))
     kept = [question for question in stale.questions if mark(question) in confirmed]
@@ -68,7 +68,7 @@ def renewed(stale: QuestionsLine, draft: Draft) -> QuestionsLine:
     )
 
 
-def additions(lines: Sequence[QuestionsLine], draft: Draft) -> dict[str, Any]:
+def additions(lines: Sequence[QuestionsLine], draft: SectionQuestions) -> dict[str, Any]:
     """The fields of a line with the draft's questions, but none that the lines have or that was deleted from them."""
     known = {each for line in lines for each in line.written.split()}
     known |= {mark(question) for line in lines for question in (*line.questions, *line.held_out, *line.unanswered)}

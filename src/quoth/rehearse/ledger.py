@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 from quoth.config import Settings
 from quoth.core.errors import QuothError
 from quoth.rehearse.docs import FOLDER, Docs
-from quoth.rehearse.edits import Draft, additions, joined, renewed
+from quoth.rehearse.edits import SectionQuestions, additions, joined, renewed
 from quoth.search.placement import anchor, text_digest
 from quoth.search.question_history import place_remembered
 from quoth.search.question_notices import left_out
@@ -32,7 +32,7 @@ def locked(settings: Settings) -> Iterator[None]:
         yield
 
 
-class Ledger:
+class QuestionsLedger:
     """The file's lines. Each gets its section's address of today, and a digest if it had none."""
 
     def __init__(self, path: Path, docs: Docs) -> None:
@@ -50,7 +50,7 @@ class Ledger:
     def stale(self, number: int) -> Sequence[QuestionsLine]:
         return self._stale.get(number, ())
 
-    def record(self, drafts: Mapping[int, tuple[Draft, Sequence[str]]]) -> None:
+    def record(self, drafts: Mapping[int, tuple[SectionQuestions, Sequence[str]]]) -> None:
         """Saves each section's new questions, and the languages that they were asked for in."""
         if self._on_disk() != self._saved:  # The owner has edited the file meanwhile.
             self._load()

@@ -11,8 +11,8 @@ from quoth.core.errors import UsageError
 from quoth.core.prompts import as_data
 from quoth.core.resources import DATA
 from quoth.core.section import Section
-from quoth.rehearse.edits import Draft, owners
-from quoth.rehearse.ledger import Ledger
+from quoth.rehearse.edits import SectionQuestions, owners
+from quoth.rehearse.ledger import QuestionsLedger
 from quoth.search.placement import anchor, text_digest
 
 EXTRAS = 150
@@ -47,7 +47,7 @@ class Task:
         earlier = f"\n\nearlier: {json.dumps(list(self.earlier), ensure_ascii=False)}" if self.earlier else ""
         return as_data(tag, f"{self.section.page}: {self.text(longest)}{earlier}")
 
-    def trimmed(self, draft: Draft) -> Draft:
+    def trimmed(self, draft: SectionQuestions) -> SectionQuestions:
         """The draft with no more questions for calibration than were asked for."""
         most = int(self.extras)
         return draft.model_copy(update={"held_out": draft.held_out[:most], "unanswered": draft.unanswered[:most]})
@@ -69,7 +69,7 @@ def parse_languages(listed: str) -> list[str]:
     return languages
 
 
-def due(ledger: Ledger, languages: Sequence[str]) -> list[Task]:
+def due(ledger: QuestionsLedger, languages: Sequence[str]) -> list[Task]:
     """The sections that have changed, and then those that are new or lack one of the languages."""
     sections, worthy = ledger.docs.sections, set(ledger.docs.worth_rehearsing)
     sample = set(sorted(worthy, key=lambda number: _hash(sections[number]))[: min(EXTRAS, len(worthy) // 2)])

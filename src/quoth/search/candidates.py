@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from quoth.search.index import Index
-from quoth.search.query import Query
+from quoth.search.query import SearchQuery
 from quoth.search.rehearsed import QuestionMatch
 from quoth.search.semantic import SemanticSearch
 from quoth.search.vectors import best_matching
@@ -15,7 +15,7 @@ CHANNEL_DEPTH = 40
 
 def candidates(
     index: Index,
-    query: Query,
+    query: SearchQuery,
     semantic: SemanticSearch | None,
     context_weight: float,
     allowed: NDArray[np.bool_] | None,

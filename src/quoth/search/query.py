@@ -20,7 +20,7 @@ _NAME = re.compile(r"[A-Z0-9_`]|[a-z][.:/][a-z]|^-")
 
 
 @dataclass(frozen=True)
-class Query:
+class SearchQuery:
     text: str
     context: str
     """The conversation or selection that the question leans on."""
@@ -37,7 +37,7 @@ class Query:
         return f"{self.context} {self.text}".strip()
 
 
-def make_query(text: str, context: str, context_weight: float) -> Query:
+def make_query(text: str, context: str, context_weight: float) -> SearchQuery:
     context, pasted = context[-CONTEXT_CHARS:], is_pasted(text)
     if pasted:
         text = message(text)
@@ -55,7 +55,7 @@ def make_query(text: str, context: str, context_weight: float) -> Query:
         term: full * (LIGHT_WEIGHT if term in LIGHT_TERMS and term not in meant else 1)
         for term, full in islice(base.items(), MOST_TERMS)
     }
-    return Query(text, context, weights, names, is_english(f"{context} {text}"), pasted)
+    return SearchQuery(text, context, weights, names, is_english(f"{context} {text}"), pasted)
 
 
 def _stopword_names(text: str, *, alone: bool) -> list[str]:

@@ -20,7 +20,7 @@ from quoth.search.candidates import candidates
 from quoth.search.features import PassageTerms, Worth, coverage, text_features
 from quoth.search.index import Index
 from quoth.search.passages import with_path
-from quoth.search.query import Query, make_query, with_synonyms
+from quoth.search.query import SearchQuery, make_query, with_synonyms
 from quoth.search.semantic import RerankResult, SemanticSearch, open_semantic
 from quoth.search.traits import is_changelog, is_legacy, speaks_of_legacy, traits
 
@@ -52,7 +52,7 @@ class Hit:
 
 @dataclass(frozen=True)
 class SearchResult:
-    query: Query
+    query: SearchQuery
     worth: Mapping[str, float]
     """Each term's weight times its rarity."""
     profile: Profile
@@ -127,7 +127,7 @@ class Searcher:
         checkpoint()
         return replace(found, hits=[*self._rerank(ranked, query, semantic), *rest])
 
-    def _semantic_for(self, query: Query) -> tuple[SemanticSearch | None, Profile]:
+    def _semantic_for(self, query: SearchQuery) -> tuple[SemanticSearch | None, Profile]:
         """English models can still find the English names in another language's question, but not judge a match."""
         if self.semantic and not query.english:
             multilingual = open_semantic(self.index, "multilingual_", self._settings)
@@ -135,7 +135,7 @@ class Searcher:
         return self.semantic, "vectors" if self.semantic else "lexical"
 
     def _fuse(
-        self, query: Query, semantic: SemanticSearch | None, profile: Profile, allowed: NDArray[np.bool_] | None
+        self, query: SearchQuery, semantic: SemanticSearch | None, profile: Profile, allowed: NDArray[np.bool_] | None
     ) -> list[Hit]:
         places, columns = candidates(self.index, query, semantic, self.settings.context_weight, allowed)
         fused, pool, taken = self._scorer(profile, "fuse")(columns), list[Hit](), Counter[int]()
@@ -147,7 +147,9 @@ class Searcher:
                 pool.append(Hit(int(places[at]), number, self.index.section(number), features, float(fused[at])))
         return pool
 
-    def _rank(self, pool: Sequence[Hit], query: Query, worth: Worth, profile: Profile) -> tuple[list[Hit], list[Hit]]:
+    def _rank(
+        self, pool: Sequence[Hit], query: SearchQuery, worth: Worth, profile: Profile
+    ) -> tuple[list[Hit], list[Hit]]:
         """The best of the pool, ranked by their text too, and the rest. Of passages that say the same, one is kept."""
         score, waiting = self._scorer(profile, "rank"), list(pool)
         on_page = Counter(hit.section.page for hit in pool)
@@ -165,7 +167,7 @@ class Searcher:
                 distinct[twin] = text, hit
         return with_shares([hit for _, hit in distinct]), waiting
 
-    def _features(self, hit: Hit, text: PassageTerms, query: Query, worth: Worth) -> dict[str, float]:
+    def _features(self, hit: Hit, text: PassageTerms, query: SearchQuery, worth: Worth) -> dict[str, float]:
         """A changelog or a deprecated section is held back, unless the question asks for it."""
         features = self._traits_of(hit.passage) | text_features(text, worth)
         wanted = features["named"] or speaks_of_legacy(query.text)
@@ -178,7 +180,7 @@ class Searcher:
             "legacy": float(is_legacy(hit.section) and not wanted),
         }
 
-    def _rerank(self, hits: Sequence[Hit], query: Query, semantic: SemanticSearch) -> list[Hit]:
+    def _rerank(self, hits: Sequence[Hit], query: SearchQuery, semantic: SemanticSearch) -> list[Hit]:
         """The reranker reads only the contenders, and deals out again the chance that they hold between them."""
         most = self.settings.rerank
         close = sum(hit.score >= hits[0].score - CONTENDER_LAG for hit in hits)

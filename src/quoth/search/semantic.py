@@ -12,7 +12,7 @@ from quoth.models.encoders import LoadedEmbedder, LoadedReranker, cross_encoder,
 from quoth.models.encoders.loading import PREFIXED
 from quoth.search.adapter import QueryAdapter, query_adapter
 from quoth.search.index import Index
-from quoth.search.query import Query
+from quoth.search.query import SearchQuery
 from quoth.search.vectors import Vectors
 
 QUESTION_TOKENS = 96
@@ -38,7 +38,7 @@ class SemanticSearch:
     questions: Vectors | None
     """Those of the rehearsed questions."""
 
-    def vector(self, query: Query, context_weight: float) -> NDArray[np.float32]:
+    def vector(self, query: SearchQuery, context_weight: float) -> NDArray[np.float32]:
         if not query.context:
             return np.asarray(self.embedder.embed([query.text], QUESTION_TOKENS, queries=True)[0])
         alone, whole = self.embedder.embed([query.text, query.whole], 2 * QUESTION_TOKENS, queries=True)
@@ -49,7 +49,7 @@ class SemanticSearch:
         """A question's vector, as it is compared with those of passages."""
         return self.adapter(vector) if self.adapter else vector
 
-    def rerank(self, query: Query, texts: Sequence[str]) -> list[RerankResult]:
+    def rerank(self, query: SearchQuery, texts: Sequence[str]) -> list[RerankResult]:
         return [RerankResult(float(row[0]), row[1:]) for row in self.reranker.read(query.whole, texts)]
 
 

@@ -13,7 +13,7 @@ from quoth.models.encoders import LoadedEmbedder
 
 
 @dataclass(frozen=True)
-class Difference:
+class QuestionDifference:
     one: NormalQuestion
     other: NormalQuestion
     shared: Sequence[tuple[Term, Term, int]]
@@ -40,7 +40,9 @@ class Difference:
         )
 
 
-def compare(one: NormalQuestion, other: NormalQuestion, knows: Callable[[str], bool] = lambda _: True) -> Difference:
+def compare(
+    one: NormalQuestion, other: NormalQuestion, knows: Callable[[str], bool] = lambda _: True
+) -> QuestionDifference:
     """Pairs the terms of two questions, with acronyms spelled out. A word that `knows` denies may be a typo."""
     other = _respelled(other, one, knows)
     one = _respelled(one, other, knows)
@@ -50,7 +52,7 @@ def compare(one: NormalQuestion, other: NormalQuestion, knows: Callable[[str], b
             dropped.append(term)
         else:
             shared.append((term, free.pop(place), place))
-    return Difference(one, other, shared, dropped, list(free.values()))
+    return QuestionDifference(one, other, shared, dropped, list(free.values()))
 
 
 def _respelled(question: NormalQuestion, model: NormalQuestion, knows: Callable[[str], bool]) -> NormalQuestion:
@@ -81,7 +83,7 @@ def _is_slip(typed: str, word: str) -> bool:
     return near and (left_out or sorted(typed) == sorted(word))
 
 
-def wording_features(found: Difference) -> Counter[str]:
+def wording_features(found: QuestionDifference) -> Counter[str]:
     """What differs in form, words and order. A word that the model has no weight for costs all that a word can."""
     own, forms = [*found.dropped, *found.added], sorted((found.one.form, found.other.form))
     features = Counter(f"own {term.key}" for term in own)
@@ -100,7 +102,7 @@ def wording_features(found: Difference) -> Counter[str]:
     return features
 
 
-def meaning_features(found: Difference, embedder: LoadedEmbedder) -> dict[str, float]:
+def meaning_features(found: QuestionDifference, embedder: LoadedEmbedder) -> dict[str, float]:
     """How alike the embedder finds the questions, and how well each one's own words are matched in the other."""
     one, other = found.one.text, found.other.text
     vectors = embedder.embed([one, other, *(term.text for term in (*found.dropped, *found.added))])

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from itertools import combinations, pairwise
 from pathlib import Path
 
-from quoth.answers.cache.difference import Difference, compare, meaning_features, wording_features
+from quoth.answers.cache.difference import QuestionDifference, compare, meaning_features, wording_features
 from quoth.answers.cache.question import NormalQuestion, parse
 from quoth.config.search import EncoderSettings
 from quoth.core.resources import load_json
@@ -60,12 +60,12 @@ def features_of(earlier: str, new: str, models_dir: Path | None = None) -> Mappi
     return {**wording_features(found), **meaning_features(found, vectors)}
 
 
-def _is_plainly_same(found: Difference) -> bool:
+def _is_plainly_same(found: QuestionDifference) -> bool:
     """Whether only courtesies, articles, plurals, listed synonyms and the asking phrase differ."""
     return bool(found.shared) and not found.regrouped and set(+wording_features(found)) == {"bias"}
 
 
-def _may_be_judged(found: Difference) -> bool:
+def _may_be_judged(found: QuestionDifference) -> bool:
     """Whether the pair is short and built alike. An embedder hardly sees order, voice, tense or endings."""
     one, other = found.one, found.other
     directions = [{term.role for term in question.terms} & _DIRECTED - {"to"} for question in (one, other)]
@@ -89,7 +89,7 @@ def _written_alike(earlier: str, new: str) -> bool:
     return bool(one) and folded[0] == folded[1]
 
 
-def _agreeing(earlier: str, new: str) -> Difference | None:
+def _agreeing(earlier: str, new: str) -> QuestionDifference | None:
     """How the questions differ, unless that is in something that always makes another question."""
     if max(len(earlier), len(new)) > LONGEST_QUESTION or not (earlier.strip() and new.strip()):
         return None
@@ -122,7 +122,7 @@ def _values(question: NormalQuestion) -> Counter[str]:
     return values + Counter("not" for term in terms if term.kind == "negator")
 
 
-def _turned_round(found: Difference) -> bool:
+def _turned_round(found: QuestionDifference) -> bool:
     """Whether two terms have changed places, or a "from" or a "to" leads somewhere else."""
     for term, twin, _ in found.shared:
         roles = {term.role, twin.role}

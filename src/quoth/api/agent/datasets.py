@@ -25,7 +25,7 @@ VALUE_CHARS = 160
 
 
 @dataclass(frozen=True, eq=False)
-class Run:
+class QueryRun:
     """One query's result, and the values that set it apart from the others of its dataset."""
 
     result: QueryResult
@@ -70,7 +70,7 @@ class Dataset:
     operation: Operation
     query: Query
     """Without the values that vary."""
-    runs: Sequence[Run]
+    runs: Sequence[QueryRun]
     strings: Strings
     asked: Collection[str] = field(default=(), repr=False)
 
@@ -80,7 +80,7 @@ class Dataset:
         return (self.query.aggregate or Aggregate()).column if self.query.aggregate or self.query.group_by else ""
 
     @cached_property
-    def entries(self) -> list[tuple[Run, int, Row]]:
+    def entries(self) -> list[tuple[QueryRun, int, Row]]:
         """Each row, after its run and its place in that run, from 1."""
         return [(run, at, run.tags | row) for run in self.runs for at, row in enumerate(self._rows_of(run.result), 1)]
 
@@ -126,11 +126,11 @@ class Dataset:
         return "\n".join([f"Result {self.number}: {self.worded}", *head[:most], *table, *rest, *listed])
 
 
-def runs_of(datasets: Iterable[Dataset]) -> list[Run]:
+def runs_of(datasets: Iterable[Dataset]) -> list[QueryRun]:
     return [run for dataset in datasets for run in dataset.runs]
 
 
-def distinct_calls(runs: Iterable[Run]) -> list[CallResult]:
+def distinct_calls(runs: Iterable[QueryRun]) -> list[CallResult]:
     return list({id(call): call for run in runs for call in run.result.calls}.values())
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from quoth.api.agent.references import BadReference, Resolver, Value
+from quoth.api.agent.references import BadReference, ReferenceValue, Resolver
 from quoth.core.strings import Strings
 from quoth.markup.html import escape
 from quoth.markup.rebuild import RebuildRules, rebuild, strip_links
@@ -23,10 +23,10 @@ class Template:
     """A draft with a slot in place of each reference."""
 
     markdown: str
-    slots: dict[str, Value]
+    slots: dict[str, ReferenceValue]
     faults: list[str]
 
-    def values(self, text: str | None = None) -> list[Value]:
+    def values(self, text: str | None = None) -> list[ReferenceValue]:
         """The values in a part of the draft, or in all of it."""
         return [self.slots[slot] for slot in _SLOT.findall(self.markdown if text is None else text)]
 
@@ -51,7 +51,7 @@ class Template:
             lambda value: "" if value.is_table else MASK if re.search(r"\d", value.text) else _inert(value.text)
         )
 
-    def _written(self, write: Callable[[Value], str]) -> str:
+    def _written(self, write: Callable[[ReferenceValue], str]) -> str:
         def fill(slot: re.Match[str]) -> str:
             value = self.slots[slot[0]]
             return f"\n\n{write(value)}\n\n" if value.is_table else write(value)
@@ -67,7 +67,7 @@ def _inert(text: str) -> str:
 
 def read_template(text: str, resolver: Resolver) -> Template:
     """Resolves a draft's references. One that is unknown, incomplete or malformed is a fault."""
-    strings, slots, faults = resolver.strings, dict[str, Value](), list[str]()
+    strings, slots, faults = resolver.strings, dict[str, ReferenceValue](), list[str]()
 
     def slot(match: re.Match[str]) -> str:
         try:
@@ -89,7 +89,7 @@ def read_template(text: str, resolver: Resolver) -> Template:
     return Template(markdown, slots, faults)
 
 
-def notes(values: Iterable[Value], strings: Strings) -> str:
+def notes(values: Iterable[ReferenceValue], strings: Strings) -> str:
     """A Markdown list of the queries behind some values, and of the arithmetic done on them."""
     queries: dict[str, dict[str, None]] = {}
     computed = []

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Any
 
-from quoth.api.agent.datasets import FOR, Dataset, Run
+from quoth.api.agent.datasets import FOR, Dataset, QueryRun
 from quoth.api.query.model import Aggregate
 from quoth.api.query.rows import KEYS, NAMES, Row, as_text
 from quoth.api.query.tables import ResultRenderer
@@ -34,7 +34,7 @@ class BadReference(Exception):
 
 
 @dataclass(frozen=True)
-class Value:
+class ReferenceValue:
     """What a reference stands for."""
 
     text: str
@@ -42,16 +42,16 @@ class Value:
     """What it is, in code's words."""
     number: Decimal | None = None
     dataset: Dataset | None = None
-    run: Run | None = None
+    run: QueryRun | None = None
     row: Row | None = None
     cell: str = ""
     """Its row and field, if the reader needs those beside its query."""
-    operands: tuple["Value", ...] = ()
+    operands: tuple["ReferenceValue", ...] = ()
     is_table: bool = False
     """If so, `text` is Markdown. Otherwise it is plain."""
 
     @property
-    def sources(self) -> list["Value"]:
+    def sources(self) -> list["ReferenceValue"]:
         return [source for each in self.operands for source in each.sources] or [self]
 
 
@@ -72,7 +72,7 @@ class Resolver:
     renderer: ResultRenderer
     strings: Strings
 
-    def value(self, reference: str) -> Value:
+    def value(self, reference: str) -> ReferenceValue:
         """The value of the text between a reference's braces. Raises BadReference."""
         if call := _CALL.fullmatch(reference := reference.strip()):
             return self._computed(call[1], _arguments(call[2]))
@@ -88,33 +88,33 @@ class Resolver:
             raise self._bad("form")
         return self._cell(dataset, int(place[2] or 1), name)
 
-    def table(self, dataset: Dataset) -> Value:
+    def table(self, dataset: Dataset) -> ReferenceValue:
         if not dataset.rows:
             raise self._bad("row", count=0)
         most, column = self.renderer.most_rows, dataset.column
         rows = [row | {column: self._figure(row[column])} if column else row for row in dataset.rows[:most]]
         text = self.renderer.table(rows, fields=dataset.fields)
         text += f"\n\n{escape(self.strings('live.first_rows', count=most))}" if len(dataset.rows) > most else ""
-        return Value(text, dataset.worded, dataset=dataset, is_table=True)
+        return ReferenceValue(text, dataset.worded, dataset=dataset, is_table=True)
 
     def _dataset(self, number: int) -> Dataset:
         if not (dataset := next((each for each in self.datasets if each.number == number), None)):
             raise self._bad("result")
         return dataset
 
-    def _total(self, dataset: Dataset) -> Value:
+    def _total(self, dataset: Dataset) -> ReferenceValue:
         """The sum of a result's counts or sums, such as those of a query that was run for each of some rows."""
         if not dataset.column or (dataset.query.aggregate or Aggregate()).function not in ("count", "sum"):
             raise self._bad("total")
         if not all(run.result.is_known for run in dataset.runs):
             raise self._bad("incomplete")
         total = sum((number_of(row[dataset.column]) or Decimal() for row in dataset.rows), Decimal())
-        return Value(_worded(total), self.strings("live.total_of", query=dataset.worded), total, dataset)
+        return ReferenceValue(_worded(total), self.strings("live.total_of", query=dataset.worded), total, dataset)
 
     def _figure(self, figure: Any) -> str:
         return self.strings("live.unknown") if figure is None else word_figure(figure)
 
-    def _count(self, dataset: Dataset) -> Value:
+    def _count(self, dataset: Dataset) -> ReferenceValue:
         run, *others = dataset.runs
         if others:
             raise self._bad("count")
@@ -123,9 +123,9 @@ class Resolver:
         query = run.result.query.model_copy(update={"aggregate": Aggregate(), "order": None, "limit": None})
         counted = replace(run, result=replace(run.result, query=query, figure=run.result.count, tied=0, blank=0))
         meaning = describe(query, self.strings, run.result.defaults)
-        return Value(word_figure(run.result.count), meaning, Decimal(run.result.count), dataset, counted)
+        return ReferenceValue(word_figure(run.result.count), meaning, Decimal(run.result.count), dataset, counted)
 
-    def _cell(self, dataset: Dataset, number: int, name: str) -> Value:
+    def _cell(self, dataset: Dataset, number: int, name: str) -> ReferenceValue:
         if not 0 < number <= len(dataset.entries):
             is_known = all(run.result.is_known for run in dataset.runs)
             raise self._bad("row", count=len(dataset.entries)) if is_known else self._bad("incomplete")
@@ -146,9 +146,9 @@ class Resolver:
             cell = self.strings("live.cell", field=name, row=", ".join(which)) if which else name
             meaning = self.strings("live.cell_of", cell=cell, query=meaning)
             cell = cell if which or name not in labels_of(dataset, row) else ""
-        return Value(text, meaning, number_of(value), dataset, run, row, cell)
+        return ReferenceValue(text, meaning, number_of(value), dataset, run, row, cell)
 
-    def _computed(self, function: str, arguments: Sequence[str]) -> Value:
+    def _computed(self, function: str, arguments: Sequence[str]) -> ReferenceValue:
         if function == "sum" and re.fullmatch(r"\d{1,4}", ",".join(arguments)):
             return self._total(self._dataset(int(arguments[0])))
         if function != "sum" and (function not in _ARITHMETIC or len(arguments) != 2):
@@ -171,7 +171,7 @@ class Resolver:
             digits = text if abs(number) < 1 else f"{number:,.1f}".removesuffix(".0")
             text = f"{'+' if function == 'change' and number > 0 else ''}{digits}%"
         meaning = self.strings(f"live.{function}_of", first=shown[0], second=shown[-1], all=" + ".join(shown))
-        return Value(text, meaning, number, operands=operands)
+        return ReferenceValue(text, meaning, number, operands=operands)
 
     def _bad(self, fault: str, **values: object) -> BadReference:
         return BadReference(self.strings(f"live.bad_{fault}", **values))

@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from quoth.api.agent.context import AgentContext
-from quoth.api.agent.datasets import FOR, Dataset, Run
+from quoth.api.agent.datasets import FOR, Dataset, QueryRun
 from quoth.api.query.binding import read_arguments
 from quoth.api.query.direct import ask_for, fields_of
 from quoth.api.query.model import Condition, Query, QueryError
@@ -137,7 +137,7 @@ class Tools:
             results.append(result)
         if all(call.reason in _MISUSED for result in results for call in result.calls):
             raise Misuse(results[0].calls[0].message)
-        return Dataset(number, operation, base, list(map(Run, results, distinct)), context.strings, self._asked)
+        return Dataset(number, operation, base, list(map(QueryRun, results, distinct)), context.strings, self._asked)
 
     async def _row_values(self, asked: RunQuery, number: int) -> list[Row]:
         """The name and values from each row. Code passes ids on, so that none is dropped or miscopied."""

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from quoth.api.client.paging import paging_parameters
 from quoth.api.query.reading.periods import period_at
-from quoth.api.query.reading.words import Word, alike, listed, phrase_end, split
+from quoth.api.query.reading.words import QuestionWord, alike, listed, phrase_end, split
 from quoth.api.query.rows import stems
 from quoth.language.terms import STOPWORDS, stem
 from quoth.language.tokens import name_words
@@ -83,7 +83,7 @@ def _examples_like(value: str, operation: Operation) -> dict[str, str]:
 class _Binder:
     """Gives a question's words to an operation's parameters, from the surest rule to the least sure."""
 
-    def __init__(self, words: Sequence[Word], operation: Operation, fields: Mapping[str, Field]) -> None:
+    def __init__(self, words: Sequence[QuestionWord], operation: Operation, fields: Mapping[str, Field]) -> None:
         self._words, self._operation = words, operation
         own = stems(f"{operation.summary} {operation.path}")
         search = search_parameter(operation) if any(word.lower == "search" for word in words) else None

@@ -9,7 +9,7 @@ from functools import cached_property
 from quoth.api.query.binding import is_own_code, missing_from, read_arguments, takes_id
 from quoth.api.query.reading.reader import Reading, read_query
 from quoth.api.query.reading.subject import Subject, meaning, spelling
-from quoth.api.query.reading.words import Word, alike, split
+from quoth.api.query.reading.words import QuestionWord, alike, split
 from quoth.api.query.rows import stems
 from quoth.api.routing.chains import is_own
 from quoth.api.routing.question import read_question
@@ -78,7 +78,7 @@ class Candidate:
         )
         return replace(
             reading,
-            left_over=[*reading.left_over, *([Word(mine[0])] if mine else [])],
+            left_over=[*reading.left_over, *([QuestionWord(mine[0])] if mine else [])],
             names_subject=reading.names_subject and not is_narrower,
         )
 

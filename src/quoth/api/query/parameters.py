@@ -32,7 +32,7 @@ _LISTED = re.compile(r"(?:\w+(?:,? or |,? and |, ?| ?[|/] ?))+\w+")
 
 
 @dataclass
-class Plan:
+class RequestPlan:
     """The requests for a query."""
 
     arguments: dict[str, Any]
@@ -103,8 +103,8 @@ class Planner:
         self._described = {folded(part) for each in operation.response for part in each.name.split(".")} - {""}
         self._flags = {folded(each.name.rpartition(".")[2]) for each in operation.response if "boolean" in each.type}
 
-    def plan(self, path: Mapping[str, Any], conditions: Sequence[Condition]) -> Plan:
-        plan = Plan(dict(path))
+    def plan(self, path: Mapping[str, Any], conditions: Sequence[Condition]) -> RequestPlan:
+        plan = RequestPlan(dict(path))
         for condition in conditions:
             if not self.is_withheld(condition.field):
                 self._send(plan, condition)
@@ -127,7 +127,7 @@ class Planner:
         wanted = set(map(folded, names))
         return next((name for name in self.fields if folded(name) in wanted and name not in self._paging), "")
 
-    def _send(self, plan: Plan, condition: Condition) -> None:
+    def _send(self, plan: RequestPlan, condition: Condition) -> None:
         name, value = self._named(condition.field), condition.value
         if not name and condition.field.endswith(".name"):
             name = self._named(condition.field.removesuffix(".name"))
@@ -154,7 +154,7 @@ class Planner:
             if condition.comparison in comparisons or (condition.comparison == "=" and is_date(value)):
                 self._send_bound(plan, condition, side, step)
 
-    def _send_bound(self, plan: Plan, condition: Condition, side: str, step: int) -> None:
+    def _send_bound(self, plan: RequestPlan, condition: Condition, side: str, step: int) -> None:
         """Sends a bound a little wide, since descriptions seldom say if it is inclusive, or in which time zone."""
         words = name_words(condition.field)
         stems = {"".join(words), "".join(words[:-1] if words[1:] and words[-1] in ("at", "on", "date") else words)}
@@ -173,7 +173,7 @@ class Planner:
         plan.arguments[name] = bound
         plan.guessed.add(condition)
 
-    def _lift(self, plan: Plan, name: str, parameter: Field) -> None:
+    def _lift(self, plan: RequestPlan, name: str, parameter: Field) -> None:
         """Keeps a parameter that no condition fills from narrowing the rows, or else notes its default."""
         words, choices, default = name_words(name), _choices(parameter), default_of(parameter)
         if not words or _WORDS["shaping"].intersection(words):

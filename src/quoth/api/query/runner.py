@@ -12,7 +12,7 @@ from quoth.api.client.caller import Caller
 from quoth.api.client.result import CallResult
 from quoth.api.query.compute import compute
 from quoth.api.query.model import Aggregate, Condition, Query, QueryError, QueryResult
-from quoth.api.query.parameters import Plan, Planner, is_everything, is_search
+from quoth.api.query.parameters import Planner, RequestPlan, is_everything, is_search
 from quoth.api.query.values import has_field, holds, text_of, values_of
 from quoth.sources.api import Operation
 
@@ -23,7 +23,7 @@ _REFUSED = (400, 404, 422)
 class _Reading:
     """The replies to a plan, and their rows with none twice."""
 
-    plan: Plan
+    plan: RequestPlan
     calls: tuple[CallResult, ...]
     rows: list[Any]
 
@@ -104,7 +104,7 @@ class _Run:
                 raise QueryError("unverifiable", field=free[0].field)
         return first
 
-    def _is_required(self, condition: Condition, plan: Plan) -> bool:
+    def _is_required(self, condition: Condition, plan: RequestPlan) -> bool:
         return condition in plan.sent and self._planner.fields[plan.sent[condition]].required
 
     async def _needs_test(self, condition: Condition, reading: _Reading) -> bool:

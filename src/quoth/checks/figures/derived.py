@@ -5,13 +5,13 @@ from dataclasses import replace
 
 from quoth.checks.figures.claims import FigureClaim
 from quoth.checks.figures.numbers import MONEY, PERCENT
-from quoth.checks.figures.readings import Reading, read
+from quoth.checks.figures.readings import FigureReading, read
 from quoth.checks.figures.tables import Column, Facts
 from quoth.checks.figures.values import Value, level
 from quoth.checks.figures.words import CUES, has, is_neutral, likeness, stem
 
 
-def _partners(reading: Reading) -> Iterator[tuple[Column, float, float]]:
+def _partners(reading: FigureReading) -> Iterator[tuple[Column, float, float]]:
     """Each other amount of the same object and rows, with the reading's level and its own."""
     column, own = reading.column, level(reading)
     for other in reading.table.columns if own is not None and not column.ratio else ():
@@ -24,7 +24,7 @@ def _is_alike(one: Column, other: Column) -> bool:
     return one.unit == other.unit and one.scale == other.scale
 
 
-def derived(claim: FigureClaim, reading: Reading) -> Iterator[Value]:
+def derived(claim: FigureClaim, reading: FigureReading) -> Iterator[Value]:
     """The rate or the worth that the reading's field gives with another, where the words ask for one."""
     column, unit = reading.column, claim.number.unit
     if claim.direction is not None or claim.says("mean", "median", "loss"):
@@ -41,7 +41,7 @@ def derived(claim: FigureClaim, reading: Reading) -> Iterator[Value]:
             yield Value(worth * column.factor(unit), f"{reading.text} times {other.name}")
 
 
-def rate(reading: Reading) -> float | None:
+def rate(reading: FigureReading) -> float | None:
     """The reading's field as a share of the one field that is no smaller in any row."""
     column = reading.column
     wholes = [
@@ -53,7 +53,7 @@ def rate(reading: Reading) -> float | None:
     return wholes[0] if len(wholes) == 1 else None
 
 
-def gaps(claim: FigureClaim, facts: Facts) -> Iterator[tuple[Reading, Value]]:
+def gaps(claim: FigureClaim, facts: Facts) -> Iterator[tuple[FigureReading, Value]]:
     """How far a field is over its limit, or how much of the limit is left, if the figure is said to be that."""
     after = [word.lower for word in claim.own.words if word.start >= claim.number.end][:1]
     bare = all(map(is_neutral, claim.own.words))  # It goes by the words in front: "$9 over budget (3%)".

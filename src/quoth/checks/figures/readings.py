@@ -46,7 +46,7 @@ class Pick:
 
 
 @dataclass(frozen=True)
-class Reading:
+class FigureReading:
     table: FactTable
     column: Column
     picks: tuple[Pick, ...] = ()
@@ -63,10 +63,10 @@ class Reading:
         names = ", ".join(dict.fromkeys(pick.text for pick in self.picks))
         return f"{(self.distinct or self.column).name} ({names})".removesuffix(" ()")
 
-    def without(self, dimension: Dimension) -> "Reading":
+    def without(self, dimension: Dimension) -> "FigureReading":
         return replace(self, picks=tuple(pick for pick in self.picks if pick.dimension is not dimension))
 
-    def moved(self, pick: Pick) -> "Reading":
+    def moved(self, pick: Pick) -> "FigureReading":
         return replace(self, picks=(*self.without(pick.dimension).picks, pick))
 
 
@@ -227,7 +227,7 @@ def _is_counted(claim: FigureClaim, column: Column) -> bool:
     return any(word.start in ends and column.terms == {word.stem} for word in claim.passage.words)
 
 
-def _rank(claim: FigureClaim, field: Reading) -> tuple[tuple[float, ...], tuple[float, ...]]:
+def _rank(claim: FigureClaim, field: FigureReading) -> tuple[tuple[float, ...], tuple[float, ...]]:
     """How well each clause names a field, nearest first; and what decides between equals in one table."""
     column, unit = field.column, claim.number.unit
     terms = terms_of(field.table, column, field.distinct)
@@ -256,7 +256,7 @@ def _rank(claim: FigureClaim, field: Reading) -> tuple[tuple[float, ...], tuple[
     return (own, plain if noun else 0, *others), tie
 
 
-def _accounted(claim: FigureClaim, reading: Reading) -> frozenset[str]:
+def _accounted(claim: FigureClaim, reading: FigureReading) -> frozenset[str]:
     """The stems that a reading explains."""
     table, column = reading.table, reading.column
     found = {*key_stems(column.name), *table.about, *terms_of(table, column, reading.distinct)}
@@ -284,7 +284,7 @@ def unexplained(words: Iterable[LocatedWord], stems: frozenset[str]) -> list[Loc
     return [word for word in words if not is_neutral(word) and not likeness(word, stems)]
 
 
-def _left_over(claim: FigureClaim, reading: Reading, facts: Facts) -> list[LocatedWord]:
+def _left_over(claim: FigureClaim, reading: FigureReading, facts: Facts) -> list[LocatedWord]:
     """The words of the figure's clause that a reading doesn't explain."""
     table, column, number = reading.table, reading.column, claim.number
     if not table.rows and (not table.about or any(likeness(word, table.about) for word in claim.own.all_words)):
@@ -306,7 +306,7 @@ def _left_over(claim: FigureClaim, reading: Reading, facts: Facts) -> list[Locat
     return [word for word in left if word not in counted + subject[:1]]
 
 
-def _bearing(claim: FigureClaim, reading: Reading, left: list[LocatedWord], facts: Facts) -> list[LocatedWord]:
+def _bearing(claim: FigureClaim, reading: FigureReading, left: list[LocatedWord], facts: Facts) -> list[LocatedWord]:
     """Those of the unexplained words that may make the figure one of something else. Beside a count, any may."""
     column = reading.column
     if column.counts or "count" in column.words:
@@ -335,7 +335,7 @@ def _bearing(claim: FigureClaim, reading: Reading, left: list[LocatedWord], fact
     return [word for word in left if is_other_measure(word) or not is_incidental(word, claim.passage, facts)]
 
 
-def _states_filters(claim: FigureClaim, reading: Reading) -> bool:
+def _states_filters(claim: FigureClaim, reading: FigureReading) -> bool:
     """Whether the text gives each state that the request narrowed the list to."""
     if len(reading.rows) == 1 and reading.table.kind == "list" and not reading.column.counts:
         return True
@@ -344,27 +344,27 @@ def _states_filters(claim: FigureClaim, reading: Reading) -> bool:
     return all(len(d.index) != 1 or not said.isdisjoint(d.index) for d in filters)
 
 
-def _fields(claim: FigureClaim, table: FactTable) -> Iterator[Reading]:
+def _fields(claim: FigureClaim, table: FactTable) -> Iterator[FigureReading]:
     for column in table.columns if table.kind != "failed" else ():
         if _suits(claim, table, column):
-            yield Reading(table, column)
+            yield FigureReading(table, column)
         for dimension in table.dimensions if column.counts and not claim.number.unit else ():
             if (
                 not dimension.asked
                 and "^" not in dimension.name
                 and any(likeness(w, key_stems(dimension.name)[:1]) for w in claim.noun.words[-1:])
             ):
-                yield Reading(table, column, distinct=dimension)
+                yield FigureReading(table, column, distinct=dimension)
 
 
 def read(
-    claim: FigureClaim, facts: Facts, allows: Callable[[Reading], bool] = lambda _: True, *, loosely: bool = False
-) -> tuple[list[Reading], list[LocatedWord]]:
+    claim: FigureClaim, facts: Facts, allows: Callable[[FigureReading], bool] = lambda _: True, *, loosely: bool = False
+) -> tuple[list[FigureReading], list[LocatedWord]]:
     """The readings of the field that a claim names best. With none, the words that stood in the way.
 
     Read `loosely`, incidental words are passed over and fields named equally well all stand, for the value to decide.
     """
-    found: list[tuple[tuple[float, ...], tuple[float, ...], Reading]] = []
+    found: list[tuple[tuple[float, ...], tuple[float, ...], FigureReading]] = []
     obstacles: list[list[LocatedWord]] = []
     for field in (field for table in facts.tables for field in _fields(claim, table)):
         facts.spend(len(claim.passage.words) * 5)
@@ -382,11 +382,11 @@ def read(
             elif _states_filters(claim, reading):
                 found.append((rank, tie, reading))
     top = max((rank for rank, _, _ in found), default=())
-    tables: dict[FactTable, list[tuple[tuple[float, ...], Reading]]] = {}
+    tables: dict[FactTable, list[tuple[tuple[float, ...], FigureReading]]] = {}
     for rank, tie, reading in found:
         if rank[:1] == top[:1] and (top[0] or rank == top):
             tables.setdefault(reading.table, []).append(((*rank, *tie), reading))
-    best: list[Reading] = []
+    best: list[FigureReading] = []
     for ranked in tables.values():
         highest = max(rank for rank, _ in ranked)
         own = [reading for rank, reading in ranked if rank == highest] if any(top) else _unnamed(claim, ranked)
@@ -397,7 +397,7 @@ def read(
     return best, [] if found else min(obstacles, key=len, default=[])
 
 
-def _unnamed(claim: FigureClaim, ranked: list[tuple[tuple[float, ...], Reading]]) -> list[Reading]:
+def _unnamed(claim: FigureClaim, ranked: list[tuple[tuple[float, ...], FigureReading]]) -> list[FigureReading]:
     """What a figure can be of where no field is named: a count, as in "3 are open", or else any measure."""
     counts = [reading for _, reading in ranked if reading.column.counts]
     measures = [reading for _, reading in ranked if not reading.column.counts]

@@ -9,7 +9,7 @@ from statistics import fmean, median
 from quoth.checks.figures.claims import FigureClaim
 from quoth.checks.figures.numbers import PERCENT, POINTS, TIMES
 from quoth.checks.figures.periods import Period
-from quoth.checks.figures.readings import Pick, Reading, knows, pick_of
+from quoth.checks.figures.readings import FigureReading, Pick, knows, pick_of
 from quoth.checks.figures.tables import Column, Dimension
 from quoth.checks.figures.words import CUES, has, key_words, likeness
 from quoth.language.units import NUMBER_WORDS
@@ -24,7 +24,7 @@ class Value:
     how: str
 
 
-def level(reading: Reading, mean: bool = False) -> float | None:
+def level(reading: FigureReading, mean: bool = False) -> float | None:
     """The rows' one value, their count or their sum. Rates have a mean but no sum."""
     if reading.distinct:
         return sum(not reading.rows.isdisjoint(rows) for rows in reading.distinct.labels.values())
@@ -36,7 +36,7 @@ def level(reading: Reading, mean: bool = False) -> float | None:
     return fmean(cells) if mean else sum(cells)
 
 
-def steps(reading: Reading, like: Period | None = None) -> list[Pick]:
+def steps(reading: FigureReading, like: Period | None = None) -> list[Pick]:
     """The periods of the reading's time line in order, at the grain of `like`."""
     dated = [pick.dimension for pick in reading.picks if len(pick.dimension.periods) > 1]
     dated += [dimension for dimension in reading.table.dimensions if len(dimension.periods) > 1]
@@ -44,13 +44,13 @@ def steps(reading: Reading, like: Period | None = None) -> list[Pick]:
     return [Pick(line, rows, label, period) for line in dated[:1] for period, label, rows in line.steps(size)]
 
 
-def groups(reading: Reading, dimension: Dimension, like: Period | None = None) -> list[Reading]:
+def groups(reading: FigureReading, dimension: Dimension, like: Period | None = None) -> list[FigureReading]:
     """The reading once for each label or period of a dimension."""
     picks = [Pick(dimension, frozenset(rows), label) for label, rows in dimension.labels.items()]
     return [reading.moved(pick) for pick in (steps(reading, like) if dimension.periods else picks)]
 
 
-def _named_columns(claim: FigureClaim, reading: Reading) -> list[Column]:
+def _named_columns(claim: FigureClaim, reading: FigureReading) -> list[Column]:
     """The other columns that the clause names."""
     words = [word for word in claim.own.words if word.lower not in CUES["stop"]]
     own = reading.column.terms
@@ -68,7 +68,7 @@ def _has_own_subject(claim: FigureClaim) -> bool:
     return bool(places and claim.own.mentions) and all(m.end <= places[0] for m in claim.own.mentions)
 
 
-def pairs(claim: FigureClaim, reading: Reading) -> Iterator[tuple[Reading, Reading]]:
+def pairs(claim: FigureClaim, reading: FigureReading) -> Iterator[tuple[FigureReading, FigureReading]]:
     """What a change or comparison is between: the subject, or the later period, first."""
     table, column = reading.table, reading.column
     comparing = claim.says("more", "less") or claim.number.unit == TIMES
@@ -116,7 +116,7 @@ def _is_earlier(other: Column, column: Column) -> bool:
     return has(other.words, "before") and bare in (own, set())
 
 
-def _changes(claim: FigureClaim, reading: Reading) -> Iterator[Value]:
+def _changes(claim: FigureClaim, reading: FigureReading) -> Iterator[Value]:
     unit, column, factor = claim.number.unit, reading.column, reading.column.factor(claim.number.unit)
     factor = column.factor(POINTS) if column.ratio and "points" in claim.words else factor
     found: list[Value] = []
@@ -137,7 +137,7 @@ def _changes(claim: FigureClaim, reading: Reading) -> Iterator[Value]:
         yield replace(value, amount=value.amount * sign)
 
 
-def _shares(claim: FigureClaim, reading: Reading) -> Iterator[Value]:
+def _shares(claim: FigureClaim, reading: FigureReading) -> Iterator[Value]:
     """A part of the rows over all of them, or a column over the one that it is a part of."""
     kept = tuple(p for p in reading.picks if p.dimension.asked or set(p.mentions) & set(claim.noun.mentions))
     free = [pick for pick in reading.picks if pick not in kept]
@@ -154,7 +154,7 @@ def _shares(claim: FigureClaim, reading: Reading) -> Iterator[Value]:
             yield Value(top / bottom * 100, f"{part.text} as a share of {whole.text}")
 
 
-def _aggregates(claim: FigureClaim, reading: Reading) -> Iterator[Value]:
+def _aggregates(claim: FigureClaim, reading: FigureReading) -> Iterator[Value]:
     column = reading.column
     per = [] if "per" in column.words else claim.divisors
     divisors = [c for c in reading.table.columns if per and c is not column and likeness(per[0], c.terms)]
@@ -171,7 +171,7 @@ def _aggregates(claim: FigureClaim, reading: Reading) -> Iterator[Value]:
         yield Value(cells[0], reading.text)
 
 
-def _summaries(claim: FigureClaim, reading: Reading, cells: list[float]) -> Iterator[Value]:
+def _summaries(claim: FigureClaim, reading: FigureReading, cells: list[float]) -> Iterator[Value]:
     """What several values come to: their sum, unless the words ask for another aggregate."""
     # The clause in front may ask for it: "on average, ...", or "the average is 5 here, and 6 there".
     first = all(number.start >= claim.number.start for number in claim.passage.numbers)
@@ -208,7 +208,7 @@ def _is_summed(claim: FigureClaim) -> bool:
     return claim.sentence_says("total") or bool(_THROUGHOUT.search(claim.passage.text))
 
 
-def _is_series(reading: Reading) -> bool:
+def _is_series(reading: FigureReading) -> bool:
     """Whether the rows are one field at unnamed times, which may be a level and have no sum."""
     if any(pick.dimension.periods for pick in reading.picks) or not reading.column.terms:
         return False
@@ -216,7 +216,7 @@ def _is_series(reading: Reading) -> bool:
     return any(has(key_words(line.name), "calendar") for line in lines)
 
 
-def _moments(claim: FigureClaim, reading: Reading) -> list[Reading]:
+def _moments(claim: FigureClaim, reading: FigureReading) -> list[FigureReading]:
     """The reading at the time that the words point to, where they name none."""
     if any(mention.period for mention in claim.own.mentions) or claim.sentence_says("span"):
         return [reading]
@@ -232,7 +232,7 @@ def _moments(claim: FigureClaim, reading: Reading) -> list[Reading]:
     return [reading.moved(step) for step in series[-1:]] or [reading]
 
 
-def values(claim: FigureClaim, reading: Reading) -> Iterator[Value]:
+def values(claim: FigureClaim, reading: FigureReading) -> Iterator[Value]:
     unit, column = claim.number.unit, reading.column
     named = any(word.lower in column.words for word in claim.own.words if has([word.lower], "up", "down", "loss"))
     is_amount = column.unit or has(column.words, "counted")

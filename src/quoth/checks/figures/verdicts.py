@@ -9,7 +9,7 @@ from quoth.checks.figures.claims import Clause, FigureClaim, Sentence
 from quoth.checks.figures.derived import derived, gaps, rate
 from quoth.checks.figures.incidental import is_incidental
 from quoth.checks.figures.numbers import MONEY, PERCENT, Number
-from quoth.checks.figures.readings import Pick, Reading, knows, read, unexplained
+from quoth.checks.figures.readings import FigureReading, Pick, knows, read, unexplained
 from quoth.checks.figures.tables import Column, Dimension, Facts
 from quoth.checks.figures.values import groups, level, pairs, steps, values
 from quoth.checks.figures.words import (
@@ -37,7 +37,7 @@ class Figure:
     why: str
 
 
-def _is_partial(claim: FigureClaim, reading: Reading) -> bool:
+def _is_partial(claim: FigureClaim, reading: FigureReading) -> bool:
     """Whether a figure is about rows that were not all fetched, and doesn't say so."""
     table = reading.table
     if claim.sentence_says("page") or claim.number.hedge in ("least", "over"):
@@ -51,7 +51,7 @@ def _is_partial(claim: FigureClaim, reading: Reading) -> bool:
     return bool(table.partial) and not one and not (reading.rows and table.partial.isdisjoint(reading.rows))
 
 
-def _narrowed(reading: Reading, tests: Sequence[FigureClaim], facts: Facts) -> Iterator[Reading]:
+def _narrowed(reading: FigureReading, tests: Sequence[FigureClaim], facts: Facts) -> Iterator[FigureReading]:
     """The reading with only the rows that pass a test such as "more than 100 stars"."""
     found = read(tests[-1], facts, lambda r: r.table is reading.table and not r.column.counts)[0]
     for column in {other.column for other in found}:
@@ -134,7 +134,7 @@ def _settled(claim: FigureClaim, facts: Facts, kept_to: Column | None) -> tuple[
     return fitting.popitem() if len(fitting) == 1 else None
 
 
-def _names_another(claim: FigureClaim, reading: Reading) -> bool:
+def _names_another(claim: FigureClaim, reading: FigureReading) -> bool:
     """Whether the figure's clause has a word of another field's name, or a code that this field's name lacks."""
     own = {english_stem(word) for word in (*reading.column.words, *CUES["generic"])}
     others = {english_stem(word) for column in reading.table.columns for word in column.words} - own
@@ -149,7 +149,7 @@ def _counts_rows(claim: FigureClaim) -> bool:
     return not claim.number.unit and (shown or has([word.lower for word in claim.noun.words[-1:]], "rows"))
 
 
-def _is_elliptic(claim: FigureClaim, readings: Sequence[Reading]) -> bool:
+def _is_elliptic(claim: FigureClaim, readings: Sequence[FigureReading]) -> bool:
     """Whether a figure leaves its field to the one before: it has no noun, and the clause in front names none."""
     front = [word for clause in claim.beside[:1] for word in clause.words]
     named = any(likeness(word, reading.column.terms) == 1 for reading in readings for word in front)
@@ -157,7 +157,7 @@ def _is_elliptic(claim: FigureClaim, readings: Sequence[Reading]) -> bool:
     return follows and not named and all(map(is_neutral, claim.noun.words))
 
 
-def _is_certain(claim: FigureClaim, reading: Reading) -> bool:
+def _is_certain(claim: FigureClaim, reading: FigureReading) -> bool:
     """Whether one reading alone is possible, so that its value may be offered in the figure's place."""
     column, unit = reading.column, claim.number.unit
     said = claim.own.all_words if claim.own.words or claim.beside else [w for c in claim.clauses for w in c.all_words]
@@ -235,7 +235,7 @@ def _figures(sentence: Sentence, facts: Facts, tied: list[Column]) -> Iterator[t
         yield number.start, figure
 
 
-def _extreme(claim: FigureClaim, reading: Reading, word: str) -> Iterator[tuple[bool, str]]:
+def _extreme(claim: FigureClaim, reading: FigureReading, word: str) -> Iterator[tuple[bool, str]]:
     best = max if word in CUES["most"] else min
     mean = claim.says("mean") or reading.column.ratio
     for pick in (pick for pick in reading.picks if len(pick.mentions) == 1):
@@ -253,14 +253,14 @@ def _extreme(claim: FigureClaim, reading: Reading, word: str) -> Iterator[tuple[
             yield mine == rivals[label] or (single and not reading.column.counts), how
 
 
-def _is_rated(claim: FigureClaim, reading: Reading) -> bool:
+def _is_rated(claim: FigureClaim, reading: FigureReading) -> bool:
     """Whether the words ask for a rate of the field, which the data doesn't state but does give."""
     column = reading.column
     asked = any(likeness(a, column.terms) and b.lower == "rate" for a, b in pairwise(claim.own.words))
     return asked and not (column.ratio or column.counts) and rate(reading) is not None
 
 
-def _score(claim: FigureClaim, reading: Reading, mean: bool) -> float | None:
+def _score(claim: FigureClaim, reading: FigureReading, mean: bool) -> float | None:
     """What a superlative ranks by: the level, or the share in "error rate", or the change in "biggest drop"."""
     if _is_rated(claim, reading):
         return rate(reading)
@@ -270,7 +270,7 @@ def _score(claim: FigureClaim, reading: Reading, mean: bool) -> float | None:
     return None if new is None or old is None else (new - old) * (-1 if claim.says("down") else 1)
 
 
-def _movement(claim: FigureClaim, reading: Reading, word: str) -> Iterator[tuple[bool, str]]:
+def _movement(claim: FigureClaim, reading: FigureReading, word: str) -> Iterator[tuple[bool, str]]:
     sign = 1 if has([word], "up", "more") else -1
     if has(reading.column.words, "difference"):
         yield from ((v * sign > 0, f"{reading.text} is {v:,.10g}") for v in [level(reading)] if v is not None)
@@ -319,17 +319,17 @@ def _wording(sentence: Sentence, facts: Facts) -> Iterator[tuple[int, Figure]]:
             yield word.start, Figure(word.text, False, WHY["untied"])  # "Fell to 5" says more than that it is 5.
 
 
-def _subjects(claim: FigureClaim, word: LocatedWord, facts: Facts) -> list[Reading]:
+def _subjects(claim: FigureClaim, word: LocatedWord, facts: Facts) -> list[FigureReading]:
     """The readings that a trend or ranking is of. With no field named, it is the one whose figures are given."""
 
-    def allows(reading: Reading) -> bool:
+    def allows(reading: FigureReading) -> bool:
         if reading.column.counts:  # "The most orders" counts them, and "the largest order" doesn't.
             counting = has([word.lower], "tally", "up", "down") or claim.says("count")
             shared = (len(pick.dimension.labels) < len(reading.table.rows) for pick in reading.picks)
             return counting and any(shared)
         return True
 
-    def is_given(reading: Reading) -> bool:
+    def is_given(reading: FigureReading) -> bool:
         cells = [*reading.column.cells(reading.rows), level(reading) or 0]
         return any(n.fits(cell * reading.column.factor(n.unit)) for n in claim.passage.numbers for cell in cells)
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from quoth.api.catalog import Route
 from quoth.api.query.binding import is_own_code
-from quoth.api.query.reading.words import VOCABULARY, Word, alike, listed, phrase_end, split
+from quoth.api.query.reading.words import VOCABULARY, QuestionWord, alike, listed, phrase_end, split
 from quoth.api.query.rows import stems
 from quoth.api.query.tables import LEAD
 from quoth.language.terms import STOPWORDS, stem
@@ -36,7 +36,7 @@ def writes_for(question: str, route: Route) -> Route:
 def is_order(question: str) -> bool:
     """Whether a message opens with a verb of deleting or editing, and its object."""
     words = [word for word in split(question) if word.lower not in listed("courtesies")]
-    verb, *rest = words[:2] or [Word("")]
+    verb, *rest = words[:2] or [QuestionWord("")]
     if verb.lower == "get":
         return any(word.lower == "rid" for word in rest)
     is_verb = any(verb.lower in VOCABULARY["changes"][kind].split() for kind in ("delete", "edit"))
@@ -56,7 +56,7 @@ def _noun(operation: Operation) -> set[str]:
 class _Change:
     """A request for a change: its verb, the verb's object, and its other words."""
 
-    def __init__(self, words: Sequence[Word], operations: Sequence[Operation]) -> None:
+    def __init__(self, words: Sequence[QuestionWord], operations: Sequence[Operation]) -> None:
         idle = STOPWORDS | listed("filler")
         start = next((at for at, word in enumerate(words) if word.lower not in idle | _VERBS["idle"]), len(words))
         self._verb = words[start].stem if words[start:] else ""
@@ -71,7 +71,7 @@ class _Change:
         idle_words = _VERBS["idle"] - self._things
         self._content = [word for word in rest if word.lower not in STOPWORDS and word.stem not in idle_words]
 
-    def _names(self, operation: Operation, words: Sequence[Word]) -> bool:
+    def _names(self, operation: Operation, words: Sequence[QuestionWord]) -> bool:
         nouns, key = _noun(operation), operation.path.rpartition("/")[2]
         if key.endswith("}") and any(is_own_code(word.text, key.strip("{}"), operation) for word in words):
             return True

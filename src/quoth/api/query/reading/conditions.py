@@ -9,10 +9,10 @@ from typing import Any
 from rapidfuzz import fuzz
 
 from quoth.api.query.model import Comparison, Condition
-from quoth.api.query.reading.ledger import PART, WHOLE, Doubt, Ledger, Mention, Test
-from quoth.api.query.reading.periods import Period, period_at
+from quoth.api.query.reading.ledger import PART, WHOLE, Doubt, FieldMention, Ledger, Test
+from quoth.api.query.reading.periods import DateRange, period_at
 from quoth.api.query.reading.subject import FEW_VALUES, KINDS, LONGEST_VALUE, Attribute, spelling
-from quoth.api.query.reading.words import Number, listed, number_at, spans
+from quoth.api.query.reading.words import AskedNumber, listed, number_at, spans
 from quoth.language.terms import STOPWORDS
 from quoth.language.tokens import name_words
 from quoth.language.units import UNITS
@@ -78,7 +78,7 @@ class ConditionReader:
             if not self._between_dates(at, year) and (period := self._period(at, year)):
                 self._in_period(at, period)
 
-    def _period(self, at: int, year: int | None) -> Period | None:
+    def _period(self, at: int, year: int | None) -> DateRange | None:
         ledger = self._ledger
         period = period_at(ledger.words, at, self._today, year)
         if not period and self._is_current and re.fullmatch(r"q\d", ledger.word(at)):
@@ -97,12 +97,12 @@ class ConditionReader:
         first = last and self._period(at + 1, last.first.year)
         day = re.fullmatch(r"(\d\d?)(?:st|nd|rd|th)?", ledger.word(at + 1)) if join == at + 2 else None
         if day and last and last.after - last.first == timedelta(1) and 0 < int(day[1]) <= last.first.day:
-            first = Period(last.first.replace(day=int(day[1])), last.after, at + 2)
+            first = DateRange(last.first.replace(day=int(day[1])), last.after, at + 2)
         if not (last and first and first.end == join and first.first <= last.first):
             return False
         return self._dated(range(at, last.end), "=", first.first, last.after)
 
-    def _in_period(self, at: int, period: Period) -> None:
+    def _in_period(self, at: int, period: DateRange) -> None:
         ledger = self._ledger
         comparison: Comparison = "="
         lead = ledger.ending(at, listed("during"))
@@ -127,7 +127,7 @@ class ConditionReader:
             # "Refunded in March" is not about when the order was placed, but "placed in March" is.
             if ledger.word(before) not in KINDS["created"]["said"]:
                 return False
-            cue = Mention(range(before, before + 1), ledger.main_dates(), PART)
+            cue = FieldMention(range(before, before + 1), ledger.main_dates(), PART)
         dates = cue.attributes if cue else ledger.main_dates() or list(filter(_is_year, ledger.subject.attributes))
         is_years = (first.month, first.day, after.month, after.day) == (1, 1, 1, 1)
         dates = [each for each in dates if is_years or not _is_year(each)]
@@ -144,7 +144,7 @@ class ConditionReader:
             self.found.append(Condition.model_validate({"field": attribute.name, "comparison": sign, "value": value}))
         return True
 
-    def _date_cue(self, start: int) -> Mention | None:
+    def _date_cue(self, start: int) -> FieldMention | None:
         """The name of a date before a period. Further off, a word that is also a value is that value."""
         ledger, nearest = self._ledger, self._ledger.skip(start - 1, -1)
         for at in range(nearest, -1, -1):
@@ -160,11 +160,11 @@ class ConditionReader:
             if number := self._number(at):
                 self._compared(at, number)
 
-    def _number(self, at: int) -> Number | None:
+    def _number(self, at: int) -> AskedNumber | None:
         number = number_at(self._ledger.words, at)
         return number if number and self._ledger.is_free(range(at, number.end)) else None
 
-    def _compared(self, at: int, number: Number) -> None:
+    def _compared(self, at: int, number: AskedNumber) -> None:
         ledger = self._ledger
         other = self._number(number.end + 1) if ledger.word(number.end) in ("and", "to") else None
         if other and ledger.word(at - 1) in listed("between") and number.value <= other.value:
@@ -182,7 +182,7 @@ class ConditionReader:
             elif unit and (tail := ledger.starting(unit.span.stop, listed(role))):
                 ledger.take(tail if self._bounded(range(at, number.end), [(sign, number)]) else ())
 
-    def _bounded(self, span: range, bounds: Sequence[tuple[Comparison, Number]], kind: str = "") -> bool:
+    def _bounded(self, span: range, bounds: Sequence[tuple[Comparison, AskedNumber]], kind: str = "") -> bool:
         ledger = self._ledger
         currency = next((number.currency for _, number in bounds if number.currency), "")
         unit = UNITS.get(ledger.word(span.stop)) if span.stop in ledger.free else None
@@ -250,7 +250,7 @@ class ConditionReader:
             elif cue or ledger.mention(number.end, lambda each: each.is_quantity):
                 self._bounded(span, [("=", number)])
 
-    def _cue_before(self, start: int, test: Test) -> Mention | None:
+    def _cue_before(self, start: int, test: Test) -> FieldMention | None:
         ledger = self._ledger
         for at in range(start - 1, max(-1, start - 5), -1):
             if cue := ledger.mention(at, test, backwards=True):
@@ -304,7 +304,7 @@ class ConditionReader:
             return {each: value for each, value in found.items() if each.choices or self._cue(span, [each])}
         return found
 
-    def _cue(self, span: range, attributes: Sequence[Attribute]) -> Mention | None:
+    def _cue(self, span: range, attributes: Sequence[Attribute]) -> FieldMention | None:
         ledger = self._ledger
         after = ledger.mention(span.stop, attributes.__contains__)
         return self._cue_before(span.start, attributes.__contains__) or after
@@ -350,7 +350,7 @@ class ConditionReader:
         facing = [each for each in attributes if {"to": "destination", "from": "origin"}.get(lead) in each.kinds]
         return facing or [each for each in attributes if each.choices] or list(attributes)
 
-    def _is_asked_for(self, cue: Mention) -> bool:
+    def _is_asked_for(self, cue: FieldMention) -> bool:
         """Whether a field is what the question wants, as in "what breed is Milo"."""
         return self._ledger.word(cue.span.start - 1) in ("what", "which")
 
@@ -399,7 +399,7 @@ class ConditionReader:
                     ledger.take([at])
                     self._add(attribute, "=", False, at)
 
-    def _is_short_flag(self, cue: Mention) -> bool:
+    def _is_short_flag(self, cue: FieldMention) -> bool:
         """Whether the last word of a flag's name describes the rows, as in "verified users" for `email_verified`."""
         ledger, at = self._ledger, cue.span.start
         is_adjective = at + 1 in ledger.things or ledger.word(at - 1) in ("is", "are", "not")

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import Any
 
 from quoth.api.query.reading.subject import KINDS, Attribute, Subject, meaning
-from quoth.api.query.reading.words import VOCABULARY, Word, listed, phrase_end
+from quoth.api.query.reading.words import VOCABULARY, QuestionWord, listed, phrase_end
 from quoth.language.terms import STOPWORDS
 
 Test = Callable[[Attribute], bool]
@@ -18,7 +18,7 @@ HINT, PART, WHOLE = 1, 2, 3
 
 
 @dataclass(frozen=True)
-class Mention:
+class FieldMention:
     """Words that name a field, or several equally well."""
 
     span: range
@@ -39,7 +39,9 @@ class Doubt:
 class Ledger:
     """A question's words against one subject. `settled` has the field that the reader chose for doubtful words."""
 
-    def __init__(self, words: Sequence[Word], subject: Subject, used: Collection[int], settled: Mapping[str, str]):
+    def __init__(
+        self, words: Sequence[QuestionWord], subject: Subject, used: Collection[int], settled: Mapping[str, str]
+    ):
         self.words, self.subject, self._settled = words, subject, settled
         self.free = set(range(len(words))) - set(used)
         self.meanings = [self._meaning(word.lower) for word in words]
@@ -132,7 +134,7 @@ class Ledger:
     def _path(self) -> str:
         return self.subject.operation.path.lower()
 
-    def mention(self, at: int, test: Test = lambda _: True, *, backwards: bool = False) -> Mention | None:
+    def mention(self, at: int, test: Test = lambda _: True, *, backwards: bool = False) -> FieldMention | None:
         """The longest name of a field that starts at a place, or ends there."""
         for size in range(LONGEST_NAME, 0, -1):
             span = range(at + 1 - size, at + 1) if backwards else range(at, at + size)
@@ -140,14 +142,14 @@ class Ledger:
                 return found
         return None
 
-    def mentions(self, test: Test) -> Iterator[Mention]:
+    def mentions(self, test: Test) -> Iterator[FieldMention]:
         return filter(None, (self.mention(at, test) for at in self.places()))
 
-    def _named(self, span: range, test: Test) -> Mention | None:
+    def _named(self, span: range, test: Test) -> FieldMention | None:
         words = [self.words[at] for at in span]
         attributes = [each for each in self.subject.attributes if test(each)]
         if chosen := [each for each in attributes if each.name == self._settled.get(self.text(span))]:
-            return Mention(span, chosen, WHOLE)
+            return FieldMention(span, chosen, WHOLE)
         if any(word.is_quoted for word in words) or words[0].lower in STOPWORDS:
             return None
         if len(words) > 1 and words[-1].lower == "no" and (words[-2].is_plural or words[-2].lower in STOPWORDS):
@@ -178,7 +180,9 @@ class Ledger:
         strengths = {each: strength(each) for each in attributes}
         best = max(strengths.values(), default=0)
         return (
-            Mention(span, [each for each in attributes if strengths[each] == best], min(best, WHOLE)) if best else None
+            FieldMention(span, [each for each in attributes if strengths[each] == best], min(best, WHOLE))
+            if best
+            else None
         )
 
     def one(self, attributes: Sequence[Attribute], span: range) -> Attribute | None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from quoth.api.query.reading.words import VOCABULARY, Word
+from quoth.api.query.reading.words import VOCABULARY, QuestionWord
 from quoth.language.units import NUMBER_WORDS
 
 _MONTHS = {
@@ -36,7 +36,7 @@ _MONTHS_IN = {"month": 1, "quarter": 3, "half": 6, "year": 12}
 
 
 @dataclass(frozen=True)
-class Period:
+class DateRange:
     first: date
     after: date
     """The first day that is not in it."""
@@ -44,14 +44,14 @@ class Period:
     """The place of the next word."""
 
 
-def period_at(words: Sequence[Word], at: int, today: date, year: int | None = None) -> Period | None:
+def period_at(words: Sequence[QuestionWord], at: int, today: date, year: int | None = None) -> DateRange | None:
     """The period that starts at a word. One that names no year is in `year`, and without that is not read."""
     text = "".join(f"{'?' if word.is_quoted else word.lower} " for word in words[at : at + 7])
     try:
         found = _relative(text, today) or _absolute(text, year)
     except (ValueError, OverflowError):
         return None
-    return Period(found[0], found[1], at + found[2].count(" ")) if found else None
+    return DateRange(found[0], found[1], at + found[2].count(" ")) if found else None
 
 
 def _months_on(day: date, months: int) -> date:

@@ -9,7 +9,7 @@ from quoth.api.query.reading.conditions import ConditionReader
 from quoth.api.query.reading.ledger import HINT, WHOLE, Doubt, Ledger
 from quoth.api.query.reading.shape import ShapeReader
 from quoth.api.query.reading.subject import Subject
-from quoth.api.query.reading.words import Word, listed, split
+from quoth.api.query.reading.words import QuestionWord, listed, split
 from quoth.language.units import UNITS
 
 MAX_WORDS = 60
@@ -22,7 +22,7 @@ class Reading:
     """A query, and whether it is all that the question says. It may be run only if it `is_whole`."""
 
     query: Query
-    left_over: Sequence[Word]
+    left_over: Sequence[QuestionWord]
     doubts: Sequence[Doubt] = ()
     names_subject: bool = True
     """Whether the question names the rows, one of them, or a quantity of theirs."""
@@ -109,7 +109,7 @@ def read_query(
     # No row is both paid and refunded, so a count of none would answer a question that nobody asked.
     single = {each.name for each in subject.attributes if not each.is_list}
     equal = [each.field for each in dict.fromkeys(tests) if each.comparison in ("=", "in") and each.field in single]
-    clashing = [Word(field) for field in dict.fromkeys(equal) if equal.count(field) > 1]
+    clashing = [QuestionWord(field) for field in dict.fromkeys(equal) if equal.count(field) > 1]
     parts = {"order": shape.order, "limit": shape.limit, "aggregate": shape.aggregate, "group_by": shape.group_by}
     query = query.model_copy(update={"conditions": tuple(tests), "fields": tuple(shown[:MAX_PARTS]), **parts})
     return Reading(

@@ -3,7 +3,7 @@
 from datetime import date
 
 from quoth.api.query.model import PERIODS, Aggregate, Function, Order
-from quoth.api.query.reading.ledger import PART, Doubt, Ledger, Mention
+from quoth.api.query.reading.ledger import PART, Doubt, FieldMention, Ledger
 from quoth.api.query.reading.periods import period_at
 from quoth.api.query.reading.subject import KINDS, Attribute
 from quoth.api.query.reading.words import listed, number_at
@@ -37,7 +37,7 @@ class ShapeReader:
         self.aggregate: Aggregate | None = None
         self.group_by: tuple[str, ...] = ()
 
-    def _field(self, mention: Mention | None) -> str:
+    def _field(self, mention: FieldMention | None) -> str:
         if not mention or not (attribute := self._ledger.one(mention.attributes, mention.span)):
             return ""
         self._ledger.take(mention.span)
@@ -89,7 +89,7 @@ class ShapeReader:
             for role in ("most", "least"):
                 if (span := ledger.starting(at, phrases[role])) and (found := ledger.of_kind(kind)):
                     cue = ledger.mention(span.stop, found.__contains__)
-                    field = self._field(cue or Mention(span, found, PART))
+                    field = self._field(cue or FieldMention(span, found, PART))
                     ledger.take(span)
                     self.order = Order(field=field, descending=role == "most")
                     return True
@@ -107,7 +107,7 @@ class ShapeReader:
                 None,
             )
 
-            if field := self._field(cue or Mention(span, ledger.main_dates(), PART)):
+            if field := self._field(cue or FieldMention(span, ledger.main_dates(), PART)):
                 ledger.take(span)
                 self.order = Order(field=field, descending=role == "newest")
                 return True
@@ -149,7 +149,7 @@ class ShapeReader:
             and not is_amount
             and (sizes := list(filter(_is_quantity, ledger.subject.attributes)))
         ):
-            cue = Mention(range(at, at + 1), sizes, PART)
+            cue = FieldMention(range(at, at + 1), sizes, PART)
         if not cue or function:
             self._ask_about(after)
             return False
@@ -157,7 +157,7 @@ class ShapeReader:
         ledger.take(range(at, after + is_total))
         return True
 
-    def _asked_for(self) -> Mention | None:
+    def _asked_for(self) -> FieldMention | None:
         """The field whose values are ranked, if the question asks "which" of it rather than of the rows."""
         ledger = self._ledger
         for at in ledger.places():
@@ -168,7 +168,7 @@ class ShapeReader:
                 )
                 return found if found and not any(each.identifies for each in found.attributes) else None
             if ledger.word(at) == "who" and not ledger.subject.is_people and (people := ledger.people()):
-                return Mention(range(at, at + 1), people, PART)
+                return FieldMention(range(at, at + 1), people, PART)
         return None
 
     def _read_limit(self, at: int) -> None:
@@ -250,7 +250,7 @@ class ShapeReader:
         found = [each for each in found if not all(map(ledger.is_idle, each.span))] or found
         cue = max(found, key=lambda each: (each.strength, len(each.span)), default=None)
         if not cue and ledger.text(said).lower() == "how much" and (money := ledger.of_kind("money")):
-            cue = Mention(said, money, PART)
+            cue = FieldMention(said, money, PART)
         if cue:
             self.aggregate = Aggregate(function=function, field=self._field(cue))
         return bool(cue)
@@ -293,7 +293,7 @@ class ShapeReader:
                 if self.aggregate and self.aggregate.function != "sum" and self.aggregate != Aggregate():
                     return
                 cue = next(ledger.mentions(lambda each: each.type == "date"), None)
-                field = self._field(cue or Mention(range(start, start + 1), dates, PART))
+                field = self._field(cue or FieldMention(range(start, start + 1), dates, PART))
                 self.group_by = (f"{field}:{ledger.word(start)}",)
                 ledger.take([start])
             elif cue := ledger.mention(start, _is_shown if ledger.word(at) != "by" or self.aggregate else _is_category):

@@ -27,7 +27,7 @@ _NUMBER = re.compile(r"#?(-?\d{1,30}(?:,\d{3})*(?:\.\d{1,9})?)(k?)")
 
 
 @dataclass(frozen=True)
-class Word:
+class QuestionWord:
     text: str
     is_quoted: bool = False
     is_capitalised: bool = False
@@ -53,26 +53,26 @@ class Word:
         return self.lower.endswith("s") and not self.lower.endswith(("ss", "us", "is"))
 
 
-def split(text: str) -> list[Word]:
+def split(text: str) -> list[QuestionWord]:
     """The words and signs of a text. A quotation is one word, and "isn't" is "not"."""
     words, text = [], text[: MAX_CHARACTERS * 4]
     for match in _PIECE.finditer(text):
         if quoted := match["a"] or match["b"] or match["c"] or match["d"]:
-            words.append(Word(quoted, is_quoted=True))
+            words.append(QuestionWord(quoted, is_quoted=True))
         elif match["sign"] or (clitic := match["clitic"]) == "t":
-            words.append(Word(match["sign"] or "not"))
+            words.append(QuestionWord(match["sign"] or "not"))
         else:
             word, opens = match["word"].lstrip("@"), text[: match.start()].rstrip()[-1:] in ".?!"
             opens &= not _TITLE.search(text, 0, match.start())
             if (glued := _MEASURE.fullmatch(word)) and glued[2].lower() in UNITS and glued[2].islower():
-                words.append(Word(glued[1]))
+                words.append(QuestionWord(glued[1]))
                 word = glued[2]
             is_capitalised = word[0].isupper() and word != "I" and not (opens or text.isupper())
             # "5-star" and "highest-rated" are two words, but "A-12" and "dot-files" may be names.
             parts = word.split("-")
             is_phrase = all(map(str.isalpha, parts[1:])) and (parts[0].isdigit() or parts[0].lower() in _modifiers())
-            words += [Word(part) for part in parts[:-1] if is_phrase]
-            words.append(Word(parts[-1] if is_phrase else word, False, is_capitalised, clitic in ("s", "")))
+            words += [QuestionWord(part) for part in parts[:-1] if is_phrase]
+            words.append(QuestionWord(parts[-1] if is_phrase else word, False, is_capitalised, clitic in ("s", "")))
     return words
 
 
@@ -87,7 +87,7 @@ def listed(role: str) -> frozenset[str]:
     return frozenset(VOCABULARY["phrases"][role].split())
 
 
-def phrase_end(words: Sequence[Word], at: int, phrases: frozenset[str]) -> int | None:
+def phrase_end(words: Sequence[QuestionWord], at: int, phrases: frozenset[str]) -> int | None:
     """Where the longest of the phrases that starts here ends."""
     for end in range(min(len(words), at + 4), max(at, 0), -1) if at >= 0 else ():
         if "_".join(word.lower for word in words[at:end]) in phrases and not any(w.is_quoted for w in words[at:end]):
@@ -102,7 +102,7 @@ def spans(count: int, longest: int) -> Iterator[range]:
 
 
 @dataclass(frozen=True)
-class Number:
+class AskedNumber:
     value: Decimal
     end: int
     currency: str = ""
@@ -112,7 +112,7 @@ class Number:
         return not self.currency and self.value == int(self.value) > 0
 
 
-def number_at(words: Sequence[Word], at: int) -> Number | None:
+def number_at(words: Sequence[QuestionWord], at: int) -> AskedNumber | None:
     """The number or the sum of money that starts here: 1,200.50, $5k, twenty five, 2 million."""
     texts = [*("" if word.is_quoted else word.lower for word in words[at : at + 5] if at >= 0), "", "", "", ""]
     currency = CURRENCIES.get(texts[0], "")
@@ -129,7 +129,7 @@ def number_at(words: Sequence[Word], at: int) -> Number | None:
     if texts[here + 1] in SCALE_WORDS:
         here += 1
         value *= SCALE_WORDS[texts[here]]
-    return Number(value, at + here + 1, currency)
+    return AskedNumber(value, at + here + 1, currency)
 
 
 def alike(word: str, names: frozenset[str] | set[str]) -> bool:
