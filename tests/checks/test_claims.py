@@ -147,6 +147,7 @@ def test_wrong_or_oversized_input_is_refused(answer, passages):
         check_claims(answer, passages)
 
 
+@pytest.mark.no_cover
 @pytest.mark.parametrize("unit", ["a", "1,", "`", "[1", "yes, and ", " ", "x-", "not Oslo 4 "])
 def test_repetitive_text_is_checked_quickly(unit):
     text = unit * (MAX_ANSWER // len(unit))

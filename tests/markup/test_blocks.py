@@ -48,6 +48,7 @@ def test_passages_are_bounded_in_order_and_lose_no_text(text):
     assert "".join("".join(text[start:end] for start, end in spans).split()) == "".join(text.split())
 
 
+@pytest.mark.no_cover
 @pytest.mark.parametrize(
     "unit", ["[", "[a](", "`", "`a", "* ", "*", "| -", ". ", "> ", " ", "\\", "[a](b ", "-", "a. "]
 )

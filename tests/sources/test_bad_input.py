@@ -25,6 +25,7 @@ REFUSED = {
 }
 
 
+@pytest.mark.no_cover
 @pytest.mark.parametrize(("name", "content", "why"), REFUSED.values(), ids=REFUSED)
 def test_a_page_past_a_limit_is_named_and_the_rest_is_read(project, name, content, why):
     start = time.process_time()

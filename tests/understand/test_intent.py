@@ -76,6 +76,7 @@ def test_topic_case_and_typography_make_no_difference():
     assert features("Why won't my kiln ignite?", CLASSES) == features(" WHY WON’T MY ROUTER REBOOT？\r\n", CLASSES)
 
 
+@pytest.mark.no_cover
 def test_the_question_after_a_huge_paste_is_read_quickly():
     started = time.process_time()
     question = "a-b `x " * 500_000 + "\nWhy does my job keep failing with this error?"

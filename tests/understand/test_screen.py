@@ -186,6 +186,7 @@ def test_a_token_is_removed_whatever_surrounds_it(before, after):
     assert token not in redact(f"{before} {token} {after}")
 
 
+@pytest.mark.no_cover
 @pytest.mark.parametrize(
     "piece", ["a", " ", "eyJ", "eyJa-", "key=", "password ", "password=", "://a:", "curl -u", "key for ", "sk-", "1"]
 )

@@ -156,6 +156,7 @@ def test_markup_shows_as_text_everywhere(stage, reader):
     assert reader.panel.text_content().count(MARKUP) == 3
     assert reader.ask(MARKUP).text_content().count(MARKUP) == 7
     reader.button("How this works").click()
+    expect(reader.page.locator(".about")).to_contain_text(MARKUP)
     assert reader.page.locator(".about").text_content().count(MARKUP) == 2
     expect(reader.panel.locator("img, name")).to_have_count(0)
 

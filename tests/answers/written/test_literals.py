@@ -64,6 +64,7 @@ def test_what_a_dropped_link_leaves_opens_no_code_block():
     assert "<pre>" not in to_html(strip_links("~~[](x)~~ Claim"))
 
 
+@pytest.mark.no_cover
 @pytest.mark.parametrize("unit", ["[", "*a ", "> ", "a.", "1,", "“", "'a ", "`a` ", "http://", "a@", "[1]"])
 def test_the_longest_draft_is_handled_quickly(unit):
     started = time.process_time()

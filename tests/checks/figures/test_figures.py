@@ -159,6 +159,7 @@ def test_input_past_a_limit_is_unsupported_and_says_so(case):
     assert figure.why.startswith("too large to check")
 
 
+@pytest.mark.no_cover
 def test_five_thousand_rows_are_checked_quickly():
     rng = random.Random(1)
     rows = [
