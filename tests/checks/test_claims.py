@@ -3,6 +3,7 @@ import time
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from support.timing import allowed
 
 from quoth.checks.claims import MAX_ANSWER, MAX_CLAIMS, MAX_PASSAGES, check_claims
 from quoth.core.errors import QuothError, UsageError
@@ -147,13 +148,12 @@ def test_wrong_or_oversized_input_is_refused(answer, passages):
         check_claims(answer, passages)
 
 
-@pytest.mark.no_cover
 @pytest.mark.parametrize("unit", ["a", "1,", "`", "[1", "yes, and ", " ", "x-", "not Oslo 4 "])
 def test_repetitive_text_is_checked_quickly(unit):
     text = unit * (MAX_ANSWER // len(unit))
     start = time.process_time()
     check_claims(text, [text], encoders=False)
-    assert time.process_time() - start < 10
+    assert time.process_time() - start < allowed(10)
 
 
 @given(st.text(), st.lists(st.text(), max_size=3))

@@ -3,6 +3,7 @@ import time
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from support.timing import allowed
 
 from quoth.language.sentences import sentences
 from quoth.markup.blocks import blocks, link_share, plain
@@ -48,7 +49,6 @@ def test_passages_are_bounded_in_order_and_lose_no_text(text):
     assert "".join("".join(text[start:end] for start, end in spans).split()) == "".join(text.split())
 
 
-@pytest.mark.no_cover
 @pytest.mark.parametrize(
     "unit", ["[", "[a](", "`", "`a", "* ", "*", "| -", ". ", "> ", " ", "\\", "[a](b ", "-", "a. "]
 )
@@ -57,4 +57,4 @@ def test_hostile_text_takes_linear_time(unit):
     assert list(cut(text))
     assert plain(text)
     assert sentences(text)
-    assert time.process_time() - started < 3
+    assert time.process_time() - started < allowed(3)

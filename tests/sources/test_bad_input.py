@@ -5,6 +5,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
+from support.timing import allowed
 
 from quoth.sources.files import Unreadable
 from quoth.sources.javascript_config import exported
@@ -25,14 +26,13 @@ REFUSED = {
 }
 
 
-@pytest.mark.no_cover
 @pytest.mark.parametrize(("name", "content", "why"), REFUSED.values(), ids=REFUSED)
 def test_a_page_past_a_limit_is_named_and_the_rest_is_read(project, name, content, why):
     start = time.process_time()
     corpus = project.write({name: content, "good.md": "x"}).read()
     assert [page.name for page in corpus.pages] == ["good.md"]
     assert [(skipped.page, why in skipped.why) for skipped in corpus.skipped] == [(name, True)]
-    assert time.process_time() - start < 10
+    assert time.process_time() - start < allowed(10)
 
 
 PIECES = [

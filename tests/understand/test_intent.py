@@ -6,6 +6,7 @@ import time
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from support.timing import allowed
 
 from quoth.core.resources import DATA
 from quoth.models.messages import word_classes
@@ -76,12 +77,11 @@ def test_topic_case_and_typography_make_no_difference():
     assert features("Why won't my kiln ignite?", CLASSES) == features(" WHY WON’T MY ROUTER REBOOT？\r\n", CLASSES)
 
 
-@pytest.mark.no_cover
 def test_the_question_after_a_huge_paste_is_read_quickly():
     started = time.process_time()
     question = "a-b `x " * 500_000 + "\nWhy does my job keep failing with this error?"
     assert read_intent(question, has_history=False).kind == "diagnostic"
-    assert time.process_time() - started < 2
+    assert time.process_time() - started < allowed(2)
 
 
 @given(st.text(), st.booleans())

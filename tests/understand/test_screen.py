@@ -11,6 +11,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from support.needs import ROOT, program
+from support.timing import allowed
 
 from quoth.understand.screen import holds_credential, redact, social_kind
 
@@ -186,14 +187,13 @@ def test_a_token_is_removed_whatever_surrounds_it(before, after):
     assert token not in redact(f"{before} {token} {after}")
 
 
-@pytest.mark.no_cover
 @pytest.mark.parametrize(
     "piece", ["a", " ", "eyJ", "eyJa-", "key=", "password ", "password=", "://a:", "curl -u", "key for ", "sk-", "1"]
 )
 def test_a_long_repetitive_message_is_screened_quickly(piece):
     started = time.process_time()
     redact(piece * (100_000 // len(piece)))
-    assert time.process_time() - started < 3
+    assert time.process_time() - started < allowed(3)
 
 
 def test_javascript_matches_the_same_text_with_each_pattern():

@@ -1,6 +1,7 @@
 import time
 
 import pytest
+from support.timing import allowed
 
 from quoth.checks.literals import unfounded
 from quoth.markup.html import to_html
@@ -64,9 +65,8 @@ def test_what_a_dropped_link_leaves_opens_no_code_block():
     assert "<pre>" not in to_html(strip_links("~~[](x)~~ Claim"))
 
 
-@pytest.mark.no_cover
 @pytest.mark.parametrize("unit", ["[", "*a ", "> ", "a.", "1,", "“", "'a ", "`a` ", "http://", "a@", "[1]"])
 def test_the_longest_draft_is_handled_quickly(unit):
     started = time.process_time()
     unfounded(rebuild(unit * (20_000 // len(unit)), RebuildRules(cite=int)), [PASSAGE])
-    assert time.process_time() - started < 10
+    assert time.process_time() - started < allowed(10)

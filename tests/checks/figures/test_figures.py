@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.needs import shared
+from support.timing import allowed
 
 from quoth.checks.figures import check_figures
 from quoth.core.errors import UsageError
@@ -159,7 +160,6 @@ def test_input_past_a_limit_is_unsupported_and_says_so(case):
     assert figure.why.startswith("too large to check")
 
 
-@pytest.mark.no_cover
 def test_five_thousand_rows_are_checked_quickly():
     rng = random.Random(1)
     rows = [
@@ -172,7 +172,7 @@ def test_five_thousand_rows_are_checked_quickly():
     answer = f"Oslo has {oslo:,} in stock.\n\n| Part | Stock | Price |\n|--|--|--|\n{table}"
     start = time.process_time()
     report = check_figures(answer, [rows])
-    assert time.process_time() - start < 5
+    assert time.process_time() - start < allowed(5)
     assert report.supported
     assert len(report.figures) == 101
 

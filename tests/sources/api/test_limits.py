@@ -10,6 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from support.descriptions import SHOP, array, content, get, openapi, parameter, read, ref, saved, thing
+from support.timing import allowed
 
 from quoth import Catalog, QuothError
 from quoth.sources.api import files, read_description, schemas
@@ -20,13 +21,12 @@ def quickly(seconds=5):
     """In processor time, which other work on the machine doesn't stretch."""
     started = time.process_time()
     yield
-    assert time.process_time() - started < seconds
+    assert time.process_time() - started < allowed(seconds)
 
 
 BOMB = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(30))
 
 
-@pytest.mark.no_cover
 @pytest.mark.parametrize(
     ("name", "text", "cause"),
     [
@@ -73,7 +73,6 @@ def test_a_file_saved_on_windows_reads_the_same(name):
     assert list(map(vars, read_description(Path(name)).operations)) == list(map(vars, read(SHOP).operations))
 
 
-@pytest.mark.no_cover
 @pytest.mark.parametrize("keyword", ["allOf", "oneOf", "anyOf"])
 def test_schemas_that_all_refer_to_each_other_end(keyword):
     names = [f"S{n}" for n in range(40)]
@@ -106,7 +105,6 @@ def test_many_broken_references_are_counted():
     assert len(found.notices) == 11 and "15 more parts" in found.notices[-1]
 
 
-@pytest.mark.no_cover
 def test_thousands_of_operations_are_routed():
     paths = {}
     for word in ("".join("bcdfghklmn"[int(digit)] + "o" for digit in f"{n:04}") for n in range(1500)):
