@@ -224,14 +224,26 @@ class Assistant:
             turn.cancel()
 
     async def respond(
-        self, ask: AskRequest, credential: str | None = None, report: Callable[[Status], None] = lambda _: None
+        self,
+        ask: AskRequest,
+        credential: str | None = None,
+        report: Callable[[Status], None] = lambda _: None,
+        *,
+        quote_only: bool = False,
     ) -> Answer:
-        """Screens a message, runs the steps of a turn on it, and counts what they cost."""
+        """Screens a message, runs the steps of a turn on it, and counts what they cost.
+
+        With `quote_only`, only the docs are searched: no chat model or API is called, and nothing is asked back.
+        """
         started = time.perf_counter()
         if not ask.question.strip():
             raise UsageError("The question is empty. Write one.")
         if reason := why_blocked(ask):
             answer = templates.said(Outcome.BLOCKED, self.strings(f"answer.{reason}", limit=QUESTION_CHARS), reason)
+        elif quote_only:
+            turn = await asyncio.to_thread(admit, ask, self.strings)
+            answer = self._greet(turn) or await self._from_docs(turn)
+            answer = replace(answer, notices=[*turn.report.notices, *answer.notices])
         else:
             chat = self.chat and self.chat.for_turn()
             turn = replace(await asyncio.to_thread(admit, ask, self.strings), credential=credential, chat=chat)

@@ -24,7 +24,7 @@ from quoth.server.access import client_of, may_ask
 from quoth.server.errors import HttpError
 from quoth.server.metrics import Metrics
 from quoth.server.scheduler import Lane, Place
-from quoth.server.turn_log import log_entry
+from quoth.server.turn_log import log_entry, unshown
 from quoth.store import tables
 from quoth.store.database import Database, Unavailable
 from quoth.store.log_writer import FeedbackRow, LogWriter
@@ -121,16 +121,24 @@ class TurnService:
         report: Callable[[Status], None] = lambda _: None,
         channel: str = "http",
         client: str = "",
+        *,
+        quote_only: bool = False,
     ) -> asyncio.Task[LoggedAnswer]:
+        """Queues a turn, and logs it.
+
+        `quote_only` is for a caller that shows a quote or nothing. No chat model or API is called, and a question
+        that isn't quoted is logged as `silent`, which is a gap.
+        """
         if not ask.question.strip():
             raise HttpError(422, "invalid_request", "The question is empty. Write one.")
 
         async def turn(assistant: Assistant) -> LoggedAnswer:
-            answer = await assistant.respond(ask, credential, report)
+            answer = await assistant.respond(ask, credential, report, quote_only=quote_only)
             answered = LoggedAnswer(**vars(answer), id=uuid.uuid4().hex)
             self.metrics.answered(answer)
             if self.logs:
-                await self.log_writer.add(log_entry(answered.id, channel, ask, answer, assistant, credential))
+                entry = log_entry(answered.id, channel, ask, answer, assistant, credential)
+                await self.log_writer.add(unshown(entry) if quote_only else entry)
             return answered
 
         return self.queue(turn, client)

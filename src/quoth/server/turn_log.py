@@ -1,6 +1,7 @@
 """What the log keeps of a turn. No answer, quote, earlier message, address, credential or live data is among it."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from quoth.assistant import Assistant
 from quoth.config import Settings
@@ -40,6 +41,12 @@ def log_entry(
         ms=answer.ms,
         index_version=index.version,
     )
+
+
+def unshown(entry: TurnRow) -> TurnRow:
+    """The entry of a turn whose reader is shown a quote or nothing."""
+    is_unanswered = entry.outcome in (Outcome.POINTED, Outcome.DECLINED)
+    return replace(entry, outcome=tables.SILENT, sources=[]) if is_unanswered else entry
 
 
 def _is_private(ask: AskRequest, answer: Answer, settings: Settings) -> bool:

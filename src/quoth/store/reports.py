@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, Connection, Select, func, or_, select
 
 from quoth.core.answer import Outcome
 from quoth.store.log_writer import BANDS_PER_E
-from quoth.store.tables import cases, feedback, storable, turns
+from quoth.store.tables import SILENT, cases, feedback, storable, turns
 
 ANSWERS = (Outcome.QUOTED, Outcome.WRITTEN, Outcome.FETCHED)
 LoggedTurn = dict[str, Any]
@@ -103,6 +103,6 @@ def logged_turns(connection: Connection, wanted: Filter, limit: int) -> list[Log
 
 def unanswered_turns(connection: Connection, since: int, limit: int) -> list[LoggedTurn]:
     """The turns that were declined or thumbed down, newest first, except those labelled as off topic."""
-    failed = (turns.c.outcome == Outcome.DECLINED.value) | feedback.c.helpful.is_(False)
+    failed = turns.c.outcome.in_([Outcome.DECLINED.value, SILENT]) | feedback.c.helpful.is_(False)
     wanted = _newest(since, failed, turns.c.question.is_not(None), cases.c.kind.is_distinct_from("off-topic"))
     return [dict(row) for row in connection.execute(wanted.limit(limit)).mappings()]

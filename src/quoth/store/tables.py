@@ -12,6 +12,8 @@ from sqlalchemy.dialects import postgresql, sqlite
 
 HOUR = 3_600_000
 DAY = 24 * HOUR
+SILENT = "silent"
+"""The outcome of an overheard question that wasn't quoted, so that nothing was shown."""
 SCREENED = "screened:"
 """Starts the digest of a cached answer that was screened for private text. An older Quoth's rows lack it."""
 
