@@ -30,6 +30,20 @@ CONVERTED = {
         "<div role=tabpanel hidden>b</div></div></div>",
         "**A**\n\na\n\n**B**\n\nb",
     ),
+    "tabs tied by id": (
+        '<div><ul class=nav role=tablist><li><a role=tab href="#p">A</a><li><a role=tab id=t href="#">B</a></ul></div>'
+        "<div role=tabpanel id=p>a</div><div role=tabpanel aria-labelledby=t hidden>b</div>",
+        "**A**\n\na\n\n**B**\n\nb",
+    ),
+    "a title that only the eye reads": (
+        "<div><aside aria-label=Hot><p class=starlight-aside__title aria-hidden=true>Hot</p>Text</aside></div>",
+        "**Hot**\n\nText",
+    ),
+    "notebook cells": (
+        "<div class=jp-InputPrompt>In [1]:</div><div class='highlight-ipynb hl-python'><pre>a</pre></div>"
+        "<div class=clipboard-copy-txt>a</div><div class=nboutput><div class=prompt><pre>[1]:</pre></div><pre>b</pre>",
+        "```python\na\n```\n\n```\nb\n```",
+    ),
     "blocks in inline tags": ("<font><p>a<p>b</font>", "a\n\nb"),
     "navigation": (
         '<header>Site</header><div class=navheader>Prev</div><ul><li><a href="#a">A</a><li><a href="#b">B</a></ul>'
@@ -78,3 +92,36 @@ def test_a_page_is_read_in_its_declared_encoding_and_language(project):
     page = "<html lang=de><meta charset=iso-8859-1><title>Maß</title><p>Größe".encode("latin-1")
     (section,) = project.write({"a.html": page}).sections()
     assert (section.title, section.text, section.lang) == ("Maß", "Größe", "de")
+
+
+PROSE = "<p>" + "The kiln cools slowly. " * 12 + "</p>"
+WHOLE = {
+    "a card under the title": "<main><h1>T</h1><p>Kept<article><p>Card " + PROSE + "</article></main>",
+    "a card with no title": "<main><p>Kept, with as many words as it.<article>Card</article></main>",
+    "a card with no main": "<h1>T</h1><p>Kept" + PROSE + "<article>Card</article>",
+    "a card's body": "<h1>T</h1><p>Kept<div class=body>Card</div>",
+    "a card with a title": "<main><article><h1>T</h1>Card</article><p>Kept" + PROSE + "</main>",
+    "a main that is a banner": "<main>Card</main><div><h1>T</h1><p>Kept" + PROSE + "</div>",
+    "a wrapper named as navigation": "<div class='page toc'><h1>T</h1><p>Kept Card" + PROSE + "</div>",
+    "navigation that is never closed": "<nav><a href=/>Home</a><h1>T</h1><p>Kept Card" + PROSE,
+}
+
+
+@pytest.mark.parametrize("html", WHOLE.values(), ids=WHOLE)
+def test_a_part_of_a_page_is_not_taken_for_its_content(project, html):
+    text = " ".join(section.text for section in project.write({"a.html": html}).sections())
+    assert "Kept" in text
+    assert "Card" in text
+    assert project.notices() == ""
+
+
+def test_a_short_page_takes_in_nothing_of_a_wordy_frame(project):
+    page = f"<header>{PROSE}</header><div>Site</div><main><article><h1>T</h1>Short</article></main><footer>{PROSE}"
+    assert project.write({"a.html": page}).texts() == {"/a.html": "Short"}
+    assert project.notices() == ""
+
+
+@pytest.mark.parametrize("rest", ["</main><div>{}</div>", "<div hidden>{}</div>", "<div class=related>{}</div>"])
+def test_a_page_that_loses_most_of_its_text_is_named(project, rest):
+    assert project.write({"a.html": "<main><h1>T</h1>Short" + rest.format(PROSE)}).texts() == {"/a.html": "Short"}
+    assert "and so left out: a.html: 98%." in project.notices()

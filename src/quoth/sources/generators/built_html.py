@@ -98,5 +98,5 @@ class BuiltHtml(Generator):
         standing = Standing(
             group.removesuffix(f"-{version}"), is_current, ("next",) if version == "current" and not is_current else ()
         )
-        document = read_html(tree, page.link)
+        document = read_html(tree, page.link, page.notice)
         return replace(document, version=version, standing=standing) if version else document

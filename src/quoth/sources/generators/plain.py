@@ -57,7 +57,7 @@ class Plain(Generator):
             withhold(front_matter(page.data.decode("utf-8-sig", "replace").replace("\r\n", "\n"))[0])
             tree = parse(page.data)
             page.obey_noindex(has_noindex(tree))
-            return read_html(tree, page.link)
+            return read_html(tree, page.link, page.notice)
         if name.endswith(".rst"):
             from quoth.sources.rst.reader import read_rst
             from quoth.sources.rst.references import CrossReferences

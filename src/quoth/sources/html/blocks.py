@@ -1,6 +1,7 @@
 """HTML content as headings and CommonMark blocks."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from itertools import groupby
 from textwrap import dedent
@@ -22,10 +23,10 @@ _ASIDES = {
 }  # fmt: skip
 _LABEL_TAGS = frozenset({"summary", "caption", "figcaption", "legend", "th", "dt"})
 _LABEL_CLASS = re.compile(
-    r"(?:^| )(?:(?:admonition-|topic-|sidebar-|custom-block-)?title|rubric|filename|code-block-caption"
+    r"(?:^| )(?:(?:admonition-|topic-|sidebar-|custom-block-|\S+aside__)?title|rubric|filename|code-block-caption"
     r"|admonitionHeading\S*|codeBlockTitle\S*|sd-tab-label)(?: |$)"
 )
-_LANGUAGE = re.compile(r"(?:^| )(?:language|lang|highlight)-([\w+#-]+)")
+_LANGUAGE = re.compile(r"(?:^| )(?:language|lang|highlight|hl)-(?!ipynb)([\w+#-]+)")
 _BLOCK_IN_INLINE = (
     f":is({', '.join(sorted(INLINE - {'code', 'tt'}))}) > :is(p, div, pre, table, ul, ol, dl, h1, h2, h3, h4)"
 )
@@ -168,13 +169,32 @@ def _has_picture(node: LexborNode) -> bool:
 def _tab_labels(root: LexborNode) -> dict[int, str]:
     """Each tab panel's label, taken out of the row of labels that themes put above the panels."""
     labels: dict[int, str] = {}
-    for row in root.css(".tabbed-labels, [role=tablist], .vp-code-group > .tabs"):
+    rows = root.css(".tabbed-labels, [role=tablist], .vp-code-group > .tabs")
+    panels_by_id = _panels_by_id(root) if rows else {}
+    for row in rows:
+        if row.css_first("[role=tabpanel]"):  # An accordion, whose labels are in place.
+            continue
         names = [words(label) for label in row.iter() if words(label)]
         following = [node for node in _after(row) if node.is_element_node]
         panels = following if len(following) >= len(names) else [p for n in following for p in n.iter()]
-        labels |= {panel.mem_id: name for panel, name in zip(panels, names, strict=False)}
+        tied = {panel: words(tab) for tab in row.css("[role=tab]") if (panel := _panel_of(tab, panels_by_id))}
+        labels |= tied or {panel.mem_id: name for panel, name in zip(panels, names, strict=False)}
         row.decompose(recursive=False)
     return labels
+
+
+def _panels_by_id(root: LexborNode) -> dict[str, int]:
+    """The tab panels, by their own ids and those of their labels. An id that two of them claim tells nothing."""
+    claims: defaultdict[str, set[int]] = defaultdict(set)
+    for panel in root.css("[role=tabpanel]"):
+        for name in filter(None, (panel.id, panel.attributes.get("aria-labelledby"))):
+            claims[name].add(panel.mem_id)
+    return {name: panels.pop() for name, panels in claims.items() if len(panels) == 1}
+
+
+def _panel_of(tab: LexborNode, panels_by_id: Mapping[str, int]) -> int | None:
+    names = (tab.attributes.get("aria-controls"), (tab.attributes.get("href") or "").removeprefix("#"), tab.id)
+    return next((panels_by_id[name] for name in names if name and name in panels_by_id), None)
 
 
 def _after(node: LexborNode) -> list[LexborNode]:
@@ -194,6 +214,8 @@ def _code(node: LexborNode) -> str:
 
 
 def _language(node: LexborNode) -> str:
+    if re.fullmatch(r"[\w+#-]+", named := node.attributes.get("data-language") or ""):
+        return named
     for near in (node.first_child, node, node.parent, node.parent and node.parent.parent):
         if near and near.is_element_node and (match := _LANGUAGE.search(near.attributes.get("class") or "")):
             return "" if match[1] in ("default", "none") else match[1]

@@ -1,4 +1,4 @@
-"""Finding a page's own content among its navigation."""
+"""An HTML page as a document."""
 
 import re
 from collections.abc import Callable
@@ -7,30 +7,11 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from quoth.sources.files import MAX_DEPTH, TOO_DEEP, Unreadable
 from quoth.sources.html.blocks import Blocks
+from quoth.sources.html.content import NOT_CONTENT, drop, main_content
 from quoth.sources.html.inline import classes, words
 from quoth.sources.outline import Document, Heading, Item
 from quoth.sources.unpublished import is_noindex
 
-# Narrowest first. One counts only if the page has just one of it.
-_MAIN = (
-    ".theme-doc-markdown", ".vp-doc", "article.md-content__inner", "[itemprop=articleBody]", "main article",
-    "[role=main] article", "[role=main]", "main", "article", "#main-content", "#page-content", "#yui-main", "div.body",
-)  # fmt: skip
-_NEVER_TEXT = """
-    script, style, noscript, template, svg, canvas, iframe, object, embed, video, audio, select, textarea, input,
-    dialog, [aria-hidden=true]:not([role=tabpanel]), .sr-only, .visually-hidden, .linenos, .lineno, .linenodiv,
-    .line-numbers-wrapper, .line-numbers-rows, .lnt, .gutter, .viewcode-link, .footnote-backref, .backrefs,
-    .copybtn, .md-clipboard, .indexterm:empty, div[class*=language-] > span.lang,
-    [data-search-exclude]:not(h1, h2, h3, h4, h5, h6)
-"""
-_NAVIGATION = """
-    nav, [role=navigation], [role=search], [role=banner], [role=contentinfo], button:not([role=tab], p button),
-    .navheader, .navfooter, .nav, .navbar, .navigation, .breadcrumb, .breadcrumbs, .related, .sphinxsidebar, .skip-link,
-    .toc, #toc, .contents.topic, .toctree-wrapper, .table-of-contents, .list-of-figures, .list-of-tables, .pagination,
-    .footer, #footer, #page-header, #sidebar, .prev-next-area, .md-source-file, .md-content__button, .md-feedback,
-    .md-tags, .edit-this-page, .theme-edit-this-page, #quickview, .toplang, .bottomlang, #comments_section,
-    div.index:has(.indexdiv)
-"""
 _PERMALINK = re.compile(r"headerlink|permalink|hash-link|header-anchor|anchor-?link|anchorjs|^anchor$|id_link")
 _NESTING = re.compile(
     rb"<(/?)(?:div|span|section|blockquote|ul|ol|dl|table|b|i|em|strong|font|center|article|details|[a-z]++-\w++)\b",
@@ -62,14 +43,13 @@ def has_noindex(tree: LexborHTMLParser) -> bool:
     return any(is_noindex(tag.attributes.get("content") or "") for tag in tree.css("meta[name=robots i]"))
 
 
-def read_html(tree: LexborHTMLParser, link: Callable[[str], str]) -> Document:
+def read_html(
+    tree: LexborHTMLParser, link: Callable[[str], str], notice: Callable[[str, str], None] = lambda _kind, _detail: None
+) -> Document:
     refresh = tree.css_first("meta[http-equiv=refresh i][content*=url i]")
     if not tree.body or refresh:
         return Document([])
-    main = next((found[0] for selector in _MAIN if len(found := tree.body.css(selector)) == 1), tree.body)
-    _drop(main, f"{_NEVER_TEXT}, {_NAVIGATION}, footer:not(blockquote footer), [hidden]:not([role=tabpanel])")
-    if main.tag == "body":
-        _drop(main, "body > aside, .sidebar:has(li > a), header:not(:has(h1, h2)), body > header:has(a)")
+    main = main_content(tree.body, notice)
     items = _items(main, link)
     first = next((item for item in items if isinstance(item, Heading)), None)
     named = tree.css_first("head > title")
@@ -85,7 +65,7 @@ def read_fragment(html: str, link: Callable[[str], str], prose: Callable[[str], 
     body = LexborHTMLParser("<body>" + html).body
     if not body:
         return []
-    _drop(body, _NEVER_TEXT + ", nav, .toctree-wrapper")
+    drop(body, NOT_CONTENT)
     return _items(body, link, prose)
 
 
@@ -99,7 +79,7 @@ def _items(root: LexborNode, link: Callable[[str], str], prose: Callable[[str], 
                 anchor.decompose(recursive=False)
             else:
                 anchor.inner_html = ""
-    for listing in root.css("ul:has(> li > a[href^='#'])"):
+    for listing in root.css("ul:not([role=tablist]):has(> li > a[href^='#'])"):
         links = listing.css("a[href^='#']")
         if len(links) > 1 and "".join(listing.text().split()) == "".join("".join(a.text() for a in links).split()):
             listing.decompose(recursive=False)
@@ -108,9 +88,3 @@ def _items(root: LexborNode, link: Callable[[str], str], prose: Callable[[str], 
 
 def _is_permalink(anchor: LexborNode) -> bool:
     return any(map(_PERMALINK.search, classes(anchor)))
-
-
-def _drop(root: LexborNode, selector: str) -> None:
-    for node in reversed(root.css(selector)):
-        if node.mem_id != root.mem_id:
-            node.decompose(recursive=False)
