@@ -10,7 +10,13 @@ from quoth.models.encoders import embedder
 from quoth.search.adapter import query_adapter
 
 NOTICE = "Support answers tickets on working days, within one day, by mail or in the portal of your account."
+ARCHIVE = (
+    "## Archive mode\n\nArchive mode is {}on by default. It keeps finished jobs, their logs, owners, queues, labels, "
+    "retries, timings, costs, inputs, outputs, hosts, regions, warnings and exit codes in cold storage for auditors."
+)
 SITE = {
+    "cloud": "# Cloud\n\n" + ARCHIVE.format(""),
+    "server": "# Server\n\n" + ARCHIVE.format("not "),
     **{f"team{name}": f"# Team {name}\n\n## Contact support\n\n{NOTICE}" for name in "XYZ"},
     "small": "# Small plan\n\n## Upload limit\n\nAn upload may be as large as 10 MB, counted before it is compressed.",
     "large": "# Large plan\n\n## Upload limit\n\nAn upload may be as large as 90 MB, counted before it is compressed.",
@@ -39,6 +45,11 @@ def test_copies_of_a_section_count_as_one(assistant):
     answer = assistant.ask("How do I contact support?")
     assert answer.outcome == "quoted"
     assert [hit.heading for hit in answer.retrieved].count("Contact support") == 1
+
+
+def test_sections_that_differ_in_one_word_are_both_shown(assistant):
+    answer = assistant.ask("What is archive mode?")
+    assert answer.outcome == "pointed" and "is on by default" in answer.text and "is not on by" in answer.text
 
 
 def test_sections_that_differ_in_a_figure_are_both_shown(assistant):

@@ -13,7 +13,6 @@ from quoth.search.index import Index
 Worth = Mapping[str, float]
 """The terms of a question, in its order, each with its weight times its rarity."""
 
-ALIKE = 0.9
 _KEY = re.compile(r"^ *(?:\|([^|\n]{1,200})\||(?:[-*+] +)?(?:\*\*([^\n]{1,80}?)\*\*|`([^`\n]{1,80})`))", re.MULTILINE)
 
 
@@ -21,6 +20,8 @@ _KEY = re.compile(r"^ *(?:\|([^|\n]{1,200})\||(?:[-*+] +)?(?:\*\*([^\n]{1,80}?)\
 class PassageTerms:
     """The terms of a passage, and of the names that it stands under."""
 
+    text: str
+    """Its body, in lower case and with no space."""
     body: Sequence[str]
     path: Sequence[str]
     title: Collection[str]
@@ -34,8 +35,10 @@ class PassageTerms:
         number, start, end = index.spans[passage, :3].tolist()
         section = index.section(number)
         keys = ("".join(groups) for groups in _KEY.findall(section.text[start:end]))
+        body = index.body(passage)
         return cls(
-            body=terms(index.body(passage)),
+            text="".join(body.lower().split()),
+            body=terms(body),
             path=terms(" ".join(section.path)),
             title=set(terms(section.title)),
             heading=set(terms(section.heading or section.title)),
@@ -44,10 +47,8 @@ class PassageTerms:
         )
 
     def repeats(self, other: Self) -> bool:
-        """Whether both say the same: nearly all their terms are shared, and every one with a digit is."""
-        ours, theirs = {*self.body, *self.heading}, {*other.body, *other.heading}
-        apart = ours ^ theirs
-        return len(apart) <= (1 - ALIKE) * len(ours | theirs) and not re.search("[0-9]", "".join(apart))
+        """Whether one is a copy of the other. Nearly the same is not enough: the one word apart may be "not"."""
+        return self.text == other.text and self.heading == other.heading
 
 
 def coverage(worth: Worth, found: Collection[str]) -> float:

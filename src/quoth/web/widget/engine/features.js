@@ -1,7 +1,6 @@
 // search/features.py: how well a passage's text matches a question.
 import { distinct, pairs, plain, sum } from "./text.js";
 
-const ALIKE = 0.9;
 const KEY = /(?<![^\n]) *(?:\|([^|\n]{1,200})\||(?:[-*+] +)?(?:\*\*([^\n]{1,80}?)\*\*|`([^`\n]{1,80})`))/gu;
 
 /** The share of the question that is among `found`, with each term at its worth. @param {Worth} worth @param {Iterable<string>} found */
@@ -21,16 +20,12 @@ export function passageTerms({ terms }, { section, markdown, header }) {
   const keys = [...markdown.matchAll(KEY)].map((match) => distinct(terms(plain(match.slice(1).join("")))));
   const names = [section.title, section.heading || section.title, section.page.replace(/\.[\p{L}\p{N}_]+$|[/_-]/gu, " ")];
   const [title, heading, page] = names.map((name) => distinct(terms(name)));
-  return { body: terms(`${header} ${plain(markdown)}`), path: terms(pathOf(section).join(" ")), title, heading, page, keys };
+  const body = `${header} ${plain(markdown)}`;
+  return { text: body.toLowerCase().replace(/\s/gu, ""), body: terms(body), path: terms(pathOf(section).join(" ")), title, heading, page, keys };
 }
 
-/** Whether two passages say the same. @param {PassageTerms} one @param {PassageTerms} other */
-export function repeats(one, other) {
-  const [ours, theirs] = [one, other].map(({ body, heading }) => new Set([...body, ...heading]));
-  const all = distinct([...ours, ...theirs]);
-  const apart = all.filter((term) => ours.has(term) !== theirs.has(term));
-  return apart.length <= (1 - ALIKE) * all.length && !/[0-9]/.test(apart.join(""));
-}
+/** Whether one passage is a copy of the other. @param {PassageTerms} one @param {PassageTerms} other */
+export const repeats = (one, other) => one.text === other.text && `${[...one.heading].sort()}` === `${[...other.heading].sort()}`;
 
 /** @param {PassageTerms} text @param {Worth} worth @returns {Numbers} */
 export function textFeatures({ body, path, title, heading, page, keys }, worth) {
