@@ -71,7 +71,7 @@ def test_no_live_data_is_stored_and_the_credential_reaches_the_assistant(start, 
     request = "GET /kitchens/chez-marker"
     sources = [Citation(page, page, request, request, request) for page in ("index.md", request)]
 
-    async def respond(ask, credential, report):
+    async def respond(ask, credential, report, quote_only):
         credentials.append(credential)
         return Answer(outcome, request, request, sources=sources, choices=[request], state=request, notices=[request])
 

@@ -95,7 +95,9 @@ def test_it_is_under_the_rules_of_asking(server, start):
 
 def test_the_readers_credential_reaches_the_assistant(server, monkeypatch):
     respond, seen = server.service.assistant.respond, []
-    monkeypatch.setattr(server.service.assistant, "respond", lambda *given: seen.append(given[1]) or respond(*given))
+    monkeypatch.setattr(
+        server.service.assistant, "respond", lambda *given, **named: seen.append(given[1]) or respond(*given, **named)
+    )
     call(server, "ask", AGENT | {"X-Quoth-Credential": "opensesame"}, question=ROTATE)
     assert seen == ["opensesame"]
 
