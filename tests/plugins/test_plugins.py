@@ -118,3 +118,14 @@ def test_a_site_with_no_pages_is_named_in_one_line(monkeypatch):
 def test_loading_a_plugin_imports_no_library_that_could_fail():
     Path("probe.py").write_text("import sys, quoth.plugins.guarded\nprint(*sys.modules)")
     assert not {"numpy", "pydantic", "onnxruntime"} & set(build("probe").split())
+
+
+def test_a_pin_or_an_exclude_that_matches_nothing_is_named_in_the_log():
+    pins = "".join(f'[[pins]]\nquestion = "{name}?"\nsection = "{name}.md"\n' for name in ("index", "gone"))
+    write({"site/index.html": "<p>Words.</p>", "site/a/index.html": "<p>A.</p>", "site/b/index.html": "<p>B.</p>"})
+    write({"quoth.toml": f'{pins}[export]\nexclude = ["a.md", "b/"]'})
+    names = {"index.html": "index.md", "a/index.html": "a.md"}
+    assert worker.export("site", "site/quoth", ".", ".quoth/site", names).split("\n  - ")[1:] == [
+        '"a.md" in export.exclude matches nothing. It takes the names of built files, such as a/index.html.',
+        'The pin "gone?" is dead: the site has no gone.md. Correct it, or remove it.',
+    ]

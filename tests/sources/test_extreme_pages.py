@@ -35,10 +35,12 @@ REFUSED = {
     "substitutions.rst": (f".. |a0| replace:: word\n{SUBSTITUTIONS}\n|a12|\n", "far larger"),
     "circle.rst": (".. |a| replace:: |b|\n.. |b| replace:: |A|\n\n|a|\n", "loop"),
     "title.html": (f"<h1>{'word ' * MANY}</h1>" + "<h2>a</h2>x" * 1000, "far larger"),
-    "values.mdx": (f"---\na: {'w' * MANY}\n---\n" + "{frontMatter.a}" * 20_000, "memory"),
+    "values.mdx": (f"---\na: {'w' * MANY}\n---\n" + "{frontMatter.a}" * 20_000, "larger than 10 MB"),
+    "snippet.md": ("{!lines.inc!}".rjust(MANY), "memory"),
 }
 INCLUDED = {f"md{n}.inc": f"{{!md{n + 1}.inc!}}\n" * 5 for n in range(15)}
 INCLUDED |= {f"rst{n}.inc": f"x\n\n.. include:: rst{n + 1}.inc\n\n" * 5 for n in range(15)}
+INCLUDED |= {"lines.inc": "x\n" * 20_000}
 CHAIN = "const a0 = [];" + "".join(f"const a{n + 1} = [a{n}];" for n in range(5000))
 SLOW = ("*a " * 30 + "\n") * 500 + "\n"
 

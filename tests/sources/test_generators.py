@@ -285,3 +285,10 @@ def test_myst_directives_read_as_sphinx_shows_them(project):
         "**Mine**\n\n```sh\nls\n```\n\n**Tip**\n\nOld",
         "/a/#run": "Runs it.",
     }
+
+
+def test_a_snippet_base_path_that_is_a_file_offers_only_that_file(project):
+    config = "markdown_extensions:\n  - pymdownx.snippets: {base_path: [notes/a.md]}"
+    page = '--8<-- "a.md"\n\n--8<-- "b.md"'
+    project.write({"mkdocs.yml": config, "docs/index.md": page, "notes/a.md": "Shown.", "notes/b.md": "Other."})
+    assert project.texts() == {"/": "Shown."}

@@ -6,6 +6,7 @@ import sys
 from urllib.parse import unquote
 
 import pytest
+from support.needs import program
 
 BASE = "https://example.com/docs/"
 HEADINGS = ["What's new in 2.4?", "Größe & Café", "Options", "Options", "恢复", "1. First", "A_b -- c", "idle"]
@@ -95,3 +96,19 @@ def test_every_link_lands_in_a_real_sphinx_site(project):
     )
     build(project, "sphinx", "-q", "src", "html")
     assert_all_land(project, "src", "html", 24)
+
+
+def test_every_link_lands_in_a_real_mdbook(project):
+    more = "## Use --force...\n\nText.\n\n## हिन्दी x²\n\nText.\n\n## Mine {#own .wide}\n\nText."
+    project.write(
+        {
+            "book.toml": f"[book]\ntitle = 'T'\n[output.html]\nsite-url = '{BASE}'",
+            "part.md": "## Options\n\nText from a part.\n",
+            "src/SUMMARY.md": "[Home](index.md)\n\n- [Guide](guide/README.md)\n  - [A](<guide/a b.md>)",
+            "src/index.md": "# Home\n\nText [a](guide/a%20b.md#own).",
+            "src/guide/README.md": "# Guide\n\nText.",
+            "src/guide/a b.md": f"# A\n\n{MARKDOWN}{{{{#include ../../part.md}}}}\n\n{more}",
+        }
+    )
+    subprocess.run([program("mdbook"), "build"], cwd=project.folder, check=True, capture_output=True)
+    assert_all_land(project, ".", "book", 15)

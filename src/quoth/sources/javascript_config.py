@@ -1,6 +1,8 @@
 """The literal part of a JavaScript or TypeScript config, read without running it."""
 
 import re
+from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +13,7 @@ _TOKEN = re.compile(
     r"""//[^\n]*|/\*.*?(?:\*/|\Z)
     | ( '(?:\\.|[^'\\\n])*+'? | "(?:\\.|[^"\\\n])*+"? | `(?:\\.|[^`\\])*+`?
       | (?:(?<=[(,=:])|(?<=[(,=:]\ ))/(?:\\.|\[(?:\\.|[^\]\\\n]){0,200}+\]|[^/\\\n]){1,500}+/
-      | [\w$]+ | \.\.\. | \S )""",
+      | (?<![\w$)\]])-?\d++(?:\.\d++)?(?![\w$]) | [\w$]+ | \.\.\. | \S )""",
     re.X | re.S,
 )
 _CLOSERS = frozenset({")", "]", "}", ""})
@@ -21,13 +23,35 @@ SPREAD = "..."
 """The key that stands in an object for keys that can't be known."""
 
 
+class Numeral(str):
+    """A number, as it is written."""
+
+
 def script_file(folder: Path, stem: str) -> Path | None:
     return settings_file(folder, *(f"{stem}.{suffix}" for suffix in ("ts", "mts", "cts", "js", "mjs", "cjs")))
 
 
 def exported(text: str) -> dict[str, Any] | None:
     """The object that the module exports. What is computed is UNKNOWN."""
-    return _Script([token for token in _TOKEN.findall(text) if token]).exported()
+    return _Script(text).exported()
+
+
+def declared(text: str) -> dict[str, Any]:
+    """A module's constants, as far as they can be made out."""
+    script = _Script(text)
+    with suppress(Unreadable):
+        script.exported()
+    return script.names
+
+
+def literal(expression: str, names: Mapping[str, Any]) -> Any:
+    """The value of an expression, which may use the names. UNKNOWN if it is computed."""
+    script = _Script(expression)
+    script.names = dict(names)
+    with suppress(Unreadable):
+        value = script.value(0)
+        return UNKNOWN if script.peek() else value
+    return UNKNOWN
 
 
 def read_config(text: str) -> dict[str, Any]:
@@ -41,8 +65,9 @@ def setting(values: dict[str, Any], name: str, default: Any = None) -> Any:
 
 
 class _Script:
-    def __init__(self, tokens: list[str]) -> None:
-        self.tokens, self.place = tokens, 0
+    def __init__(self, text: str) -> None:
+        self.tokens: list[str] = [token for token in _TOKEN.findall(text) if token]
+        self.place = 0
         self.names: dict[str, Any] = {}
 
     def peek(self, ahead: int = 0) -> str:
@@ -85,7 +110,7 @@ class _Script:
 
     def value(self, depth: int) -> Any:
         start, result = self.place, self.term(depth)
-        while self.peek() == "+" and isinstance(result, str) and len(result) < 10_000:
+        while self.peek() == "+" and type(result) is str and len(result) < 10_000:
             self.take()
             more = self.term(depth)
             result = result + more if isinstance(more, str) else UNKNOWN
@@ -116,6 +141,8 @@ class _Script:
             return items if token == "[" else items[0] if len(items) == 1 else UNKNOWN
         if token[0] in "'\"`":
             return self.string(token)
+        if re.fullmatch(r"-?\d[\d.]*", token):
+            return Numeral(token)
         if self.peek() == "(":
             self.take()
             # defineConfig and its like hand on the object that they are given.
@@ -123,7 +150,7 @@ class _Script:
         return _WORDS[token] if token in _WORDS else self.names.get(token, UNKNOWN)
 
     def string(self, token: str) -> Any:
-        text = re.sub(r"\\(.)", r"\1", token[1:-1])
+        text = re.sub(r"\\(.)", lambda sign: {"n": "\n", "t": "\t"}.get(sign[1], sign[1]), token[1:-1])
         if token[0] != "`":
             return text
         parts = re.split(r"\$\{ *(\w+) *\}", text)

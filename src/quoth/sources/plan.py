@@ -17,11 +17,12 @@ from quoth.core.errors import QuothError, UsageError
 from quoth.sources.files import TOO_DEEP, Unreadable, nearby, project_of, walk
 from quoth.sources.generator import Generator
 from quoth.sources.generators import CONFIGURED, GENERATORS, BuiltHtml, Plain
+from quoth.sources.generators.templated import refuse_templates
 from quoth.sources.jobs import PageJob, SourceContext
 from quoth.sources.site import EXCLUDED, NOT_A_PAGE, Overrides
 from quoth.sources.unpublished import DRAFT
 
-_DOCS_FOLDERS = ("docs", "doc", "website", "source", "docs/source", "doc/source")
+_DOCS_FOLDERS = ("docs", "doc", "website", "source", "book", "docs/source", "doc/source")
 _NEXT_STEP = "Fix it, or index the built site. --generator plain reads every file, published or not."
 _LIBRARIES = ("docutils", "markdown", "markdown-it-py", "mdit-py-plugins", "pyyaml", "selectolax")
 
@@ -46,13 +47,13 @@ def plan(source: SourceSettings) -> ReadPlan:
     top = path if path.is_dir() else path.parent
     overrides = Overrides(source.base_url, source.url_style)
     notices: list[str] = []
+    wants = name_filter(source)
 
     @cache
     def files() -> list[tuple[str, str]]:
         return list(walk(top, project_of(top))) if path == top else [(path.name, "")]
 
     def is_built() -> bool:
-        wants = name_filter(source)
         return source.generator == BuiltHtml.name or (
             not source.generator and BuiltHtml.fits([f for f, _ in files() if wants(f)])
         )
@@ -69,6 +70,9 @@ def plan(source: SourceSettings) -> ReadPlan:
             if notices
             else f"{source.path} has no {wanted.config} that publishes it. Pass the project's folder instead."
         )
+    if not source.generator:
+        names = [file for file, why in files() if not why and wants(file)]
+        notices += refuse_templates(top, _homes(top), names, is_built)
     return _plan(source, path, (BuiltHtml if is_built() else Plain).load(top, overrides), notices, files())
 
 
@@ -87,14 +91,19 @@ def _decided(source: SourceSettings, found: ReadPlan) -> ReadPlan:
     return replace(found, notices=[*found.notices, f"{cause} Check that --exclude names all the others."])
 
 
+def _homes(top: Path) -> list[Path]:
+    """Where the settings of a folder's site may lie: in it, just below it, around it, or beside it."""
+    return [top, *(top / name for name in _DOCS_FOLDERS), *list(nearby(top))[1:], top.parent / "website"]
+
+
 def _sites(
     top: Path, generator: str, overrides: Overrides, notices: list[str], is_built: Callable[[], bool]
 ) -> Iterator[Generator]:
-    """The sites that may publish the folder: its own, then one just below it, then one around it.
+    """The sites that may publish the folder, nearest first.
 
     Settings that can't be read may exclude pages, so they stop the build of anything but built HTML.
     """
-    for folder in (top, *(top / name for name in _DOCS_FOLDERS), *list(nearby(top))[1:], top.parent / "website"):
+    for folder in _homes(top):
         for kind in CONFIGURED:
             try:
                 site = kind.load(folder, overrides) if generator in ("", kind.name) else None

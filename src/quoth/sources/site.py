@@ -22,7 +22,7 @@ BLOG_POST = "in a blog, which is read only from built HTML"
 OWN_SLUGS = "anchors with its own function"
 
 _FLAG_FOR = {
-    **dict.fromkeys(("site_url", "html_baseurl", "url", "baseUrl", "base"), "--base-url"),
+    **dict.fromkeys(("site", "site_url", "html_baseurl", "url", "baseUrl", "base"), "--base-url"),
     **dict.fromkeys(("use_directory_urls", "trailingSlash", "cleanUrls"), "--url-style"),
     "language": "--lang",
 }

@@ -234,6 +234,14 @@ class _PythonMarkdown(Dialect):
                 lines.append(line)
         return "\n".join(lines)
 
+    def _snippet_folders(self, name: str) -> Iterator[Path]:
+        """Where to look for a snippet. A `base_path` that is a file offers only that file, from its own folder."""
+        for base in (self.site.home / entry for entry in self.site.snippet_folders):
+            if not os.path.isfile(base):  # noqa: PTH113 - Path.is_file raises for a name that is too long.
+                yield base
+            elif os.path.normpath(base.parent / name) == os.path.normpath(base):
+                yield base.parent
+
     def _snippet(self, reference: str) -> str:
         if reference.startswith(("http://", "https://")):
             self.page.notice(BAD_INCLUDE, f"{reference} (it is on the web)")
@@ -241,7 +249,7 @@ class _PythonMarkdown(Dialect):
         match = _SELECTION.fullmatch(reference[:1000])
         if not match or reference.startswith(";"):
             return ""
-        with self.page.including(match[1], [self.site.home / folder for folder in self.site.snippet_folders]) as text:
+        with self.page.including(match[1], self._snippet_folders(match[1])) as text:
             lines = text.rstrip("\n").split("\n")
             if match[3] and text:
                 marks = [n for n, line in enumerate(lines) if (mark := _MARK.search(line)) and mark[2] == match[3]]

@@ -12,7 +12,7 @@ from quoth.markup import commonmark as md
 from quoth.markup.examples import MISSING_TEXT
 from quoth.sources.files import TOO_DEEP, Unreadable, decode
 from quoth.sources.markdown.code import shown_code
-from quoth.sources.markdown.dialect import Dialect
+from quoth.sources.markdown.dialect import Dialect, typeset
 from quoth.sources.markdown.inline import attribute, clean, plain
 from quoth.sources.markdown.syntax import parser
 from quoth.sources.markdown.unpublished import has_noindex_tag, is_search_excluded, without_excluded_elements
@@ -35,7 +35,6 @@ _CODE_TAG = re.compile(r"(<pre\b(?:(?!<pre\b).)*?</pre>)|<(code|kbd|tt|samp)\b(?
 _SUMMARY = re.compile(r"<summary\b[^<>]*>((?:(?!<summary).)*?)</summary>", re.S | re.I)
 _PICTURE = re.compile(r"!\[|<(?:img|svg|iframe|video)\b", re.I)
 _TITLE_TAG = re.compile(r"</?(?:code|su[bp]|em|strong|kbd)>")
-_FENCE_TITLE = re.compile(r"""title=["']([^"']*)["']|\[([^\[\]]*[^\[\]\d, :-][^\[\]]*)\]""")
 
 
 def read_markdown(dialect: Dialect, inherited: dict[str, Any] | None = None) -> Document:
@@ -43,8 +42,10 @@ def read_markdown(dialect: Dialect, inherited: dict[str, Any] | None = None) -> 
     meta, text = front_matter(decode(dialect.page.data))
     settings = merged(inherited or {}, meta)
     withhold(settings, dialect.page.site.has_drafts)
+    dialect.admit(settings)
     dialect.page.obey_noindex(asks_noindex(settings) or has_noindex_tag(text))
-    items = Converter(dialect).parse(without_excluded_elements(dialect.expand(text, meta)))
+    text = without_excluded_elements(dialect.expand(text, meta))
+    items = Converter(dialect).parse(f"{lead}\n\n{text}" if (lead := dialect.lead(meta)) else text)
     return Document(items, " ".join(string(meta.get("title")).split()), string(meta.get("lang")))
 
 
@@ -147,6 +148,7 @@ class Converter:
         tag = re.search(r"<(?:a|span)\s[^<>]*>", source)
         named = (attribute(tag[0], "name") or attribute(tag[0], "id")) if tag else ""
         shown = plain(self._clean(source), self._references)
+        source = typeset(source) if self._dialect.smart_punctuation else source
         for_slug = plain(
             re.sub(r":(material|fontawesome|octicons|simple)-[\w-]+:(\{[^{}]*\})?", "", source), self._references
         )
@@ -159,11 +161,10 @@ class Converter:
             return self._dialect.directive(directive[1], directive[2].strip(), token.content, self.parse)
         if token.type == "colon_fence":
             return self.parse(token.content)
-        title = _FENCE_TITLE.search(info[:300])
         language = re.match(r"[{ .]*+([\w+#-]*+)(?!=)", info)
         name = language[1] if language else ""
-        body = shown_code(self._dialect.fenced(token.content, name), name)
-        caption = _TITLE_TAG.sub("", title[1] or title[2] or "") if title and body.strip() else ""
+        body = shown_code(self._dialect.visible_code(self._dialect.fenced(token.content, name), info), name)
+        caption = _TITLE_TAG.sub("", self._dialect.fence_title(info)) if body.strip() else ""
         return [md.bold(md.escape(caption)), md.fence(body, name)]
 
     def _html(self, source: str) -> list[Item]:

@@ -16,6 +16,10 @@ Parse = Callable[[str], list[Item]]
 _FENCE = re.compile(r"[ \t>]*+(?:(?:[-*+]|\d+[.)]) +)?(`{3,}+(?!.*`)|~{3,}+)(.*)")
 _SNIPPET = re.compile(r'^([ \t]*)(?:-+8<-+ +"([^"\n]+)"|\{([*!])[>+-]* *([^\s*!]+)[^\n]*\3\})[ \t]*$', re.M)
 _LOOP = re.compile(r"^(\{%-? *for [^%\n]*%\})(?:(?!^\{%-? *for ).)*?\{%-? *endfor *-?%\}", re.M | re.S)
+_FENCE_TITLE = re.compile(r"""title=["']([^"']*)["']|\[([^\[\]]*[^\[\]\d, :-][^\[\]]*)\]""")
+_TYPESET = re.compile(r"""(\\.|`[^`]*`|<[^<>]*>|\]\([^()]*\))|-{2,3}|\.{3}|(?<![^\s(\[])(["'])|["']""")
+_SIGNS = {"--": "\u2013", "---": "\u2014", "...": "\u2026", "'": "\u2019", '"': "\u201d"}
+_OPENING_QUOTES = {"'": "\u2018", '"': "\u201c"}
 EMOJI = re.compile(r"(?<![\w:]):[a-z][a-z0-9_+-]{0,40}:(?![\w:])")
 _SLUG_KINDS = frozenset({"Nd", "Nl", "Mn", "Mc", "Me", "Pc"})
 
@@ -25,18 +29,24 @@ def github_slug(text: str) -> str:
     return "".join(kept).replace(" ", "-")
 
 
+def typeset(source: str) -> str:
+    """A line of Markdown with curly quotes, long dashes and ellipses outside its code."""
+    return _TYPESET.sub(lambda match: match[1] or (_OPENING_QUOTES if match[2] else _SIGNS)[match[0]], source)
+
+
 class Anchors:
     """Numbers repeats: usage, usage-1, usage-2."""
 
-    def __init__(self) -> None:
+    def __init__(self, second: int = 1) -> None:
         self._seen: dict[str, int] = {}
+        self._second = second
 
     def unique(self, slug: str) -> str:
         result = slug
         while result in self._seen:
             self._seen[slug] += 1
             result = f"{slug}-{self._seen[slug]}"
-        self._seen[result] = 0
+        self._seen[result] = self._second - 1
         return result
 
 
@@ -51,10 +61,19 @@ class Dialect:
     heading_ids = True
     """Whether {#id} after a heading sets its anchor."""
     myst = False
+    smart_punctuation = False
+    """Whether quotes, dashes and dots are typeset before a heading's anchor is made."""
 
     def __init__(self, page: PageReader) -> None:
         self.page = page
         self.anchors = Anchors()
+
+    def admit(self, meta: dict[str, Any]) -> None:
+        """Raises Withheld if front matter that only this dialect knows keeps the page from readers."""
+
+    def lead(self, meta: dict[str, Any]) -> str:
+        """The Markdown that the site makes of front matter, and shows above the page's own."""
+        return ""
 
     def expand(self, text: str, meta: dict[str, Any]) -> str:
         """The text with its includes in place."""
@@ -81,6 +100,14 @@ class Dialect:
         if not match or match[3] != "!" or language.lower() in ("", "md", "markdown", "text", "txt"):
             return code
         return self.page.include(match[4], self._folders()) or MISSING_CODE
+
+    def visible_code(self, code: str, info: str) -> str:
+        """A fence's code without the lines that the site hides. `info` is the rest of the fence's first line."""
+        return code
+
+    def fence_title(self, info: str) -> str:
+        title = _FENCE_TITLE.search(info[:300])
+        return title[1] or title[2] or "" if title else ""
 
     def _folders(self) -> list[Path]:
         return [*dict.fromkeys([self.page.folder, self.page.site.root, self.page.site.home, self.page.project])]
