@@ -1,4 +1,4 @@
-"""Labelled questions, one JSON object a line."""
+"""Labelled questions, as JSON Lines or CSV."""
 
 import hashlib
 import json
@@ -10,7 +10,7 @@ from pydantic import BeforeValidator, ConfigDict
 
 from quoth.config import Settings
 from quoth.core.errors import QuothError, UsageError
-from quoth.core.inputs import parse_json_lines, read_utf8
+from quoth.core.inputs import parse_questions, read_utf8
 from quoth.core.request import AskRequest, Text
 from quoth.search.index import Index
 from quoth.search.pins import pin_key
@@ -21,6 +21,7 @@ FAULTS_NAMED = 5
 STARTER = "quoth init"
 """The `labelled_by` of cases that no reader asked, and that nothing is fitted to."""
 EXAMPLE = '{"question": "How do I start?", "expect": "answer", "pages": ["start.md"]}'
+_ADVICE = f"Write each line like {EXAMPLE}, or save a CSV with the columns question, expect and pages."
 
 Texts = Annotated[tuple[Text, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
 Expect = Annotated[
@@ -74,7 +75,7 @@ def read_cases(path: Path, split: str | None = None, warn: Callable[[str], None]
     cases, faults = parse_cases(path)
     if faults:
         more = f"; and {len(faults) - FAULTS_NAMED:,} more lines" if len(faults) > FAULTS_NAMED else ""
-        raise QuothError(f"{path}, {'; '.join(faults[:FAULTS_NAMED])}{more}. Write each line like {EXAMPLE}.")
+        raise QuothError(f"{path}, {'; '.join(faults[:FAULTS_NAMED])}{more}. {_ADVICE}")
     if overruled := _overruled(cases):
         lines = ", ".join(map(str, sorted(overruled)[:FAULTS_NAMED])) + (", …" if len(overruled) > FAULTS_NAMED else "")
         warn(f"Cases left out, since a later line labels their question otherwise: {len(overruled):,} (line {lines}).")
@@ -100,7 +101,7 @@ def parse_cases(path: Path) -> tuple[list[Case], list[str]]:
     text = read_utf8(path.read_bytes, path, "Name a file of cases, or run `quoth init`.")
     if text.lstrip().startswith("["):
         raise QuothError(f"{path} is a JSON array. Write one case a line with no commas between, like {EXAMPLE}.")
-    cases, faults = parse_json_lines(text, _case)
+    cases, faults = parse_questions(text, _case)
     return cases, [f"line {number}: {fault}" for number, fault in faults.items()]
 
 
