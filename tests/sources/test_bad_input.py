@@ -14,7 +14,7 @@ from quoth.sources.yaml_values import front_matter
 BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}, *a{n}]\n" for n in range(40))
 REFUSED = {
     "huge": ("a.md", b"x" * 10_000_001, "larger than 10 MB"),
-    "binary": ("a.md", b"a\0b", "not UTF-8"),
+    "binary": ("a.md", b"a\0b", "NUL character"),
     "deep quotes": ("a.md", ">" * 5000 + " x", "nested"),
     "deep HTML": ("a.html", "<div>" * 200_000, "nested"),
     "deep inline HTML": ("a.html", "<b>" * 500 + "x", "nested"),

@@ -5,9 +5,13 @@ from collections.abc import Iterator
 from pathlib import Path
 
 MAX_BYTES = 10_000_000
+PDF, NOTEBOOK = ".pdf", ".ipynb"
+MAX_BYTES_WITH_PICTURES = 50_000_000
+"""For a PDF or a notebook, most of whose bytes are not text."""
 MAX_DEPTH = 100
 TOO_DEEP = f"it is nested more than {MAX_DEPTH} levels deep; flatten it, or leave it out with --exclude"
-TOO_LARGE = f"it is larger than {MAX_BYTES // 1_000_000} MB; split it, or leave it out with --exclude"
+_LARGER_THAN = "it is larger than {} MB; split it, or leave it out with --exclude"
+TOO_LARGE = _LARGER_THAN.format(MAX_BYTES // 1_000_000)
 EXPANDS = "its repeated headings, links or substitutions make it far larger than its file; leave it out with --exclude"
 
 _PROJECT_MARKS = (".git", ".hg", "pyproject.toml", "setup.py", "package.json", "Cargo.toml", "go.mod")
@@ -38,9 +42,13 @@ def decode(data: bytes) -> str:
         text = data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         raise Unreadable("it is not UTF-8; save it as UTF-8") from error
-    if "\0" in text:
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if text.count("\0") > max(len(text) // 4, 1):  # UTF-16 with no byte order mark.
         raise Unreadable("it is not UTF-8 text; save it as UTF-8")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise Unreadable(f"line {line:,} has a NUL character; remove it")
+    return text
 
 
 def read_text(path: Path) -> str:
@@ -54,6 +62,8 @@ def read_inside(path: Path, project: Path) -> bytes:
         raise Unreadable("there is no such file") from error
     if not real.is_relative_to(project) or ".git" in real.relative_to(project).parts:
         raise Unreadable("it is outside the project")
+    if path.suffix.lower() in (PDF, NOTEBOOK):
+        return read_bytes(real, MAX_BYTES_WITH_PICTURES, _LARGER_THAN.format(MAX_BYTES_WITH_PICTURES // 1_000_000))
     return read_bytes(real)
 
 

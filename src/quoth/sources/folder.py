@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from quoth.config.docs import SourceSettings
 from quoth.core.errors import QuothError
 from quoth.core.section import Page
+from quoth.sources.copies import COPY, printed_copies
 from quoth.sources.jobs import WITHHELD, is_current, notices_of
 from quoth.sources.plan import ReadPlan, plan
 from quoth.sources.pool import read_pages
@@ -30,10 +31,14 @@ class FolderSource:
         for job, result in zip(stale, read_pages(found.context, stale), strict=True):
             results[job.name] = result
             progress(len(results), len(found.jobs))
+        if copies := printed_copies([page for page in results.values() if isinstance(page, Page)]):
+            results = {name: result for name, result in results.items() if name not in copies}
+            found = replace(found, left_out={**found.left_out, COPY: sorted(copies)})
+        jobs = [job for job in found.jobs if job.name in results]
         return Corpus(
             pages=[page for page in results.values() if isinstance(page, Page) and page.sections],
             skipped=[Skipped(name, why) for name, why in results.items() if isinstance(why, str)],
-            notices=_account(self.settings, found, {job.name: results[job.name] for job in found.jobs}),
+            notices=_account(self.settings, found, {job.name: results[job.name] for job in jobs}),
             generators=[found.context.site.name],
         )
 
@@ -56,7 +61,8 @@ def _account(source: SourceSettings, plan: ReadPlan, results: Mapping[str, Page 
                 step = "If the whole site is marked so, pass --keep-noindex (for an export, set export.keep_noindex)."
             raise QuothError(f"{source.path} has no pages left: {'; '.join(reasons)}. {step}")
         raise QuothError(
-            f"{source.path} has no pages: looked for .md, .mdx, .rst and .html. Pass the folder that holds your docs."
+            f"{source.path} has no pages: looked for .md, .mdx, .rst, .html, .ipynb and .pdf. "
+            "Pass the folder that holds your docs."
         )
     remarks = defaultdict(list)
     for page in pages:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Self
 
 from quoth.core.section import Standing
+from quoth.sources.files import PDF
 from quoth.sources.generator import Generator
 from quoth.sources.generators.mike import Deployed, deployed_versions
 from quoth.sources.html.search_index import unsearched
@@ -21,6 +22,7 @@ _UTILITY_PATH = re.compile(
 )
 _SEARCH = re.compile(r"search(/index)?\.html")
 UTILITY_PAGE = "an error, search, index or source page"
+PDF_IN_SITE = "in PDF, which a site's folder gives only as a source of its own"
 NOT_IN_SEARCH = "not in the site's own search index"
 
 
@@ -57,6 +59,8 @@ class BuiltHtml(Generator):
         return replace(site, unsearched=unsearched(self.root, (path for path in paths if not site.leaves_out(path))))
 
     def leaves_out(self, path: str) -> str:
+        if path.lower().endswith(PDF):
+            return PDF_IN_SITE
         if not path.lower().endswith(HTML):
             return "not HTML, in a built site" if path.lower().endswith((*MARKDOWN, ".rst", ".txt")) else NOT_A_PAGE
         if any(path.startswith(each.copies) for each in self.deployed):

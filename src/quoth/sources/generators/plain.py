@@ -7,12 +7,14 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
+from quoth.sources.files import NOTEBOOK, PDF
 from quoth.sources.generator import Generator
 from quoth.sources.markdown.blocks import read_markdown
 from quoth.sources.markdown.dialect import Anchors, Dialect, github_slug
 from quoth.sources.markdown.mdx import Mdx
 from quoth.sources.outline import Document, Heading, Item
 from quoth.sources.page_reader import PageReader
+from quoth.sources.pdf.reader import NEEDS_EXTRA, can_read_pdf, read_pdf
 from quoth.sources.site import HTML, MARKDOWN, NOT_A_PAGE, Overrides
 from quoth.sources.unpublished import DRAFT, withhold
 from quoth.sources.yaml_values import front_matter
@@ -43,11 +45,19 @@ class Plain(Generator):
         stem, suffix = posixpath.splitext(path)
         if "_drafts" in path.lower().split("/")[:-1]:
             return DRAFT
+        if suffix.lower() == PDF:
+            return "" if can_read_pdf() else NEEDS_EXTRA
+        if suffix.lower() == NOTEBOOK:
+            return "a notebook beside a page of the same name" if stem in self.marked_up else ""
         if suffix.lower() != ".txt":
             return "" if suffix.lower() in (*MARKDOWN, *HTML, ".mdx", ".rst") else NOT_A_PAGE
         if _FOR_MACHINES.fullmatch(posixpath.basename(path).lower()):
             return NOT_A_PAGE
         return "a text copy of another page" if stem in self.marked_up else ""
+
+    def route(self, path: str) -> str:
+        is_converted = self.style != "source" and path.lower().endswith(NOTEBOOK)
+        return self.styled(posixpath.splitext(path)[0]) if is_converted else super().route(path)
 
     def read(self, page: PageReader) -> Document:
         name = posixpath.basename(page.path).lower()
@@ -58,6 +68,12 @@ class Plain(Generator):
             tree = parse(page.data)
             page.obey_noindex(has_noindex(tree))
             return read_html(tree, page.link, page.notice)
+        if name.endswith(PDF):
+            return read_pdf(page.data, page.notice)
+        if name.endswith(NOTEBOOK):
+            from quoth.sources.notebook import Jupyter, read_notebook
+
+            return read_notebook(Jupyter(page))
         if name.endswith(".rst"):
             from quoth.sources.rst.reader import read_rst
             from quoth.sources.rst.references import CrossReferences

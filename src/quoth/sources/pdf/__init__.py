@@ -1,0 +1,1 @@
+"""PDF to CommonMark. Only `lines` needs the extra `pdf`."""
