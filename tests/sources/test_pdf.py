@@ -26,6 +26,11 @@ def test_large_type_starts_a_section_and_running_text_is_dropped(project):
     assert outline(project) == [(f"Kiln.PDF#page={n}", f"Step {n}", SENTENCE) for n in (1, 2, 3)]
 
 
+def test_a_head_in_small_type_may_lie_close_to_the_text(project):
+    pages = [line("Kiln manual", 770, 7) + line(text, 755, 12) for text in ("Shut the lid.", "Open the vent.")]
+    assert project.write({"a.pdf": pdf(*pages)}).texts() == {"a.pdf#page=1": "Shut the lid.\n\nOpen the vent."}
+
+
 def test_a_bookmark_starts_a_section_where_its_title_is_printed_or_where_it_leads(project):
     page = line("Before.", 700) + line("1.2 Cooling", 650) + TEXT + line("After.", 400)
     project.write({"a.pdf": pdf(page, bookmarks=[("Cooling", 1, 792), ("Unprinted", 1, 450)])})

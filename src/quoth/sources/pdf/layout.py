@@ -83,12 +83,13 @@ def without_running_text(lines: Sequence[PrintedLine], pages: int) -> list[Print
 
 def _at_edges(page: Sequence[PrintedLine]) -> set[PrintedLine]:
     """The lines of the first and last rows, if a gap parts them from the rest."""
-    heights = sorted({round(line.baseline) for line in page})
-    gap = 1.7 * body_size(page)
+    body = body_size(page)
+    gaps = {round(line.baseline): 1.7 * min(line.size, body) for line in page}
+    heights = sorted(gaps)
     edges: set[int] = set()
     for inward in (heights, heights[::-1]):
         for count in range(1, min(_EDGE_ROWS, len(inward)) + 1):
-            if count == len(inward) or abs(inward[count] - inward[count - 1]) > gap:
+            if count == len(inward) or abs(inward[count] - inward[count - 1]) > gaps[inward[count - 1]]:
                 edges.update(inward[:count])
     return {line for line in page if round(line.baseline) in edges}
 
