@@ -60,3 +60,11 @@ def test_a_component_stays_in_its_list_item_or_cell(project):
 def test_what_a_script_draws_is_left_out_and_named(project):
     assert shown(project, "Text.\n\n{user.isStaff && (\n  <p>Secret</p>\n)}") == "Text."
     assert "user.isStaff" in project.notices()
+
+
+def test_an_imported_component_is_shown_if_it_only_fills_in_its_props(project):
+    parts = "export const Plan = ({ name }) => (\n  <div>\n    <p>The {name} plan.</p>\n  </div>\n);\n\n"
+    project.write({"parts.jsx": parts + "export const Price = ({ n }) => (\n  <p>It costs {n * 2}.</p>\n);"})
+    page = "import { Plan, Price } from './parts.jsx'\n\n<Plan name=\"Pro\" />\n\n<Price n={1} />"
+    assert shown(project, page) == "The Pro plan."
+    assert "<Price />" in project.notices()

@@ -73,6 +73,7 @@ def test_anchors_follow_mintlifys_rules(project):
         "## What's next?": "#what%E2%80%99s-next",
         "## Step 1: Edit docs.json (v2)": "#step-1-edit-docs-json-v2",
         "## Read/write & `max_size`": "#read/write-&-max_size",
+        "## Use --force": "#use-%E2%80%94force",
         "### Usage": "#usage",
         "#### usage": "#usage-2",
         "##### Deep": "#usage-2",

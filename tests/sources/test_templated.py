@@ -43,3 +43,7 @@ def test_templates_stop_the_build_and_name_the_ways_on(project, files, under, wa
 )
 def test_other_files_in_such_a_project_are_read(project, files, under, generator):
     assert project.write(files).read(under).generators == [generator]
+
+
+def test_a_lone_config_gets_a_notice_about_the_links(project):
+    assert "_config.yml is not followed" in project.write(BARE | {"a.md": "Words."}).notices()

@@ -155,7 +155,9 @@ def _listed(entry: Any, around: _Listing) -> Iterator[tuple[str, _Listing]]:
         yield re.sub(r"\.mdx?$", "", posixpath.normpath(entry).lstrip("/")), around
     elif isinstance(entry, list):
         versions = [each for each in entry if "version" in table(each)]
-        current = next((each for each in versions if flag(each.get("default"))), versions[0] if versions else {})
+        current: dict[str, Any] = next(
+            (each for each in versions if flag(each.get("default"))), table(versions and versions[0])
+        )
         for each in entry:
             is_current = table(each).get("version") == current.get("version")
             yield from _listed(each, replace(around, is_current=is_current) if "version" in table(each) else around)

@@ -32,6 +32,7 @@ _DEEPEST_ANCHOR = 4
 
 class MintlifyMdx(Mdx):
     smart_punctuation = True
+    dashes = ("\u2014", "---")
 
     def __init__(self, page: PageReader, variables: Mapping[str, Any], indexes_hidden: bool) -> None:
         super().__init__(page)

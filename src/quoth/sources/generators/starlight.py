@@ -169,8 +169,9 @@ class _AstroMdx(_AstroMarkdown, Mdx):
                 return match[0]
             written = re.sub(r" #+$", "", match[2].rstrip())
             source = _IN_HEADING.sub(word, written[:2000])
+            source = typeset(source, self.dashes) if self.smart_punctuation else source
             # The brackets keep the space before a trailing component, which counts.
-            slug = github_slug(plain(f"({typeset(source) if self.smart_punctuation else source})", {}))
+            slug = github_slug(plain(f"({source})", {}))
             return f"{match[1]}{written} {{#{anchors.unique(slug)}}}" if slug else match[0]
 
         return super().expand_file(outside_code(text, lambda prose: _HEADING.sub(with_id, prose)), meta, props)

@@ -148,7 +148,7 @@ class Converter:
         tag = re.search(r"<(?:a|span)\s[^<>]*>", source)
         named = (attribute(tag[0], "name") or attribute(tag[0], "id")) if tag else ""
         shown = plain(self._clean(source), self._references)
-        source = typeset(source) if self._dialect.smart_punctuation else source
+        source = typeset(source, self._dialect.dashes) if self._dialect.smart_punctuation else source
         for_slug = plain(
             re.sub(r":(material|fontawesome|octicons|simple)-[\w-]+:(\{[^{}]*\})?", "", source), self._references
         )

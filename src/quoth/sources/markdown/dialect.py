@@ -18,7 +18,7 @@ _SNIPPET = re.compile(r'^([ \t]*)(?:-+8<-+ +"([^"\n]+)"|\{([*!])[>+-]* *([^\s*!]
 _LOOP = re.compile(r"^(\{%-? *for [^%\n]*%\})(?:(?!^\{%-? *for ).)*?\{%-? *endfor *-?%\}", re.M | re.S)
 _FENCE_TITLE = re.compile(r"""title=["']([^"']*)["']|\[([^\[\]]*[^\[\]\d, :-][^\[\]]*)\]""")
 _TYPESET = re.compile(r"""(\\.|`[^`]*`|<[^<>]*>|\]\([^()]*\))|-{2,3}|\.{3}|(?<![^\s(\[])(["'])|["']""")
-_SIGNS = {"--": "\u2013", "---": "\u2014", "...": "\u2026", "'": "\u2019", '"': "\u201d"}
+_SIGNS = {"...": "\u2026", "'": "\u2019", '"': "\u201d"}
 _OPENING_QUOTES = {"'": "\u2018", '"': "\u201c"}
 EMOJI = re.compile(r"(?<![\w:]):[a-z][a-z0-9_+-]{0,40}:(?![\w:])")
 _SLUG_KINDS = frozenset({"Nd", "Nl", "Mn", "Mc", "Me", "Pc"})
@@ -29,9 +29,10 @@ def github_slug(text: str) -> str:
     return "".join(kept).replace(" ", "-")
 
 
-def typeset(source: str) -> str:
+def typeset(source: str, dashes: tuple[str, str]) -> str:
     """A line of Markdown with curly quotes, long dashes and ellipses outside its code."""
-    return _TYPESET.sub(lambda match: match[1] or (_OPENING_QUOTES if match[2] else _SIGNS)[match[0]], source)
+    signs = _SIGNS | {"--": dashes[0], "---": dashes[1]}
+    return _TYPESET.sub(lambda match: match[1] or (_OPENING_QUOTES if match[2] else signs)[match[0]], source)
 
 
 class Anchors:
@@ -63,6 +64,8 @@ class Dialect:
     myst = False
     smart_punctuation = False
     """Whether quotes, dashes and dots are typeset before a heading's anchor is made."""
+    dashes = ("\u2013", "\u2014")
+    """What two and three hyphens then become."""
 
     def __init__(self, page: PageReader) -> None:
         self.page = page

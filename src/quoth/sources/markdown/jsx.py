@@ -86,6 +86,13 @@ def imports_of(modules: str) -> dict[str, Import]:
     return found
 
 
+def template_of(module: str, name: str) -> str:
+    """The JSX of an exported component that only fills its props into it. Empty for any other."""
+    arrow = rf"^export const {re.escape(name)} *= *\([^()=]*+\) *=> *\(\n((?:[ \t].*+\n|\n)++)\)"
+    body = match[1] if (match := re.search(arrow, module, re.M)) else ""
+    return "" if re.search(r"(?<![={])\{(?! *[\w.]+ *\}|' '\})", body) else re.sub(r"(?m)^[ \t]+", "", body)
+
+
 def value_of(expression: str, names: Mapping[str, Any]) -> Any:
     """The value of a literal, or of a name such as `limits.days`. Anything else is UNKNOWN."""
     if not re.fullmatch(r"[A-Za-z_$][\w$]*+(?:\??\.[\w$]++)++", expression := expression.strip()):

@@ -147,6 +147,11 @@ class Mdx(Dialect):
         source = scope.imports.get(name, Import(""))
         if source.path.endswith(_PAGES) and source.export in ("", "Content"):
             return "" if tag.is_closing else self.partial(source.path, tag.props), end
+        if source.export and source.path.endswith((*_PAGES, ".jsx")) and tag.is_empty:
+            file, folder = self.locate(source.path)
+            with self.page.including(file, [folder]) as module:
+                if template := jsx.template_of(module, source.export):
+                    return self.expand_file(template, {}, tag.props) + ("\n" if is_alone else ""), end
         if (shown := self.component(tag)) is not None:
             return self.count(shown), end
         if not tag.is_empty:
