@@ -6,7 +6,7 @@ from datetime import date
 import pytest
 
 from quoth.api.query.binding import read_arguments
-from quoth.api.query.reading.reader import read_query
+from quoth.api.query.reading.rewording import read_query
 from quoth.api.query.reading.subject import Subject
 from quoth.api.query.rows import as_row
 from quoth.sources.api import Field, Operation
@@ -163,9 +163,9 @@ def test_the_description_of_rows_in_an_envelope_places_words(question, expected)
 
 
 def test_an_unknown_word_before_the_noun_is_settled_by_a_choice_of_states():
-    (doubt,) = read_query("how many parked tickets", enveloped()).doubts
+    (doubt,) = read_query("how many frozzled tickets", enveloped()).doubts
     assert doubt.fields == ["phase: NEW", "phase: HELD", "phase: DONE"]
-    reading = read_query("how many parked tickets", enveloped(), settled={doubt.words: doubt.fields[1]})
+    reading = read_query("how many frozzled tickets", enveloped(), settled={doubt.words: doubt.fields[1]})
     assert (summary(reading.query), reading.is_whole) == ("phase=HELD count", True)
 
 

@@ -7,8 +7,10 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from quoth.api.query.binding import is_own_code, missing_from, read_arguments, takes_id
-from quoth.api.query.reading.reader import Reading, read_query
-from quoth.api.query.reading.subject import Subject, meaning, spelling
+from quoth.api.query.reading.attribute import meaning, spelling
+from quoth.api.query.reading.reader import Reading
+from quoth.api.query.reading.rewording import read_query
+from quoth.api.query.reading.subject import Subject
 from quoth.api.query.reading.words import QuestionWord, alike, split
 from quoth.api.query.rows import stems
 from quoth.api.routing.chains import is_own
@@ -18,7 +20,16 @@ from quoth.sources.api import Operation
 
 MOST_STRANGE = 3
 """How many unknown words a message may have and still be looked up, if it did not seem to ask for data."""
-_ODDS = {"field": 0.7, "missing": 0.2, "word": 0.2, "value": 0.3, "noun": 0.25, "subject": 0.1, "whose": 0.15}
+_ODDS = {
+    "paraphrase": 0.7,
+    "field": 0.7,
+    "missing": 0.2,
+    "word": 0.2,
+    "value": 0.3,
+    "noun": 0.25,
+    "subject": 0.1,
+    "whose": 0.15,
+}
 """What is left of an operation's chance for each parameter it lacks, each word it can't place, and so on."""
 _OWN_CODE = 10
 """How many times likelier an operation is when an id has the prefix of its things."""
@@ -135,6 +146,7 @@ class Candidate:
         values = sum(word.is_marked for word in self.reading.left_over)
         counts = {
             "missing": len(self.missing),
+            "paraphrase": len(self.reading.paraphrases),
             "word": self.reading.strange,
             "field": len(self.reading.left_over) - values - self.reading.strange,
             "value": min(values, 2),

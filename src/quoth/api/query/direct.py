@@ -83,6 +83,10 @@ class DirectQuery:
         offered = sorted(self._offered, key=lambda each: (len(each.path), each.path))
         return Lookups(self._catalog, self._caller, offered)
 
+    @cached_property
+    def _things(self) -> set[str]:
+        return stems(" ".join({part for each in self._offered for part in each.literals}))
+
     async def answer(self, asked: ApiQuestion) -> Answer | Pending | None:
         ranked = await asyncio.to_thread(self._ranked, asked)
         whole = [each for each in ranked if each.reading.is_whole]
@@ -155,7 +159,8 @@ class DirectQuery:
 
     def _candidate(self, operation: Operation, question: str) -> Candidate:
         has_users = bool(MINE.search(question) and whoami(self._catalog, operation.api))
-        return Candidate(Subject(operation, fields_of(self._catalog, operation)), question, has_users=has_users)
+        subject = Subject(operation, fields_of(self._catalog, operation), things=self._things)
+        return Candidate(subject, question, has_users=has_users)
 
     def _ranked(self, asked: ApiQuestion) -> list[Candidate]:
         candidates = [
@@ -201,12 +206,13 @@ class DirectQuery:
         result = None if candidate.missing else await self._lookups.everything(operation, candidate.arguments)
         if not (result and result.ok):
             return candidate
-        subject = Subject(operation, candidate.subject.parameters, result.rows, is_list=not result.is_record)
+        subject = Subject(operation, candidate.subject.parameters, result.rows, not result.is_record, self._things)
         candidate = replace(candidate, subject=subject)
-        reading = await asyncio.to_thread(lambda: candidate.reading)
-        if subject.is_list and (any(word.is_marked for word in reading.left_over) or len(reading.left_over) > 1):
-            await self._lookups.add_names(subject)
-            return replace(candidate)
+        for widen in (self._lookups.add_names, self._lookups.add_fields) if subject.is_list else ():
+            if not (await asyncio.to_thread(getattr, candidate, "reading")).left_over:
+                break
+            await widen(subject)
+            candidate = replace(candidate)
         return candidate
 
     def _which_operation(self, close: Sequence[Candidate], others: Sequence[str] = ()) -> Pending:
@@ -253,13 +259,14 @@ class DirectQuery:
         self._turn.report.status("fetch", self._strings("live.fetching"))
         try:
             query = reading.query.model_copy(update={"path": candidate.arguments})
-            result = await run_query(query, self._catalog, self._caller)
+            joins = await self._lookups.joins(query, candidate.subject)
+            result = await run_query(query, self._catalog, self._caller, joins)
         except QueryError as error:
             return said(Outcome.DECLINED, error.said(self._strings), "not_understood")
         return await self._shown(result, candidate)
 
     async def _shown(self, result: QueryResult, candidate: Candidate) -> Answer:
-        named = await self._lookups.with_names(result)
+        named = await self._lookups.with_names(result, candidate.subject)
         # A record is shown as it came, so the names go under it.
         pairs = zip(result.rows, named.rows, strict=True) if result.is_record else ()
         notes = [f"{name}: {new[name]}" for old, new in pairs for name in old if old[name] != new[name]]
@@ -301,8 +308,7 @@ class DirectQuery:
     def _is_about_the_record(self, candidate: Candidate) -> bool:
         """Whether the unplaced words may only be asking for a field: they name no value, figure or other thing."""
         left = candidate.reading.left_over
-        things = stems(" ".join(part for each in self._offered for part in each.literals))
-        return len(left) == candidate.reading.strange and not any(word.stem in things for word in left)
+        return len(left) == candidate.reading.strange and not any(word.stem in self._things for word in left)
 
     async def _user_argument(self, operation: Operation, missing: Sequence[str]) -> dict[str, str]:
         """The asking user as an argument, for "my" where a missing parameter names a user."""

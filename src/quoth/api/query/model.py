@@ -121,6 +121,16 @@ class Query(_Part):
 
 
 @dataclass(frozen=True)
+class Join:
+    """All the things that a field holds the ids of. Each row gets its own thing, under `name`."""
+
+    field: str
+    name: str
+    things: Mapping[Any, Mapping[str, Any]]
+    calls: tuple[CallResult, ...]
+
+
+@dataclass(frozen=True)
 class QueryResult:
     """What a query gave. It holds no figure, group or ranking that unread rows could change."""
 
@@ -150,6 +160,8 @@ class QueryResult:
     """The parameters whose default may narrow the rows, and could not be lifted."""
     unmatched: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """For a field in which no row has the text that was asked for, the values that it does have."""
+    in_cents: frozenset[str] = frozenset()
+    """The fields that hold money in hundredths."""
 
     @property
     def is_record(self) -> bool:

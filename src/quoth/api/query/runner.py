@@ -11,7 +11,7 @@ from quoth.api.catalog import Catalog
 from quoth.api.client.caller import Caller
 from quoth.api.client.result import CallResult
 from quoth.api.query.compute import compute
-from quoth.api.query.model import Aggregate, Condition, Query, QueryError, QueryResult
+from quoth.api.query.model import Aggregate, Condition, Join, Query, QueryError, QueryResult
 from quoth.api.query.parameters import Planner, RequestPlan, is_everything, is_search
 from quoth.api.query.values import has_field, holds, text_of, values_of
 from quoth.sources.api import Operation
@@ -36,7 +36,7 @@ class _Reading:
         return all(call.complete for call in self.calls)
 
 
-async def run_query(query: Query, catalog: Catalog, caller: Caller) -> QueryResult:
+async def run_query(query: Query, catalog: Catalog, caller: Caller, joins: Sequence[Join] = ()) -> QueryResult:
     """Answers a query within the caller's budgets. A failed request is a result that is not `ok`.
 
     Raises QueryError if a condition can be neither tested on the rows nor trusted to the API, or if a field is
@@ -44,14 +44,18 @@ async def run_query(query: Query, catalog: Catalog, caller: Caller) -> QueryResu
     """
     if not (operation := catalog.find(query.operation, query.api)):
         raise QueryError("no_operation", name=query.operation)
-    return await _Run(query, operation, Planner(operation, catalog.access[operation.api].api), caller).result()
+    planner = Planner(operation, catalog.access[operation.api].api)
+    result = await _Run(query, operation, planner, caller, joins).result()
+    return replace(result, calls=(*(call for each in joins if result.ok for call in each.calls), *result.calls))
 
 
 class _Run:
     """One query's requests, and the choice of which conditions to test and which to trust."""
 
-    def __init__(self, query: Query, operation: Operation, planner: Planner, caller: Caller) -> None:
-        self._operation, self._planner, self._caller = operation, planner, caller
+    def __init__(
+        self, query: Query, operation: Operation, planner: Planner, caller: Caller, joins: Sequence[Join]
+    ) -> None:
+        self._operation, self._planner, self._caller, self._joins = operation, planner, caller, joins
         # A filter that came as a path value is tested like any other.
         filters = [name for name in query.path if name in planner.fields and planner.fields[name].location == "query"]
         moved = [Condition(field=name, value=str(query.path[name])[:200]) for name in filters]
@@ -75,7 +79,10 @@ class _Run:
     async def _read(self, conditions: Sequence[Condition]) -> _Reading:
         plan = self._planner.plan(self._query.path, conditions)
         calls = await asyncio.gather(*(self._caller.call(self._operation, each) for each in plan.requests))
-        return _Reading(plan, tuple(calls), _joined(calls))
+        rows = _merged(calls)
+        for join in self._joins:
+            rows = [{**row, join.name: _thing_of(row, join)} for row in rows]
+        return _Reading(plan, tuple(calls), rows)
 
     def _doubted(self, reading: _Reading) -> list[Condition]:
         """The conditions to read again without: the API may have refused, or found nothing, for their spelling."""
@@ -155,7 +162,13 @@ class _Run:
         return replace(result, count=call.total, figure=call.total if is_count else None)
 
 
-def _joined(calls: Sequence[CallResult]) -> list[Any]:
+def _thing_of(row: Mapping[str, Any], join: Join) -> Mapping[str, Any] | None:
+    if (key := row.get(join.field)) not in (None, "") and key not in join.things:
+        raise QueryError("unverifiable", field=join.name)
+    return join.things.get(key)
+
+
+def _merged(calls: Sequence[CallResult]) -> list[Any]:
     """The rows of all replies. A row that several gave is kept once, as the first gave it."""
     lists = [[call.data] if call.rows is None else call.rows for call in calls if call.ok]
     if len(lists) == 1:

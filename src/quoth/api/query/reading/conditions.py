@@ -9,9 +9,9 @@ from typing import Any
 from rapidfuzz import fuzz
 
 from quoth.api.query.model import Comparison, Condition
-from quoth.api.query.reading.ledger import PART, WHOLE, Doubt, FieldMention, Ledger, Test
+from quoth.api.query.reading.attribute import FEW_VALUES, KINDS, LONGEST_VALUE, Attribute, spelling
+from quoth.api.query.reading.ledger import PART, WHOLE, FieldMention, Ledger, Test
 from quoth.api.query.reading.periods import DateRange, period_at
-from quoth.api.query.reading.subject import FEW_VALUES, KINDS, LONGEST_VALUE, Attribute, spelling
 from quoth.api.query.reading.words import AskedNumber, listed, number_at, spans
 from quoth.language.terms import STOPWORDS
 from quoth.language.tokens import name_words
@@ -210,7 +210,7 @@ class ConditionReader:
         fitting = [each.name for each in ledger.of_kind(kind) if fits(each)]
         if not both and fitting[1:] and ledger.is_strange(verb) and not self._holders(range(verb, verb + 1)):
             # The word that stands where a field would is the one to ask about.
-            ledger.doubts.append(Doubt(ledger.text([verb]), fitting))
+            ledger.doubt([verb], fitting)
             ledger.take(span, negation or ())
             return True
         if not (attribute := ledger.one(both or list(filter(fits, ledger.of_kind(kind))), span)):
@@ -415,7 +415,7 @@ class ConditionReader:
         choices = [f"{each.name}: {value}" for each in fields for value in dict.fromkeys(each.choices)]
         at = min(ledger.free, default=-1)
         if ledger.free == {at} and choices and at + 1 in ledger.things and ledger.is_strange(at):
-            ledger.doubts.append(Doubt(ledger.text([at]), choices, is_value=True))
+            ledger.doubt([at], choices, is_value=True)
 
     def presence(self) -> None:
         """Reads "with no assignee", "has a coupon", "not returned" and "unassigned"."""

@@ -6,7 +6,8 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
-from quoth.api.query.reading.subject import KINDS, Attribute, Subject, meaning
+from quoth.api.query.reading.attribute import KINDS, Attribute, meaning, spelling
+from quoth.api.query.reading.subject import Subject
 from quoth.api.query.reading.words import VOCABULARY, QuestionWord, listed, phrase_end
 from quoth.language.terms import STOPWORDS
 
@@ -46,6 +47,7 @@ class Ledger:
         self.free = set(range(len(words))) - set(used)
         self.meanings = [self._meaning(word.lower) for word in words]
         self.doubts: list[Doubt] = []
+        self.doubted: set[int] = set()
         self.used: list[Attribute] = []
         """The fields that the query has come to use."""
 
@@ -193,15 +195,23 @@ class Ledger:
             return None
         first = min(attributes, key=lambda each: ("." in each.name, not each.is_name))
         if any(each is not first and not (any(each.cells) and each.cells == first.cells) for each in attributes):
-            self.doubts.append(Doubt(words, [each.name for each in attributes]))
+            self.doubt(span, [each.name for each in attributes])
         self.used.append(first)
         return first
 
+    def doubt(self, span: Sequence[int], choices: Sequence[str], *, is_value: bool = False) -> None:
+        self.doubts.append(Doubt(self.text(span), choices, is_value))
+        self.doubted.update(span)
+
     def settled_value(self, span: range) -> dict[Attribute, list[Any]]:
         """The value that the reader chose for these words, with its field."""
-        chosen = self._settled.get(self.text(span))
-        pairs = ((each, value) for each in self.subject.attributes for value in each.choices) if chosen else ()
-        return {each: [value] for each, value in pairs if f"{each.name}: {value}" == chosen}
+        name, _, said = self._settled.get(self.text(span), "").partition(": ")
+        found = {
+            each: [value for value in each.seen if str(value) == said] or each.values.get(spelling(said), [])
+            for each in self.subject.attributes
+            if said and each.name == name
+        }
+        return {each: values for each, values in found.items() if values}
 
     def is_strange(self, at: int) -> bool:
         """Whether a word is free, plainly written, and means nothing here."""

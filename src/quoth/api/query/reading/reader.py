@@ -7,9 +7,10 @@ from datetime import date
 from quoth.api.query.model import Query
 from quoth.api.query.reading.conditions import ConditionReader
 from quoth.api.query.reading.ledger import HINT, WHOLE, Doubt, Ledger
+from quoth.api.query.reading.paraphrases import Paraphrase
 from quoth.api.query.reading.shape import ShapeReader
 from quoth.api.query.reading.subject import Subject
-from quoth.api.query.reading.words import QuestionWord, listed, split
+from quoth.api.query.reading.words import QuestionWord, listed
 from quoth.language.units import UNITS
 
 MAX_WORDS = 60
@@ -30,6 +31,11 @@ class Reading:
     """Whether the rows, once fetched, could change it."""
     strange: int = 0
     """How many of the words that are left over are neither written as values nor name a field."""
+    unplaced: frozenset[int] = frozenset()
+    """The places of the words that are left over or in doubt."""
+    names_rows: bool = True
+    """Whether it has the rows' own noun, or names one of them."""
+    paraphrases: Sequence[Paraphrase] = ()
 
     @property
     def has_parts(self) -> bool:
@@ -56,24 +62,21 @@ class Reading:
             left_over=[*earlier.left_over, *self.left_over],
             doubts=[*earlier.doubts, *self.doubts],
             strange=self.strange + earlier.strange,
+            paraphrases=[*earlier.paraphrases, *self.paraphrases],
             needs_data=self.needs_data or earlier.needs_data,
         )
 
 
-def read_query(
-    question: str,
-    subject: Subject,
-    used: Collection[int] = (),
-    settled: Mapping[str, str] | None = None,
-    today: date | None = None,
+def read_words(
+    words: Sequence[QuestionWord], subject: Subject, used: Collection[int], settled: Mapping[str, str], today: date
 ) -> Reading:
-    """Reads all of a question but the words at the places `used`, which gave the operation's required values."""
-    words, operation = split(question), subject.operation
+    """Reads the words as they stand, but for those at the places `used`."""
+    operation = subject.operation
     query = Query(operation=operation.key, api=operation.api)
     if len(words) > MAX_WORDS:
         return Reading(query, words[MAX_WORDS:])
-    ledger = Ledger(words, subject, used, settled or {})
-    conditions, shape = ConditionReader(ledger, today or date.today()), ShapeReader(ledger)
+    ledger = Ledger(words, subject, used, settled)
+    conditions, shape = ConditionReader(ledger, today), ShapeReader(ledger)
     conditions.values(long_only=True)
     if subject.is_list:
         conditions.periods()
@@ -119,6 +122,8 @@ def read_query(
         bool(ledger.things) or is_one or is_measured or conditions.names_a_sort or is_tally,
         not subject.has_data and subject.is_list and (conditions.is_guess or is_loose),
         sum(not (words[at].is_marked or ledger.is_known(at) or ledger.mention(at)) for at in ledger.free),
+        frozenset(ledger.free | ledger.doubted),
+        bool(ledger.things) or is_one or conditions.names_a_sort,
     )
 
 

@@ -3,9 +3,9 @@
 from datetime import date
 
 from quoth.api.query.model import PERIODS, Aggregate, Function, Order
-from quoth.api.query.reading.ledger import PART, Doubt, FieldMention, Ledger
+from quoth.api.query.reading.attribute import KINDS, Attribute
+from quoth.api.query.reading.ledger import PART, FieldMention, Ledger
 from quoth.api.query.reading.periods import period_at
-from quoth.api.query.reading.subject import KINDS, Attribute
 from quoth.api.query.reading.words import listed, number_at
 
 _FUNCTIONS: dict[str, Function] = {"average": "mean", "median": "median"}
@@ -48,7 +48,7 @@ class ShapeReader:
         ledger = self._ledger
         fields = [each.name for each in ledger.subject.attributes if each.is_quantity]
         if fields and at in ledger.free and not (ledger.is_known(at) or at in ledger.things or ledger.mention(at)):
-            ledger.doubts.append(Doubt(ledger.text([at]), fields))
+            ledger.doubt([at], fields)
 
     # Ranking
 

@@ -1,214 +1,21 @@
 """What an operation's rows are and what can be said of them: their fields, with the words and values of each."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cache, cached_property
-from importlib.resources import files
-from typing import Any, Literal
+from collections.abc import Collection, Mapping, Sequence
+from functools import cached_property
+from typing import Any
 
 from quoth.api.client.paging import paging_parameters
 from quoth.api.query.binding import choices_of
-from quoth.api.query.reading.words import VOCABULARY, split
+from quoth.api.query.reading.attribute import CODE, FIELDS, Attribute, Type, meaning
+from quoth.api.query.reading.words import split
 from quoth.api.query.rows import KEYS, NAMES, Row, field_names, stems
-from quoth.language.terms import STOPWORDS, fold, stem
 from quoth.language.tokens import name_words
-from quoth.language.units import UNITS, Unit
 from quoth.sources.api import Field, Operation
 from quoth.sources.api.suppliers import search_parameter
 
-Type = Literal["number", "date", "boolean", "text"]
-_DEGREES = ("most", "least", "gt", "ge", "lt", "le")
-_FIELDS = {role: frozenset(said.split()) for role, said in VOCABULARY["fields"].items()}
-KINDS = {
-    kind: {role: frozenset(said.get(role, "").split()) for role in ("types", "names", "said", *_DEGREES)}
-    for kind, said in VOCABULARY["kinds"].items()
-}
-_SYNONYMS = {stem(word): stem(group.split()[0]) for group in VOCABULARY["synonyms"] for word in group.split()}
-_CODE = re.compile(r"(?:^|[\s(`'\"])([\w-]{1,12})[`'\"]?\s?(?:=|:|means|\(|[-–] )\s?([A-Za-z][\w /-]{1,40})")
-_GROUP = re.compile(
-    r"((?:[\w-]+(?:, and |, or |, | and | or ))+[\w-]+) (?:are|count as|mean) ([a-z ]{3,30})(?=[.;,]|$)"
-)
+_NO_NOUNS = ("search", "list", "all")
 _DAY = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:.*)?")
-LONGEST_VALUE = 10
-"""In words."""
-FEW_VALUES = 30
-
-
-def meaning(word: str) -> str:
-    """One key for a word's forms and synonyms."""
-    return _SYNONYMS.get(own := stem(word), own)
-
-
-def spelling(text: str) -> str:
-    """One key for the ways to write a value: in_progress, In progress."""
-    return " ".join(re.findall(r"[^\W_]+|(?<=\w)[+#]+|(?<=\w)-$", fold(text).lower()))
-
-
-@cache
-def countries() -> dict[str, list[str]]:
-    """The names of the countries, by their ISO 3166 codes."""
-    lines = files("tzdata").joinpath("zoneinfo/iso3166.tab").read_text(encoding="utf-8").splitlines()
-    table = dict(line.split("\t")[:2] for line in lines if line and not line.startswith("#"))
-    names = {code: [name.replace("&", "and")] for code, name in table.items()}
-    names["GB"] = re.findall(r"\w+", table["GB"])
-    return {code: [*said, *VOCABULARY["countries"].get(code, ())] for code, said in names.items()}
-
-
-@dataclass(eq=False)
-class Attribute:
-    """A field of the rows, or a filter of the operation that no field shows."""
-
-    name: str
-    type: Type
-    description: str = ""
-    choices: Sequence[Any] = ()
-    cells: Sequence[Any] = ()
-    """Its value in each row that was fetched."""
-    is_parameter: bool = False
-    aliases: Sequence[tuple[str, Any]] = ()
-    """The names of the things that its ids stand for."""
-    is_key: bool = False
-    """Whether it is the rows' own key, under the name of their thing."""
-
-    @cached_property
-    def words(self) -> list[str]:
-        return name_words(self.name.rpartition(".")[2])
-
-    @cached_property
-    def meanings(self) -> frozenset[str]:
-        return frozenset(map(meaning, name_words(self.name)))
-
-    @cached_property
-    def core(self) -> frozenset[str]:
-        """The meanings of the words that say most in its name. Of `author.name`, that is the author."""
-        words = name_words(self.name) if self.words[-1:] == ["id"] or self.is_name else self.words
-        optional = _FIELDS["optional"] | (set(NAMES) if len(words) > 1 else set())
-        return frozenset(map(meaning, [word for word in words if word not in optional] or words))
-
-    @cached_property
-    def described(self) -> frozenset[str]:
-        """The meanings of the words that open its description."""
-        opening = re.split(
-            r"[.;:(]|\S+ ?=|\b(?:unless|if|when|not|without|except|excluding)\b", self.description, flags=re.I
-        )
-        return frozenset(meaning(word) for word in name_words(opening[0][:120]) if word not in STOPWORDS)
-
-    @cached_property
-    def vocabulary(self) -> frozenset[str]:
-        return self.meanings | self.described
-
-    @cached_property
-    def parent(self) -> frozenset[str]:
-        return frozenset(map(meaning, name_words(self.name.rpartition(".")[0])))
-
-    @cached_property
-    def kinds(self) -> frozenset[str]:
-        named = {*(name_words(self.name) if self.is_name else self.words), *(["usd"] if self.currency else [])}
-        kinds = KINDS.items()
-        return frozenset(kind for kind, said in kinds if named & said["names"] and self.type in said["types"])
-
-    @cached_property
-    def unit(self) -> Unit | None:
-        """What it is measured in, by its name or by an "in minutes" of its description."""
-        said = [*self.words[-1:], *re.findall(r"\bin (\w+)", self.description.lower())]
-        return next((UNITS[word] for word in said if word in UNITS), None)
-
-    def measures(self, unit: Unit) -> bool:
-        return self.unit is not None and self.unit.family == unit.family
-
-    def is_called(self, word: str) -> bool:
-        return self.core == {meaning(word)}
-
-    def is_described_by(self, word: str) -> bool:
-        is_akin = len(word) > 6 and any(len(own) > 6 and own[:6] == word[:6] for own in self.words)
-        return is_akin or meaning(word) in self.vocabulary or any(word in KINDS[kind]["said"] for kind in self.kinds)
-
-    @cached_property
-    def has_gaps(self) -> bool:
-        return any(cell in (None, "", []) for cell in self.cells)
-
-    @cached_property
-    def identifies(self) -> bool:
-        """Whether it tells one row from the others, as a name or a serial number does."""
-        is_unique = len(self.seen) == len(self.cells) > FEW_VALUES and self.type == "text" and not self.is_list
-        is_own_name = self.is_name and len(self.seen) == len(self.cells) > FEW_VALUES / 3
-        return "." not in self.name and (self.name in (*KEYS, *NAMES) or is_unique or self.is_key or is_own_name)
-
-    @cached_property
-    def currency(self) -> str:
-        said = re.search(r"\b(usd|eur|gbp|jpy|chf|cad|aud|inr)\b", " ".join([*self.words, self.description.lower()]))
-        return said[1] if said else ""
-
-    @property
-    def is_in_cents(self) -> bool:
-        return bool(_FIELDS["minor_units"] & {*self.words, *name_words(self.description)})
-
-    @property
-    def is_id(self) -> bool:
-        return self.name in KEYS or self.words[-1:] == ["id"] or self.is_key
-
-    @property
-    def refers(self) -> bool:
-        """Whether it holds the id of another thing."""
-        return self.is_id and len(self.words) > 1 and not self.is_key
-
-    @property
-    def is_name(self) -> bool:
-        return self.name.rpartition(".")[2] in NAMES or self.words[-1:] == ["name"]
-
-    @property
-    def is_list(self) -> bool:
-        return any(isinstance(cell, list) for cell in self.cells)
-
-    @property
-    def is_quantity(self) -> bool:
-        return self.type == "number" and not (
-            self.is_id or self.is_parameter or (self.explained and "code" in self.words)
-        )
-
-    @cached_property
-    def explained(self) -> list[tuple[str, Any]]:
-        """What its description says that each code means, as in "1 = low, 2 = high"."""
-        codes = {str(each): each for each in self.seen[:FEW_VALUES]}
-        found = [(said.strip(), codes[code]) for code, said in _CODE.findall(self.description) if code in codes]
-        return found if len(found) > 1 else []
-
-    @cached_property
-    def seen(self) -> list[Any]:
-        """Its choices, and the values in the rows."""
-        items = (item for cell in self.cells for item in (cell if isinstance(cell, list) else [cell]))
-        return [each for each in dict.fromkeys([*self.choices, *items]) if each not in (None, "")]
-
-    @cached_property
-    def values(self) -> dict[str, list[Any]]:
-        """Its values, by each spelling that a question may give them."""
-        found: dict[str, list[Any]] = {}
-        for said, value in self._spellings():
-            if (key := spelling(said)) and value not in found.setdefault(key, []):
-                found[key].append(value)
-        return found
-
-    def set_aliases(self, aliases: Sequence[tuple[str, Any]]) -> None:
-        self.aliases = aliases
-        vars(self).pop("values", None)
-
-    def _spellings(self) -> Iterator[tuple[str, Any]]:
-        texts = [each for each in self.seen if isinstance(each, str) and len(each) <= 120 and self.type == "text"]
-        yield from ((each, each) for each in texts)
-        yield from self.aliases
-        if len(texts) <= FEW_VALUES and not self.is_name:
-            yield from ((" ".join(map(meaning, name_words(each))), each) for each in texts if len(each) > 3)
-        codes = {str(each): each for each in self.seen[:FEW_VALUES]}
-        for members, said in _GROUP.findall(self.description.replace("`", "")):
-            named = re.split(", and |, or |, | and | or ", members)
-            if codes.keys() >= set(named) and spelling(said) not in map(spelling, codes):
-                yield from ((said, codes[each]) for each in named)
-        for said, code in self.explained:
-            yield from ((said, code), (" ".join(map(meaning, name_words(said))), code))
-        if texts and meaning("country") in self.meanings | self.described and all(len(each) == 2 for each in texts):
-            for code, names in countries().items():
-                yield from ((name, code if texts[0].isupper() else code.lower()) for name in names)
 
 
 class Subject:
@@ -220,7 +27,10 @@ class Subject:
         parameters: Mapping[str, Field],
         rows: Sequence[Row] | None = None,
         is_list: bool = False,
+        things: Collection[str] = (),
     ) -> None:
+        """`things` are the stems of the words in all of the API's paths."""
+        self.things = things
         self.operation, self.parameters, self.has_data = operation, parameters, rows is not None
         where = list_place(operation)
         may_be_list = where is not None or not (operation.row_fields() or operation.path.endswith("}"))
@@ -242,6 +52,28 @@ class Subject:
         for key in (each for each in self.attributes if each.name == "id"):
             key.set_aliases([(name, row.get("id")) for row in rows or () if (name := joined_name(row))])
 
+    @cached_property
+    def other_things(self) -> frozenset[str]:
+        return frozenset(self.things) - stems(self.operation.path)
+
+    @cached_property
+    def noun(self) -> str:
+        """The last word of the rows' name, as the path has it."""
+        literals = [part for part in self.operation.literals if part.lower() not in _NO_NOUNS]
+        return "".join(name_words("".join(literals[-1:]))[-1:])
+
+    @cached_property
+    def described_as(self) -> frozenset[str]:
+        """The meanings of what the summary and the description call the rows, as "visits" in "Past visits"."""
+        texts = (self.operation.summary, self.operation.description[:200])
+        openings = (re.split(r"[.,;:(]| (?:of|for|in|by|with|to|from|that|on|at) ", text)[0] for text in texts)
+        plurals = ([word for word in split(each) if word.is_plural and not _is_verb(word.lower)] for each in openings)
+        return frozenset(meaning(each[0].lower) for each in plurals if len(each) == 1)
+
+    def is_called(self, names: Collection[tuple[str, ...]]) -> bool:
+        """Whether one of the names, each as the meanings of its words, is that of the rows."""
+        return any(name in names for noun in self.nouns for name in (noun, noun[-1:]))
+
     @property
     def is_people(self) -> bool:
         return any(each.words[-1:] == ["email"] and "." not in each.name for each in self.attributes)
@@ -253,6 +85,10 @@ class Subject:
         return frozenset(meaning(word.lower) for word in split(" ".join([title, *name_words(self.operation.path)])))
 
 
+def _is_verb(word: str) -> bool:
+    return word in ("lists", "returns", "gets", "retrieves", "fetches", "searches", "finds", "shows", "gives")
+
+
 def joined_name(row: Row) -> str:
     """A person's name, where a row has it in two fields."""
     parts = {"".join(name_words(key)): value for key, value in row.items() if isinstance(value, str)}
@@ -262,7 +98,7 @@ def joined_name(row: Row) -> str:
 
 def nouns_of(operation: Operation) -> list[tuple[str, ...]]:
     """The names of the thing that an operation gives, each as the meanings of its words."""
-    literals = [part for part in operation.literals if part.lower() not in ("search", "list", "all")]
+    literals = [part for part in operation.literals if part.lower() not in _NO_NOUNS]
     place = list_place(operation)
     root = next((each for each in operation.response if each.name == ".".join(place or ())), None)
     model = re.sub(r"(?:Out|Read|Response|Dto|DTO|Summary|Model|Schema)$", "", root.model if root else "")
@@ -280,7 +116,7 @@ def list_place(operation: Operation) -> tuple[str, ...] | None:
         is_nested = "." in level[0].name
         if lists := [each for each in level if each.type.startswith("array") and (each.model or not is_nested)]:
             return tuple(lists[0].name.split("."))
-        envelopes = {each.name for each in level if each.name.rpartition(".")[2].lower() in _FIELDS["envelopes"]}
+        envelopes = {each.name for each in level if each.name.rpartition(".")[2].lower() in FIELDS["envelopes"]}
         level = [each for each in operation.response if each.name.rpartition(".")[0] in envelopes]
     return None
 
@@ -288,7 +124,7 @@ def list_place(operation: Operation) -> tuple[str, ...] | None:
 def is_key_of(name: str, nouns: Sequence[tuple[str, ...]]) -> bool:
     """Whether a field is named as the key of a thing, as `orderNo` is for orders."""
     *words, last = name_words(name) or [""]
-    return last in _FIELDS["keys"] and tuple(map(meaning, words)) in nouns
+    return last in FIELDS["keys"] and tuple(map(meaning, words)) in nouns
 
 
 def _row_fields(operation: Operation, where: Sequence[str] | None) -> dict[str, Field]:
@@ -303,7 +139,7 @@ def _filters(operation: Operation, parameters: Mapping[str, Field]) -> dict[str,
         name: each
         for name, each in parameters.items()
         if each.location == "query" and not (each.required or name in paging or each == search)
-        if not _FIELDS["not_filters"] & set(name_words(name))
+        if not FIELDS["not_filters"] & set(name_words(name))
     }
 
 
@@ -312,7 +148,7 @@ def _attribute(name: str, shown: Field | None, parameter: Field | None, cells: S
     offered = (choice for each in fields for choice in each.enum or choices_of(each))
     choices = [choice for choice in offered if str(choice).lower() not in ("all", "any")]
     description = shown.description if shown else ""
-    if parameter and not description and len(_CODE.findall(parameter.description)) > 1:
+    if parameter and not description and len(CODE.findall(parameter.description)) > 1:
         description = parameter.description
     is_parameter = not shown and all(cell is None for cell in cells)
     return Attribute(name, _type(name, fields, cells), description, choices, cells, is_parameter)
@@ -330,5 +166,5 @@ def _type(name: str, fields: Sequence[Field], cells: Sequence[Any]) -> Type:
     kind = fields[0].schema.get("type") if fields else None
     if kind in ("integer", "number", "boolean"):
         return "boolean" if kind == "boolean" else "number"
-    is_date = any(each.format.startswith("date") for each in fields) or _FIELDS["dates"] & set(name_words(name)[-1:])
+    is_date = any(each.format.startswith("date") for each in fields) or FIELDS["dates"] & set(name_words(name)[-1:])
     return "date" if is_date else "text"

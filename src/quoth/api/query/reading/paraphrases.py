@@ -1,0 +1,104 @@
+"""Puts the words of a question that could not be placed into an operation's own."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from quoth.api.query.reading.attribute import FEW_VALUES, Attribute, meaning, spelling
+from quoth.api.query.reading.subject import Subject
+from quoth.api.query.reading.thesaurus import Sense, senses
+from quoth.api.query.reading.words import QuestionWord, spans
+from quoth.language.terms import STOPWORDS, stem
+from quoth.language.tokens import name_words
+
+LONGEST_PHRASE = 4
+_DOER = re.compile(r"(\w{4,})(?:ist|er|or)s?")
+
+
+@dataclass(frozen=True)
+class Paraphrase:
+    """What some of a question's words may stand for."""
+
+    span: range
+    said: str
+    meant: str
+    """The rows' noun, a field, or a value as in `state: open`. Empty if the words narrow nothing."""
+    is_noun: bool = False
+    is_denied: bool = False
+
+    @property
+    def label(self) -> str:
+        return f"not {self.meant}" if self.is_denied else self.meant
+
+    @property
+    def words(self) -> list[QuestionWord]:
+        """What takes the place of the words."""
+        if self.is_noun:
+            is_one = not QuestionWord(self.said).is_plural and self.said.lower() not in ("people", "staff")
+            return [QuestionWord(self.meant.removesuffix("s") if is_one else self.meant)]
+        own = [QuestionWord(self.said)] if self.meant else []
+        return [QuestionWord("not"), *own] if self.is_denied else own
+
+
+def paraphrases(words: Sequence[QuestionWord], places: frozenset[int], subject: Subject) -> list[Paraphrase]:
+    """The paraphrases of each run of plain words that holds one of the places, the longest first."""
+    found: list[Paraphrase] = []
+    for span in spans(len(words), LONGEST_PHRASE):
+        if not places.isdisjoint(span) and not any(words[at].is_marked for at in span):
+            found += dict.fromkeys(_of(span, " ".join(words[at].text for at in span), subject))
+    # Words that may name a value are not to be passed over.
+    valued = {at for each in found if ": " in each.meant for at in each.span}
+    return [each for each in found if each.meant or valued.isdisjoint(each.span)]
+
+
+def _of(span: range, said: str, subject: Subject) -> Iterator[Paraphrase]:
+    is_anothers = stem(said.lower()) in subject.other_things
+    noun = Paraphrase(span, said, subject.noun, is_noun=True)
+    if meaning(said.lower()) in subject.described_as and not is_anothers:
+        yield noun
+    for sense in senses(said):
+        is_own = subject.is_called(sense.names)
+        if not is_anothers and (sense.role == "idle" or (sense.role == "verb" and is_own)):
+            yield Paraphrase(span, said, "")
+        if not is_anothers and is_own and sense.role in ("thing", "verb"):
+            yield noun
+        for each in subject.attributes:
+            for meant in _meant(sense, each):
+                yield Paraphrase(span, said, meant, is_denied=sense.role == "opposite")
+    if len(span) == 1 and not is_anothers:
+        yield from (Paraphrase(span, said, meant) for each in subject.attributes for meant in _akin(said, each))
+
+
+def _meant(sense: Sense, attribute: Attribute) -> Iterator[str]:
+    """The field or the values of it that a sense names."""
+    names = [{word for word in name if word not in STOPWORDS} for name in sense.names]
+    is_named = any(attribute.core <= name <= attribute.meanings for name in names)
+    if sense.role in ("value", "opposite"):
+        if is_named and (attribute.type == "boolean" or (attribute.type == "date" and attribute.has_gaps)):
+            yield attribute.name
+        keys = (key for key in attribute.values if len(attribute.seen) <= FEW_VALUES and not attribute.is_name)
+        fitting = {str(attribute.values[key]): key for key in keys if tuple(map(meaning, key.split())) in sense.names}
+        yield from (f"{attribute.name}: {_shown(attribute, key)}" for key in fitting.values())
+    elif sense.role == "thing" and is_named and not attribute.is_key:
+        yield attribute.name
+    elif sense.role == "field":
+        # A salary is an `annual_salary`, but an email is not `email_verified`.
+        is_head = attribute.type != "boolean" and any(attribute.head in name <= attribute.meanings for name in names)
+        if is_named or is_head:
+            yield attribute.name
+
+
+def _shown(attribute: Attribute, key: str) -> str:
+    value, *others = attribute.values[key]
+    return key if others else str(value)
+
+
+def _akin(said: str, attribute: Attribute) -> Iterator[str]:
+    """A flag by one word of its name, as "union" for `union_member`, or a value by its doer, as "violinists"."""
+    word = QuestionWord(said)
+    is_denied = not {"no", "not", "non"}.isdisjoint(name_words(attribute.name))
+    if attribute.type == "boolean" and meaning(word.lower) in attribute.core and not (word.is_plural or is_denied):
+        yield attribute.name
+    if (doer := _DOER.fullmatch(word.lower)) and len(attribute.seen) <= FEW_VALUES and not attribute.is_name:
+        named = (each for each in attribute.seen if spelling(str(each)) in (doer[1], f"{doer[1]}o", f"{doer[1]}e"))
+        yield from (f"{attribute.name}: {each}" for each in named)
