@@ -6,14 +6,15 @@ from dataclasses import replace
 
 from quoth.api.catalog import Route
 from quoth.api.query.binding import is_own_code
-from quoth.api.query.reading.words import VOCABULARY, QuestionWord, alike, listed, phrase_end, split
+from quoth.api.query.reading.words import QuestionWord, alike, listed, phrase_end, split
 from quoth.api.query.rows import stems
 from quoth.api.query.tables import LEAD
+from quoth.core.resources import load_toml
 from quoth.language.terms import STOPWORDS, stem
 from quoth.language.tokens import name_words
 from quoth.sources.api import Operation
 
-_VERBS = {kind: {stem(word) for word in said.split()} for kind, said in VOCABULARY["changes"].items()}
+_VERBS = {kind: {stem(word) for word in said.split()} for kind, said in load_toml("writes.toml")["verbs"].items()}
 _REASON = re.compile(r"[,;:] (?:it|they|he|she|we|i)\b|\b(?:because|since)\b", re.IGNORECASE)
 _AFTER_THE_OBJECT = frozenset({"from", "of", "on", "in", "for", "to", "off", "with"})
 
@@ -39,7 +40,7 @@ def is_order(question: str) -> bool:
     verb, *rest = words[:2] or [QuestionWord("")]
     if verb.lower == "get":
         return any(word.lower == "rid" for word in rest)
-    is_verb = any(verb.lower in VOCABULARY["changes"][kind].split() for kind in ("delete", "edit"))
+    is_verb = any(verb.lower in load_toml("writes.toml")["verbs"][kind].split() for kind in ("delete", "edit"))
     return is_verb and any(word.lower in listed("before_an_object") for word in rest)
 
 
