@@ -6,7 +6,7 @@ import pytest
 
 from quoth.config.docs import SourceSettings
 from quoth.core.errors import QuothError, UsageError
-from quoth.sources import pool, read_docs
+from quoth.sources import jobs, pool, read_docs
 
 SITE = {
     "mkdocs.yml": "markdown_extensions: [pymdownx.snippets]",
@@ -108,7 +108,7 @@ def test_workers_give_what_one_process_gives(project, monkeypatch, executable):
     if executable.startswith("/missing"):
         assert project.read() == alone
     else:
-        monkeypatch.setattr(pool, "read_page", None)
+        monkeypatch.setattr(jobs, "PageReader", None)
         assert project.read() == alone
 
 

@@ -6,7 +6,6 @@ import sys
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
-from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
@@ -14,7 +13,7 @@ from typer import Argument, Option
 from quoth.assistant import Assistant
 from quoth.cli.batch import answer_batch, read_batch
 from quoth.cli.explain import explain_dict, explain_markdown
-from quoth.cli.options import ConfigOption, IndexOption, JsonOption, NoVectorsOption
+from quoth.cli.options import ConfigOption, HeaderEnvOption, IndexOption, JsonOption, NoVectorsOption
 from quoth.cli.terminal import notice, numbered, printable, show_answer, show_markdown, waiting
 from quoth.config import load_settings
 from quoth.core.answer import Answer, Outcome
@@ -27,7 +26,8 @@ from quoth.understand.admission import admit
 def run_ask(
     question: Annotated[list[str] | None, Argument(help="With none, a conversation starts.")] = None,
     index: IndexOption = None,
-    docs: Annotated[Path | None, Option(help="Build or refresh the index from these docs first.")] = None,
+    docs: Annotated[str | None, Option(metavar="PATH|URL", help="Index this folder or site first.")] = None,
+    header_env: HeaderEnvOption = "",
     as_json: JsonOption = False,
     batch: Annotated[str | None, Option(metavar="FILE", help="Answer each JSON line; - is standard input.")] = None,
     scope: Annotated[list[str] | None, Option(help="Keep to a page, a folder, lang:de or version:2.0.")] = None,
@@ -48,8 +48,9 @@ def run_ask(
     asks = read_batch(batch) if batch else []
     if docs:
         from quoth.cli.index import index_docs
+        from quoth.search.build import with_sources
 
-        index_docs(settings, [docs], quiet=True)
+        index_docs(with_sources(settings, [docs], header_env=header_env), quiet=True)
     assistant = Assistant.from_settings(settings)
     if prompts:
         _show_prompts(assistant, scope or [], as_json)

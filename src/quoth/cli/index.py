@@ -8,7 +8,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from quoth.cli.options import ConfigOption, IndexOption, NoVectorsOption, QuestionsOption
+from quoth.cli.options import ConfigOption, HeaderEnvOption, IndexOption, NoVectorsOption, QuestionsOption
 from quoth.cli.terminal import notice, printable, progress_bars
 from quoth.config import Settings, load_settings
 from quoth.search.build import refresh, with_apis, with_sources
@@ -18,7 +18,9 @@ Globs = list[str] | None
 
 
 def run_index(
-    docs: Annotated[list[Path] | None, Argument(help="Folders or files. By default quoth.toml's sources.")] = None,
+    docs: Annotated[
+        list[str] | None, Argument(help="Folders, files or sites' addresses. By default quoth.toml's sources.")
+    ] = None,
     out: Annotated[str | None, Option(metavar="DIR", help="Where the index goes. By default .quoth/index.")] = None,
     base_url: Annotated[str, Option(help="The published site's address, with its base path.")] = "",
     languages: Annotated[str, Option(help="The languages that readers ask in, such as en,ru.")] = "",
@@ -33,6 +35,8 @@ def run_index(
     version: Annotated[str, Option(help="The version that the pages describe.")] = "",
     prefix: Annotated[str, Option(help="A folder name to put before each page's name.")] = "",
     keep_noindex: Annotated[bool, Option("--keep-noindex", help="Read pages marked noindex too.")] = False,
+    header_env: HeaderEnvOption = "",
+    max_pages: Annotated[int | None, Option(min=1, metavar="N", help="Of a site. By default 10,000.")] = None,
     strict: Annotated[bool, Option("--strict", help="Fail if a page can't be read.")] = False,
     config: ConfigOption = None,
 ) -> None:
@@ -42,11 +46,14 @@ def run_index(
     settings = load_settings(config, index=out, languages=asked_in, vectors=vectors, questions=questions)
     options = {"base_url": base_url, "include": include, "exclude": exclude, "generator": generator}
     options |= {"url_style": url_style, "lang": lang, "version": version, "prefix": prefix}
-    settings = with_sources(with_apis(settings, api or []), docs or [], keep_noindex=keep_noindex, **options)
+    crawling = {"keep_noindex": keep_noindex, "header_env": header_env, "max_pages": max_pages}
+    settings = with_sources(with_apis(settings, api or []), docs or [], **options, **crawling)
     index_docs(settings, strict=strict)
 
 
-def index_docs(settings: Settings, docs: Sequence[Path] = (), *, strict: bool = False, quiet: bool = False) -> None:
+def index_docs(
+    settings: Settings, docs: Sequence[str | Path] = (), *, strict: bool = False, quiet: bool = False
+) -> None:
     """With `quiet`, standard output is left to the caller's own result."""
     started = time.perf_counter()
     with progress_bars() as progress:

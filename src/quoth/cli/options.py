@@ -11,4 +11,7 @@ QuestionsOption = Annotated[
     Path | None, Option("--questions", metavar="FILE", help="Rehearsed questions. By default quoth.questions.jsonl.")
 ]
 NoVectorsOption = Annotated[bool, Option("--no-vectors", help="Index for word search alone, which needs no model.")]
+HeaderEnvOption = Annotated[
+    str, Option("--header-env", metavar="NAME", help="The variable that holds a private site's header.")
+]
 JsonOption = Annotated[bool, Option("--json", help="Print JSON.")]

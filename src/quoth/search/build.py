@@ -10,9 +10,10 @@ from pydantic import ValidationError
 
 from quoth.config import Settings, load_settings
 from quoth.config.api import ApiSettings
-from quoth.config.docs import SourceSettings
+from quoth.config.docs import SourceSettings, site_address
 from quoth.core.errors import QuothError, UsageError
 from quoth.core.section import Page
+from quoth.search.incremental import StoredPages, write_memos
 from quoth.search.index_writer import Progress, write_index
 from quoth.search.storage import FolderWriter
 from quoth.sources import Corpus
@@ -45,25 +46,35 @@ def build_index(
     questions: str | os.PathLike[str] | None = None,
     config: str | os.PathLike[str] | None = None,
 ) -> IndexReport:
-    """Builds or updates an index. What is left out comes from the environment or quoth.toml."""
+    """Builds or updates an index of a folder, a file or a site. What is left out comes from the settings."""
     settings = load_settings(
         config, index=out and os.fspath(out), languages=languages, vectors=vectors, questions=questions
     )
     settings = with_apis(settings, [Path(api) for api in apis])
-    return refresh(with_sources(settings, [Path(docs)] if docs else [], base_url=base_url))
+    return refresh(with_sources(settings, [docs] if docs else [], base_url=base_url))
 
 
-def with_sources(settings: Settings, paths: Sequence[Path], **options: object) -> Settings:
-    """The settings with these paths as sources. One that quoth.toml lists keeps its table, under `options`."""
-    listed = {source.path.resolve(): source for source in settings.sources if source.path}
-    sources = [listed.get(path.resolve(), SourceSettings(path=path)) for path in paths] or settings.sources
+def with_sources(settings: Settings, docs: Sequence[str | os.PathLike[str]], **options: object) -> Settings:
+    """The settings with these paths or addresses as sources. One that quoth.toml lists keeps its table."""
+    listed = {_identity(place): source for source in settings.sources if (place := source.url or source.path)}
     given = {key: value for key, value in options.items() if value}
     try:
+        sources = [listed.get(_identity(each)) or _source(each) for each in docs] or settings.sources
         changed = tuple(SourceSettings.model_validate(source.model_dump() | given) for source in sources)
     except ValidationError as error:
         fault = error.errors()[0]
-        raise UsageError(f"--{str(fault['loc'][0]).replace('_', '-')} is wrong. {fault['msg']}.") from None
+        wrong = "The site's address" if fault["loc"] == ("url",) else f"--{str(fault['loc'][0]).replace('_', '-')}"
+        why = fault["msg"].removeprefix("Value error, ")
+        raise UsageError(f"{wrong} is wrong. {why[0].upper()}{why[1:]}.") from None
     return settings.model_copy(update={"sources": changed})
+
+
+def _identity(docs: str | os.PathLike[str]) -> str | Path:
+    return site_address(docs).rstrip("/") or Path(docs).resolve()
+
+
+def _source(docs: str | os.PathLike[str]) -> SourceSettings:
+    return SourceSettings(url=address) if (address := site_address(docs)) else SourceSettings(path=Path(docs))
 
 
 def with_apis(settings: Settings, paths: Sequence[Path]) -> Settings:
@@ -79,20 +90,22 @@ def refresh(settings: Settings, progress: Progress = lambda *_: None, *, strict:
     corpora: list[Corpus] = []
 
     def read(previous: Mapping[str, Page]) -> Sequence[Page]:
-        corpus = read_all(settings, previous, partial(progress, "Reading"))
+        memos = previous.memos() if isinstance(previous, StoredPages) else {}
+        corpus = read_all(settings, previous, partial(progress, "Reading"), memos)
         if strict and corpus.skipped:
             unread = "; ".join(f"{skip.page} ({skip.why})" for skip in corpus.skipped)
             raise QuothError(f"Can't read {unread}. The index is unchanged: mend or exclude, or drop --strict.")
         corpora.append(corpus)
         return corpus.pages
 
-    def write_catalog(writer: FolderWriter) -> None:
+    def write_more(writer: FolderWriter) -> None:
+        write_memos(writer, corpora[0].memos)
         if descriptions := corpora[0].descriptions:
             from quoth.sources.api.stored import ROLE, stored_lines
 
             writer.lines(ROLE, stored_lines(descriptions))
 
-    built = write_index(read, Path(settings.index), settings, progress, write_more=write_catalog)
+    built = write_index(read, Path(settings.index), settings, progress, write_more=write_more)
     corpus = corpora[0]
     skipped = {skip.page: skip.why for skip in corpus.skipped}
     built = replace(built, notices=[*corpus.notices, *built.notices])

@@ -14,9 +14,10 @@ from quoth.core.resources import DATA
 from quoth.core.section import Page
 from quoth.search.bm25 import PostingsBuilder
 from quoth.search.index import parse_section, parse_standing
-from quoth.search.storage import FolderReader
+from quoth.search.storage import DamagedIndex, FolderReader, FolderWriter
 
 _RECIPE = ("search/*.py", "language/*.py", "markup/*.py", "core/section.py", "data/terms.json")
+_MEMOS = "crawls"
 
 
 @cache
@@ -28,6 +29,11 @@ def _recipe() -> str:
 
 def stamp_line(page: Page) -> str:
     return json.dumps(_recipe() + page.stamp)
+
+
+def write_memos(writer: FolderWriter, memos: Mapping[str, str]) -> None:
+    if memos:
+        writer.lines(_MEMOS, map(json.dumps, sorted(memos.items())))
 
 
 class StoredPages(Mapping[str, Page]):
@@ -63,6 +69,13 @@ class StoredPages(Mapping[str, Page]):
             for page, number in numbered
             if self._stamps[number] == stamp_line(page)
         }
+
+    def memos(self) -> dict[str, str]:
+        """What the last crawl of each site left for the next."""
+        try:
+            return dict(map(json.loads, self.reader.lines(_MEMOS))) if _MEMOS in self.reader.manifest.files else {}
+        except DamagedIndex:
+            return {}
 
     def words(self) -> Counter[str]:
         return Counter({word: int(count) for word, count in map(str.split, self.reader.lines("words"))})

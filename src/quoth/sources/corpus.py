@@ -24,12 +24,17 @@ def read_docs(
     progress: ReadProgress = lambda *_: None,
 ) -> Corpus:
     """Reads [[sources]]. The pages are sorted by name, and each has a section."""
-    return _merged(_opened(sources), previous, progress)
+    return _merged(_opened(sources, {}), previous, progress)
 
 
-def read_all(settings: "Settings", previous: Mapping[str, Page], progress: ReadProgress = lambda *_: None) -> Corpus:
-    """Reads [[sources]] and [[apis]]."""
-    sources = _opened(settings.sources)
+def read_all(
+    settings: "Settings",
+    previous: Mapping[str, Page],
+    progress: ReadProgress = lambda *_: None,
+    memos: Mapping[str, str] = MappingProxyType({}),
+) -> Corpus:
+    """Reads [[sources]] and [[apis]]. `memos` are those of the corpus that `previous` came from."""
+    sources = _opened(settings.sources, memos)
     if settings.apis:
         from quoth.sources.api.sections import ApiSource
 
@@ -45,7 +50,7 @@ def _reworded(page: Page, label: str) -> Page:
     return page if sections == page.sections else replace(page, sections=sections, stamp="")
 
 
-def _opened(sources: "Sequence[SourceSettings]") -> list[tuple[str, Source]]:
+def _opened(sources: "Sequence[SourceSettings]", memos: Mapping[str, str]) -> list[tuple[str, Source]]:
     """Each source with what a message calls it."""
     from quoth.sources.extension import ExtensionSource
     from quoth.sources.folder import FolderSource
@@ -57,8 +62,15 @@ def _opened(sources: "Sequence[SourceSettings]") -> list[tuple[str, Source]]:
             )
     opened: list[tuple[str, Source]] = []
     for each in sources:
-        reader: Source = ExtensionSource(each) if each.type else FolderSource(each)
-        label = f"the source {each.type}" if each.type else str(each.path)
+        reader: Source
+        if each.type:
+            label, reader = f"the source {each.type}", ExtensionSource(each)
+        elif each.url:
+            from quoth.sources.web.source import WebSource
+
+            label, reader = each.url, WebSource(each, memos)
+        else:
+            label, reader = str(each.path), FolderSource(each)
         opened.append((label, _Versioned(reader, each.current) if each.version else reader))
     return opened
 
@@ -80,7 +92,8 @@ def _merged(sources: Sequence[tuple[str, Source]], previous: Mapping[str, Page],
     parts: list[Corpus] = []
     for label, source in sources:
         part = source.read(previous, lambda done, total: progress(len(owners) + done, len(owners) + total))
-        for name in (*(page.name for page in part.pages), *(skip.page for skip in part.skipped)):
+        names = [page.name for page in part.pages]
+        for name in (*names, *sorted({skip.page for skip in part.skipped}.difference(names))):
             if name in owners:
                 raise UsageError(
                     f"There are two pages named {name}, from {owners[name]} and from {label}. "
@@ -94,4 +107,5 @@ def _merged(sources: Sequence[tuple[str, Source]], previous: Mapping[str, Page],
         notices=list(dict.fromkeys(notice for part in parts for notice in part.notices)),
         generators=list(dict.fromkeys(name for part in parts for name in part.generators)),
         descriptions=[each for part in parts for each in part.descriptions],
+        memos={site: memo for part in parts for site, memo in part.memos.items()},
     )

@@ -39,11 +39,12 @@ class PageJob:
     """Relative to the site's root."""
 
 
-def read_page(context: SourceContext, job: PageJob) -> Page | str:
-    """The page, or why it can't be read."""
+def read_page(context: SourceContext, job: PageJob, data: bytes | None = None) -> Page | str:
+    """The page, or why it can't be read. `data` stands in for its file."""
     standing = context.site.standing(job.path)
     try:
-        data = read_inside(context.site.root / job.path, context.project)
+        if data is None:
+            data = read_inside(context.site.root / job.path, context.project)
         page = PageReader(context.site, context.project, job.path, data, context.keep_noindex)
         document = context.site.read(page)
         lang, version = context.site.edition(job.path)

@@ -10,12 +10,13 @@ import pickle
 import signal
 import subprocess
 import sys
-from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from queue import SimpleQueue
+from functools import partial
+from queue import LifoQueue
 from threading import Lock
-from typing import Any
+from typing import Any, Generic, Self, TypeVar
 
 from quoth.core.resources import CORES
 from quoth.core.section import Page
@@ -27,33 +28,55 @@ MAX_SECONDS = 30
 CRASHED = "its parser crashed; leave it out with --exclude, and report this"
 _CHUNK = 16
 _GONE = (OSError, EOFError, pickle.UnpicklingError)
+_Job = TypeVar("_Job")
+_Result = TypeVar("_Result")
 
 
 def read_pages(context: SourceContext, jobs: Sequence[PageJob]) -> Iterator[Page | str]:
     """Each job's page, or why it can't be read, in the order of the jobs."""
-    workers = [_Worker(context) for _ in range(max(1, min(CORES, len(jobs) // PAGES_PER_WORKER)))]
-    idle: SimpleQueue[_Worker] = SimpleQueue()
-    for worker in workers:
-        idle.put(worker)
+    with ReaderPool(partial(read_page, context)) as pool:
+        pool.expect(len(jobs))
+        for chunk in [pool.submit(jobs[start : start + _CHUNK]) for start in range(0, len(jobs), _CHUNK)]:
+            yield from chunk.result()
 
-    def read(chunk: Sequence[PageJob]) -> list[Page | str]:
-        worker = idle.get()
+
+class ReaderPool(Generic[_Job, _Result]):
+    """Runs a function on jobs in child processes, each started when it is first needed. A text says why one failed."""
+
+    def __init__(self, read: Callable[[_Job], _Result]) -> None:
+        self._read = read
+        self._workers: list[_Worker] = []
+        self._idle: LifoQueue[_Worker] = LifoQueue()
+        self._threads = ThreadPoolExecutor(CORES)
+        self._is_closed = False
+        self.expect(0)
+
+    def expect(self, jobs: int) -> None:
+        """Allows as many children as are worth starting for this many jobs in all."""
+        while len(self._workers) < max(1, min(CORES, jobs // PAGES_PER_WORKER)):
+            self._workers.append(_Worker(self._read))
+            self._idle.put(self._workers[-1])
+
+    def submit(self, jobs: Sequence[_Job]) -> Future[list[_Result | str]]:
+        return self._threads.submit(self._run, jobs)
+
+    def _run(self, jobs: Sequence[_Job]) -> list[_Result | str]:
+        worker = self._idle.get()
         try:
-            return worker.read(chunk)
+            results = worker.read(jobs)
+            return [*results, *(self._read(job) for job in jobs[len(results) :] if not self._is_closed)]
         finally:
-            idle.put(worker)
+            self._idle.put(worker)
 
-    chunks = [jobs[start : start + _CHUNK] for start in range(0, len(jobs), _CHUNK)]
-    threads = ThreadPoolExecutor(len(workers))
-    try:
-        for chunk, pages in zip(chunks, threads.map(read, chunks), strict=True):
-            yield from pages
-            yield from (read_page(context, job) for job in chunk[len(pages) :])
-    finally:
-        for worker in workers:
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._is_closed = True
+        for worker in self._workers:
             worker.retire()
-        threads.shutdown(cancel_futures=True)
-        for worker in workers:
+        self._threads.shutdown(cancel_futures=True)
+        for worker in self._workers:
             worker.stop()
 
 
@@ -64,15 +87,15 @@ def _python() -> str:
 
 
 class _Worker:
-    def __init__(self, context: SourceContext) -> None:
-        self._context = context
+    def __init__(self, read: Callable[[Any], object]) -> None:
+        self._read = read
         self._process: subprocess.Popen[bytes] | None = None
         self._lock = Lock()
         self._usable = bool(_python())
 
-    def read(self, jobs: Sequence[PageJob]) -> list[Page | str]:
+    def read(self, jobs: Sequence[object]) -> list[Any]:
         """Reads pages in the child. Stops short if none can be started, and the caller reads the rest itself."""
-        pages: list[Page | str] = []
+        pages: list[Any] = []
         retried = None
         while len(pages) < len(jobs) and (self._process or self._start()):
             try:
@@ -101,7 +124,7 @@ class _Worker:
                     stderr=subprocess.DEVNULL,
                     env={**os.environ, "PYTHONPATH": os.pathsep.join(map(str, sys.path))},
                 )
-            self._send((self._context, MAX_SECONDS))
+            self._send((self._read, MAX_SECONDS))
             self._receive()
         except _GONE:
             self._usable = False
@@ -139,13 +162,13 @@ def serve() -> None:
         results.write(pickle.dumps(result))
         results.flush()
 
-    context, seconds = pickle.load(sys.stdin.buffer)
+    read, seconds = pickle.load(sys.stdin.buffer)
     send("ready")
     with suppress(EOFError):
         while True:
             for job in pickle.load(sys.stdin.buffer):
                 _limit(seconds)
-                send(read_page(context, job))
+                send(read(job))
 
 
 def _limit(seconds: float) -> None:

@@ -1,7 +1,7 @@
-"""The seam between the index and whatever gives it pages: a folder, API descriptions or another package."""
+"""The seam between the index and whatever gives it pages: a folder, a site, API descriptions or another package."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Protocol
 
 from quoth.core.section import Page
@@ -15,7 +15,7 @@ ReadProgress = Callable[[int, int], None]
 
 @dataclass(frozen=True)
 class Skipped:
-    """A page that could not be read."""
+    """A page that could not be read. It is among the pages too, if its earlier text is kept."""
 
     page: str
     why: str
@@ -32,6 +32,8 @@ class Corpus:
     """The kinds of docs that were read, such as mkdocs."""
     descriptions: "Sequence[Description]" = ()
     """The APIs that were read."""
+    memos: Mapping[str, str] = field(default_factory=dict)
+    """What the crawl of each site leaves for the next one, which the index keeps."""
 
 
 class Source(Protocol):

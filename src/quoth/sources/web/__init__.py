@@ -1,0 +1,1 @@
+"""Reads a published site from its address."""
