@@ -18,6 +18,8 @@ COMMANDS = {
     "guide": "guide",
     "serve": "serve",
     "mcp": "serve",
+    "slack": "channels",
+    "discord": "channels",
     "export": "export",
     "gaps": "gaps",
     "cases": "gaps",

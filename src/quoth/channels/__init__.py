@@ -1,0 +1,1 @@
+"""Quoth in Slack and Discord: one `Responder`, and a thin adapter for each platform."""
