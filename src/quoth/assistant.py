@@ -6,6 +6,7 @@ import os
 import time
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextvars import ContextVar
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
@@ -25,7 +26,7 @@ from quoth.core.pending import GuideOffer, GuideStep, PageChoice, Pending
 from quoth.core.prompts import Prompts
 from quoth.core.request import QUESTION_CHARS, AskRequest, parse_request
 from quoth.core.strings import Strings
-from quoth.gate.verdict import Action, Reason
+from quoth.gate.verdict import Action, Reason, Verdict
 from quoth.language.detection import is_english
 from quoth.models.chat import Chat, TokenCounter, connect
 from quoth.search.index import Index
@@ -40,6 +41,9 @@ if TYPE_CHECKING:
     from quoth.api.service import LiveApis
 
 log = logging.getLogger(__name__)
+
+on_verdict: ContextVar[Callable[[Verdict], None]] = ContextVar("on_verdict", default=lambda _: None)
+"""Is told the gate's verdict on each search of the docs in the current task."""
 
 
 class Assistant:
@@ -112,6 +116,8 @@ class Assistant:
         return self._live.load().catalog.purpose(question)["docs"] > 1 - PLAUSIBLE
 
     def _is_rehearsed_for_docs(self, turn: Turn) -> bool:
+        if self.lookup.mended_sections(turn):
+            return True
         return self.lookup.rehearsed_passage(turn) is not None and self._is_for_docs(turn.question)
 
     def warm_up(self) -> None:
@@ -284,7 +290,10 @@ class Assistant:
         return templates.said(Outcome.GREETED, self.strings(f"answer.{kind}"), kind) if kind else None
 
     async def _fetch(self, turn: Turn, conversation: Conversation) -> Answer | None:
-        if not self._has_apis or (self.index.rehearsal and await asyncio.to_thread(self._is_rehearsed_for_docs, turn)):
+        if not self._has_apis:
+            return None
+        knows_questions = bool(self.index.rehearsal or self.lookup.mends)
+        if knows_questions and await asyncio.to_thread(self._is_rehearsed_for_docs, turn):
             return None
         result = await self._live.answer(turn)
         return conversation.ask(result) if isinstance(result, Pending) else result
@@ -295,10 +304,11 @@ class Assistant:
             return templates.said(Outcome.DECLINED, self.strings("guide.no_index"), "no_index")
         turn.report.status("retrieve", self.strings("answer.searching"))
         judged = await asyncio.to_thread(self.lookup.judge, turn)
+        on_verdict.get()(judged.verdict)
         if turn.escalate and judged.verdict.action is not Action.DECLINE:
             judged = replace(judged, verdict=replace(judged.verdict, action=Action.ESCALATE, reason=Reason.ESCALATED))
         answer = (
-            self._quote(turn, judged)
+            self.lookup.quote(turn, judged)
             or await self._write(turn, judged, reuse=conversation is not None)
             or await self._fall_back(turn, judged)
         )
@@ -308,10 +318,6 @@ class Assistant:
             suggestions = await asyncio.to_thread(self._sure.suggest, turn, judged.found, answer)
             answer = replace(answer, suggestions=suggestions)
         return judged.annotate(answer)
-
-    def _quote(self, turn: Turn, judged: LookupResult) -> Answer | None:
-        sure = judged.verdict.action is Action.QUOTE
-        return templates.quoted(judged.found, self.index, turn, self.strings, judged.verdict.reason) if sure else None
 
     async def _write(self, turn: Turn, judged: LookupResult, *, reuse: bool) -> Answer | None:
         """A model's answer, with the closest passages shown meanwhile. If it fails, the answer that needs no model."""
@@ -323,7 +329,7 @@ class Assistant:
         recalls, cache_is_slow = reuse and stands_alone, self.settings.cache.ask_model
         if recalls and not cache_is_slow and (recalled := await self._cache.find(turn)):
             return recalled
-        unaided, notices = self._unaided(turn, judged), list(turn.report.notices)
+        unaided, notices = self.lookup.unaided(turn, judged), list(turn.report.notices)
         passages = replace(judged.annotate(unaided), notices=notices) if unaided.outcome is Outcome.POINTED else None
         turn.report.status("write", self.strings("writing.writing"), passages)
         if recalls and cache_is_slow and (recalled := await self._cache.find(turn)):
@@ -337,15 +343,8 @@ class Assistant:
             await self._cache.keep(turn, written.answer)
         return written.answer
 
-    def _unaided(self, turn: Turn, judged: LookupResult) -> Answer:
-        """The answer with no quote and no model: the closest passages, or a decline."""
-        if judged.verdict.action is Action.DECLINE:
-            return templates.declined(judged.found, self.index, turn, self.strings)
-        found, reason = judged.found, judged.verdict.reason
-        return templates.pointed(found, self.index, turn, self.strings, reason or "too_long_to_quote")
-
     async def _fall_back(self, turn: Turn, judged: LookupResult) -> Answer:
-        answer = self._unaided(turn, judged)
+        answer = self.lookup.unaided(turn, judged)
         if turn.chat and judged.verdict.action is Action.DECLINE:
             return await self._writer.word_decline(turn, judged.found, answer)
         return answer

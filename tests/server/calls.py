@@ -71,6 +71,24 @@ def log_of(server):
     return logged(server.service.settings.database)
 
 
+def admin(url, route, **query):
+    return http.get(f"{url}/admin/api/{route}", headers=OWNER, params=query).raise_for_status().json()
+
+
+def whole(url, route):
+    """A list that may come unfinished at first."""
+    while (found := admin(url, route, patient=True))["unfinished"]:
+        pass
+    return found
+
+
+def label(url, turns, verdict, *titles):
+    """Labels a turn or several. Each section is the first that a search for its title finds."""
+    sections = [admin(url, "sections", text=title)["sections"][0] for title in titles]
+    body = {"ids": [turns] if isinstance(turns, str) else turns, "verdict": verdict, "sections": sections}
+    return http.post(f"{url}/admin/api/label", headers=OWNER, json=body)
+
+
 class Load(list):
     """The responses so far."""
 

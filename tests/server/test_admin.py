@@ -1,22 +1,25 @@
+import csv
 import json
+from datetime import UTC, datetime
+from functools import partial
 
 import pytest
-from server.calls import ADMIN, OFF_TOPIC, OWNER, ROTATE, ask, http, log_of, refusal
+from server.calls import ADMIN, OFF_TOPIC, OWNER, ROTATE, admin, ask, http, label, log_of, refusal
+from store.rows import turn as made_turn
 from support.cli import quoth
 
 from quoth.server import dashboard_routes
+from quoth.store import tables
+from quoth.store.log_writer import write_rows
 
-ROUTES = ["overview", "turns", "gaps", "gaps.csv", "pages", "cases.jsonl", "label"]
+ROUTES = ["overview", "turns", "gaps", "gaps.csv", "sections", "reply", "candidates", "labels", "cases.jsonl"]
+ROUTES += ["label", "dismiss"]
 
 
 def send(url, route, headers=OWNER, **query):
     return http.request(
-        "POST" if route == "label" else "GET", f"{url}/admin/api/{route}", headers=headers, params=query
+        "POST" if route in ("label", "dismiss") else "GET", f"{url}/admin/api/{route}", headers=headers, params=query
     )
-
-
-def label(url, turn, verdict, *pages):
-    return http.post(f"{url}/admin/api/label", headers=OWNER, json={"id": turn, "verdict": verdict, "pages": pages})
 
 
 @pytest.fixture
@@ -65,12 +68,42 @@ def test_turns_come_in_pages(server, monkeypatch):
     assert {turn["id"] for turn in first["turns"] + rest["turns"]} == asked
 
 
-def test_a_label_needs_a_logged_question_and_a_real_page(server):
+def test_a_label_needs_a_logged_question_and_a_real_section(server):
     turn, blocked = (ask(server.url, question).json()["id"] for question in (ROTATE, "x" * 5000))
     log_of(server)
     assert [label(server.url, own, "off-topic").status_code for own in (blocked, "0" * 32, "\0")] == [404, 404, 422]
-    assert [label(server.url, turn, "answer", *pages).status_code for pages in ([], ["none.md"])] == [422, 422]
-    assert send(server.url, "pages", text="KEYS").json() == {"pages": ["account/keys.md"]}
+    section = admin(server.url, "sections", text="ROTATE an api")["sections"][0]
+    assert (section["page"], section["heading"]) == ("account/keys.md", "Rotate an API key")
+    for sections, status in [([], 422), ([section | {"digest": "0" * 12}], 409), ([section], 200)]:
+        body = {"ids": [turn], "verdict": "answer", "sections": sections}
+        assert http.post(f"{server.url}/admin/api/label", headers=OWNER, json=body).status_code == status
+
+
+def test_a_follow_up_is_refused_and_a_later_question_that_stands_alone_is_not(server):
+    history = [{"role": "user", "content": "How do I make a backup?"}]
+    asked = [
+        ("And how long does that take?", {"history": history}),
+        (ROTATE, {"selection": "keys"}),
+        (ROTATE, {"history": history}),
+    ]
+    turns = [ask(server.url, question, **fields).json()["id"] for question, fields in asked]
+    log_of(server)
+    assert [refusal(label(server.url, turn, "not-covered")) for turn in turns[:2]] == [(422, "follow_up")] * 2
+    assert label(server.url, turns[2], "not-covered").is_success
+    assert [turn["follow_up"] for turn in admin(server.url, "turns")["turns"]] == [False, True, True]
+
+
+def test_the_dates_of_the_csv_are_the_owners(server):
+    at = (tables.now() // tables.DAY - 2) * tables.DAY + 23 * tables.HOUR
+    server.service.database.run(partial(write_rows, rows=[made_turn(at=at)]), 60)
+    for zone, later, offset in [
+        ({"zone": -300}, 0, "-05:00"),
+        ({"zone": 540, "zone_name": "Asia/Tokyo"}, 1, "+09:00"),
+        ({"zone_name": "../x"}, 0, "+00:00"),
+    ]:
+        [row] = csv.DictReader(send(server.url, "gaps.csv", **zone).text.splitlines())
+        day = datetime.fromtimestamp((at + later * tables.DAY) / 1000, UTC).date()
+        assert (row["last_asked"], row["time_zone"]) == (day.isoformat(), f"UTC{offset}")
 
 
 def test_labels_become_cases_that_eval_reads(server, lexical_index, tmp_path, monkeypatch):

@@ -4,7 +4,8 @@ import json
 from pathlib import Path
 
 import pytest
-from server.calls import ADMIN, OWNER, ROTATE, ask, http, log_of
+from server.calls import ADMIN, ROTATE, ask, log_of
+from server.calls import label as send_label
 from sqlalchemy import delete
 from support.cli import quoth
 
@@ -29,8 +30,7 @@ def turns_of(server, count):
 
 def label(server, turn, verdict, *pages):
     """Labels a turn, runs `quoth cases`, and returns what calibrate, tune and eval would read."""
-    body = {"id": turn, "verdict": verdict, "pages": pages}
-    assert http.post(f"{server.url}/admin/api/label", headers=OWNER, json=body).is_success
+    assert send_label(server.url, turn, verdict, *pages).is_success
     assert quoth("cases").status == 0
     return [case.expect for case in read_cases(FILE)]
 
@@ -40,15 +40,24 @@ def test_the_latest_label_of_a_question_wins_and_a_removed_one_is_gone(server):
     assert label(server, first, "answer", "index.md") == ["answer"]
     assert label(server, second, "not-covered") == ["decline"]
     assert label(server, first, "escalate") == ["escalate"]
-    assert label(server, first, None) == ["decline"]
+    assert len(FILE.read_text().splitlines()) == 1
     assert label(server, second, None) == []
+
+
+def test_a_question_that_is_labelled_twice_passes_lint(server, lexical_index):
+    FILE.write_text(json.dumps({"question": ROTATE, "expect": "decline"}))
+    turns = [ask(server.url, question).json()["id"] for question in (ROTATE, ROTATE, "How do I rotate an API keys")]
+    log_of(server)
+    for turn in turns:
+        assert set(label(server, turn, "answer", "Rotate an API key")) == {"answer"}
+    assert quoth("lint", "--index", lexical_index).status == 0
 
 
 def test_a_removal_outlives_its_turn_and_another_logs_cases_stay(server):
     (turn,) = turns_of(server, 1)
     FILE.write_text(json.dumps({"id": "0" * 32, "question": "Why?", "expect": "decline", "labelled_by": "owner"}))
     assert label(server, turn, "escalate") == ["decline", "escalate"]
-    http.post(f"{server.url}/admin/api/label", headers=OWNER, json={"id": turn, "verdict": None, "pages": []})
+    send_label(server.url, turn, None)
     server.service.database.run(lambda log: log.execute(delete(tables.turns)), 30)
     assert "1 removed" in quoth("cases").err and [case.expect for case in read_cases(FILE)] == ["decline"]
 

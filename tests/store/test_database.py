@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlalchemy import Column, Text, inspect, text
+from sqlalchemy import Column, MetaData, Text, create_engine, inspect, text
 from store.rows import turn
 from support.needs import free_port
 
@@ -16,9 +16,10 @@ from quoth.core.errors import UsageError
 from quoth.store import migrations, tables
 from quoth.store.cases import labelled
 from quoth.store.database import Database, Unavailable
+from quoth.store.labels import current_labels, unlabel
 from quoth.store.log_writer import write_rows
 from quoth.store.replica_state import DatabaseCache, DatabaseCounter, signing_secret
-from quoth.store.reports import Filter, logged_turns
+from quoth.store.reports import Filter, logged_turns, missed_wordings, overview
 
 everything = partial(logged_turns, wanted=Filter(), limit=100)
 
@@ -95,6 +96,37 @@ def test_a_database_of_format_1_always_opens(tmp_path):
         assert database.run(lambda connection: connection.scalar(text("SELECT total FROM quoth_tokens"))) == 120
         assert database.run(lambda connection: connection.scalar(text("SELECT answer FROM quoth_answers"))) == "{}"
         database.run(partial(write_rows, rows=[turn()]))
+
+
+def test_a_log_of_format_1_is_migrated_with_its_figures_gaps_and_labels(location, monkeypatch):
+    released, rows = create_engine(f"sqlite:///file:{Path(__file__).with_name('format-1.db')}?immutable=1&uri=true"), {}
+    (layout := MetaData()).reflect(released)
+    with released.connect() as connection:
+        for name in ("quoth_turns", "quoth_feedback", "quoth_cases"):
+            rows[name] = [dict(row) for row in connection.execute(layout.tables[name].select()).mappings()]
+    released.dispose()
+    quoted = next(row for row in rows["quoth_turns"] if row["outcome"] == "quoted")
+    rows["quoth_turns"] += [quoted | {"id": "a" * 32, "outcome": "pointed"}, quoted | {"id": "b" * 32}]
+    rows["quoth_feedback"].append({"id": "b" * 32, "at": quoted["at"], "helpful": False, "comment": "No"})
+    rows["quoth_cases"].append(rows["quoth_cases"][0] | {"id": "b" * 32, "at": 1, "expect": "escalate"})
+    with monkeypatch.context() as then:
+        then.setattr(migrations, "STEPS", migrations.STEPS[:1])
+        then.setattr(migrations, "summarize_log", lambda _: None)
+        with closing(Database(location)) as old:
+            old.run(lambda log: [log.execute(layout.tables[name].insert(), rows[name]).close() for name in rows], 60)
+    with closing(Database(location)) as database:
+        assert database.run(differences, 60) == []
+        total = database.run(partial(overview, since=0, step=1 << 50, steps=1))["total"]
+        assert (total["turns"], total["answered"], total["helpful"], total["unhelpful"]) == (4, 2, 1, 1)
+        missed, _ = database.run(partial(missed_wordings, since=0, limit=9))
+        assert [(each.turn["question"], each.count, each.unhelpful) for each in missed] == [
+            (quoted["question"], 2, 1),
+            ("Есть ли приложение?", 1, 0),
+        ]
+        [(wording, label)] = database.run(current_labels).items()
+        assert (wording, label["expect"], label["sections"]) == (missed[0].key, "answer", [])
+        database.run(partial(unlabel, wording=wording))
+        assert database.run(labelled) == []
 
 
 def test_work_past_its_deadline_is_rolled_back(database):

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from quoth.answers import templates
 from quoth.answers.excerpt import choose_excerpts
+from quoth.answers.mends import Mends
 from quoth.answers.suggestions import named_section, suggested_title
 from quoth.answers.sure_questions import SureQuestions
 from quoth.config import Settings
@@ -13,12 +14,12 @@ from quoth.core.answer import Answer
 from quoth.core.request import Kind
 from quoth.core.section import Section
 from quoth.core.strings import Strings
-from quoth.gate.verdict import Action, Gate, Reason, Verdict
+from quoth.gate.verdict import Action, Gate, Reason, Verdict, leaves_no_doubt
 from quoth.search.editions import EditionChoice, Editions
 from quoth.search.index import Index
 from quoth.search.pins import Pins, only_passage, put_first, rehearsed_passages
 from quoth.search.searcher import Searcher, SearchResult
-from quoth.understand.intent import read_intent
+from quoth.understand.intent import Intent, read_intent
 from quoth.understand.turn import Turn
 
 EARLIER_QUESTIONS = 3
@@ -45,6 +46,15 @@ def earlier_questions(turn: Turn) -> str:
     return " ".join(kept)
 
 
+def _leans(intent: Intent) -> bool:
+    return intent.kind in ("dependent", "vague") or intent.dependent >= 0.25
+
+
+def leans_on_history(question: str) -> bool:
+    """Whether a later message of a conversation is searched for together with the earlier ones."""
+    return _leans(read_intent(question, has_history=True))
+
+
 class Lookup:
     """Searches for a turn's question, and has the gate judge what is found. No search runs twice in a turn."""
 
@@ -53,6 +63,8 @@ class Lookup:
         self.gate = Gate(self.searcher, settings.gate)
         self._pins = Pins(index, settings.pins)
         self._strings = strings
+        self.mends = Mends()
+        """A server replaces them whenever the owner's labels change."""
 
     @cached_property
     def editions(self) -> Editions:
@@ -70,6 +82,16 @@ class Lookup:
             return None
         return only_passage(index, passages, self.editions.choose(turn.question, "", turn.scope, turn.page).pages)
 
+    def mended_sections(self, turn: Turn) -> list[int]:
+        """The sections that the owner has named for a message, or for a question that it rewords."""
+        mends, index = self.mends, self.searcher.index
+        if not mends or turn.selection or (turn.history and leans_on_history(turn.question)):
+            return []
+        if (numbers := mends.exact(turn.question)) is None:
+            numbers = mends.reworded(turn.question) if self.rehearsed_passage(turn) is None else ()
+        pages = self.editions.choose(turn.question, "", turn.scope, turn.page).pages if numbers else None
+        return [n for n in numbers if pages is None or pages[index.page_of[index.section_passages(n)[0]]]]
+
     def judge(self, turn: Turn) -> LookupResult:
         if turn.scope and not self.searcher.index.pages_in(turn.scope).any():
             turn.report.notice(self._strings("answer.empty_scope", scope=", ".join(turn.scope)))
@@ -78,12 +100,28 @@ class Lookup:
         chosen = self._choose(turn if passage is None else replace(turn, history=()), turn.scope)
         turn.searched.pages = chosen.pages
         judged = self._judge(turn, chosen)
-        if passage is not None and judged.verdict.reason is not Reason.PINNED:
-            judged = self._quoting(judged, passage)
+        if judged.verdict.reason is not Reason.PINNED:
+            if mended := self.mended_sections(turn):
+                judged = self._mended(judged, mended)
+            elif passage is not None:
+                judged = self._quoting(judged, passage)
         for hit in judged.found.sections:
             if pair := self.editions.superseded(self.searcher.index.page_of[hit.passage]):
                 turn.report.notice(self._strings("answer.other_version", version=pair[0].name, current=pair[1].name))
         return judged
+
+    def quote(self, turn: Turn, judged: LookupResult) -> Answer | None:
+        """The quote, if the gate is sure and the passage isn't too long."""
+        if judged.verdict.action is not Action.QUOTE:
+            return None
+        return templates.quoted(judged.found, self.searcher.index, turn, self._strings, judged.verdict.reason)
+
+    def unaided(self, turn: Turn, judged: LookupResult) -> Answer:
+        """The answer with no quote and no model: the closest passages, or a decline."""
+        found, index = judged.found, self.searcher.index
+        if judged.verdict.action is Action.DECLINE:
+            return templates.declined(found, index, turn, self._strings)
+        return templates.pointed(found, index, turn, self._strings, judged.verdict.reason or "too_long_to_quote")
 
     def quote_operation(self, turn: Turn, section: Section) -> Answer | None:
         """Quotes an operation's section. None if it is too long, or if the index lacks it under this title."""
@@ -117,8 +155,18 @@ class Lookup:
         index, pages, title, kind = self.searcher.index, chosen.pages, self._title(turn), self._read(turn)[0]
         query = (chosen.question, chosen.context)
         key = (*query, None if pages is None or pages.all() else pages.tobytes())
-        found = turn.searches[key] = turn.searches.get(key) or self.searcher.search(*query, pages, self.gate.is_settled)
-        verdict = self.gate.judge(found, kind, follow_up=bool(turn.history))
+        settled: list[Verdict] = []
+
+        def is_settled(early: SearchResult) -> bool:
+            """As `Gate.is_settled`, but it keeps the verdict, so that a sure match is measured once."""
+            if early.query.english and early.hits[0].features.get("rehearsed"):
+                verdict = self.gate.judge(early, kind, follow_up=bool(turn.history))
+                if leaves_no_doubt(verdict.evidence.confidence, verdict.evidence.covered):
+                    settled.append(verdict)
+            return bool(settled)
+
+        found = turn.searches[key] = turn.searches.get(key) or self.searcher.search(*query, pages, is_settled)
+        verdict = settled[0] if settled else self.gate.judge(found, kind, follow_up=bool(turn.history))
         if title:
             known = named_section(title, found, index, pages, index.pages_in(turn.scope))
         else:
@@ -135,10 +183,25 @@ class Lookup:
             found = replace(found, worth={})
         return LookupResult(found, replace(judged.verdict, action=Action.QUOTE, reason=Reason.REHEARSED))
 
+    def _mended(self, judged: LookupResult, sections: Sequence[int]) -> LookupResult:
+        """The owner's sections, in their order and ahead of all others. A quote takes those of the first one's page."""
+        index, firsts = self.searcher.index, []
+        for number in sections:
+            passages = [
+                *(hit.passage for hit in judged.found.hits if hit.number == number),
+                *index.section_passages(number),
+            ]
+            tried = (self._quoting(judged, passage) for passage in passages)
+            if quotable := next((each for each in tried if choose_excerpts(each.found, index)), None):
+                firsts.append(quotable)
+        best = firsts[0] if firsts else self._quoting(judged, index.section_passages(sections[0])[0])
+        leading = [each.found.hits[0] for each in firsts or [best]]
+        rest = [hit for hit in best.found.hits if all(hit.number != own.number for own in leading)]
+        return replace(best, found=replace(best.found, hits=[*leading, *rest]))
+
     def _read(self, turn: Turn) -> tuple[Kind, str]:
         """What kind of message it is, and the text to search with if it can't stand alone."""
         intent = read_intent(turn.question, has_history=bool(turn.history or turn.selection))
-        leans = intent.kind in ("dependent", "vague") or intent.dependent >= 0.25
         if turn.selection:
             return ("dependent" if intent.kind == "lookup" else intent.kind), turn.selection
-        return intent.kind, earlier_questions(turn) if leans else ""
+        return intent.kind, earlier_questions(turn) if _leans(intent) else ""

@@ -20,7 +20,7 @@ from quoth.evaluate.comparison import compare, comparison_rows
 from quoth.evaluate.failures import failed_cases
 from quoth.evaluate.headline import headline
 from quoth.evaluate.metrics import METRICS, PRECISION, RATE, Metric, answer_on_screen, by_kind, summary
-from quoth.evaluate.rehearsed import MODEL_LABELLED, model_labelled_cases, rehearsed_cases
+from quoth.evaluate.rehearsed import MODEL_LABELLED, OWNER, model_labelled_cases, rehearsed_cases
 from quoth.evaluate.report import render
 from quoth.evaluate.runner import CaseResult, CaseRunner
 from quoth.evaluate.tables import some
@@ -57,7 +57,9 @@ def run_calibrate(
     settings = load_settings(config, index=index, questions=questions)
     path = cases or default_file(settings)
     labelled = read_cases(path, split, notice) if cases or split or path.exists() else []
-    runner, kept = CaseRunner(settings, static=static), read_fitted(settings, "calibration")
+    # Thresholds are for questions that nobody has mended, so the dashboard's are asked as they were before.
+    runner = CaseRunner(settings, static=static, unseen=[case for case in labelled if case.labelled_by == OWNER])
+    kept = read_fitted(settings, "calibration")
     notice(*_case_warnings(runner.index, labelled))
     goal = Goal(precision, wrong_declines)
     with progress_bars() as progress:
@@ -274,7 +276,10 @@ def _case_warnings(index: Index, cases: Sequence[Case]) -> Iterator[str]:
         )
     if bare := [case.name for case in cases if case.expect == "answer" and not case.pages]:
         yield f"No pages are listed for {some(bare)}, so their quotes are not judged."
-    if known := [case.name for case in rehearsed_cases(index, cases)]:
+    rehearsed = rehearsed_cases(index, cases)
+    if mended := sum(case.labelled_by == OWNER for case in rehearsed):
+        yield f"{mended:,} of {len(cases):,} cases are mends that the index has rehearsed. They flatter the figures."
+    if known := [case.name for case in rehearsed if case.labelled_by != OWNER]:
         yield (
             f"The index has rehearsed the very question of {len(known):,} of {len(cases):,} cases: {some(known)}. "
             "They flatter the figures, so calibrate leaves them out. Reword or remove them."

@@ -75,5 +75,7 @@ class ServerSettings(SettingsTable):
 
 class LogSettings(SettingsTable):
     enabled: bool = True
+    replies: bool = True
+    """Also keep what each reader was shown, unless it may hold live data."""
     days: int = Field(90, ge=0, le=36500)
     """How long a turn is kept; 0 for ever."""

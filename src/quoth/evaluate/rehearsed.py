@@ -9,6 +9,8 @@ from quoth.search.question_history import place_remembered, read_history
 from quoth.search.questions import QuestionsLine
 
 MODEL_LABELLED = "model-labelled"
+OWNER = "owner"
+"""The `labelled_by` of cases from the dashboard."""
 
 
 def rehearsed_cases(index: Index, cases: Sequence[Case]) -> list[Case]:

@@ -16,6 +16,7 @@ from quoth.models.chat import connect
 from quoth.search.index import Index
 from quoth.search.index_writer import Progress
 from quoth.search.location import open_index
+from quoth.search.pins import pin_key
 from quoth.search.searcher import Profile
 from quoth.understand.turn import Turn
 
@@ -50,8 +51,13 @@ class _RecordingLookup(Lookup):
 class CaseRunner:
     """Puts cases to an assistant that caches nothing."""
 
-    def __init__(self, settings: Settings, *, static: bool = False, with_model: bool = False) -> None:
+    def __init__(
+        self, settings: Settings, *, static: bool = False, with_model: bool = False, unseen: Sequence[Case] = ()
+    ) -> None:
+        """The questions of `unseen` are asked as if the index had never rehearsed them."""
         self.settings, self.index = settings, open_index(settings.index)
+        if keys := {pin_key(case.question) for case in unseen}:
+            self.index.forget_questions(lambda question: pin_key(question) in keys)
         chat = connect(settings) if with_model and not static else None
         absent = {"apis": (), "guides": ()} if static else {}  # The static build calls no API and runs no guide.
         measured = settings.model_copy(update={"cache": CacheSettings(seconds=0), **absent})

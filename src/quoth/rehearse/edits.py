@@ -2,14 +2,15 @@
 
 import hashlib
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, field_validator
 
 from quoth.search.questions import MOST_QUESTIONS, Questions, QuestionsLine
+from quoth.store.wording import wording_key
 
-_LISTS = ("questions", "held_out", "unanswered", "dropped", "languages")
+_LISTS = ("questions", "held_out", "unanswered", "dropped", "languages", "mended")
 
 
 class SectionQuestions(BaseModel):
@@ -66,6 +67,21 @@ def renewed(stale: QuestionsLine, draft: SectionQuestions) -> QuestionsLine:
             "written": " ".join(each for each in stale.written.split() if each not in outdated),
         }
     )
+
+
+def has_only_mends(line: QuestionsLine) -> bool:
+    """Whether the dashboard wrote all of a line, so that its section has yet to be rehearsed."""
+    return bool(line.mended) and not line.written and {*map(wording_key, line.questions)} <= {*line.mended}
+
+
+def without_mends(line: QuestionsLine, is_undone: Callable[[str], bool]) -> QuestionsLine:
+    """The line without those of the dashboard's questions whose wording `is_undone`."""
+    undone = set(filter(is_undone, line.mended))
+    kept = {
+        key: [each for each in getattr(line, key) if wording_key(each) not in undone]
+        for key in ("questions", "dropped")
+    }
+    return line.model_copy(update=kept | {"mended": [each for each in line.mended if each not in undone]})
 
 
 def additions(lines: Sequence[QuestionsLine], draft: SectionQuestions) -> dict[str, Any]:

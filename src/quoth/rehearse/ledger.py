@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -13,11 +13,12 @@ from filelock import FileLock, Timeout
 from quoth.config import Settings
 from quoth.core.errors import QuothError
 from quoth.rehearse.docs import FOLDER, Docs
-from quoth.rehearse.edits import SectionQuestions, additions, joined, renewed
+from quoth.rehearse.edits import SectionQuestions, additions, joined, renewed, without_mends
 from quoth.search.placement import anchor, text_digest
 from quoth.search.question_history import place_remembered
 from quoth.search.question_notices import left_out
 from quoth.search.questions import QuestionsLine, numbered_questions, read_questions
+from quoth.store.wording import wording_key
 
 
 @contextmanager
@@ -42,6 +43,8 @@ class QuestionsLedger:
         self._sharing = Counter((section.page, anchor(section.url)) for section in docs.sections)
         self._saved: bytes
         self._current: dict[int, list[QuestionsLine]]
+        self._stale: dict[int, list[QuestionsLine]]
+        self._lost: list[QuestionsLine]
         self._load()
 
     def current(self, number: int) -> Sequence[QuestionsLine]:
@@ -62,6 +65,40 @@ class QuestionsLedger:
             added = QuestionsLine(**stamp, **additions(lines, draft), languages=list(languages))
             self._current[number] = joined([*lines, added])
         self.save()
+
+    def record_mends(self, mends: Mapping[str, Collection[int]], known: Collection[str]) -> tuple[int, int]:
+        """Saves each question with its sections, and takes the `known` wordings out of all other sections' lines.
+
+        Only what came from the dashboard is taken out, and what the owner deleted stays out. Returns how many
+        questions were added and removed.
+        """
+        wanted = {(wording_key(question), number) for question, numbers in mends.items() for number in numbers}
+        before = self._count()
+
+        def pruned(lines: Sequence[QuestionsLine], number: int | None) -> list[QuestionsLine]:
+            def is_undone(wording: str) -> bool:
+                was_dropped = any(wording in map(wording_key, line.dropped) for line in lines)
+                return wording in known and (was_dropped or (wording, number) not in wanted)
+
+            left = ((line, without_mends(line, is_undone)) for line in lines)
+            return [new for old, new in left if new == old or not _is_blank(new)]
+
+        self._current = {number: pruned(lines, number) for number, lines in self._current.items()}
+        self._stale = {number: pruned(lines, None) for number, lines in self._stale.items()}
+        self._lost = pruned(self._lost, None)
+        kept = self._count()
+        for question, numbers in mends.items():
+            for number in numbers:
+                lines, wording = self.current(number), wording_key(question)
+                if not any(wording in (*line.mended, *map(wording_key, line.questions)) for line in lines):
+                    added = QuestionsLine(**self._stamp(number), questions=[question], mended=[wording])
+                    self._current[number] = joined([*lines, added])
+        self.save()
+        return self._count() - kept, before - kept
+
+    def _count(self) -> int:
+        every = (*self._current.values(), *self._stale.values(), self._lost)
+        return sum(len(line.questions) for lines in every for line in lines)
 
     def save(self) -> None:
         """Replaces the file in one step, with its lines in the docs' order."""
@@ -85,8 +122,7 @@ class QuestionsLedger:
     def _load(self) -> None:
         self._saved = self._on_disk()
         current: dict[int, list[QuestionsLine]] = defaultdict(list)
-        self._stale: dict[int, list[QuestionsLine]] = defaultdict(list)
-        self._lost: list[QuestionsLine] = []
+        self._stale, self._lost = defaultdict(list), []
         for each in place_remembered(read_questions(self.path), self.docs.sections, self.docs.history):
             line = each.line
             if each.section is None:
@@ -104,6 +140,10 @@ class QuestionsLedger:
         section = self.docs.sections[number]
         heading = section.heading if self._sharing[section.page, anchor(section.url)] > 1 else None
         return {"page": section.page, "url": section.url, "heading": heading, "digest": text_digest(section.text)}
+
+
+def _is_blank(line: QuestionsLine) -> bool:
+    return not any(line.model_dump(exclude={"page", "url", "heading", "digest"}).values())
 
 
 def _is_emptied(line: QuestionsLine) -> bool:

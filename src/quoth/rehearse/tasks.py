@@ -11,7 +11,7 @@ from quoth.core.errors import UsageError
 from quoth.core.prompts import as_data
 from quoth.core.resources import DATA
 from quoth.core.section import Section
-from quoth.rehearse.edits import SectionQuestions, owners
+from quoth.rehearse.edits import SectionQuestions, has_only_mends, owners
 from quoth.rehearse.ledger import QuestionsLedger
 from quoth.search.placement import anchor, text_digest
 
@@ -79,9 +79,10 @@ def due(ledger: QuestionsLedger, languages: Sequence[str]) -> list[Task]:
         had = {language for line in current for language in line.languages}
         wanted = sorted({*languages, *(language for line in stale for language in line.languages)} - had)
         earlier = list(dict.fromkeys(question for line in (*current, *stale) for question in line.questions))
-        if stale or (number in worthy and (not current or (wanted and earlier))):
+        is_new = all(map(has_only_mends, current))
+        if stale or (number in worthy and (is_new or (wanted and earlier))):
             own = [question for line in stale for question in owners(line, line.questions)]
-            tasks.append(Task(number, section, number in sample and not current, wanted, earlier, own))
+            tasks.append(Task(number, section, number in sample and is_new, wanted, earlier, own))
     return sorted(tasks, key=lambda task: not ledger.stale(task.number))
 
 

@@ -48,6 +48,8 @@ class QuestionsLine(BaseModel):
     """Those that were asked for, besides the section's own."""
     digest: str = ""
     """Of the section's text when the questions were written."""
+    mended: list[str] = []
+    """The wording of each question that came from the dashboard, by which one that is undone there is found."""
     written: str = ""
     """A mark for each question that a model wrote, by which the owner's additions and deletions are known."""
 

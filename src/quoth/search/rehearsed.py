@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from quoth.language.terms import terms
 from quoth.models.encoders import LoadedEmbedder
 from quoth.search.bm25 import Lexicon, PostingsBuilder
-from quoth.search.storage import FolderReader, FolderWriter
+from quoth.search.storage import FolderReader, FolderWriter, MemoryWriter
 from quoth.search.vectors import Vectors, best_matching, embed_new, text_keys, unit_rows, write_vectors
 
 PREFIX = "question_"
@@ -49,6 +49,19 @@ def write_questions(
     writer.array(f"{PREFIX}passages", passages[order])
     for role, rows in vectors.items():
         write_vectors(writer, PREFIX + role, rows[order])
+
+
+def keep_questions(reader: FolderReader, kept: Sequence[int]) -> None:
+    """Narrows an opened index to some of its questions, in memory. Their keys stay, as the record of what was built."""
+    writer, postings, lines = MemoryWriter(reader), PostingsBuilder(), reader.lines(f"{PREFIX}texts")
+    for at in kept:
+        postings.add(terms(json.loads(lines[at])))
+    postings.write(writer, PREFIX)
+    writer.lines(f"{PREFIX}texts", [lines[at] for at in kept])
+    writer.array(f"{PREFIX}passages", reader.array(f"{PREFIX}passages")[kept])
+    for role in (PREFIX + role for role in reader.manifest.models if PREFIX + role in reader.manifest.files):
+        writer.array(role, reader.array(role)[kept])
+        writer.array(f"{role}_signs", reader.array(f"{role}_signs")[:, kept])
 
 
 class Rehearsal:

@@ -1,34 +1,36 @@
-"""What readers asked and didn't get, by topic."""
+"""What readers asked and didn't get, by topic, and what has become of each topic since."""
 
-import csv
-import io
-import re
-import unicodedata
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from functools import cache, partial
+from typing import Literal
 
 import numpy as np
+from sqlalchemy import Connection
 
 from quoth.config import Settings
 from quoth.core.answer import Outcome
-from quoth.language.terms import words
 from quoth.models.encoders import embedder
 from quoth.search.index import Index
 from quoth.search.semantic import recorded_model
+from quoth.server.mending import SectionFinder
+from quoth.server.recheck import Budget, Recheck, Rechecker
 from quoth.server.topics import group
+from quoth.server.turn_log import is_follow_up
 from quoth.store.database import Database
-from quoth.store.reports import LoggedTurn, unanswered_turns
+from quoth.store.labels import Label, current_labels, dismissed_from
+from quoth.store.reports import LoggedTurn, MissedWording, missed_wordings
+from quoth.store.summaries import Cause, cause_of
 
-MOST_TURNS = 20_000
 MOST_WORDINGS = 2000
+MOST_RECHECKED = 100
 REPORT_SECONDS = 30
 COMMON = 0.6
 """The share of pages that a word must be on to say nothing of a topic."""
 SHOWN = 10
-COLUMNS = ("count", "question", "declined", "unhelpful", "last_asked", "closest_page", "other_wordings", "comments")
+
+GapState = Literal["open", "mended", "closed", "dismissed"]
 
 
 @dataclass(frozen=True)
@@ -40,74 +42,154 @@ class Gap:
     unhelpful: int
     last_asked: int
     closest: dict[str, str] | None
+    """Of a closed gap, the section that is quoted now."""
     other_wordings: list[str]
     comments: list[str]
-    turn: LoggedTurn
-    """The latest turn with the commonest wording."""
+    cause: Cause
+    state: GapState
+    wordings: Sequence[MissedWording]
 
 
 @dataclass(frozen=True)
 class Gaps:
     gaps: list[Gap]
+    """The open ones, most asked first."""
+    settled: list[Gap]
+    labels: Mapping[str, Label]
     notices: list[str]
 
 
-def find_gaps(database: Database, index: Index, settings: Settings, since: int) -> Gaps:
-    """Groups the declined and thumbed-down questions by topic, most asked first."""
-    turns = database.run(lambda connection: unanswered_turns(connection, since, MOST_TURNS + 1), REPORT_SECONDS)
-    notices = [f"Only the latest {MOST_TURNS:,} such turns are counted."] if len(turns) > MOST_TURNS else []
-    same: dict[str, list[LoggedTurn]] = {}
-    for turn in turns[:MOST_TURNS]:
-        same.setdefault(" ".join(words(turn["question"])) or turn["question"], []).append(turn)
-    wordings = sorted(same.values(), key=len, reverse=True)
-    if rest := len(wordings[MOST_WORDINGS:]):
+def find_gaps(
+    database: Database,
+    index: Index,
+    settings: Settings,
+    since: int,
+    rechecker: Rechecker | None = None,
+    budget: Budget | None = None,
+) -> Gaps:
+    """Groups the unanswered and thumbed-down questions by topic. With a `rechecker`, it finds those that are closed."""
+
+    def read(log: Connection) -> tuple[list[MissedWording], int, dict[str, Label], set[str]]:
+        return *missed_wordings(log, since, MOST_WORDINGS), current_labels(log), dismissed_from(log, "gaps")
+
+    wordings, total, labels, dismissed = database.run(read, REPORT_SECONDS)
+    notices, budget, model = [], budget or Budget(), None
+    if total > MOST_WORDINGS:
+        rest = total - MOST_WORDINGS
         notices.append(f"The {MOST_WORDINGS:,} commonest wordings are grouped, and {rest:,} rarer ones left out.")
-    model = None
-    if turns and "embedder" in index.manifest.models:
+    if wordings and "embedder" in index.manifest.models:
         model = embedder(recorded_model(index, "embedder", settings), settings.models_dir)
-    questions = [asked[0]["question"] for asked in wordings[:MOST_WORDINGS]]
-    groups = group(questions, cache(partial(_is_common, index)), model)
-    gaps = [_gap([wordings[number] for number in numbers]) for numbers in groups]
-    return Gaps(sorted(gaps, key=lambda gap: (-gap.count, -gap.last_asked)), notices)
+    questions = [wording.turn["question"] for wording in wordings]
+    groups = group(questions, cache(partial(_is_common, index)), model, budget.allows)
+    topics = sorted(([wordings[number] for number in numbers] for numbers in groups), key=lambda own: -_count(own))
+    sorter = _Sorter(rechecker.finder if rechecker else SectionFinder(index), labels, dismissed, rechecker, budget)
+    gaps = sorted(
+        (gap for topic in topics for gap in sorter.split(topic)), key=lambda gap: (-gap.count, -gap.last_asked)
+    )
+    return Gaps([g for g in gaps if g.state == "open"], [g for g in gaps if g.state != "open"], labels, notices)
 
 
 def _is_common(index: Index, term: str) -> bool:
-    pages = np.unique(index.page_of[index.lexicon.postings(term)[0]])
-    return len(pages) >= max(3, COMMON * len(index.pages))
+    passages, least = index.lexicon.postings(term)[0], max(3, COMMON * len(index.pages))
+    return len(passages) >= least and len(np.unique(index.page_of[passages])) >= least
 
 
-def _gap(wordings: Sequence[list[LoggedTurn]]) -> Gap:
-    turns = sorted((turn for asked in wordings for turn in asked), key=lambda turn: -turn["at"])
-    places = [turn["closest"][0] for turn in turns if turn["closest"]]
-    pages = Counter(place["page"] for place in places)
-    return Gap(
-        question=wordings[0][0]["question"],
-        count=len(turns),
-        declined=sum(turn["outcome"] == Outcome.DECLINED for turn in turns),
-        unhelpful=sum(turn["helpful"] is False for turn in turns),
-        last_asked=turns[0]["at"],
-        closest=max(places, key=lambda place: pages[place["page"]], default=None),
-        other_wordings=[asked[0]["question"] for asked in wordings[1 : SHOWN + 1]],
-        comments=list(dict.fromkeys(turn["comment"] for turn in turns if turn["comment"]))[:SHOWN],
-        turn=wordings[0][0],
-    )
+def _count(wordings: Sequence[MissedWording]) -> int:
+    return sum(wording.count for wording in wordings)
 
 
-def as_csv(gaps: Sequence[Gap]) -> str:
-    """The gaps as CSV, with the byte order mark by which Excel knows UTF-8."""
-    text = io.StringIO()
-    rows = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
-    rows.writerow(COLUMNS)
-    for gap in gaps:
-        day = datetime.fromtimestamp(gap.last_asked / 1000, UTC).date().isoformat()
-        texts = [gap.closest["page"] if gap.closest else "", " | ".join(gap.other_wordings), " | ".join(gap.comments)]
-        rows.writerow(
-            [gap.count, _without_formula(gap.question), gap.declined, gap.unhelpful, day, *map(_without_formula, texts)]
+def _was_turned_down(turn: LoggedTurn) -> bool:
+    return turn["helpful"] is False or turn["reason"] == "escalated"
+
+
+class _Sorter:
+    """Splits a topic into gaps, by what has become of each wording. The biggest topics must come first."""
+
+    def __init__(
+        self,
+        finder: SectionFinder,
+        labels: Mapping[str, Label],
+        dismissed: set[str],
+        rechecker: Rechecker | None,
+        budget: Budget,
+    ) -> None:
+        self._finder, self._labels, self._dismissed = finder, labels, dismissed
+        self._rechecker, self._budget = rechecker, budget
+        self._now: dict[str, Recheck] = {}
+
+    def split(self, topic: Sequence[MissedWording]) -> list[Gap]:
+        parts: dict[GapState, list[MissedWording]] = defaultdict(list)
+        for wording in topic:
+            parts[self._state(wording)].append(wording)
+        unsettled = parts.pop("open", [])
+        if _count(parts["dismissed"]) >= _count(unsettled):  # A new wording doesn't bring a dismissed gap back.
+            parts["dismissed"] += unsettled
+        elif self._is_closed(unsettled[0]):
+            for wording in unsettled:
+                parts["closed" if self._is_closed(wording) else "open"].append(wording)
+        else:
+            parts["open"] = unsettled
+        return [self._gap(state, wordings) for state, wordings in parts.items() if wordings]
+
+    def _state(self, wording: MissedWording) -> GapState:
+        label, turn = self._labels.get(wording.key), wording.turn
+        if wording.key in self._dismissed or (label and label["kind"] == "off-topic"):
+            return "dismissed"
+        if not (label and self._finder.current(label)):
+            return "open"
+        return "open" if turn["at"] > label["at"] and _was_turned_down(turn) else "mended"
+
+    def _is_closed(self, wording: MissedWording) -> bool:
+        """Whether the docs have changed since it was last missed, and it now gets a quote that nobody turned down."""
+        turn = wording.turn
+        if not self._rechecker or turn["index_version"] == self._finder.index.version:
+            return False
+        if wording.key not in self._now:
+            if len(self._now) >= MOST_RECHECKED or "scope" in turn["context"] or is_follow_up(turn):
+                return False
+            if not (now := self._rechecker.check(turn["question"], self._budget)):
+                return False
+            self._now[wording.key] = now
+        now, before = self._now[wording.key], [*turn["sources"], *turn["closest"]][:1]
+        if now.outcome != Outcome.QUOTED or (turn["outcome"] != Outcome.DECLINED and not turn["closest"]):
+            return False
+        is_same = any(
+            (old["page"], old["heading"]) == (new["page"], new["heading"]) for old in before for new in now.sources
         )
-    return f"\ufeff{text.getvalue()}"
+        return not (is_same and _was_turned_down(turn))
 
+    def _cause(self, wordings: Sequence[MissedWording]) -> Cause:
+        """The owner's word, or else what today's docs say, or else the commonest cause."""
+        label, now = self._labels.get(wordings[0].key), self._now.get(wordings[0].key)
+        causes = Counter[Cause]()
+        for wording in wordings:
+            causes.update(wording.causes)
+        commonest = causes.most_common(1)[0][0]
+        if label and label["expect"] == "decline":
+            return "missing"
+        if commonest == "unhelpful":
+            return commonest
+        if label and self._finder.current(label):
+            return "unsure"
+        return cause_of(now.outcome, now.covered) if now and now.outcome != Outcome.QUOTED else commonest
 
-def _without_formula(text: str) -> str:
-    """Defuses a formula at the cell's start or after a semicolon, where some spreadsheets split despite quotes."""
-    visible = "".join(" " if unicodedata.category(letter) == "Cc" else letter for letter in text)
-    return re.sub(r"""(^|;)(?=[\s"\u200b\ufeff]*[-=+@－＝＋＠])""", r"\1'", visible)[:32_000]
+    def _gap(self, state: GapState, wordings: Sequence[MissedWording]) -> Gap:
+        near = [(wording.turn["closest"][0], wording.count) for wording in wordings if wording.turn["closest"]]
+        pages = Counter[str]()
+        for place, count in near:
+            pages[place["page"]] += count
+        closest = max((place for place, _ in near), key=lambda place: pages[place["page"]], default=None)
+        comments = sorted((comment for wording in wordings for comment in wording.comments), reverse=True)
+        return Gap(
+            question=wordings[0].turn["question"],
+            count=_count(wordings),
+            declined=sum(wording.declined for wording in wordings),
+            unhelpful=sum(wording.unhelpful for wording in wordings),
+            last_asked=max(wording.turn["at"] for wording in wordings),
+            closest=self._now[wordings[0].key].sources[0] if state == "closed" else closest,
+            other_wordings=[wording.turn["question"] for wording in wordings[1 : SHOWN + 1]],
+            comments=list(dict.fromkeys(text for _, text in comments))[:SHOWN],
+            cause=self._cause(wordings),
+            state=state,
+            wordings=wordings,
+        )

@@ -1,4 +1,4 @@
-"""What a server does between requests: following the index, and pruning the database."""
+"""What a server does between requests: following the index and the owner's labels, and pruning the database."""
 
 import asyncio
 import logging
@@ -6,14 +6,16 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from functools import partial
 
+from quoth.core.deadlines import in_daemon_thread
 from quoth.core.errors import QuothError
 from quoth.search.location import current_version
 from quoth.server.service import TurnService
-from quoth.store.log_writer import prune
+from quoth.store.log_writer import count_late_votes, prune
 
 log = logging.getLogger(__name__)
 
 PRUNE_SECONDS = 60
+LABEL_SECONDS = 1
 RETRY_SECONDS = 2
 LONGEST_PAUSE = 30
 
@@ -22,7 +24,7 @@ LONGEST_PAUSE = 30
 async def maintenance(service: TurnService) -> AsyncIterator[None]:
     tasks = [asyncio.create_task(_follow_index(service))]
     if service.uses_database:
-        tasks.append(asyncio.create_task(_keep_database(service)))
+        tasks += [asyncio.create_task(work(service)) for work in (_follow_labels, _keep_database)]
     try:
         yield
     finally:
@@ -50,6 +52,19 @@ async def _follow_index(service: TurnService) -> None:
             pause, complaint = max(usual, min(2 * pause, LONGEST_PAUSE)), str(error)
 
 
+async def _follow_labels(service: TurnService) -> None:
+    """While the database is out, the labels that were last read stay in force."""
+    while True:
+        await asyncio.sleep(LABEL_SECONDS)
+        try:
+            await asyncio.wrap_future(in_daemon_thread(service.follow_labels))
+        except QuothError:
+            continue
+        except Exception:
+            log.exception("The dashboard's labels could not be put in force.")
+            await asyncio.sleep(LONGEST_PAUSE)
+
+
 async def _keep_database(service: TurnService) -> None:
     while service.lacks_secret:
         await asyncio.sleep(RETRY_SECONDS)
@@ -58,6 +73,8 @@ async def _keep_database(service: TurnService) -> None:
     while True:
         with suppress(QuothError):
             while await service.database.run_async(partial(prune, days=service.settings.log.days)):
+                await asyncio.sleep(0.1)
+            while await service.database.run_async(count_late_votes):
                 await asyncio.sleep(0.1)
             await asyncio.to_thread(service.database.checkpoint)
         await asyncio.sleep(PRUNE_SECONDS)

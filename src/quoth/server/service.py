@@ -7,26 +7,30 @@ import re
 import threading
 import uuid
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypeVar
 
 from starlette.requests import Request
 
 from quoth.answers.cache.backend import CacheBackend, MemoryCache
-from quoth.assistant import Assistant
+from quoth.assistant import Assistant, on_verdict
 from quoth.config import Settings
 from quoth.core.answer import Answer, Status
 from quoth.core.deadlines import NoPlace, before_waiting, bounded
 from quoth.core.request import AskRequest
 from quoth.core.strings import Strings
+from quoth.gate.verdict import Verdict
 from quoth.models.chat.daily_cap import MemoryCounter, TokenCounter
 from quoth.server.access import client_of, may_ask
 from quoth.server.errors import HttpError
 from quoth.server.metrics import Metrics
+from quoth.server.recheck import Rechecker
 from quoth.server.scheduler import Lane, Place
 from quoth.server.turn_log import log_entry, unshown
 from quoth.store import tables
 from quoth.store.database import Database, Unavailable
+from quoth.store.labels import Label, current_labels, labels_stamp
 from quoth.store.log_writer import FeedbackRow, LogWriter
 from quoth.store.replica_state import DatabaseCache, DatabaseCounter, RateLimit, signing_secret
 from quoth.understand.masking import masked
@@ -72,8 +76,13 @@ class TurnService:
                 self._secret, self.lacks_secret = database.run(signing_secret, OPENING_SECONDS), False
             except Unavailable as error:
                 log.warning("%s Answers go on without it.", error)
-        self._reopening = threading.Lock()
+        self._reopening, self._labelling = threading.Lock(), threading.Lock()
+        self._labels: list[Label] = []
+        self._labels_stamp = (0, 0)
         self.reopen()
+        if self.uses_database and not self.lacks_secret:
+            with suppress(Unavailable):
+                self.follow_labels()
         self.log_writer = log_writer = LogWriter(database)
         shared, rate = database if database.shared else None, settings.server.rate
         rates: dict[RateBucket, int] = {"ask": rate, "feedback": rate, "admin": ADMIN_RATE}
@@ -92,7 +101,18 @@ class TurnService:
                 self.settings, cache_backend=self._cache_backend, counter=self._counter, secret=self._secret
             )
             opened.warm_up()
-            self.assistant = opened
+            rechecker = Rechecker(opened)
+            with self._labelling:
+                rechecker.apply(self._labels)
+                self.assistant, self.rechecker = opened, rechecker
+
+    def follow_labels(self) -> None:
+        """Puts the owner's labels in force, if any replica has changed them."""
+        with self._labelling:
+            if (stamp := self.database.run(labels_stamp)) != self._labels_stamp:
+                self._labels = list(self.database.run(current_labels, OPENING_SECONDS).values())
+                self.rechecker.apply(self._labels)
+                self._labels_stamp = stamp
 
     def adopt_secret(self) -> None:
         """Signs conversations with the secret that replicas share, in place of the random one used till then."""
@@ -133,11 +153,14 @@ class TurnService:
             raise HttpError(422, "invalid_request", "The question is empty. Write one.")
 
         async def turn(assistant: Assistant) -> LoggedAnswer:
+            verdicts: list[Verdict] = []
+            on_verdict.set(verdicts.append)
             answer = await assistant.respond(ask, credential, report, quote_only=quote_only)
             answered = LoggedAnswer(**vars(answer), id=uuid.uuid4().hex)
             self.metrics.answered(answer)
             if self.logs:
                 entry = log_entry(answered.id, channel, ask, answer, assistant, credential)
+                entry = replace(entry, covered=verdicts[-1].evidence.covered) if verdicts else entry
                 await self.log_writer.add(unshown(entry) if quote_only else entry)
             return answered
 

@@ -1,13 +1,12 @@
 """Grouping questions by what they are about."""
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from quoth.language.detection import is_english
-from quoth.language.terms import terms
+from quoth.language.terms import chunk_terms, terms
 from quoth.models.encoders import LoadedEmbedder
 
 Floats = NDArray[np.float32]
@@ -15,18 +14,30 @@ Floats = NDArray[np.float32]
 QUESTION_TOKENS = 64
 WORD_SIMILARITY = 0.5
 VECTOR_SIMILARITY = 0.5
+REMEMBERED = 10_000
+
+_vectors: dict[tuple[LoadedEmbedder, str], Floats] = {}
 
 
 def group(
-    questions: Sequence[str], is_common: Callable[[str], bool], embedder: LoadedEmbedder | None
+    questions: Sequence[str],
+    is_common: Callable[[str], bool],
+    embedder: LoadedEmbedder | None,
+    has_time: Callable[[], bool] = lambda: True,
 ) -> list[list[int]]:
-    """The questions' numbers, in groups. A common term, such as the product's name, says nothing of a topic."""
+    """The questions' numbers, in groups. A common term, such as the product's name, says nothing of a topic.
+
+    Questions that there is no time to embed are compared by their words.
+    """
     bare = [_without_common_words(question, is_common) for question in questions]
     similarity = _term_cosines(bare) / WORD_SIMILARITY
     if embedder and bare:
-        vectors = np.array([_vector(embedder, text) for text in bare])
-        # To an English model, all text in another language looks the same.
-        read = np.array([is_english(question) for question in questions])
+        vectors = np.zeros((len(bare), embedder.size), np.float32)
+        for number, text in enumerate(bare):
+            # To an English model, all text in another language looks the same.
+            if is_english(questions[number]) and (vector := _vector(embedder, text, has_time)) is not None:
+                vectors[number] = vector
+        read = vectors.any(axis=1)
         similarity = np.where(np.outer(read, read), vectors @ vectors.T / VECTOR_SIMILARITY, similarity)
     groups = np.zeros(len(bare), np.intp)
     for number in range(1, len(bare)):
@@ -37,13 +48,20 @@ def group(
 
 
 def _without_common_words(question: str, is_common: Callable[[str], bool]) -> str:
-    kept = " ".join(word for word in question.split() if not (terms(word) and all(map(is_common, terms(word)))))
+    words = question.split()[:QUESTION_TOKENS]
+    kept = " ".join(word for word in words if not ((own := chunk_terms(word)) and all(map(is_common, own))))
     return kept if terms(kept) else question
 
 
-@lru_cache(maxsize=5000)
-def _vector(embedder: LoadedEmbedder, text: str) -> Floats:
-    return np.asarray(embedder.embed([text], QUESTION_TOKENS, queries=True)[0])
+def _vector(embedder: LoadedEmbedder, text: str, has_time: Callable[[], bool]) -> Floats | None:
+    if (vector := _vectors.pop((embedder, text), None)) is None:
+        if not has_time():
+            return None
+        vector = np.asarray(embedder.embed([text], QUESTION_TOKENS, queries=True)[0])
+    _vectors[embedder, text] = vector  # Last in, so that the least recently used is the first.
+    if len(_vectors) > REMEMBERED:
+        _vectors.pop(next(iter(_vectors)), None)
+    return vector
 
 
 def _term_cosines(texts: Sequence[str]) -> Floats:

@@ -1,67 +1,32 @@
-"""Logged turns that the owner has labelled, as cases for `calibrate` and `eval`."""
+"""The owner's labels as cases for `calibrate` and `eval`, and the file that they are kept in."""
 
 import json
 from collections.abc import Collection, Sequence
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
-from sqlalchemy import Connection, delete, func, select
+from sqlalchemy import Connection, select
 
 from quoth.core.inputs import read_utf8
-from quoth.store import tables
-from quoth.store.tables import cases, turns, upsert
-
-Verdict = Literal["answer", "not-covered", "off-topic", "escalate"]
-REMOVED = "removed:"
-"""Starts the id of a row that holds no label, and records that one was taken off. It outlives the turn."""
-IDS_A_QUERY = 500
-
-
-def label(connection: Connection, turn: str, verdict: Verdict, pages: Sequence[str]) -> dict[str, Any] | None:
-    """Labels a turn, or gives None if the log lacks its question. The case has a copy, which outlives the turn."""
-    row = connection.execute(
-        select(turns.c.question, turns.c.reason, turns.c.context).where(turns.c.id == turn)
-    ).first()
-    if row is None or row.question is None:
-        return None
-    why_escalate = "context-dependent" if {"history", "selection"} & set(row.context) else "underspecified"
-    expect, kind = {
-        "answer": ("answer", "lookup"),
-        "not-covered": ("decline", "near-topic"),
-        "off-topic": ("decline", "off-topic"),
-        "escalate": ("escalate", row.reason if row.reason in ("generative", "diagnostic") else why_escalate),
-    }[verdict]
-    values = {"expect": expect, "kind": kind, "pages": list(dict.fromkeys(pages)) if expect == "answer" else []}
-    _put(connection, turn, question=row.question, **values)
-    connection.execute(delete(cases).where(cases.c.id == REMOVED + turn))
-    return values
-
-
-def _put(connection: Connection, name: str, **values: Any) -> None:
-    """Stores a row as the latest, even if the clock has stood still or gone back."""
-    values["at"] = max(tables.now(), (connection.scalar(select(func.max(cases.c.at))) or 0) + 1)
-    connection.execute(upsert(connection, cases, values).values(id=name, **values))
-
-
-def unlabel(connection: Connection, turn: str) -> None:
-    if connection.execute(delete(cases).where(cases.c.id == turn)).rowcount:
-        _put(connection, REMOVED + turn, question="", expect="", kind="", pages=[])
+from quoth.store.labels import IDS_A_QUERY, REMOVED, current_labels
+from quoth.store.tables import cases, turns
 
 
 def labelled(connection: Connection) -> list[dict[str, Any]]:
-    """The labels, with the latest last."""
-    columns = select(
-        cases.c.id, cases.c.question, cases.c.expect, cases.c.pages, cases.c.kind, cases.c.at.label("labelled_at")
-    )
-    rows = connection.execute(columns.where(~cases.c.id.startswith(REMOVED)).order_by(cases.c.at, cases.c.id))
-    return [{**row, "labelled_by": "owner"} for row in rows.mappings()]
+    """A case for each labelled question, with the latest last."""
+    return [
+        {key: label[key] for key in ("id", "question", "expect", "pages", "kind")}
+        | {"labelled_at": label["at"], "labelled_by": "owner"}
+        for label in current_labels(connection).values()
+    ]
 
 
 def removed_labels(connection: Connection, exported: Sequence[str]) -> set[str]:
     """Those of the `exported` cases that this log knows, and has no label for. Another log's are not among them."""
-    held = set(connection.scalars(select(cases.c.id)))
-    unlabelled = [name for name in exported if name not in held]
-    gone = {name for name in unlabelled if REMOVED + name in held}
+    current = {label["id"] for label in current_labels(connection).values()}
+    held = {name.removeprefix(REMOVED) for name in connection.scalars(select(cases.c.id))}
+    unlabelled = [name for name in exported if name not in current]
+    gone = held.intersection(unlabelled)
     for start in range(0, len(unlabelled), IDS_A_QUERY):
         gone.update(connection.scalars(select(turns.c.id).where(turns.c.id.in_(unlabelled[start:][:IDS_A_QUERY]))))
     return gone

@@ -1,11 +1,13 @@
 """Writing the log. Rows go in batches, and wait in memory while the database is out."""
 
 import asyncio
+import hashlib
+import json
 import logging
-import math
 import threading
 import time
 from collections import deque
+from collections.abc import Sequence
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass
@@ -13,11 +15,12 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
-from sqlalchemy import Connection, delete, select
+from sqlalchemy import Connection, case, delete, select
 
 from quoth.store import tables
 from quoth.store.database import Database, Unavailable
-from quoth.store.tables import DAY, answers, feedback, rates, storable, turns, upsert
+from quoth.store.summaries import AT_ONCE, Summaries, band
+from quoth.store.tables import DAY, QUARTER, answers, feedback, misses, rates, replies, storable, tallies, turns, upsert
 
 log = logging.getLogger(__name__)
 
@@ -27,8 +30,6 @@ WAIT_SECONDS = 0.5
 RETRY_SECONDS = 0.5
 CLOSING_SECONDS = 8
 PRUNED_AT_ONCE = 5000
-BANDS_PER_E = 25
-"""Bands of time are 4% wide."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +51,12 @@ class TurnRow:
     tokens: int
     ms: float
     index_version: str
+    covered: float | None = None
+    """The gate's chance that the docs answer it."""
+    checked: bool = False
+    """Whether it is a whole written answer that passed all its checks."""
+    reply: dict[str, Any] | None = None
+    """What the reader was shown."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -164,17 +171,49 @@ def _values(row: LogRow) -> dict[str, Any]:
     return {name: storable(value) if isinstance(value, str) else value for name, value in fields.items()}
 
 
-def write_rows(connection: Connection, rows: list[LogRow]) -> None:
-    """Stores the rows. It is safe to repeat, as after a lost commit reply. The later feedback on a turn stands."""
-    if new := [_values(row) | {"ms_band": band(row.ms)} for row in rows if isinstance(row, TurnRow)]:
-        connection.execute(upsert(connection, turns), new)
+def write_rows(connection: Connection, rows: Sequence[LogRow]) -> None:
+    """Stores the rows. It is safe to repeat, as after a lost commit reply."""
     # Replicas that lock rows in the same order can't deadlock.
-    for row in sorted((row for row in rows if isinstance(row, FeedbackRow)), key=lambda row: row.id):
-        connection.execute(upsert(connection, feedback, _values(row), feedback.c.at <= row.at).values(_values(row)))
+    summaries, turn_rows = Summaries(connection), [row for row in rows if isinstance(row, TurnRow)]
+    if turn_rows:
+        digests = _write_replies(connection, turn_rows)
+        given = {row.id: _values(row) | {"ms_band": band(row.ms), "reply": digests.get(row.id)} for row in turn_rows}
+        new = connection.scalars(upsert(connection, turns).returning(turns.c.id), list(given.values())).all()
+        summaries.count_turns([given[name] for name in new])
+    for vote in sorted((row for row in rows if isinstance(row, FeedbackRow)), key=lambda row: row.id):
+        _write_vote(connection, vote)
+    summaries.count_votes([row.id for row in rows])
+    summaries.save()
 
 
-def band(ms: float) -> int:
-    return round(math.log1p(ms) * BANDS_PER_E)
+def _write_replies(connection: Connection, rows: Sequence[TurnRow]) -> dict[str, str]:
+    """Stores each distinct reply, and returns the digest of each turn's."""
+    digests, distinct = {}, {}
+    for row in sorted((row for row in rows if row.reply), key=lambda row: row.at):
+        digests[row.id] = digest = hashlib.sha256(json.dumps(row.reply).encode()).hexdigest()[:32]
+        distinct[digest] = {"digest": digest, "at": row.at, "shown": row.reply}
+    if distinct:
+        shown_at = upsert(connection, replies).excluded.at
+        renewed = upsert(connection, replies, {"at": shown_at}, replies.c.at < shown_at)
+        connection.execute(renewed, [distinct[digest] for digest in sorted(distinct)])
+    return digests
+
+
+def _write_vote(connection: Connection, vote: FeedbackRow) -> None:
+    """The later thumb on a turn stands, and so does the later comment. A thumb alone leaves the comment."""
+    values, is_later = _values(vote), feedback.c.at <= vote.at
+    changes = {name: case((is_later, values[name]), else_=feedback.c[name]) for name in ("at", "helpful")}
+    if vote.comment:
+        changes["comment"] = case((is_later | (feedback.c.comment == ""), values["comment"]), else_=feedback.c.comment)
+    connection.execute(upsert(connection, feedback, changes).values(values))
+
+
+def count_late_votes(connection: Connection) -> bool:
+    """Counts votes that one replica wrote while another was writing their turn, and says whether more are left."""
+    summaries = Summaries(connection)
+    counted = summaries.count_votes()
+    summaries.save()
+    return counted == AT_ONCE
 
 
 def prune(connection: Connection, days: int) -> bool:
@@ -187,7 +226,12 @@ def prune(connection: Connection, days: int) -> bool:
     if not days:
         return False
     cutoff = now - days * DAY
-    old = connection.scalars(select(turns.c.id).where(turns.c.at < cutoff).limit(PRUNED_AT_ONCE)).all()
+    oldest = select(turns.c.id, turns.c.at).where(turns.c.at < cutoff).order_by(turns.c.at).limit(PRUNED_AT_ONCE)
+    old = dict(connection.execute(oldest).all())
+    if old:
+        connection.execute(delete(misses).where(misses.c.at <= max(old.values())))
+        connection.execute(delete(replies).where(replies.c.at <= max(old.values())))
     connection.execute(delete(feedback).where(feedback.c.id.in_(old) | (feedback.c.at < cutoff)))
     connection.execute(delete(turns).where(turns.c.id.in_(old)))
+    connection.execute(delete(tallies).where(tallies.c.at <= cutoff - QUARTER))
     return len(old) == PRUNED_AT_ONCE

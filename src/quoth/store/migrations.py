@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 from sqlalchemy import JSON, BigInteger, Boolean, Column, Connection, Double, Integer, Text, text
 
 from quoth.core.errors import QuothError
+from quoth.store.summaries import summarize_log
+from quoth.store.wording import wording_key
 
 if TYPE_CHECKING:
     from alembic.operations import Operations
@@ -69,7 +71,43 @@ def _first_tables(op: "Operations") -> None:
     op.create_table("quoth_secrets", Column("name", Text, primary_key=True), Column("value", Text, nullable=False))
 
 
-STEPS: tuple[Callable[["Operations"], None], ...] = (_first_tables,)
+def _replies_summaries_and_mends(op: "Operations") -> None:
+    for column in (Column("covered", Double), Column("checked", Boolean), Column("reply", Text)):
+        op.add_column("quoth_turns", column)
+    op.add_column("quoth_feedback", Column("counted", Boolean))
+    for column in (Column("wording", Text, index=True), Column("sections", JSON), Column("best", JSON)):
+        op.add_column("quoth_cases", column)
+    op.create_table(
+        "quoth_replies",
+        Column("digest", Text, primary_key=True),
+        Column("at", BigInteger, nullable=False, index=True),
+        Column("shown", JSON, nullable=False),
+    )
+    op.create_table(
+        "quoth_tallies",
+        Column("at", BigInteger, primary_key=True, autoincrement=False),
+        Column("counts", JSON, nullable=False),
+    )
+    op.create_table(
+        "quoth_misses",
+        Column("wording", Text, primary_key=True),
+        Column("at", BigInteger, primary_key=True),
+        Column("id", Text, primary_key=True),
+        Column("outcome", Text, nullable=False),
+        Column("cause", Text, nullable=False),
+        Column("unhelpful", Boolean, nullable=False),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "quoth_dismissals", Column("shelf", Text, primary_key=True), Column("wording", Text, primary_key=True)
+    )
+    connection = op.get_bind()
+    for name, question in connection.execute(text("SELECT id, question FROM quoth_cases WHERE question <> ''")).all():
+        keyed = text("UPDATE quoth_cases SET wording = :wording WHERE id = :id")
+        connection.execute(keyed, {"wording": wording_key(question), "id": name})
+
+
+STEPS: tuple[Callable[["Operations"], None], ...] = (_first_tables, _replies_summaries_and_mends)
 
 
 def migrate(connection: Connection) -> None:
@@ -91,3 +129,5 @@ def migrate(connection: Connection) -> None:
 
         step(Operations(MigrationContext.configure(connection)))
         connection.execute(text("INSERT INTO quoth_schema VALUES (:version)"), {"version": version})
+    if done == 1:  # After the last step, since this is today's code on today's tables.
+        summarize_log(connection)

@@ -1,108 +1,161 @@
 """Reading the log."""
 
 import math
+import re
+import unicodedata
 from collections import Counter
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import accumulate
-from typing import Any
+from typing import Any, get_args
 
-from sqlalchemy import ColumnElement, Connection, Select, func, or_, select
+from sqlalchemy import Column, ColumnElement, Connection, Select, case, func, or_, select
 
 from quoth.core.answer import Outcome
-from quoth.store.log_writer import BANDS_PER_E
-from quoth.store.tables import SILENT, cases, feedback, storable, turns
+from quoth.store.labels import current_labels
+from quoth.store.summaries import ANSWERS, BANDS_PER_E, Cause, Tally
+from quoth.store.tables import SILENT, feedback, misses, replies, storable, tallies, turns
+from quoth.store.wording import wording_key
 
-ANSWERS = (Outcome.QUOTED, Outcome.WRITTEN, Outcome.FETCHED)
+OUTCOMES = (*(outcome.value for outcome in Outcome), SILENT)
+COMMENTS_READ = 5000
 LoggedTurn = dict[str, Any]
-"""A turn's columns, with its `helpful` and `comment`, and its case's `expect`, `kind` and `pages`."""
+"""A turn's columns, with its `helpful` and `comment`."""
 
 
-@dataclass
-class _Tally:
-    outcomes: Counter[str] = field(default_factory=Counter)
-    bands: Counter[int] = field(default_factory=Counter)
-    without_model: int = 0
-    tokens: int = 0
-
-    def add(self, outcome: str, no_model: bool, band: int, count: int, tokens: int) -> None:
-        self.outcomes[outcome] += count
-        self.tokens += int(tokens)
-        self.without_model += count if no_model and outcome in ANSWERS else 0
-        if outcome not in (Outcome.GREETED, Outcome.BLOCKED):  # They take no time, and would flatter the rest.
-            self.bands[band] += count
-
-    def percentile(self, share: float) -> float | None:
-        bands = sorted(self.bands)
-        reached = zip(bands, accumulate(self.bands[band] for band in bands), strict=True)
-        rank = share * self.bands.total()
-        return next((round(math.expm1(band / BANDS_PER_E), 1) for band, below in reached if below >= rank), None)
-
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "turns": self.outcomes.total(),
-            "outcomes": {outcome.value: self.outcomes[outcome] for outcome in Outcome},
-            "answered": sum(self.outcomes[outcome] for outcome in ANSWERS),
-            "without_model": self.without_model,
-            "tokens": self.tokens,
-            "median_ms": self.percentile(0.5),
-            "p95_ms": self.percentile(0.95),
-        }
+def _percentile(tally: Tally, share: float) -> float | None:
+    bands = sorted(int(name) for name in tally if name.isdigit())
+    counts = [tally[str(band)] for band in bands]
+    rank, reached = share * sum(counts), zip(bands, accumulate(counts), strict=True)
+    return next((round(math.expm1(band / BANDS_PER_E), 1) for band, below in reached if below >= rank), None)
 
 
-def overview(connection: Connection, since: int, step: int, steps: int) -> dict[str, Any]:
-    """Totals, and the same for each step of time from `since`."""
-    within = turns.c.at.between(since, since + step * steps - 1)
-    slot, no_model = ((turns.c.at - since) // step).label("slot"), (turns.c.model_calls == 0).label("no_model")
-    counted = select(slot, turns.c.outcome, no_model, turns.c.ms_band, func.count(), func.sum(turns.c.tokens))
-    total, series = _Tally(), [_Tally() for _ in range(steps)]
-    for row in connection.execute(counted.where(within).group_by("slot", "outcome", "no_model", "ms_band")):
-        total.add(*row[1:])
-        series[int(row[0])].add(*row[1:])
-    voted = select(feedback.c.helpful, func.count()).join_from(feedback, turns, feedback.c.id == turns.c.id)
-    votes = dict(connection.execute(voted.where(within).group_by(feedback.c.helpful)).all())
-    last = connection.scalar(
-        select(turns.c.calibrated).where(within, turns.c.top_score.is_not(None)).order_by(turns.c.at.desc()).limit(1)
-    )
+def _figures(tally: Tally) -> dict[str, Any]:
     return {
-        "total": total.to_dict() | {"helpful": votes.get(True, 0), "unhelpful": votes.get(False, 0)},
-        "series": [{"at": since + n * step} | tally.to_dict() for n, tally in enumerate(series)],
-        "calibrated": last,
+        "turns": sum(tally[outcome] for outcome in OUTCOMES),
+        "outcomes": {outcome: tally[outcome] for outcome in OUTCOMES},
+        "answered": sum(tally[outcome] for outcome in ANSWERS),
+        **{name: tally[name] for name in ("without_model", "tokens", "helpful", "unhelpful")},
+        "median_ms": _percentile(tally, 0.5),
+        "p95_ms": _percentile(tally, 0.95),
     }
 
 
-def _newest(since: int, *conditions: ColumnElement[bool]) -> Select[Any]:
-    columns = select(turns, feedback.c.helpful, feedback.c.comment, cases.c.expect, cases.c.kind, cases.c.pages)
-    joined = turns.outerjoin(feedback, feedback.c.id == turns.c.id).outerjoin(cases, cases.c.id == turns.c.id)
-    return columns.select_from(joined).where(turns.c.at >= since, *conditions).order_by(turns.c.at.desc(), turns.c.id)
+def overview(connection: Connection, since: int, step: int, steps: int) -> dict[str, Any]:
+    """Totals, and the same for each step of time from `since`. Both are in whole quarters of an hour."""
+    series: list[Tally] = [Counter() for _ in range(steps)]
+    for at, counts in connection.execute(select(tallies).where(tallies.c.at.between(since, since + step * steps - 1))):
+        series[(at - since) // step].update(counts)
+    return {
+        "total": _figures(sum(series, Counter())),
+        "series": [{"at": since + n * step} | _figures(tally) for n, tally in enumerate(series)],
+        "empty": connection.scalar(select(turns.c.id).limit(1)) is None,
+    }
+
+
+def _with_votes() -> Select[Any]:
+    joined = turns.outerjoin(feedback, feedback.c.id == turns.c.id)
+    return select(turns, feedback.c.helpful, feedback.c.comment).select_from(joined)
 
 
 @dataclass(frozen=True)
 class Filter:
     since: int = 0
-    outcome: Outcome | None = None
+    outcome: str | None = None
     helpful: bool | None = None
     text: str = ""
     after: tuple[int, str] | None = None
     """The time and id of the last turn of the page before."""
 
 
+def _holds(connection: Connection, column: Column[str], text: str) -> ColumnElement[bool]:
+    """Whether a column holds the text, in any case. Databases may fold only ASCII, so the other cases are spelled."""
+    if text.isascii():
+        return column.icontains(text, autoescape=True)
+    forms = ("".join({form for form in (own, own.lower(), own.upper(), own.title()) if len(form) == 1}) for own in text)
+    if connection.dialect.name == "sqlite":
+        return column.bool_op("GLOB")(f"*{''.join(f'[{own}]' if own[1:] or own in '*?[' else own for own in forms)}*")
+    return column.regexp_match("".join(f"[{own}]" if own[1:] else re.escape(own) for own in forms))
+
+
 def logged_turns(connection: Connection, wanted: Filter, limit: int) -> list[LoggedTurn]:
-    conditions: list[ColumnElement[bool]] = []
+    """The newest turns that pass the filter, each with its question's `label`."""
+    conditions: list[ColumnElement[bool]] = [turns.c.at >= wanted.since]
     if wanted.outcome:
-        conditions.append(turns.c.outcome == wanted.outcome.value)
+        conditions.append(turns.c.outcome == str(wanted.outcome))
     if wanted.helpful is not None:
         conditions.append(feedback.c.helpful == wanted.helpful)
-    if text := storable(wanted.text):
-        columns = (turns.c.question, feedback.c.comment)
-        conditions.append(or_(*(column.icontains(text, autoescape=True) for column in columns)))
+    if text := unicodedata.normalize("NFC", storable(wanted.text)):
+        conditions.append(or_(*(_holds(connection, column, text) for column in (turns.c.question, feedback.c.comment))))
     if wanted.after:
         at, last = wanted.after
         conditions += [turns.c.at <= at, (turns.c.at < at) | (turns.c.id > storable(last))]
-    return [dict(row) for row in connection.execute(_newest(wanted.since, *conditions).limit(limit)).mappings()]
+    newest = _with_votes().where(*conditions).order_by(turns.c.at.desc(), turns.c.id).limit(limit)
+    found = [dict(row) for row in connection.execute(newest).mappings()]
+    wordings = [turn["question"] and wording_key(turn["question"]) for turn in found]
+    labels = current_labels(connection, set(filter(None, wordings)))
+    return [turn | {"label": labels.get(wording)} for turn, wording in zip(found, wordings, strict=True)]
 
 
-def unanswered_turns(connection: Connection, since: int, limit: int) -> list[LoggedTurn]:
-    """The turns that were declined or thumbed down, newest first, except those labelled as off topic."""
-    failed = turns.c.outcome.in_([Outcome.DECLINED.value, SILENT]) | feedback.c.helpful.is_(False)
-    wanted = _newest(since, failed, turns.c.question.is_not(None), cases.c.kind.is_distinct_from("off-topic"))
-    return [dict(row) for row in connection.execute(wanted.limit(limit)).mappings()]
+def reply_to(connection: Connection, turn: str) -> dict[str, Any] | None:
+    """What the reader was shown, if it was kept."""
+    shown = select(replies.c.shown).join_from(turns, replies, replies.c.digest == turns.c.reply)
+    found = connection.scalar(shown.where(turns.c.id == storable(turn)))
+    return dict(found) if found else None
+
+
+@dataclass(frozen=True)
+class MissedWording:
+    """The misses of one wording in a period."""
+
+    key: str
+    count: int
+    declined: int
+    unhelpful: int
+    causes: Counter[Cause]
+    comments: Sequence[tuple[int, str]]
+    """With their times, newest first."""
+    turn: LoggedTurn
+    """The latest."""
+
+
+def missed_wordings(connection: Connection, since: int, limit: int) -> tuple[list[MissedWording], int]:
+    """The wordings that were missed most often, and how many wordings there are in all."""
+    causes = get_args(Cause)
+    wanted = [misses.c.outcome == Outcome.DECLINED.value, misses.c.unhelpful, *(misses.c.cause == c for c in causes)]
+    counted = select(misses.c.wording, func.count().label("n"), func.max(misses.c.at).label("last"))
+    grouped = counted.add_columns(*(func.count(case((each, 1))) for each in wanted)).where(misses.c.at >= since)
+    every = grouped.group_by(misses.c.wording).cte("every")
+    top = select(every).order_by(every.c.n.desc(), every.c.last.desc(), every.c.wording).limit(limit).subquery()
+    latest = select(func.max(misses.c.id)).where(misses.c.wording == top.c.wording, misses.c.at == top.c.last)
+    total = select(func.count()).select_from(every)
+    ranked = select(top, latest.scalar_subquery(), total.scalar_subquery())
+    rows = connection.execute(ranked.order_by(top.c.n.desc(), top.c.last.desc(), top.c.wording)).all()
+    read = connection.execute(_with_votes().where(turns.c.id.in_([row[-2] for row in rows]))).mappings()
+    logged, comments = {turn["id"]: dict(turn) for turn in read}, _comments(connection, since)
+    found = [
+        MissedWording(key, n, declined, down, Counter(dict(zip(causes, by, strict=True))), comments.get(key, ()), turn)
+        for key, n, _, declined, down, *by, name, _ in rows
+        if (turn := logged.get(name))
+    ]
+    return found, rows[0][-1] if rows else 0
+
+
+def _comments(connection: Connection, since: int) -> dict[str, list[tuple[int, str]]]:
+    """The latest comments that came with a thumb down, by wording."""
+    voted = select(feedback).where(feedback.c.at >= since, ~feedback.c.helpful, feedback.c.comment != "")
+    latest = voted.order_by(feedback.c.at.desc()).limit(COMMENTS_READ).subquery()
+    said = select(turns.c.question, latest.c.at, latest.c.comment).join(latest, latest.c.id == turns.c.id)
+    found: dict[str, list[tuple[int, str]]] = {}
+    for question, at, comment in connection.execute(said.order_by(latest.c.at.desc())):
+        found.setdefault(wording_key(question or ""), []).append((at, comment))
+    return found
+
+
+def praised_turns(connection: Connection, since: int, limit: int) -> list[LoggedTurn]:
+    """The latest turns whose written answer passed all its checks, and got a thumb up."""
+    voted = select(turns, feedback.c.helpful, feedback.c.comment).join_from(
+        feedback, turns, feedback.c.id == turns.c.id
+    )
+    praised = voted.where(feedback.c.at >= since, feedback.c.helpful, turns.c.checked, turns.c.question.is_not(None))
+    return [dict(row) for row in connection.execute(praised.order_by(feedback.c.at.desc()).limit(limit)).mappings()]

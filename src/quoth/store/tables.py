@@ -10,7 +10,9 @@ from typing import Any
 from sqlalchemy import JSON, BigInteger, Boolean, Column, Connection, Double, Integer, MetaData, Table, Text
 from sqlalchemy.dialects import postgresql, sqlite
 
-HOUR = 3_600_000
+QUARTER = 900_000
+"""Of an hour. Every time zone's day starts on one."""
+HOUR = 4 * QUARTER
 DAY = 24 * HOUR
 SILENT = "silent"
 """The outcome of an overheard question that wasn't quoted, so that nothing was shown."""
@@ -40,6 +42,38 @@ turns = Table(
     # `ms` on a coarse logarithmic scale, so that any database can count its way to a percentile.
     Column("ms_band", Integer, nullable=False),
     Column("index_version", Text, nullable=False),
+    Column("covered", Double),
+    Column("checked", Boolean),
+    Column("reply", Text),
+)
+
+# A reply is stored once, under its hash, however many readers were shown it. `at` is when the last one was.
+replies = Table(
+    "quoth_replies",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    Column("at", BigInteger, nullable=False, index=True),
+    Column("shown", JSON, nullable=False),
+)
+
+tallies = Table(
+    "quoth_tallies",
+    metadata,
+    Column("at", BigInteger, primary_key=True, autoincrement=False),
+    Column("counts", JSON, nullable=False),
+)
+
+# The turns that went unanswered or got a thumb down, in the order in which the gaps count them.
+misses = Table(
+    "quoth_misses",
+    metadata,
+    Column("wording", Text, primary_key=True),
+    Column("at", BigInteger, primary_key=True),
+    Column("id", Text, primary_key=True),
+    Column("outcome", Text, nullable=False),
+    Column("cause", Text, nullable=False),
+    Column("unhelpful", Boolean, nullable=False),
+    sqlite_with_rowid=False,
 )
 
 # No foreign key: feedback may reach one replica before another has written the turn.
@@ -50,6 +84,8 @@ feedback = Table(
     Column("at", BigInteger, nullable=False, index=True),
     Column("helpful", Boolean, nullable=False),
     Column("comment", Text, nullable=False),
+    # The value of `helpful` that the tallies and the misses hold, if any.
+    Column("counted", Boolean),
 )
 
 cases = Table(
@@ -61,6 +97,18 @@ cases = Table(
     Column("expect", Text, nullable=False),
     Column("kind", Text, nullable=False),
     Column("pages", JSON, nullable=False),
+    Column("wording", Text, index=True),
+    # The sections that answer it, each with the digest that its text had when the owner said so.
+    Column("sections", JSON),
+    # The best that readers have got for the question since it was labelled.
+    Column("best", JSON),
+)
+
+dismissals = Table(
+    "quoth_dismissals",
+    metadata,
+    Column("shelf", Text, primary_key=True),
+    Column("wording", Text, primary_key=True),
 )
 
 answers = Table(

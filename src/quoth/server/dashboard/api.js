@@ -25,14 +25,21 @@ async function request(route, query, body) {
 /** @param {string} route @param {object} body */
 export const post = async (route, body) => (await request(route, {}, body)).json();
 
-/** @type {Map<string, object>} */
+/** @type {Map<unknown, object>} */
 const latest = new Map();
 
-/** Never settles if the route is asked again meanwhile, so a slow reply can't replace a newer one. @param {string} route @param {Record<string, string>} query */
-export async function get(route, query) {
-  latest.set(route, query);
-  const reply = await (await request(route, query)).json();
-  return latest.get(route) === query ? reply : new Promise(() => {});
+/**
+ * Never settles if the same `asker` asks again meanwhile, so a slow reply or failure can't replace a newer one.
+ * @param {string} route @param {Record<string, string>} query @param {unknown} [asker]
+ */
+export async function get(route, query, asker = route) {
+  const own = {};
+  latest.set(asker, own);
+  const reply = request(route, query).then((response) => response.json());
+  await reply.catch(() => {});
+  if (latest.get(asker) !== own) return new Promise(() => {});
+  latest.delete(asker);
+  return reply;
 }
 
 /** @param {string} route @param {Record<string, string>} query @param {string} name */

@@ -1,65 +1,62 @@
-// The buttons that turn a logged turn into a case. A second click takes the label off.
-import { get, post } from "./api.js";
-import { h, part } from "./dom.js";
+// The owner's labels: how far they go towards a calibration, and which have got worse.
+import { get } from "./api.js";
+import { attempt, List } from "./board.js";
+import { counted, h, moment, part, whole } from "./dom.js";
+import { labelLine, mendPanel } from "./mend.js";
+import { facts, opening, place, readersWords, row } from "./pieces.js";
 
-const VERDICTS = { "not-covered": "Not in the docs", "off-topic": "Off topic", escalate: "Needs more than a quote" };
+/**
+ * @import {Label, Result} from "./types.js"
+ * @typedef {{labels: Label[], progress: Record<string, number>, unfinished: boolean}} Labels
+ */
 
-/** @param {import("./rows.js").Logged} turn @param {import("./rows.js").Board} board */
-export function labels(turn, { attempt }) {
-  const pages = new Set([...turn.sources, ...turn.closest].slice(0, 1).map(({ page }) => page));
-  const group = h("div", { class: "labels", role: "group", "aria-label": "What should have happened", "data-turn": turn.id });
-  const field = h("input", { list: "pages", required: true, "aria-label": "The page that answers it", placeholder: "guides/start.md", input: suggest });
-  const form = h("form", { hidden: true, submit }, field, h("button", {}, "Label"));
+const AT_ONCE = 5;
+/** @type {Record<string, string>} */
+const RESULTS = { quoted: "a quote of ", pointed: "passages, first ", declined: "no answer" };
+const list = new List("labels");
 
-  /** @param {string} verdict @param {string} [page] @param {boolean} [off] */
-  async function send(verdict, page, off) {
-    const detail = await post("label", { id: turn.id, verdict: off ? null : verdict, pages: page ? [page] : [] });
-    // The same turn may stand for a gap and be in the list of turns.
-    for (const twin of document.querySelectorAll(`[data-turn="${turn.id}"]`)) twin.dispatchEvent(new CustomEvent("labelled", { detail }));
-    [...group.querySelectorAll("button")].find((own) => own.value === (page ?? verdict))?.focus();
-  }
+/** @param {Label} label */
+const needsLook = ({ worse, sections }) => Boolean(worse) || sections.some(({ state }) => state !== "current");
 
-  /** @param {string} text @param {string} verdict @param {string} [page] */
-  function button(text, verdict, page) {
-    const held = page ? Boolean(turn.pages?.includes(page)) : verdict === verdictOf(turn);
-    const click = () => attempt(() => send(verdict, page, held));
-    return h("button", { value: page ?? verdict, "aria-pressed": String(held), click }, text);
-  }
+export const loadLabels = () =>
+  list.load(async () => {
+    /** @type {Labels} */
+    let found = await get("labels", {});
+    show(found);
+    while (found.unfinished) show((found = await get("labels", { patient: "true" })));
+  });
 
-  function suggest() {
-    attempt(async () => {
-      const found = /** @type {{pages: string[]}} */ (await get("pages", { text: field.value }));
-      part("pages").replaceChildren(...found.pages.map((value) => h("option", { value })));
-    });
-  }
-
-  /** @param {Event} event */
-  function submit(event) {
-    event.preventDefault();
-    attempt(() => send("answer", field.value.trim()));
-  }
-
-  function choose() {
-    form.hidden = !form.hidden;
-    field.focus();
-    suggest();
-  }
-
-  function show() {
-    for (const page of turn.pages ?? []) pages.add(page);
-    form.hidden = true;
-    group.replaceChildren(
-      ...[...pages].map((page) => button(`Answer is in ${page}`, "answer", page)),
-      h("button", { click: choose }, pages.size ? "In another page…" : "In a page…"),
-      form,
-      ...Object.entries(VERDICTS).map(([verdict, text]) => button(text, verdict)),
-    );
-  }
-
-  group.addEventListener("labelled", (event) => (Object.assign(turn, /** @type {CustomEvent} */ (event).detail), show()));
-  show();
-  return group;
+/** @param {Labels} found */
+function show({ labels, progress, unfinished }) {
+  const due = labels.filter(needsLook);
+  part("worse").hidden = !due.length;
+  part("worse-count").textContent = `${counted(due.length, "labelled question")} got worse, or lost a section, in a rebuild.`;
+  const kinds = { answerable: "that the docs answer", others: "that no quote answers" };
+  const meters = Object.entries(kinds).map(([kind, text]) => {
+    const [has, needs] = [progress[kind], progress[`${kind}_needed`]];
+    return h("label", {}, h("span", {}, h("b", {}, whole(has)), ` ${text}; calibration needs ${needs}`), h("progress", { value: String(has), max: String(needs) }));
+  });
+  part("progress").replaceChildren(...meters);
+  part("label-count").textContent = whole(labels.length);
+  const checked = unfinished ? "Asking each again…" : due.length ? "" : "None has got worse since you labelled it.";
+  const note = labels.length ? checked : "No question is labelled yet. Open a gap or a turn, and say what should have happened.";
+  if (list.isInUse) list.note.textContent = note;
+  else list.show([...due, ...labels.filter((label) => !needsLook(label))], labelRow, Math.max(AT_ONCE, Math.min(due.length, 4 * AT_ONCE)), note);
 }
 
-/** @param {import("./rows.js").Logged} turn */
-const verdictOf = ({ expect, kind }) => (expect === "decline" ? (kind === "off-topic" ? kind : "not-covered") : expect);
+/** @param {string} when @param {Result} result */
+const got = (when, { outcome, sources }) => h("span", {}, `${when} ${RESULTS[outcome]}`, sources[0] && place(sources[0]));
+
+/** @param {Label} label */
+function labelRow(label) {
+  const { now, best, worse } = label;
+  const holder = { wording: label.wording, label };
+  const verdict = worse ? "Worse" : needsLook(label) ? "Changed" : !now ? "" : now.grade === 3 ? "Right" : now.grade ? "Not yet" : "Wrong";
+  const lead = h("p", { class: `outcome ${needsLook(label) || verdict === "Wrong" ? "bad" : verdict === "Right" ? "good" : "muted"}` }, verdict);
+  const history = facts(worse && best && got("was", best), now && got("now", now), `labelled on ${moment(label.at)}`);
+  const line = labelLine(holder);
+  line.addEventListener("labelled", () => (lead.replaceChildren(), history.remove()));
+  return row(lead, readersWords("question", label.question), line, history, opening("Change", () => [mendPanel([label], holder.label)]));
+}
+
+document.addEventListener("relabelled", () => attempt(loadLabels));

@@ -1,106 +1,58 @@
 // Signing in, and loading each part of the dashboard.
 import { download, get, token } from "./api.js";
-import { capital, h, part } from "./dom.js";
-import { OUTCOMES, showOverview } from "./overview.js";
-import { gapRow, turnRow } from "./rows.js";
-
-const GAPS_AT_ONCE = 8;
-const TYPING_MS = 250;
+import { askForToken, attempt, board, List, period } from "./board.js";
+import { part } from "./dom.js";
+import { loadCandidates, loadGaps } from "./gaps.js";
+import { loadLabels } from "./labels.js";
+import { showOverview } from "./overview.js";
+import { loadTurns } from "./turns.js";
 
 const periods = [...part("periods").querySelectorAll("button")];
-const filter = /** @type {HTMLFormElement} */ (part("filter"));
 const secret = /** @type {HTMLInputElement} */ (part("token"));
-const board = { docsUrl: "", attempt };
-let days = periods.find(({ value }) => location.hash === `#${value}d`)?.value ?? "7";
+board.days = periods.find(({ value }) => location.hash === `#${value}d`)?.value ?? board.days;
 
-const period = () => ({ days, zone: String(-new Date().getTimezoneOffset()) });
-
-/** @param {() => Promise<unknown>} work */
-async function attempt(work) {
-  part("fault").textContent = "";
-  try {
-    await work();
-  } catch (error) {
-    const { message, status } = /** @type {Error & {status?: number}} */ (error);
-    if (status === 401) token.forget();
-    if (status === 401 || part("board").hidden) askForToken(message);
-    else part("fault").textContent = message;
-  }
-}
-
-function askForToken(message = "") {
-  part("board").hidden = true;
-  part("sign-in").hidden = false;
-  part("refused").textContent = message;
-  secret.focus();
-}
-
-async function load() {
-  const overview = await get("overview", period());
-  board.docsUrl = overview.docs_url;
+/** The period changes only once its figures are here, so the page never shows one under another's name. */
+async function load(days = board.days) {
+  const overview = await get("overview", period(days));
+  if (days !== board.days) history.replaceState(null, "", `#${days}d`);
+  Object.assign(board, { days, docsUrl: overview.docs_url, keepsReplies: overview.replies });
   showOverview(overview, days === "1");
   for (const button of periods) button.ariaPressed = String(button.value === days);
+  const hasSignedIn = !part("sign-in").hidden;
   part("sign-in").hidden = true;
   part("board").hidden = false;
-  await Promise.all([loadTurns(), loadGaps()]);
+  if (hasSignedIn) part("board").querySelector("h1")?.focus({ preventScroll: true });
+  new List("labels").clear();
+  await Promise.all([loadTurns(), loadGaps(), loadCandidates(), loadLabels()]);
 }
 
-async function loadGaps() {
-  part("gaps").replaceChildren();
-  part("more-gaps").hidden = true;
-  part("gaps-note").textContent = "Grouping questions…";
-  /** @type {{gaps: import("./rows.js").Gap[], notices: string[]}} */
-  const { gaps, notices } = await get("gaps", period());
-  const showMore = () => {
-    const shown = part("gaps").childElementCount;
-    part("gaps").append(...gaps.slice(shown, shown + GAPS_AT_ONCE).map((gap) => gapRow(gap, gaps[0].count, board)));
-    part("more-gaps").hidden = shown + GAPS_AT_ONCE >= gaps.length;
-  };
-  part("more-gaps").onclick = showMore;
-  part("gaps-note").textContent = gaps.length ? notices.join(" ") : "No question was declined or thumbed down in this period.";
-  showMore();
-}
-
-/** @param {import("./rows.js").Logged} [last] */
-async function loadTurns(last) {
-  const wanted = /** @type {Record<string, string>} */ (Object.fromEntries(new FormData(filter)));
-  /** @type {{turns: import("./rows.js").Logged[], more: boolean}} */
-  const { turns, more } = await get("turns", { ...period(), ...wanted, ...(last && { after_at: String(last.at), after_id: last.id }) });
-  part("turns")[last ? "append" : "replaceChildren"](...turns.map((turn) => turnRow(turn, board)));
-  part("turns-note").textContent = last || turns.length ? "" : "No turn matches in this period.";
-  part("more-turns").hidden = !more;
-  part("more-turns").onclick = () => attempt(() => loadTurns(turns.at(-1)));
-}
-
-part("sign-in").onsubmit = async (event) => {
+part("sign-in").onsubmit = (event) => {
   event.preventDefault();
   token.set(secret.value.trim());
   secret.value = "";
-  await attempt(load);
-  if (document.activeElement === document.body) part("board").querySelector("h1")?.focus({ preventScroll: true });
+  attempt(load);
 };
 part("sign-out").onclick = () => {
   token.forget();
   location.reload();
 };
 part("refresh").onclick = () => attempt(load);
-part("csv").onclick = () => attempt(() => download("gaps.csv", period(), "quoth-gaps.csv"));
+part("csv").onclick = () =>
+  attempt(() => download("gaps.csv", { ...period(), zone_name: Intl.DateTimeFormat().resolvedOptions().timeZone }, "quoth-gaps.csv"));
 part("cases").onclick = () => attempt(() => download("cases.jsonl", {}, "quoth-labelled.jsonl"));
-for (const button of periods) {
-  button.onclick = () => {
-    days = button.value;
-    history.replaceState(null, "", `#${days}d`);
-    attempt(load);
+for (const button of periods) button.onclick = () => attempt(() => load(button.value));
+
+// The address's anchor holds the period, so these links move the focus themselves.
+for (const link of /** @type {NodeListOf<HTMLAnchorElement>} */ (document.querySelectorAll("a[href^='#']"))) {
+  link.onclick = (event) => {
+    event.preventDefault();
+    part(link.hash.slice(1)).focus({ preventScroll: true });
+    part(link.hash.slice(1)).closest("section")?.scrollIntoView();
   };
 }
 
-let typing = 0;
-filter.querySelector("select")?.append(...OUTCOMES.map((value) => h("option", { value }, capital(value))));
-filter.onsubmit = (event) => event.preventDefault();
-filter.oninput = () => {
-  clearTimeout(typing);
-  typing = setTimeout(() => attempt(loadTurns), TYPING_MS);
-};
+// The first click of a double click may put another button under the second.
+addEventListener("click", (event) => event.detail > 1 && /** @type {Element} */ (event.target).closest("button") && event.stopPropagation(), true);
 
 if (token.get()) attempt(load);
 else askForToken();
