@@ -203,3 +203,13 @@ def test_probes_are_headings_that_name_a_topic_of_their_own():
         "What about Restore backups?",
     }
     assert {probe.page for probe in heading_probes(sections, 2)} == {"a", "b"}
+
+
+def test_the_dashboards_labels_calibrate_alike_once_their_mends_are_rehearsed(project, write, cases):
+    write([case | {"labelled_by": "owner"} for case in cases])
+    before = json.loads(quoth("calibrate", "--dry-run", "--json").out)
+    mended = [{"page": page, "url": page, "questions": [case["question"]]} for case in cases for page in case["pages"]]
+    write(mended, "quoth.questions.jsonl")
+    assert quoth("index").status == 0
+    assert json.loads(quoth("calibrate", "--json").out) == before and before["method"] == "cases"
+    assert json.loads(quoth("ask", "Can I pay by card?", "--json").out)["calibrated"]

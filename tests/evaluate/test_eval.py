@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from playwright.sync_api import sync_playwright
+from support.browser import axe
 from support.cli import quoth
 from support.mock_http import MockServer, json_response, openai_reply
 from support.needs import program, shared
@@ -184,13 +185,17 @@ def test_the_report_explains_every_miss_and_keeps_text_as_text(project, write, c
         page, heard = playwright.chromium.launch(executable_path=program("chromium")).new_page(), []
         page.on("console", lambda message: heard.append(message.text))
         page.on("request", lambda request: heard.append(request.url))
-        page.set_viewport_size({"width": 360, "height": 700})
+        page.set_viewport_size({"width": 320, "height": 700})
         page.goto(address := Path("out/r.html").resolve().as_uri())
         assert heard == [address] and page.locator("img, script").count() == 0
         assert page.locator("article > p").all_inner_texts() == [miss["why"] for miss in found["misses"]]
         assert page.locator("h4", has_text=markup).count() == 1
         assert page.locator("svg .step").count() > 1 and page.locator("svg .now").count() == 1
-        assert page.evaluate("document.documentElement.scrollWidth") <= 360
+        assert page.evaluate("document.documentElement.scrollWidth") <= 320
+        assert page.locator("th", has_text="Quote precision").locator("small").inner_text().startswith("Of all quotes")
+        page.get_by_text("The curve as a table").press("Enter")
+        assert page.locator("details[open] th", has_text="(in use)").is_visible()
+        assert page.evaluate("document.documentElement.scrollWidth") <= 320 and axe(page) == []
 
 
 def test_a_report_without_labelled_pages_says_why_it_has_no_curve(project, write):

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from server.calls import OFF_TOPIC, ROTATE, WRITING, HeldReply, ask, http, log_of, refusal
+from server.calls import ADMIN, OFF_TOPIC, ROTATE, WRITING, HeldReply, admin, ask, http, log_of, refusal
 from support.mock_http import MockServer, json_response
-from support.scripted import Scripted
+from support.scripted import DOCS_WORDS, Scripted
 from support.waiting import until
 
 from quoth.config import Settings
@@ -40,6 +40,31 @@ def test_a_turn_is_logged_with_its_figures(start):
     assert (row["question"], row["context"], row["model_calls"]) == (ROTATE, ["scope"], 1)
     assert row["top_score"] == answer["retrieved"][0]["score"]
     assert row["sources"] == [{key: answer["sources"][0][key] for key in ("page", "url", "title", "heading")}]
+
+
+def test_a_reply_is_kept_masked_with_its_checks_unless_that_is_turned_off(start):
+    reply = HeldReply()
+    reply.released.set()
+    server = start(**WRITING, pins=[], chat=Scripted(then=reply).chat(), server={"admin_token": ADMIN})
+    answers = [ask(server.url, headers=headers).json() for headers in ({}, {"X-Quoth-Credential": "working"})]
+    log_of(server)
+    kept, masked_reply = (admin(server.url, "reply", turn=answer["id"])["reply"] for answer in answers)
+    assert (kept["text"], kept["checks"]) == (answers[0]["text"], answers[0]["checks"]) and kept["checks"]
+    assert "<code>larder keys rotate</code>" in kept["html"]
+    assert "working" in answers[1]["text"] and "working" not in json.dumps(masked_reply)
+    silent = start(log={"replies": False})
+    assert "24 hours" in ask(silent.url).json()["text"] and b"24 hours" not in stored_bytes(silent)
+
+
+def test_a_reply_that_a_model_wrote_after_live_data_is_not_kept(start, tmp_path):
+    reply = HeldReply()
+    reply.released.set()
+    live = {"apis": [{"path": larder(tmp_path)}], "live": {"use_model": False}, "cache": {"seconds": 0}}
+    server = start(**WRITING, **live, pins=[], chat=Scripted(then=reply).chat())
+    assert ask(server.url, history=[{"role": "assistant", "content": "chez-marker"}]).json()["outcome"] == "written"
+    assert DOCS_WORDS.encode() not in stored_bytes(server)
+    ask(server.url)
+    assert DOCS_WORDS.encode() in stored_bytes(server)
 
 
 def test_no_credential_address_or_conversation_is_stored(start, caplog):

@@ -56,11 +56,12 @@ HEADERS = st.dictionaries(
     TEXT.map(lambda text: bytes(byte for byte in text.encode(errors="replace") if 32 < byte != 127)[:200]),
     max_size=2,
 )
-FIELDS = ["question", "history", "scope", "state", "id", "helpful", "comment", "verdict", "pages"]
-PARAMETERS = ["days", "zone", "outcome", "helpful", "text", "after_at", "after_id"]
+FIELDS = ["question", "history", "scope", "state", "id", "helpful", "comment", "verdict", "ids", "sections", "wordings"]
+PARAMETERS = ["days", "zone", "outcome", "helpful", "text", "after_at", "after_id", "turn", "zone_name"]
 ROUTES = [
-    *(("POST", path) for path in ("/v1/ask", "/v1/feedback", "/admin/api/label")),
-    *(("GET", f"/admin/api/{name}") for name in ("overview", "turns", "gaps", "gaps.csv", "pages", "cases.jsonl")),
+    *(("POST", path) for path in ("/v1/ask", "/v1/feedback", "/admin/api/label", "/admin/api/dismiss")),
+    *(("GET", f"/admin/api/{name}") for name in ("sections", "reply", "labels", "candidates")),
+    *(("GET", f"/admin/api/{name}") for name in ("overview", "turns", "gaps", "gaps.csv", "cases.jsonl")),
     *(("GET", path) for path in ("/", "/v1/config", "/admin/%00", "/%ff")),
     ("OPTIONS", "/v1/ask"),
 ]
@@ -106,7 +107,8 @@ def test_any_question_is_answered_or_refused(url, body, streamed):
 )
 def test_any_request_is_served_or_refused(url, route, parameters, body, headers):
     query = urlencode({name: value[:300] for name, value in parameters.items()}, errors="surrogatepass")
-    sound = {"question": ROTATE, "id": "0" * 32, "helpful": True, "verdict": "answer"}
+    sound = {"question": ROTATE, "id": "0" * 32, "helpful": True, "verdict": "escalate", "ids": ["0" * 32]}
+    sound |= {"shelf": "gaps", "wordings": ["0" * 16], "dismissed": True}
     content = body if isinstance(body, bytes) else json.dumps(sound | body if isinstance(body, dict) else body)
     headers = OWNER | {"Content-Type": "application/json"} | headers
     with no_error_logged():

@@ -70,8 +70,8 @@ def test_a_readers_visit_shows_in_the_dashboard(corpus, start, page, tmp_path): 
         page.get_by_label("Admin token").fill(ADMIN)
         page.keyboard.press("Enter")
         expect(page.locator("#turns .question")).to_have_text([suggested, OFF_TOPIC, question])
-        expect(page.locator("#turns .outcome")).to_contain_text(["Declined", "Quoted"])
-        expect(page.locator("#turns blockquote")).to_have_text(COMMENT)
+        expect(page.locator("#turns .outcome")).to_contain_text(["No answer", "Quoted"])
+        expect(page.locator("#turns .comment")).to_have_text(COMMENT)
         expect(page.locator("#gaps .question")).to_have_text([suggested, OFF_TOPIC])
         expect(page.locator("#totals dd").first).to_have_text("3")
         link = page.locator("#turns > li").last.get_by_role("link").first

@@ -1,23 +1,25 @@
 """`eval`'s report: one HTML file with no script, which loads nothing."""
 
 import math
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
 from itertools import groupby
 from string import Template
 
 from quoth.core.answer import Outcome
-from quoth.core.resources import DATA
+from quoth.core.resources import DATA, load_toml
 from quoth.evaluate.failures import FailedCase, failed_cases
 from quoth.evaluate.headline import headline
-from quoth.evaluate.metrics import PRECISION, RATE
+from quoth.evaluate.metrics import METRICS, PRECISION, RATE
 from quoth.evaluate.runner import CaseResult, CaseRunner
-from quoth.evaluate.tables import Rows, kind_rows, metric_rows, totals
+from quoth.evaluate.tables import Rows, kind_rows, metric_rows, percent, totals
 from quoth.understand.screen import redact
 
 CURVE_STEPS = 200
-LEFT, TOP, WIDTH, HEIGHT = 60, 20, 560, 280
+CURVE_ROWS = 12
+LEFT, TOP, WIDTH, HEIGHT = 80, 20, 530, 280
 SHOWN_CHARS = 600
 
 
@@ -44,27 +46,50 @@ def curve(runner: CaseRunner, results: Sequence[CaseResult]) -> list[Point]:
 
 
 def render(runner: CaseRunner, results: Sequence[CaseResult], source: str, notes: Sequence[str]) -> str:
-    lead = headline(results)
+    lead, wording = headline(results), load_toml("evaluate/wording.toml")
+    meanings = {metric.label: wording["figures"][name] for name, metric in METRICS.items()}
     return Template((DATA / "evaluate/report.html").read_text(encoding="utf-8")).substitute(
         about=escape(f"{len(results):,} cases from {source}, on {runner.settings.index} ({runner.profile})."),
         headline=escape(lead.figure),
         basis=escape(lead.basis),
         notes="".join(f'<p class="note">{escape(note)}</p>' for note in notes),
-        figures=_table(metric_rows(results)),
+        figures=_table(metric_rows(results), meanings),
         totals=escape(totals(results, runner.thresholds)),
         curve=_chart(curve(runner, results), point(runner.thresholds.quote, results)),
         kinds=_table(kind_rows(results)),
-        misses=_failures(failed_cases(results)) or "<p>None.</p>",
+        misses=_failures(failed_cases(results), wording["faults"]) or "<p>None.</p>",
+        terms="".join(f"<dt>{term}</dt><dd>{_with_code(text)}</dd>" for term, text in wording["terms"].items()),
     )
 
 
-def _table(rows: Rows) -> str:
-    def line(row: Sequence[str], tag: str) -> str:
-        return f"<tr>{''.join(f'<{tag}>{escape(cell)}</{tag}>' for cell in row)}</tr>"
+def _with_code(text: str) -> str:
+    return re.sub("`(.*?)`", r"<code>\1</code>", escape(text))
 
-    body = "".join(line(row, "td") for row in rows[1:])
-    table = f"<table><thead>{line(rows[0], 'th')}</thead><tbody>{body}</tbody></table>"
-    return f'<div class="wide" tabindex="0">{table}</div>'
+
+def _table(rows: Rows, meanings: Mapping[str, str] | None = None) -> str:
+    """Each cell carries its column's name, which a narrow screen shows in place of the header."""
+
+    def line(name: str, *cells: str) -> str:
+        meaning = f"<small>{escape(meanings[name])}</small>" if meanings else ""
+        named = (
+            f'<td data-name="{column}">{escape(cell)}</td>' for column, cell in zip(rows[0][1:], cells, strict=True)
+        )
+        return f'<tr><th scope="row">{escape(name)}{meaning}</th>{"".join(named)}</tr>'
+
+    head = "".join(f'<th scope="col">{column}</th>' for column in rows[0])
+    return f"<table><thead><tr>{head}</tr></thead><tbody>{''.join(line(*row) for row in rows[1:])}</tbody></table>"
+
+
+def _curve_rows(points: Sequence[Point], now: Point | None) -> Rows:
+    listed = {each.threshold: each for each in points[:: math.ceil(len(points) / CURVE_ROWS)]}
+    listed |= {now.threshold: now} if now else {}
+    return [
+        ["Quote threshold", "Quote rate", "Precision"],
+        *(
+            [f"{at:g}{' (in use)' if each is now else ''}", percent(each.rate), percent(each.precision)]
+            for at, each in sorted(listed.items(), reverse=True)
+        ),
+    ]
 
 
 def _chart(points: Sequence[Point], now: Point | None) -> str:
@@ -87,23 +112,26 @@ def _chart(points: Sequence[Point], now: Point | None) -> str:
     for tenth in range(floor, 11):
         parts.append(f'<path class="grid" d="M{LEFT} {y(tenth / 10)}h{WIDTH}"/>')
         parts.append(f'<text class="end" x="{LEFT - 8}" y="{y(tenth / 10)}" dy="4">{tenth * 10}%</text>')
-    parts += (f'<text x="{x(fifth / 5)}" y="{TOP + HEIGHT + 20}">{fifth * 20}%</text>' for fifth in range(6))
-    parts.append(f'<text x="{x(0.5)}" y="{TOP + HEIGHT + 42}">Quote rate</text>')
-    parts.append(f'<text transform="translate(14 {TOP + HEIGHT / 2}) rotate(-90)">Precision</text>')
+    parts += (f'<text x="{x(fifth / 5)}" y="{TOP + HEIGHT + 36}">{fifth * 20}%</text>' for fifth in range(6))
     parts.append(f'<polyline points="{" ".join(f"{x(each.rate)},{y(each.precision)}" for each in points)}"/>')
     parts += (dot(each, 2.5, "step") for each in points)
     parts += [dot(now, 6, "now")] if now else []
     return (
+        "<p>A lower threshold quotes more, and is wrong more often. Each dot is a threshold, with its quote rate "
+        "across and its precision upwards. The ring is the one in use.</p>"
         f'<svg viewBox="0 0 650 350" role="img" aria-label="Precision against quote rate">{"".join(parts)}</svg>'
-        "<p>Each dot is a quote threshold; point at one for its figures. The ring is the one in use. "
+        f"<details><summary>The curve as a table</summary>{_table(_curve_rows(points, now))}</details><p>"
         "A threshold picked from this curve will do worse on new questions: <code>quoth calibrate</code> allows "
         "for that.</p>"
     )
 
 
-def _failures(found: Sequence[FailedCase]) -> str:
+def _failures(found: Sequence[FailedCase], meanings: Mapping[str, str]) -> str:
     groups = ((fault, list(group)) for fault, group in groupby(found, key=lambda failed: failed.fault))
-    return "".join(f"<h3>{fault} ({len(group)})</h3>{''.join(map(_failure, group))}" for fault, group in groups)
+    return "".join(
+        f"<h3>{fault} ({len(group)})</h3><p>{escape(meanings[fault])}</p>{''.join(map(_failure, group))}"
+        for fault, group in groups
+    )
 
 
 def _excerpt(text: str) -> str:
