@@ -29,7 +29,9 @@ def run_ask(
     docs: Annotated[str | None, Option(metavar="PATH|URL", help="Index this folder or site first.")] = None,
     header_env: HeaderEnvOption = "",
     as_json: JsonOption = False,
-    batch: Annotated[str | None, Option(metavar="FILE", help="Answer each JSON line; - is standard input.")] = None,
+    batch: Annotated[
+        str | None, Option(metavar="FILE", help="Answer each JSON line or CSV row; - is standard input.")
+    ] = None,
     scope: Annotated[list[str] | None, Option(help="Keep to a page, a folder, lang:de or version:2.0.")] = None,
     escalate: Annotated[bool, Option("--escalate", help="Pass over the quote: other passages, or the model.")] = False,
     explain: Annotated[bool, Option("--explain", help="Show every signal and threshold.")] = False,

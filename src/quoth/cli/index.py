@@ -29,7 +29,9 @@ def run_index(
     no_vectors: NoVectorsOption = False,
     include: Annotated[Globs, Option(metavar="GLOB", help="Read only these files.")] = None,
     exclude: Annotated[Globs, Option(metavar="GLOB", help="Leave these files out.")] = None,
-    generator: Annotated[str, Option(help="mkdocs, docusaurus, vitepress, sphinx, html or plain.")] = "",
+    generator: Annotated[
+        str, Option(help="mkdocs, docusaurus, vitepress, sphinx, starlight, mdbook, mintlify, html or plain.")
+    ] = "",
     url_style: Annotated[str, Option(help="How a/b.md is published: source, html, directory or clean.")] = "",
     lang: Annotated[str, Option(help="The pages' language.")] = "",
     version: Annotated[str, Option(help="The version that the pages describe.")] = "",

@@ -32,7 +32,7 @@ class SourceSettings(SettingsTable):
     exclude: tuple[str, ...] = ()
     """Both hold gitignore-style globs, relative to `path` or `url`."""
     generator: str = ""
-    """mkdocs, docusaurus, vitepress, sphinx, html or plain. Empty means the one that is detected."""
+    """mkdocs, docusaurus, vitepress, sphinx, starlight, mdbook, mintlify, html or plain. Empty means to detect it."""
     url_style: Literal["", "source", "html", "directory", "clean"] = ""
     """Whether a/b.md is published at a/b.md, a/b.html, a/b/ or a/b. Empty means as the generator's settings say."""
     lang: str = ""

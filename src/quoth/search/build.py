@@ -86,7 +86,9 @@ def with_apis(settings: Settings, paths: Sequence[Path]) -> Settings:
 
 def refresh(settings: Settings, progress: Progress = lambda *_: None, *, strict: bool = False) -> IndexReport:
     if not settings.sources and not settings.apis:
-        raise UsageError("No docs were named. Pass their folder or --api FILE, or list [[sources]] in quoth.toml.")
+        raise UsageError(
+            "No docs were named. Pass their folder, address or --api FILE, or list [[sources]] in quoth.toml."
+        )
     corpora: list[Corpus] = []
 
     def read(previous: Mapping[str, Page]) -> Sequence[Page]:

@@ -55,6 +55,9 @@ class StoredPages(Mapping[str, Page]):
             name, tuple(map(parse_section, lines)), stamp.removeprefix(_recipe()), parse_standing(self._pages[number])
         )
 
+    def __contains__(self, name: object) -> bool:
+        return name in self._numbers
+
     def __iter__(self) -> Iterator[str]:
         return iter(self._numbers)
 

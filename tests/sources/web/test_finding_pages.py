@@ -44,10 +44,11 @@ def test_the_crawl_and_its_header_stay_under_the_origin_and_path(site, other, mo
     site.files = {
         "/robots.txt": f"Sitemap: {other}/sitemap.xml",
         "/llms.txt": redirect(f"{other}/llms.txt"),
-        "/docs/": page("Home", *ways_out, "out", "aside", "old", head=f'<link rel=canonical href="{other}/">'),
+        "/docs/": page("Home", *ways_out, "out", "aside", "old", "sly", head=f'<link rel=canonical href="{other}/">'),
         "/docs/out": redirect(other),
         "/docs/aside": redirect("/blog/?token=abc", 302),
         "/docs/old": redirect("new/"),
+        "/docs/sly": redirect("/docs/..%2fup"),
         "/docs/new/": page("New"),
     }
     report = site.index("/docs/", header_env="DOCS_HEADER")
@@ -146,6 +147,22 @@ def test_globs_choose_pages_and_a_copy_of_the_site_links_to_the_published_one(si
     site.index(include=["api/"], exclude=["old/"], base_url=f"{other}/docs/")
     assert site.pages() == [f"{other}/docs/api/a.html"]
     assert "/old/" not in site.asked
+
+
+def test_a_search_index_speaks_only_for_its_own_site(site):
+    made = '<script src="{}_static/documentation_options.js"></script>'.format
+    site.files = {
+        "/": page("Home", "sub/", "sub/old.html", "sub/a/b.html", "bare/c.html", head=made("")),
+        "/searchindex.js": 'Search.setIndex({"docnames":["index"],"titles":["Home"]})',
+        "/sub/searchindex.js": 'Search.setIndex({"docnames":["index","a/b"],"titles":["Sub","B"]})',
+        "/sub/": page("Sub", head=made("")),
+        "/sub/old.html": page("Old", head=made("")),
+        "/sub/a/b.html": page("B", head=made("../")),
+        "/bare/c.html": page("C", head=made("")),
+    }
+    site.index()
+    assert site.pages() == ["/", "/bare/c.html", "/sub/", "/sub/a/b.html"]
+    assert sum(path.endswith("searchindex.js") for path in site.asked) == 3
 
 
 SHELL = '<html><body><div id="app">{}</div><noscript><p>Turn it on.</p></noscript><script src="a.js"></script></html>'

@@ -16,6 +16,7 @@ from support.nginx import nginx
 from quoth import Assistant, build_index
 from quoth.core.errors import UsageError
 from quoth.search.index import Index
+from quoth.sources import pool
 from quoth.sources.web.credentials import private_headers
 
 MODULES = ROOT / "tests/plugins/generators/node_modules"
@@ -129,7 +130,8 @@ def test_a_site_gives_the_sections_of_its_folder_and_is_not_sent_twice(served, n
     assert [line[:3] for line in again] == ["304"]
 
 
-def test_one_line_answers_from_a_site(served):
+def test_one_line_answers_from_a_site(served, monkeypatch):
+    monkeypatch.setattr(pool, "_python", lambda: sys.executable)
     url, *_ = served("hugo")
     run = quoth("ask", "--docs", url, "--no-vectors", "--json", QUESTION)
     assert json.loads(run.out)["sources"][0]["url"] == f"{url}guides/keys/#rotate-a-key"

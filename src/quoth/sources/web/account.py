@@ -62,7 +62,7 @@ class CrawlAccount:
             if (visit := crawl.visits.get(key)) and visit.why == REDIRECT:
                 key = page_key(visit.leads_to)
         if (visit := crawl.visits.get(key, Visit())).why == MOVED_OUT:
-            return f"{url} has moved to {visit.leads_to}, and Quoth stays under the address it is given. Pass that one."
+            return f"{url} has moved to {visit.moved_to}, and Quoth stays under the address it is given. Pass that one."
         if why := crawl.unanswered.get(key) or crawl.unreadable.get(key) or (key in crawl.unread and crawl.ended):
             step = f"Pass that address if the docs are there. {_PRIVATE}" if "redirects to" in why else ""
             return f"Can't read {url}: {why}. {step}".strip()

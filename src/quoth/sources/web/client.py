@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+import re
 import ssl
 import time
 from collections.abc import Mapping
@@ -17,6 +18,7 @@ import httpx2
 from quoth.core.http import bare_transport
 from quoth.sources.files import MAX_BYTES
 from quoth.sources.web.credentials import secrets_in
+from quoth.sources.web.memo import Condition
 from quoth.sources.web.scope import SiteScope
 
 AGENT = "Quoth"
@@ -66,8 +68,7 @@ class SiteReply:
         return hashlib.sha256(self.body).hexdigest()[:16] if self.body else ""
 
     @property
-    def condition(self) -> tuple[str, str] | None:
-        """The header that asks for this file only if it has changed."""
+    def condition(self) -> Condition:
         tag, date = self.headers.get("etag", ""), self.headers.get("last-modified", "")
         if not self.is_file or not (tag + date).isascii():
             return None
@@ -97,7 +98,7 @@ class SiteClient:
         await self._transport.aclose()
 
     async def get(
-        self, target: str, condition: tuple[str, str] | None = None, limit: int = MAX_BYTES, types: tuple[str, ...] = ()
+        self, target: str, condition: Condition = None, limit: int = MAX_BYTES, types: tuple[str, ...] = ()
     ) -> SiteReply:
         """The reply, after any further tries. With `types`, the body of any other type is not read."""
         async with self._slots:
@@ -156,9 +157,7 @@ class SiteClient:
             raise CrawlEnded(self._ended)
         self._resume_at = max(self._resume_at, time.monotonic() + seconds)
 
-    async def _send(
-        self, target: str, condition: tuple[str, str] | None, limit: int, types: tuple[str, ...]
-    ) -> SiteReply:
+    async def _send(self, target: str, condition: Condition, limit: int, types: tuple[str, ...]) -> SiteReply:
         request = httpx2.Request("GET", f"{self._scope.origin}/{target.removeprefix('/')}", headers=self._headers)
         if condition:
             request.headers[condition[0]] = condition[1]
@@ -170,8 +169,9 @@ class SiteClient:
                 if self._secrets:
                     headers = httpx2.Headers([(name, self._cleaned(value)) for name, value in headers.raw])
                 head = SiteReply(response.status_code, headers)
-                if head.status == HTTPStatus.NOT_MODIFIED:
-                    await response.aread()  # It has no body, and only a finished reply leaves the connection open.
+                if head.status == HTTPStatus.NOT_MODIFIED or (not head.is_file and _is_short(headers)):
+                    async for _ in response.aiter_raw():  # Only a finished reply leaves the connection open.
+                        pass
                 if not head.is_file or (types and head.media_type not in types):
                     return head
                 async with aclosing(response.aiter_bytes()) as chunks:
@@ -186,6 +186,10 @@ class SiteClient:
         for secret in self._secrets:
             data = data.replace(secret, b"withheld")
         return data
+
+
+def _is_short(headers: httpx2.Headers) -> bool:
+    return bool(re.fullmatch(r"\d{1,5}", headers.get("content-length", "")))
 
 
 def _cause(error: BaseException) -> str:

@@ -160,7 +160,7 @@ class Crawl:
         """Where to look for a page that is not at this address."""
         if visit.why in (MISSING, REFUSED) and key in self._next_guess:
             return [self._next_guess[key]]
-        return [visit.leads_to] if self._scope.holds(visit.leads_to) else []
+        return [visit.leads_to] if visit.leads_to else []
 
     def is_wrong_guess(self, key: str) -> bool:
         return key in self._next_guess and self.visits[key].why in (MISSING, REFUSED)

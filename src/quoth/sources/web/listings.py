@@ -14,6 +14,7 @@ from protego import Protego
 
 from quoth.sources.files import MAX_DEPTH, Unreadable
 from quoth.sources.web.client import AGENT, MAX_REDIRECTS, SiteClient, SiteReply, Unanswered
+from quoth.sources.web.memo import Condition
 from quoth.sources.web.scope import SiteScope, folders_above, page_stem
 
 ROBOTS_BYTES = 512_000
@@ -62,9 +63,7 @@ class Listings:
             if not self.llms:
                 await self._read_llms(f"{folder}llms.txt")
 
-    async def file(
-        self, target: str, condition: tuple[str, str] | None = None, limit: int = MAX_LISTING_BYTES
-    ) -> SiteReply:
+    async def file(self, target: str, condition: Condition = None, limit: int = MAX_LISTING_BYTES) -> SiteReply:
         """A file that tells of pages. It may lie above the scope's path, but not on another origin."""
         reply = await self.client.get(target, condition, limit)
         for _ in range(MAX_REDIRECTS):

@@ -7,6 +7,9 @@ from typing import Self
 from pydantic import BaseModel, ValidationError
 
 Condition = tuple[str, str] | None
+"""The header that asks for a file only if it has changed."""
+Searched = tuple[Condition, list[str]]
+"""The pages that a site's own search index lists."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,8 @@ class Visit:
     links: tuple[str, ...] | None = None
     """None if they were not looked for."""
     leads_to: str = ""
+    moved_to: str = ""
+    """An address outside the scope, for messages alone."""
     canonical: str = ""
     search_index: str = ""
     """The file in which the page's generator lists what it searches."""
@@ -45,8 +50,7 @@ class CrawlMemo(BaseModel):
     fingerprint: str = ""
     """Of the reader and the settings. Under another, every page is read again."""
     visits: dict[str, Visit] = {}
-    searched: dict[str, tuple[Condition, list[str]]] = {}
-    """The pages that each of the site's own search indexes lists."""
+    searched: dict[str, Searched] = {}
     targets: list[str] = []
     links: dict[str, list[int]] = {}
     """Each visit's links as places in `targets`, since a menu repeats on every page."""
@@ -63,9 +67,7 @@ class CrawlMemo(BaseModel):
         return memo
 
     @classmethod
-    def text(
-        cls, fingerprint: str, visits: Iterable[tuple[str, Visit]], searched: dict[str, tuple[Condition, list[str]]]
-    ) -> str:
+    def text(cls, fingerprint: str, visits: Iterable[tuple[str, Visit]], searched: dict[str, Searched]) -> str:
         memo = cls(fingerprint=fingerprint, searched=searched)
         places: dict[str, int] = {}
         for key, visit in visits:

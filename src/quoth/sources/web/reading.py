@@ -15,10 +15,10 @@ from quoth.config.docs import SourceSettings
 from quoth.core.section import Page
 from quoth.sources.files import Unreadable
 from quoth.sources.html.page import parse
-from quoth.sources.html.search_index import _FORMATS
 from quoth.sources.jobs import WITHHELD, PageJob, SourceContext, notices_of, read_page
 from quoth.sources.web.memo import Visit
 from quoth.sources.web.scope import SiteScope, page_key
+from quoth.sources.web.searched import search_index_of
 from quoth.sources.web.served import LINK_ADDRESS, ServedPage
 
 WITHOUT_TEXT = "without text"
@@ -79,7 +79,7 @@ def read_download(scope: SiteScope, source: SourceSettings, download: Download) 
         stamp=_digest(ascii(page.sections)) if page.sections else "",
         text=_digest(text),
         words=_digest(" ".join(sorted(set(re.findall(r"[^\W\d]+", text))))) if download.wants_links else "",
-        search_index=next((kind.file for kind in _FORMATS if kind.sign.search(html)), ""),
+        search_index=search_index_of(html, scope, download.target),
         is_shell=is_shell,
         notices=tuple(notice for notice in notices if notice[0] != WITHHELD),
     )

@@ -14,6 +14,7 @@ from quoth.sources.site import HTML, MARKDOWN
 LONGEST_TARGET = 2000
 _PORTS = {"http": 80, "https": 443}
 _INDEX_FILE = re.compile(r"/index\.html$")
+_PLAIN_PATH = re.compile(r"/(?:[\w-][\w.-]*+/?)*+", re.ASCII)
 _CLIMBS = re.compile(r"[/\\]\.\.(?:[/\\;]|$)")
 
 
@@ -99,10 +100,12 @@ def _split(address: str) -> tuple[str, str]:
     parts = urlsplit(address)
     if parts.scheme not in _PORTS or not parts.hostname or len(address) > LONGEST_TARGET:
         raise ValueError("no address of a page")
-    host = f"[{parts.hostname}]" if ":" in parts.hostname else parts.hostname.encode("idna").decode()
+    host = f"[{name}]" if ":" in (name := parts.hostname) else name.encode("idna").decode()
     port = "" if parts.port in (None, _PORTS[parts.scheme]) else f":{parts.port}"
-    segments = (quote(unquote_to_bytes(part), safe="!$&'()*+,;=:@") for part in re.split("/+", parts.path))
-    path = urljoin("http://host/", "./" + "/".join(segments).lstrip("/")).removeprefix("http://host")
+    path = parts.path
+    if not _PLAIN_PATH.fullmatch(path):
+        segments = (quote(unquote_to_bytes(part), safe="!$&'()*+,;=:@") for part in re.split("/+", path))
+        path = urljoin("http://host/", "./" + "/".join(segments).lstrip("/")).removeprefix("http://host")
     if _CLIMBS.search(unquote(path)):
         raise ValueError("a hidden step up")
     query = quote(parts.query, safe="%!$&'()*+,;=:@/?")

@@ -1,6 +1,7 @@
 """The pages that a site's own search leaves out, which the reader of a built folder leaves out too."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from http import HTTPStatus
 from urllib.parse import unquote
@@ -8,10 +9,23 @@ from urllib.parse import unquote
 from quoth.sources.html.search_index import _FORMATS, _stem
 from quoth.sources.web.client import CrawlEnded, Unanswered
 from quoth.sources.web.listings import Listings
-from quoth.sources.web.memo import Condition
-from quoth.sources.web.scope import folders_above
+from quoth.sources.web.memo import Searched
+from quoth.sources.web.scope import SiteScope
 
-Searched = tuple[Condition, list[str]]
+_WAYS_TO_ROOT = (
+    re.compile(rb'"base": ?"([./]*)"'),
+    re.compile(rb"""var base_url = ["']([./]*)["']"""),
+    re.compile(rb"""src=["']?([./]*)_static/documentation_options\.js"""),
+)
+
+
+def search_index_of(html: bytes, scope: SiteScope, target: str) -> str:
+    """The index that should list a page of MkDocs or Sphinx. Such a page tells the way to its site's root."""
+    if not (kind := next((kind for kind in _FORMATS if kind.sign.search(html)), None)):
+        return ""
+    way = next((found[1].decode() for pattern in _WAYS_TO_ROOT if (found := pattern.search(html))), None)
+    root = scope.root if way is None else scope.target(f"{way.rstrip('/') or '.'}/", target)
+    return root + kind.file if root and target.startswith(root) else ""
 
 
 @dataclass
@@ -22,37 +36,34 @@ class SearchIndexes:
     earlier: Mapping[str, Searched]
     read: dict[str, Searched] = field(default_factory=dict)
     faults: list[str] = field(default_factory=list)
-    _stems: dict[str, set[str] | None] = field(default_factory=dict)
+    _stems: dict[str, set[str]] = field(default_factory=dict)
 
-    async def leaves_out(self, key: str, file: str) -> bool:
-        """Whether the nearest index of this name lacks the page. None is asked for if one that is at hand lists it."""
-        path = key.partition("?")[0]
-        places = [(folder + file, _stem(unquote(path.removeprefix(folder)))) for folder in folders_above(path)]
-        if any(stem in (self._stems.get(index) or ()) for index, stem in places):
-            return False
-        for index, stem in places:
-            if index not in self._stems:
-                self._stems[index] = await self._pages(index, file)
-            if (stems := self._stems[index]) is not None:
-                return bool(stems) and stem not in stems
-        return False
+    async def leaves_out(self, key: str, index: str) -> bool:
+        """Whether there is such an index, and it lacks the page."""
+        kind = next(kind for kind in _FORMATS if index.endswith(kind.file))
+        if index not in self._stems:
+            if searched := await self._fetch(index, kind.pages):
+                self.read[index] = searched
+            self._stems[index] = set(searched[1] if searched else ())
+        stem = _stem(unquote(key.partition("?")[0].removeprefix(index.removesuffix(kind.file))))
+        return bool(self._stems[index]) and stem not in self._stems[index]
 
-    async def _pages(self, index: str, file: str) -> set[str] | None:
-        """None if there is no such index, and empty if there is one that can't be read."""
+    async def _fetch(self, index: str, parse: Callable[[str], set[str]]) -> Searched | None:
+        """What the index lists. If it fails for now, that is what it listed before."""
         earlier = self.earlier.get(index)
         if not self.listings.allows(index):
             return None
         try:
             reply = await self.listings.file(index, earlier[0] if earlier else None)
-            if not (earlier and reply.status == HTTPStatus.NOT_MODIFIED):
-                if not reply.is_file or reply.media_type == "text/html":
-                    return None
-                parse = next(kind.pages for kind in _FORMATS if kind.file == file)
-                earlier = reply.condition, sorted(parse(reply.body.decode("utf-8-sig")))
+            if reply.status == HTTPStatus.NOT_MODIFIED:
+                return earlier
+            if not reply.is_file or reply.media_type == "text/html":
+                return None
+            return reply.condition, sorted(parse(reply.body.decode("utf-8-sig")))
         except (Unanswered, CrawlEnded) as why:
-            self.faults += [] if earlier else [f"{index} ({why})"]
+            fault = str(why)
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-            self.faults.append(f"{index} (it is damaged or too large)")
-        if earlier:
-            self.read[index] = earlier
-        return set(earlier[1]) if earlier else set()
+            fault = "it is damaged or too large"
+        if not earlier:
+            self.faults.append(f"{index} ({fault})")
+        return earlier

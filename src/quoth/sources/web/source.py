@@ -108,10 +108,10 @@ class WebSource:
     ) -> dict[str, str]:
         """Why each of the pages that were read is not to be indexed."""
         wants, dropped = name_filter(self.settings), {}
-        for key in sorted(pages, key=lambda key: (key.count("/"), key)):
+        for key in sorted(pages):
             if not wants(scope.name(key).partition("?")[0]):
                 dropped[key] = EXCLUDED_BY_GLOBS
-            elif (file := visits[key].search_index) and await indexes.leaves_out(key, file):
+            elif (index := visits[key].search_index) and await indexes.leaves_out(key, index):
                 dropped[key] = NOT_IN_SEARCH
         left = {key: page for key, page in pages.items() if key not in dropped}
         return dropped | dict.fromkeys(copies(left, visits), COPY)

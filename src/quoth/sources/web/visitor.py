@@ -75,7 +75,7 @@ class Visitor:
         # A sign-in page's query may hold a token.
         shown = re.sub(r"(?<=//)[^/]*@|[?#].*", "", scope.origin + moved if moved else reply.location)[:200]
         if reply.status in (HTTPStatus.MOVED_PERMANENTLY, HTTPStatus.PERMANENT_REDIRECT):
-            return Visit(MOVED_OUT, leads_to=shown)
+            return Visit(MOVED_OUT, moved_to=shown)
         raise Unanswered(f"it redirects to {shown}, which is outside {scope.origin}{scope.root}")
 
     async def _read(self, target: str, reply: SiteReply, wants_links: bool) -> tuple[Visit, Page | None]:
