@@ -2,20 +2,18 @@
 
 import asyncio
 import shutil
-from contextlib import closing
 from pathlib import Path
 
 import pytest
 from channels.stand_in import eventually
 from server.calls import OFF_TOPIC, ROTATE, WRITING, HeldReply, logged
+from support import cli
 from support.descriptions import get, openapi, saved
 from support.mock_http import MockServer, json_response
 from support.needs import free_port
 from support.scripted import Scripted
 
 import quoth
-from quoth.store.database import Database
-from quoth.store.reports import unanswered_turns
 
 QUOTE = "larder keys rotate"
 DATABASE = ".quoth/quoth.db"
@@ -93,7 +91,7 @@ async def test_no_bot_is_answered(chat, replica):
     assert logged(DATABASE) == []
 
 
-async def test_unasked_it_quotes_or_is_silent_and_the_silence_is_a_gap(chat, replica):
+async def test_unasked_it_quotes_or_is_silent_and_the_silence_is_a_gap(chat, replica, lexical_index):
     model = Scripted()
     async with replica(rules={"unasked": [chat.help]}, model=model):
         [quote] = await chat.replies_to(ROTATE, channel=chat.help)
@@ -102,9 +100,8 @@ async def test_unasked_it_quotes_or_is_silent_and_the_silence_is_a_gap(chat, rep
             assert await chat.replies_to(remark, channel=chat.help) == []
         assert await chat.replies_to("And a webhook secret?", thread=quote) == []
         assert await chat.replies_to(ROTATE, channel=chat.general) == []
-    with closing(Database(DATABASE)) as database:
-        gaps = database.run(lambda connection: unanswered_turns(connection, 0, 10))
-    assert [gap["question"] for gap in gaps] == [OFF_TOPIC]
+    report = cli.quoth("gaps", "--index", lexical_index)
+    assert "football" in report.out and ROTATE not in report.out
     assert len(logged(DATABASE)) == 2 and model.prompts == []
 
 
