@@ -5,6 +5,7 @@ from hypothesis import settings
 from support.needs import ROOT
 
 import quoth
+from quoth.sources import pool
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -17,6 +18,12 @@ for name in [name for name in os.environ if name.startswith("QUOTH_")]:
 def _own_folder(tmp_path, monkeypatch):
     """No test sees a quoth.toml of the developer's, or leaves files in the checkout."""
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(autouse=True)
+def page_readers(monkeypatch):
+    """A test's builds read pages in this process, which is quicker. Shared indexes and tests/sources use children."""
+    monkeypatch.setattr(pool, "_python", lambda: "")
 
 
 @pytest.fixture(scope="session")

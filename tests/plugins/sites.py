@@ -1,6 +1,5 @@
 """Small real sites, and a reader's way through one."""
 
-import os
 import re
 import subprocess
 import sys
@@ -44,8 +43,7 @@ def write(files):
 
 def build(*arguments):
     """With an empty environment. Gives the log."""
-    kept = {name: value for name, value in os.environ.items() if name.startswith("COV")}
-    ended = subprocess.run([sys.executable, "-m", *arguments], env=kept, capture_output=True, text=True)
+    ended = subprocess.run([sys.executable, "-m", *arguments], env={}, capture_output=True, text=True)
     assert ended.returncode == 0, ended.stdout + ended.stderr
     return ended.stdout + ended.stderr
 

@@ -7,10 +7,9 @@ import os
 import subprocess
 from pathlib import Path
 
-import pytest
 from plugins.sites import BACKUPS, HOME, SETTINGS, assert_a_quote_lands, recipe, write
 from support.cli import quoth
-from support.needs import program
+from support.needs import missing, program
 
 from quoth.markup.html import to_html
 
@@ -22,7 +21,7 @@ def follow(commands, page):
     *building, export = map(str.split, commands.splitlines())
     for name, *arguments in building:
         if not MODULES.exists():
-            pytest.skip("run npm install --prefix tests/plugins/generators")
+            missing("run npm install --prefix tests/plugins/generators")
         Path("node_modules").symlink_to(MODULES)
         quiet = os.environ | {"NO_UPDATE_NOTIFIER": "1", "npm_config_offline": "true"}
         ended = subprocess.run([program(name), *arguments], env=quiet, capture_output=True, text=True)

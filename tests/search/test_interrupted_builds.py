@@ -86,8 +86,9 @@ def test_a_killed_build_leaves_a_whole_index_and_the_next_one_tidies_up(edited, 
 def test_a_disk_that_takes_no_more_is_named_and_nothing_is_lost(edited, out):
     before = contents(out)
     limited = "import resource as r; from quoth.cli import main; r.setrlimit(r.RLIMIT_FSIZE, (4000, 4000)); main()"
-    command = [sys.executable, "-B", "-c", limited, "index", edited, "--out", out, "--no-vectors"]
-    done = subprocess.run(command, check=False, capture_output=True, text=True)
+    command = [sys.executable, "-c", limited, "index", edited, "--out", out, "--no-vectors"]
+    no_bytecode = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}  # Python would leave it cut short.
+    done = subprocess.run(command, check=False, capture_output=True, text=True, env=no_bytecode)
     assert (done.returncode, done.stderr.count("\n")) == (1, 1)
     assert "Can't write the index" in done.stderr
     assert contents(out) == before

@@ -36,6 +36,11 @@ class Project:
 
 
 @pytest.fixture
+def page_readers():
+    """Here pages are read in child processes, as they are for users."""
+
+
+@pytest.fixture
 def project(tmp_path, monkeypatch):
     """Its pages are read in this process, which is quicker, and which coverage sees."""
     monkeypatch.setattr(pool, "_python", lambda: "")

@@ -20,8 +20,8 @@ MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 
 def gguf():
-    """The model as a GGUF file, converted on first use."""
-    target = ROOT / ".tools/models/smollm2-135m-instruct.gguf"
+    """The model as a GGUF file, converted on first use. In 8 bits it writes three times as fast."""
+    target = ROOT / ".tools/models/smollm2-135m-instruct-q8.gguf"
     target.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(target.with_suffix(".lock")):
         if not target.exists():
@@ -30,12 +30,14 @@ def gguf():
 
             converter = shared("tools/smollm_to_gguf.py")
             wanted = ["config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors"]
-            partial = target.with_suffix(".partial")
+            wide, partial = target.with_suffix(".wide"), target.with_suffix(".partial")
             try:
                 files = [Path(hf_hub_download(MODEL, name)) for name in wanted]
             except LocalEntryNotFoundError:
                 missing(f"{MODEL} could not be downloaded")
-            subprocess.run([sys.executable, converter, files[0].parent, partial], check=True)
+            subprocess.run([sys.executable, converter, files[0].parent, wide], check=True)
+            subprocess.run([program("llama-quantize"), wide, partial, "Q8_0"], check=True, capture_output=True)
+            wide.unlink()
             partial.replace(target)
     return target
 

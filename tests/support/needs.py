@@ -3,11 +3,14 @@
 import os
 import shutil
 import socket
+from functools import partial
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
+LIGHTER = {"chromium": "chromium-headless-shell"}
+"""Builds that are taken in a program's place. Without its own windows to draw, Chromium takes half the time."""
 
 
 def missing(reason):
@@ -17,7 +20,8 @@ def missing(reason):
 def program(name):
     """The path of a program on PATH, in the sbin and PostgreSQL folders of Debian, or where .ci/run installs them."""
     folders = [os.environ["PATH"], "/usr/sbin", *Path("/usr/lib/postgresql").glob("*/bin"), ROOT / ".tools/bin"]
-    return shutil.which(name, path=os.pathsep.join(map(str, folders))) or missing(f"{name} is not installed")
+    find = partial(shutil.which, path=os.pathsep.join(map(str, folders)))
+    return find(LIGHTER.get(name, name)) or find(name) or missing(f"{name} is not installed")
 
 
 def shared(relative):

@@ -1,10 +1,10 @@
 """Bounds on processor time, which other work on the machine doesn't stretch."""
 
-import sys
+import os
 
-TRACING_COST = 4
+COVERAGE_COST = 2
 
 
 def allowed(seconds):
-    """A bound for plain code, stretched by what coverage's tracing adds when that is on."""
-    return seconds * (TRACING_COST if sys.gettrace() else 1)
+    """A bound for plain code, stretched by what measuring coverage adds when that is on."""
+    return seconds * (COVERAGE_COST if "SLIPCOVER_ENABLED" in os.environ else 1)
