@@ -6,13 +6,15 @@ from functools import cache
 
 from quoth.checks.figures.claims import Sentence
 from quoth.checks.figures.flatten import TooLarge
+from quoth.checks.figures.measures import Measure
 from quoth.checks.figures.mentions import AnnotatedText, read_passage
 from quoth.checks.figures.statements import read_statements
-from quoth.checks.figures.tables import Column, read_facts
+from quoth.checks.figures.tables import Facts, read_facts
 from quoth.checks.figures.verdicts import Figure, judge
 from quoth.checks.figures.words import WHY
 from quoth.core.deadlines import checkpoint
 from quoth.core.errors import UsageError
+from quoth.core.resources import load_json
 
 __all__ = ["Figure", "FigureReport", "check_figures"]
 
@@ -29,12 +31,7 @@ class FigureReport:
         return all(figure.supported for figure in self.figures)
 
 
-def _figures(answer: str, evidence: Sequence[object], question: str) -> Iterator[Figure]:
-    if len(answer) > MAX_ANSWER:
-        raise TooLarge(f"an answer may have {MAX_ANSWER:,} characters")
-    facts = read_facts(evidence)
-    tied: list[Column] = []
-
+def read_sentences(answer: str, facts: Facts, question: str) -> Iterator[Sentence]:
     @cache
     def read(text: str, naming: bool) -> AnnotatedText:
         return read_passage(text[:MAX_SENTENCE], facts, naming=naming)
@@ -45,7 +42,15 @@ def _figures(answer: str, evidence: Sequence[object], question: str) -> Iterator
             raise TooLarge(f"a sentence may have {MAX_SENTENCE:,} characters")
         passage = read(statement.text, False)
         facts.spend(len(passage.numbers) ** 2 * (len(passage.words) + 10) // 10)
-        yield from judge(Sentence(statement, question, read), facts, tied)
+        yield Sentence(statement, question, read)
+
+
+def _figures(answer: str, evidence: Sequence[object], question: str) -> Iterator[Figure]:
+    if len(answer) > MAX_ANSWER:
+        raise TooLarge(f"an answer may have {MAX_ANSWER:,} characters")
+    facts, tied = read_facts(evidence), list[Measure]()
+    for sentence in read_sentences(answer, facts, question):
+        yield from judge(sentence, facts, tied, load_json("figure_weights.json"))
 
 
 def check_figures(answer: str, evidence: Sequence[object], *, question: str = "") -> FigureReport:

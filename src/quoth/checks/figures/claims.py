@@ -1,15 +1,15 @@
 """One figure with the clauses around it, which must say whose it is and of which field."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from quoth.checks.figures.mentions import AnnotatedText, Mention
 from quoth.checks.figures.numbers import MONEY, PERCENT, SCALES, Number
 from quoth.checks.figures.statements import FigureStatement
-from quoth.checks.figures.words import CUES, UNITS, LocatedWord, has, is_plain_noun
+from quoth.checks.figures.words import CUES, UNITS, LocatedWord, has, is_neutral
 
 # Where to part two figures, best first.
 _BREAKS = [
@@ -23,8 +23,9 @@ _BREAKS = [
         r"\b(?:of|on|at|for|in|over|is|was|are|were|have|has|had)\b",
     )
 ]
-_CLAUSE = re.compile(r"[;()—]|,\s|\b(?:while|whereas|but|then|versus|vs|compared|followed by)\b")
+_CLAUSE = re.compile(r"[;()—]|[,:]\s|\b(?:while|whereas|but|then|versus|vs|compared|followed by)\b")
 _PREDICATE_END = re.compile(rf"{_CLAUSE.pattern}|\band\b|$")
+_RESTATING = re.compile(r"(?: \w+){0,2}(?: \(|,? or )(?:about |roughly )?")
 _PART_OF = re.compile(r"(?: \w+)? (?:out )?of (?:the |your |its |their |all |these |those )?|/")
 
 
@@ -32,11 +33,22 @@ _PART_OF = re.compile(r"(?: \w+)? (?:out )?of (?:the |your |its |their |all |the
 class Clause:
     words: tuple[LocatedWord, ...]  # Those that are in no name and no number.
     mentions: tuple[Mention, ...]
-    binds: bool = True  # Its names narrow the figure. Otherwise they only may.
+    zone: str = "own"
+    """Where it stands to the figure. In its sentence: own; lead or tail; or prior or later, with another figure.
+
+    For the 8 of "3 of the 8": part. Outside it: title, earlier or question.
+    """
 
     @cached_property
-    def all_words(self) -> list[LocatedWord]:
-        return [*self.words, *(word for mention in self.mentions if not mention.period for word in mention.words)]
+    def content(self) -> list[LocatedWord]:
+        """The words that may name a field, with those of its names."""
+        found = [*self.words, *(word for mention in self.mentions if not mention.period for word in mention.words)]
+        return [word for word in found if word.lower not in CUES["stop"]]
+
+    @cached_property
+    def cues(self) -> frozenset[str]:
+        said = {word.lower for word in self.words}
+        return frozenset(name for name, listed in CUES.items() if not said.isdisjoint(listed))
 
     def __add__(self, other: "Clause") -> "Clause":
         return Clause(self.words + other.words, self.mentions + other.mentions)
@@ -44,17 +56,26 @@ class Clause:
 
 @dataclass(frozen=True)
 class FigureClaim:
+    """A figure, or a word such as "rose" or "highest" that stands in for one."""
+
     number: Number
     passage: AnnotatedText
     own: Clause
-    beside: tuple[Clause, ...]  # The rest of the sentence, nearest first.
-    above: tuple[Clause, ...]  # Lead-in, headings, earlier sentences and, last, the question.
+    others: tuple[Clause, ...]  # Nearest first.
     noun: Clause  # What directly follows the figure.
     whole: bool = False  # It is the 8 of "3 of the 8".
+    of: Clause | None = None  # For the 3, the noun of the 8.
+    restates: int | None = None  # The direction of the change that it gives again, as in "up $5 (10%)".
+    trend: int = 0  # For a word, 1 if it says up or more, and -1 if down or less.
+    place: int = 0  # For a word, 1 if it says highest, 2 if second highest, and -1 if lowest.
 
     @property
     def clauses(self) -> tuple[Clause, ...]:
-        return self.own, *self.beside, *self.above
+        return self.own, *self.others
+
+    @property
+    def is_word(self) -> bool:
+        return bool(self.trend or self.place)
 
     @cached_property
     def lead(self) -> list[str]:
@@ -63,55 +84,59 @@ class FigureClaim:
         return [word for word in reversed(found) if word not in CUES["filler"]]
 
     @cached_property
-    def words(self) -> list[str]:
-        return [word.lower for word in self.own.words]
-
-    @cached_property
     def divisors(self) -> list[LocatedWord]:
-        """The nouns of "per night" and of "$90 a night". In "$90 a month" the month is only how often."""
+        """The nouns of "per night" and of "$90 a night"."""
         return [
             word
             for before, word in pairwise(self.own.words)
-            if before.lower == "per"
-            or (
-                before.lower in ("a", "an")
-                and before.start == self.number.end + 1
-                and not has([word.lower], "calendar")
-            )
+            if before.lower == "per" or (before.lower in ("a", "an") and 0 < before.start - self.number.end < 12)
         ]
 
     def says(self, *cues: str) -> bool:
-        return has(self.words, *cues)
+        return not self.own.cues.isdisjoint(cues)
 
-    def sentence_says(self, *cues: str) -> bool:
-        return self.says(*cues) or has((word.lower for word in self.passage.words), *cues)
+    def zone_of(self, *cues: str) -> str:
+        """The nearest zone that has one of the cues, if any."""
+        return next((clause.zone for clause in self.clauses if not clause.cues.isdisjoint(cues)), "")
 
     @cached_property
     def direction(self) -> int | None:
         """The way that a change goes: 1 for up, -1 for down, 0 if it doesn't say, and None for a level."""
         lead = self.lead
-        if lead[:1] in (["to"], ["from"], ["at"]) or self.number.bound or self.whole:
+        if self.is_word:
+            return self.trend or (1 if self.says("up") else -1 if self.says("down") else None)
+        if self.restates is not None and not self.number.signed:
+            return self.restates
+        if lead[:1] in (["to"], ["from"], ["at"]) or self.whole:
             return None
         after = [w.lower for w in self.own.words if w.start >= self.number.end][:3]
-        after = [word for word in after if word not in ("up", "down", "over", "under") or "budget" in after]
-        front = lead if lead[:1] == ["by"] else [word for word in lead[:2] if word not in ("over", "under")]
-        if self.noun.all_words and not self.number.unit and self.passage.text[: self.number.start].endswith(": "):
-            front = []  # "Sales fell: 5 orders" gives a level.
-        for word in () if has(lead[1:2], "phrasal") else (*front, *after):
+        after = list(takewhile(lambda word: not has([word], "having"), after))  # "Two are below par" is a count.
+        limited = has(after, "limit", "before")
+        after = [w for n, w in enumerate(after) if w not in ("up", "down", "over", "under") or (limited and not n)]
+        by = lead[:1] == ["by"] and "followed" not in lead[:2] and not self.says("loss")
+        front = lead if by else [w for n, w in enumerate(lead[:2]) if w not in ("over", "under", *["up", "down"] * n)]
+        if self.number.bound:
+            front, after = [word for word in lead[:4] if has([word], "up", "down")], []
+        for word in () if lead[:1] == ["up"] and is_phrasal(lead[1:2]) else (*front, *after):
             if has([word], "up", "more", "down", "less"):
                 return 0 if self.number.signed else 1 if has([word], "up", "more") else -1
         plus = self.number.signed and self.number.value > 0
-        return 0 if plus or lead[:1] == ["by"] or self.says("difference") else None
+        return 0 if plus or by or self.says("difference") else None
 
 
-def clause_of(passage: AnnotatedText, start: int = 0, end: int = 10**9, binds: bool = True) -> Clause:
+def is_phrasal(before: Sequence[str]) -> bool:
+    """Whether the word in front of "up" takes away its direction, as in "racked up"."""
+    return has(before, "phrasal") or any(word.endswith("ed") and not has([word], "moving") for word in before)
+
+
+def clause_of(passage: AnnotatedText, start: int = 0, end: int = 10**9, zone: str = "own") -> Clause:
     taken = (
         [*passage.literals]
         + [(each.start, each.end) for each in passage.mentions]
         + [(n.start, n.end) for n in passage.numbers]
     )
     found = [w for w in passage.words if start <= w.start < end and not any(a <= w.start < b for a, b in taken)]
-    return Clause(tuple(found), tuple(m for m in passage.mentions if start <= m.start < end), binds)
+    return Clause(tuple(found), tuple(m for m in passage.mentions if start <= m.start < end), zone)
 
 
 def _masked(passage: AnnotatedText) -> str:
@@ -161,76 +186,69 @@ class Sentence:
         self.header = statement.header
         self.cell = clause_of(read(statement.header, True)) + clause_of(read(statement.row, True))
         under = statement.under  # What comes after an empty entry is only prose that happens to precede.
-        titles = [clause_of(read(text, True), binds=all(under[:n])) for n, text in enumerate(under) if text]
+        over = [(text, "title" if all(under[:n]) else "earlier") for n, text in enumerate(under) if text]
+        earlier = [(text, "earlier") for text in statement.after]
         refers = has([word.lower for word in passage.words[:1]], "pronoun")
-        earlier = [clause_of(read(text, True), binds=refers and not n) for n, text in enumerate(statement.after)]
-        # A statement that is no more than a name and a figure takes its meaning from what stands over it.
-        bare = not clause_of(passage).words and not self.cell.words
-        self.title = titles[0] if titles and under[0] and (bare or under[0].endswith(":")) else Clause((), ())
-        self.above = (*earlier[:refers], *titles, *earlier[refers:], clause_of(read(question, True)))
-        text = _masked(passage)
-        self.cuts = [0]
+        above = [*earlier[:refers], *over, *earlier[refers:], (question, "question")]
+        self.above = tuple(clause_of(read(text, True), zone=zone) for text, zone in above)
+        text, cuts = _masked(passage), [0]
         for first, second in pairwise(passage.numbers):
             gap = text[first.end : second.start]
             found = next(filter(None, (pattern.search(gap) for pattern in _BREAKS)), None)
-            self.cuts.append(first.end + (found.start() if found else len(gap) - len(gap.lstrip().partition(" ")[2])))
-        self.edges = sorted({*self.cuts, *(match.start() for match in _CLAUSE.finditer(text)), len(text)})
+            cuts.append(first.end + (found.start() if found else len(gap) - len(gap.lstrip().partition(" ")[2])))
+        self.edges = sorted({*cuts, *(match.start() for match in _CLAUSE.finditer(text)), len(text)})
         self.spans = {span: clause_of(passage, *span) for span in pairwise(self.edges)}
 
-    @property
-    def asides(self) -> Iterator[Clause]:
-        """The clauses with no figure that may qualify one: those that lead up to it, or start with a preposition."""
-        text, places = self.passage.text, [number.start for number in self.passage.numbers]
-        for (start, end), clause in self.spans.items():
-            first, last = text.rfind(";", 0, start + 1), (text + ";").index(";", start + 1)
-            if any(start <= place < end for place in places) or not any(first <= place < last for place in places):
-                continue
-            if any(end <= place < last for place in places) or has([w.lower for w in clause.words[:1]], "preposition"):
-                yield clause
-            else:
-                yield Clause(tuple(word for word in clause.words if not is_plain_noun(word)), ())
-
-    def _later(self, span: tuple[int, int], number: Number) -> Clause:
-        """What a later clause may lend a figure. One with its own shares only "in May", and a noun of like unit."""
-        clause = self.spans[span]
-        for other in (other for other in self.passage.numbers if span[0] <= other.start < span[1]):
-            mentions = tuple(m for m in clause.mentions if m.before in CUES["preposition"] and m.start > other.start)
-            nouns = _noun(self.passage, other, span[1]).words if not (other.unit or number.unit) else ()
-            return Clause(nouns, mentions, binds=False)
-        return replace(clause, binds=False)
+    def _zoned(self, spans: Iterable[tuple[int, int]], bare: str, figured: str) -> Iterator[Clause]:
+        """The clauses on one side of a figure. From another figure or a semicolon on, they are `figured`."""
+        zone = bare
+        for start, end in spans:
+            is_parted = self.passage.text[start if bare == "tail" else end :].startswith(";")
+            zone = figured if is_parted or any(start <= n.start < end for n in self.passage.numbers) else zone
+            yield replace(self.spans[start, end], zone=zone)
 
     def claim(self, number: Number, through: int = 0) -> FigureClaim:
         """The claim of a figure, whose clause reaches at least to `through`."""
         start = max(edge for edge in self.edges if edge <= number.start)
         end = min(edge for edge in self.edges if edge >= max(number.end, through))
-        before = [clause for (_, b), clause in reversed(self.spans.items()) if b <= start]
-        after = [self._later(span, number) for span in self.spans if span[0] >= end]
+        before = list(self._zoned((span for span in reversed(self.spans) if span[1] <= start), "lead", "prior"))
+        after = list(self._zoned((span for span in self.spans if span[0] >= end), "tail", "later"))
         own = clause_of(self.passage, start, end) + self.cell
-        noun = _noun(self.passage, number, end)
-        return FigureClaim(_with_header(number, self.header), self.passage, own, (*before, *after), self.above, noun)
+        if after and not start and not own.mentions and self.passage.text.startswith(("With ", "At ")):
+            own += Clause((), after[0].mentions[:1])  # As in "With 41 stars, atlas leads".
+        if before and before[0].zone == "lead" and not own.mentions and all(map(is_neutral, own.words)):
+            own = before.pop(0) + own  # As in "the most tickets (61)".
+        others = (*before, *after, *self.above)
+        return FigureClaim(_with_header(number, self.header), self.passage, own, others, _noun(self.passage, number, end))
 
     def claim_of(self, word: LocatedWord) -> FigureClaim:
         """The claim of a word such as "rose", whose clause runs on past "from 5 in May to 9 in June"."""
         end = _PREDICATE_END.search(_masked(self.passage), word.end)
-        return self.claim(Number(word.text, word.start, word.end, ((0, 1),)), end.start() if end else 0)
+        return self.claim(Number(word.text, word.start, word.end, ((0, 1),), hedge="over"), end.start() if end else 0)
 
     @cached_property
     def claims(self) -> list[FigureClaim]:
-        return list(self._claims())
+        found = list(self._claims())
+        for n, (before, claim) in enumerate(pairwise(found), 1):
+            if _RESTATING.fullmatch(self.passage.text, before.number.end, claim.number.start):
+                found[n] = replace(claim, restates=before.direction)
+        return found
 
     def _claims(self) -> Iterator[FigureClaim]:
         numbers, text = self.passage.numbers, self.passage.text
         parts = [bool(_PART_OF.fullmatch(text, a.end, b.start)) and a.unit != PERCENT for a, b in pairwise(numbers)]
-        listed = self.passage.mentions if "respectively" in text else []
+        named_first = len(numbers) > 1 and all(mention.end < numbers[0].start for mention in self.passage.mentions)
+        paired = named_first and all(text[a.end : b.start] in (" to ", " and ", " vs ") for a, b in pairwise(numbers))
+        listed = self.passage.mentions if "respectively" in text or (paired and " from " not in text) else []
         for n, number in enumerate(numbers):
             if len(listed) == len(numbers):
                 claim = self.claim(number, numbers[-1].end)
                 yield replace(claim, own=replace(claim.own, mentions=(listed[n],)))
             elif any(parts[n : n + 1]):  # What follows "3 of the 8" describes the 3.
-                yield self.claim(number, numbers[n + 1].end)
+                yield replace(self.claim(number, numbers[n + 1].end), of=self.claim(numbers[n + 1]).noun)
             elif n and parts[n - 1]:
                 claim = self.claim(number)
-                beside = (Clause((), claim.own.mentions, False), *(replace(c, binds=False) for c in claim.beside[1:]))
-                yield replace(claim, own=claim.noun, beside=beside, whole=True)
+                part = [replace(clause, zone="part") for clause in (claim.own, *claim.others[:1])]
+                yield replace(claim, own=claim.noun, others=(*part, *claim.others[1:]), whole=True)
             else:
                 yield self.claim(number)

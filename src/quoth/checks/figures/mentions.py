@@ -11,7 +11,6 @@ from quoth.checks.figures.words import CUE_WORDS, CUES, UNITS, LocatedWord, name
 
 _LONGEST_NAME = 12
 _ID_LIST = re.compile(rf"\b(?:{'|'.join(sorted(CUES['numbered']))})s (?:\d{{1,9}}(?:,|,? and) )*$", re.IGNORECASE)
-_DEFINITE = re.compile(r"(?:\b(?:the|your|our|this|these|all|both|most|fewest)|['’]s) $", re.IGNORECASE)
 _LITERAL = re.compile(r"https?://\S+|(?<!\w)/\w\S*|\bv\d[\w.]*|\d\d?(?::\d\d)* ?[ap]m\b|\bn/a\b", re.IGNORECASE)
 _NEGATION = re.compile(
     r"\b(?:not(?: counting| including)?|non|\w+n['’]t|excluding|except(?: for)?|outside|without|besides|ignoring"
@@ -39,16 +38,6 @@ class AnnotatedText:
     mentions: list[Mention]
     numbers: list[Number]
     literals: list[tuple[int, int]]  # Addresses, versions and times, whose parts are not words.
-
-    def is_subject(self, word: LocatedWord) -> bool:
-        """Whether a word heads a phrase such as "the practice has", or stands beside a name as in "invoice A-7"."""
-        if word not in self.words:
-            return False
-        names = [mention for mention in self.mentions if not mention.period]
-        beside = any(word.end + 1 == m.start or (m.end + 1 == word.start and m.before == "the") for m in names)
-        following = next((other for other in self.words if other.start >= word.end), None)
-        heads = not following or following.lower in CUES["stop"] or following.lower.endswith(("ed", "s"))
-        return beside or (heads and bool(_DEFINITE.search(self.text, 0, word.start)))
 
 
 def _is_id(text: str, found: list[LocatedWord], n: int, facts: Facts) -> bool:
@@ -132,12 +121,10 @@ def read_passage(text: str, facts: Facts, *, naming: bool = False) -> AnnotatedT
         (start, end, period)
         for start, end, period in find_periods(text)
         if (naming or not text[start:end].isdigit() or _is_year(text, start, end, facts))
-        and not any(a <= start and end <= b and (b - a > end - start or text[a:b].isdigit()) for a, b, _ in names)
+        and not any(a <= start and end <= b for a, b, _ in names)
     ]
     spans: list[tuple[int, int, Key, Period | None]] = [(a, b, (), period) for a, b, period in dated]
-    spans += [
-        (a, b, key, None) for a, b, key in names if not any(c <= a and b <= d and d - c > b - a for c, d, _ in dated)
-    ]
+    spans += [(a, b, key, None) for a, b, key in names if not any(c <= a and b <= d for c, d, _ in dated)]
     mentions: list[Mention] = []
     masked = text
     for start, end, key, period in sorted(spans, key=lambda span: span[:2]):

@@ -23,7 +23,7 @@ _FORMS = [
         rf"{_YEAR}[-/](?P<month>0[1-9]|1[0-2])(?:[-/](?P<day>\d\d)(?:[T ]\d\d:[\d:.]+(?:Z|[+-][\d:]+)?)?)?",
         rf"(?<!/)(?P<month>0?[1-9]|1[0-2])/{_YEAR}",
         rf"{_YEAR}[- ]?Q(?P<quarter>[1-4])",
-        rf"{_MONTH}\.? {_DAY}{_OF_YEAR}",
+        rf"(?<!\bin ){_MONTH}\.? {_DAY}{_OF_YEAR}",
         rf"{_DAY} (?:of )?{_MONTH}{_OF_YEAR}",
         rf"{_MONTH}{_OF_YEAR}",
         rf"Q(?P<quarter>[1-4]){_OF_YEAR}",

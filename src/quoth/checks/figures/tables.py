@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from quoth.checks.figures.flatten import REQUEST, RowGroup, TooLarge, Walker
 from quoth.checks.figures.numbers import PERCENT, POINTS, SCALES
@@ -26,6 +27,7 @@ MAX_RESPONSES = 1_000
 MAX_FIELDS = 5_000
 MAX_CELLS = 10_000_000
 MAX_EFFORT = 5_000_000
+_SPAN = re.compile(r"(?<!\d)(\d{1,3})[ _-]?(?:request\.)?(?:[hdw]|hours?|days?|weeks?|months?)(?![a-z])")
 Key = tuple[str, ...]
 Rows = frozenset[int]
 
@@ -51,6 +53,19 @@ class Column:
                 chosen = (members[0] for members in self.owner.labels.values() if not rows.isdisjoint(members))
             self._taken[rows] = [value for row in chosen if (value := self.values[row]) is not None]
         return self._taken[rows]
+
+    @property
+    def quantity(self) -> frozenset[str]:
+        """What it may be called on the strength of its unit."""
+        return frozenset(QUANTITIES.get(self.unit.family, ()) if self.unit else ())
+
+    @property
+    def is_nameless(self) -> bool:
+        return not self.terms - {"actual"}
+
+    @cached_property
+    def is_signed(self) -> bool:
+        return any(value < 0 for value in self.values if value)
 
     def factor(self, unit: Unit | None) -> float:
         """What turns the values into a figure's unit."""
@@ -113,6 +128,7 @@ class Facts:
     parts: frozenset[Key]  # Single words that stand for a longer name.
     terms: frozenset[str]  # Of columns and lists.
     vocabulary: frozenset[str]  # Of every key.
+    spans: frozenset[int]  # The lengths of time that keys and labels give, such as the 24 of "24h".
     _effort: list[int] = field(default_factory=lambda: [0], init=False)
 
     def spend(self, rows: int) -> None:
@@ -130,7 +146,8 @@ def _column(name: str, values: list[float | None], unit: Unit | None, stated: tu
     found = key_words(name)
     stated = () if "count" in found else stated
     dated = next(find_periods(" ".join(found).title()), None)
-    marks = [word for word in (*found[1:], *stated, *found[:1]) if word not in ("min", "day", "week", "m", "s")]
+    own = found[: found.index("per")] if "per" in found else found
+    marks = [word for word in (*own[1:], *stated, *own[:1]) if word not in ("min", "day", "week", "m", "s")]
     marks += [word for word in found[1:][-1:] if word in ("min", "s", "m") and not has(found, "per")]
     unit = unit or next((UNITS[word] for word in marks if word in UNITS), None)
     unit = PERCENT if has((*found, *stated), "percent") else unit
@@ -328,5 +345,7 @@ def read_facts(evidence: Sequence[object]) -> Facts:
     taken = terms | {stem(word) for word in CUE_WORDS} | {stem(w) for d in dimensions for w in key_words(d.name)}
     parts = frozenset(key for dimension in dimensions for key in _add_parts(dimension, taken))
     keys = [d.name for d in dimensions] + [column.name for table in tables for column in table.columns]
-    measured = (QUANTITIES.get(column.unit.family, ()) for table in tables for column in table.columns if column.unit)
-    return Facts(tables, names, parts - names, terms, terms.union(*map(key_stems, keys), *measured))
+    measured = (column.quantity for table in tables for column in table.columns)
+    stated = [*keys, *(f"{label} {d.name}" for d in dimensions if len(d.labels) == 1 for label in d.labels)]
+    spans = frozenset(int(found[1]) for text in stated if (found := _SPAN.search(text)))
+    return Facts(tables, names, parts - names, terms, terms.union(*map(key_stems, keys), *measured), spans)

@@ -62,6 +62,7 @@ CUE_WORDS = frozenset[str]().union(
     *(CUES[name] for name in CUES.keys() - {"identity", "numbered", "counted", "id", "neutral", "activity"})
 )
 WHY: dict[str, str] = _DATA["why"]
+ASKING = {kind: tuple(cues.split()) for kind, cues in _DATA["asking"].items()}
 ABSENT: dict[str, str] = _DATA["absent"]
 OPPOSITES: list[list[str]] = [pair.split() for pair in _DATA["opposites"]]
 # A month is read as a period, a percentage by its sign, and pixels are counted like any other thing.
@@ -92,12 +93,6 @@ def is_neutral(word: LocatedWord) -> bool:
         or (word.lower in UNITS and word.lower not in CUES["calendar"])
         or word.lower.isdigit()
     )
-
-
-def is_plain_noun(word: LocatedWord) -> bool:
-    """Whether a word can be a name for rows of any state: it is no participle, proper name, outcome or negation."""
-    proper = word.start and not word.text.islower()
-    return not (proper or word.lower.endswith("ed") or has([word.lower], "outcome", "doubt", "qualifier", "outlay"))
 
 
 def likeness(word: LocatedWord, terms: Collection[str]) -> float:

@@ -1,0 +1,303 @@
+"""The facts that a figure may state. Each has its value, and the signs by which the fitted model ranks it."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from heapq import nlargest
+from itertools import pairwise
+from math import log
+
+from quoth.checks.figures.claims import FigureClaim
+from quoth.checks.figures.flatten import KEY
+from quoth.checks.figures.leftovers import ALTERING, Leftover, leftovers
+from quoth.checks.figures.measures import FRACTIONS, Measure, Measures, is_near, terms_of
+from quoth.checks.figures.numbers import MONEY, PERCENT, POINTS, TIMES
+from quoth.checks.figures.scopes import Pick, RowScope, Scopes, earlier, groups, steps
+from quoth.checks.figures.tables import Facts, FactTable
+from quoth.checks.figures.words import ASKING, has, key_stems, key_words, likeness
+
+KEPT_SCOPES = 6
+KEPT_FIELDS = 8
+KEPT_MEASURES = 14
+_PARTING = re.compile(r"[,;(]| and | but ")
+_HEEDED = ("mean", "median", "total", "most", "least", "per", "each", "remainder", "excess", "worth", "rate", "span")
+
+
+@dataclass(frozen=True)
+class Fact:
+    """A measure of some rows, or how it stands to that of others."""
+
+    scope: RowScope
+    measure: Measure
+    relation: str  # level, share, difference, change, times or place
+    values: tuple[float, ...]  # As the figure would have to be written. For a word, above 0 if it holds.
+    other: RowScope | None = None
+    signs: list[str] = field(default_factory=list)
+    unexplained: list[Leftover] = field(default_factory=list)
+    is_partial: bool = False
+    """Its rows were not all fetched, or only those of one state, and the text doesn't say so."""
+
+    @property
+    def text(self) -> str:
+        own = f"{self.measure.text} ({self.scope.text})".removesuffix(" ()")
+        return f"{own} against {self.other.text or 'all'}" if self.other else own
+
+
+def score(signs: Iterable[str], weights: Mapping[str, float]) -> float:
+    return sum(weights.get(sign, 0) for sign in signs)
+
+
+def _suits(claim: FigureClaim, measure: Measure) -> bool:
+    """Whether the figure's unit can be the field's."""
+    unit, column = claim.number.unit, measure.columns[0]
+    if unit is None or unit in (PERCENT, POINTS, TIMES):
+        return True
+    if column.counts:
+        return not column.values or claim.number.text.endswith((" days", " weeks"))
+    if column.unit:
+        return column.unit.family == unit.family
+    return not (unit.family == MONEY.family and has(column.words, "percent"))
+
+
+def _levels(claim: FigureClaim, measure: Measure, value: float) -> tuple[float, ...]:
+    """A value in the figure's unit, with the sign that the words leave to the figure."""
+    unit, column = claim.number.unit, measure.columns[0]
+    value *= (100 if unit == PERCENT else 1) if measure.kind in FRACTIONS else column.factor(unit)
+    value /= 100 / measure.columns[1].factor(PERCENT) if measure.kind == "product" and measure.columns[1].ratio else 1
+    own = {word.lower for word in claim.own.words if not any(likeness(word, c.terms) for c in measure.columns)}
+    if has(own, "loss"):
+        return (-abs(value) if claim.number.signed else -value,) if value < 0 else ()
+    if claim.direction and has(own, "up", "down", "more", "less"):
+        value *= claim.direction
+    elif value < 0 <= claim.number.value:
+        unsigned = claim.says("negative", "owing", "spending") or has(column.words, "outlay")
+        unsigned = unsigned or (measure.is_change and claim.direction == 0 and not claim.number.signed)
+        value = -value if unsigned else value
+    elif value > 0 and not claim.number.signed and (claim.says("negative") or (claim.says("spending") and column.is_signed)):
+        return ()
+    if unit and column.unit and unit.family == column.unit.family == "bytes":  # A GB may be 1,024 MB.
+        return value, value / 1.024 ** round(log(unit.size / column.unit.size, 1000))
+    return (value,)
+
+
+class _TableFacts:
+    """The facts of one table that one claim may state."""
+
+    def __init__(self, claim: FigureClaim, table: FactTable, facts: Facts, tied: Sequence[Measure]) -> None:
+        self.claim, self.table, self.facts = claim, table, facts
+        self.scopes, self.measures = Scopes(claim, table, facts), Measures(claim, table, tied)
+
+    def _order(self, pick: Pick) -> tuple[int, int]:
+        """Sorts the subject of a comparison before what it is set against."""
+        claim, mention = self.claim, pick.mentions[0]
+        if has([mention.before], "baseline") or (mention in claim.passage.mentions and mention.start > claim.number.end):
+            return 2, 0
+        return (0, mention.start) if mention in claim.own.mentions else (1, 0)
+
+    def _comparisons(self, scope: RowScope) -> Iterator[tuple[RowScope, RowScope, str]]:
+        """What a change or comparison may be between: the subject, or the later period, first."""
+        comparing, line = self.claim.says("more", "less") or self.claim.number.unit == TIMES, self.scopes.line
+        for pick in (pick for pick in scope.picks if pick.dimension and pick.mentions):
+            for other in self.scopes.options.get(pick.dimension, ()):  # type: ignore[arg-type]
+                if pick.rows and other.rows and other.rows.isdisjoint(pick.rows):
+                    if pick.period and other.period and not comparing:
+                        is_first = pick.period.compare(other.period) == 1
+                    else:
+                        is_first = self._order(pick) <= self._order(other)
+                    yield from [(scope, scope.moved(other), f"against:{other.signs[0]}")] if is_first else []
+        if not line:
+            return
+        now = next((pick for pick in scope.picks if pick.dimension is line), None)
+        series = [step for step in steps(line, now.period if now else None) if step.rows & scope.without(line).rows]
+        if now and now.mentions and now.mentions[0].before in ("since", "from", "on", "than") and series:
+            start = next((step for step in series if step.rows & now.rows), now)
+            yield scope.moved(series[-1]), scope.moved(Pick(line, start.rows, now.text, (), None, now.mentions)), "since"
+        elif now and now.period and now.mentions:
+            yield from ((scope, scope.moved(step), "against:previous") for step in earlier(line, now))
+        elif len(series := [step for step in series if step.rows & scope.rows]) > 1:
+            steady = self.claim.trend and self.claim.says("steady")
+            ends = pairwise(series) if steady else ((step, series[-1]) for step in (series[0], *series[1:-1][-1:]))
+            named = now.mentions if now else ()
+            for old, new in ends:
+                yield scope.moved(Pick(line, new.rows, new.text, (), None, named)), scope.moved(old), "against:series"
+
+    def _changes(self, scope: RowScope, measure: Measure) -> Iterator[Fact]:
+        claim, unit, column = self.claim, self.claim.number.unit, measure.columns[0]
+        found = []
+        for later, before, sign in self._comparisons(scope):
+            new, old = measure.of(later.rows), measure.of(before.rows)
+            if new is None or old is None or (unit in (PERCENT, TIMES) and not old):
+                continue
+            factor = column.factor(POINTS if column.ratio and not claim.is_word else unit)
+            relation = "times" if unit == TIMES else "change" if unit == PERCENT else "difference"
+            value = new / old if unit == TIMES else (new - old) * (100 / abs(old) if unit == PERCENT else factor)
+            way = -1 if claim.says("loss") else claim.direction
+            value *= 1 if unit == TIMES else way or (-1 if value < 0 and not claim.number.signed else 1)
+            found.append(Fact(later, measure, relation, (value,), before, [sign]))
+        yield from sorted(found, key=lambda fact: fact.values)[:1] if claim.trend and claim.says("steady") else found
+
+    def _places(self, scope: RowScope, measure: Measure) -> Iterator[Fact]:
+        """Whether a named row or group has the place that a word such as "highest" gives it."""
+        claim, column = self.claim, measure.columns[0]
+
+        def ranked(each: RowScope) -> float | None:
+            if claim.direction is None or measure.is_change:
+                value = measure.of(each.rows) if each.rows else None
+                return value and value * (claim.direction or 1)
+            return next((fact.values[0] for fact in self._changes(each, measure)), None)
+
+        for pick in (pick for pick in scope.picks if pick.dimension and len(pick.mentions) == 1):
+            self.facts.spend(len(self.table.rows) * 10)
+            rivals = [scope.moved(group) for group in groups(pick.dimension, pick.period)]  # type: ignore[arg-type]
+            scores = [(value, rival) for rival in rivals if (value := ranked(rival)) is not None]
+            if len({value for value, _ in scores}) < 2 or (mine := ranked(scope)) is None:
+                continue
+            # Whether the best is the most or the least depends on the field.
+            word = [claim.number.text.lower()]
+            either = has(word, "judged") and (has(column.words, "bad") or has(word, "speed"))
+            at = min(abs(claim.place), len(scores)) - 1
+            ends = [sorted(scores, key=lambda each: each[0] * -way)[at] for way in (claim.place, -claim.place)]
+            holds = any(value == mine for value, _ in ends[: 1 + either])
+            whole = scope.without(pick.dimension)
+            partial = not pick.dimension.asked and self._is_partial(whole, measure)  # type: ignore[union-attr]
+            yield Fact(scope, measure, "place", (holds,), ends[0][1], is_partial=partial)
+
+    def _stated(self, scope: RowScope, measure: Measure) -> Iterator[Fact]:
+        claim, unit, column = self.claim, self.claim.number.unit, measure.columns[0]
+        if claim.place:
+            yield from self._places(scope, measure)
+            return
+        if any(pick.dimension and pick.dimension.periods and not pick.rows for pick in scope.picks):
+            return
+        compared = claim.direction is not None or unit in (TIMES, POINTS) or claim.says("loss")
+        if compared and (measure.kind in ("sum", "mean") or (claim.trend and measure.kind in ("rate", "per"))):
+            yield from self._changes(scope, measure)
+        value = measure.of(scope.rows)
+        if value is None or (claim.trend and not measure.is_change) or (unit == TIMES and measure.kind != "per"):
+            return
+        may_be_percent = not (column.counts or column.unit) and self.measures.is_named(column) and 0 <= value <= 100
+        if unit != PERCENT or measure.kind in FRACTIONS or column.ratio or may_be_percent:
+            yield Fact(scope, measure, "level", _levels(claim, measure, value))
+        if unit == PERCENT and measure.kind in ("sum", "top") and not column.ratio:
+            free = [pick for pick in scope.picks if not (pick.dimension and pick.dimension.asked)]
+            wholes = [scope.without(pick.dimension) for pick in free] + [RowScope(self.table)] * (len(free) != 1)
+            for whole in wholes:
+                total = Measure("sum", measure.columns).of(whole.rows)
+                if total and (whole.rows != scope.rows or measure.size):
+                    kept = {mention for pick in whole.picks for mention in pick.mentions}
+                    signs = [f"whole|{mention in kept}" for mention in claim.noun.mentions]
+                    yield Fact(scope, measure, "share", (value / total * 100,), whole, signs)
+
+    def _is_partial(self, scope: RowScope, measure: Measure, relation: str = "") -> bool:
+        claim, table, counts = self.claim, self.table, measure.columns[0].counts
+        if len(scope.rows) != 1 or counts or table.kind != "list":
+            said = {("all",), ("any",), *(mention.key for clause in claim.clauses for mention in clause.mentions)}
+            filters = (d for d in table.dimensions if d.asked and has(key_words(d.name), "filter"))
+            if any(len(dimension.index) == 1 and said.isdisjoint(dimension.index) for dimension in filters):
+                return True
+        if claim.zone_of("page") not in ("", "question") or (claim.number.hedge in ("least", "over") and not claim.is_word):
+            return False
+        # One order's lines are all there on a page of orders, but the lines of all orders are not.
+        if table.under_partial and not scope.picks:
+            return True
+        single = any(len(pick.rows) == 1 and pick.dimension and not pick.dimension.asked for pick in scope.picks)
+        one = single and not counts and relation != "share"
+        return bool(table.partial) and not one and not (scope.rows and table.partial.isdisjoint(scope.rows))
+
+    def _wording(self, fact: Fact) -> Iterator[str]:
+        """How the fact's arithmetic suits the words that ask for some."""
+        claim, measure, scope = self.claim, fact.measure, fact.scope
+        column, kind = measure.columns[0], "word" if claim.is_word else "figure"
+        size = "count" if column.counts else "one" if len(scope.rows) == 1 else "many"
+        is_change = fact.relation in ("difference", "change") or measure.is_change
+        yield from (kind, f"{fact.relation}:{kind}", f"{fact.relation}|{size}", f"table:{self.table.kind}|{size}")
+        yield from [] if claim.place else [f"direction:{claim.direction is not None}|{is_change}"]
+        yield from [f"after from|{is_change}"] if claim.lead[:1] in (["from"], ["to"]) else []
+        if self.table.kind == "map":
+            keys = [pick for pick in scope.picks if pick.dimension and pick.dimension.name == KEY]
+            yield f"map|{column.counts}|{bool(keys)}"
+        yield from ["summary of one"] if measure.kind in ("mean", "median", "max", "min") and size == "one" and not claim.place else []
+        yield from ["no rows"] if not scope.rows and self.table.rows else []
+        if size == "many" and measure.kind == "sum":
+            yield f"summed|{'total' if claim.zone_of('total') else 'picked' if scope.picks else ''}"
+            yield from ["summed in time"] if self.scopes.line and self.scopes.line not in self.scopes.options else []
+        tests = [pick for pick in scope.picks if not pick.dimension and not column.counts]
+        yield from (f"tested, and no count|{bool(pick.bounds)}" for pick in tests)
+        if claim.is_word:
+            yield f"{'trend' if claim.trend else 'place'}|{size == 'count'}|{self.measures.is_named(column)}"
+        heeded = {*ASKING.get(measure.kind, ()), *(("most", "least") if claim.place else ())}
+        heeded |= {"each", "per"} if any(likeness(word, column.terms) for word in claim.divisors) else set()
+        heeded |= {"rate"} if column.ratio else set()
+        limited = any(has(each.words, "limit", "ceiling") for each in self.table.columns)
+        names = {stem for each in measure.columns for stem in key_stems(each.name)}
+        for clause in (clause for clause in claim.clauses[:2] if clause.zone in ("own", "lead")):
+            for cue in (cue for cue in _HEEDED if cue in clause.cues and cue not in heeded):
+                if not any(has([word.lower], cue) and likeness(word, names) for word in clause.words):
+                    yield "left, of no limit" if cue == "remainder" and not limited else f"ignored:{cue}|{size}|{clause.zone}"
+
+    def _explain(self, fact: Fact, left: Sequence[Leftover]) -> None:
+        columns, table = fact.measure.columns, self.table
+        terms = frozenset[str]().union(*(terms_of(table, column) | column.quantity for column in columns))
+        known = terms.union(table.about, *(key_stems(column.name) for column in columns))
+        for pick in fact.scope.picks:
+            known = known.union(pick.terms, key_stems(pick.dimension.name if pick.dimension else ""))
+        named = any(map(self.measures.is_named, columns))
+        counts = columns[0].counts or (columns[0].is_nameless and "count" in columns[0].words)
+        grip = "named" if named else "nameless" if columns[0].is_nameless else "unnamed"
+        grip = ("count" if table.about else "bare count") if counts else grip
+        asking = (*ASKING.get(fact.measure.kind, ()), *(["net"] if columns[0].is_signed else []))
+        grip = "word" if self.claim.is_word else grip if table.rows else "empty"
+        dated = self.scopes.line or any(d.periods for d in table.dimensions) or any(c.period for c in table.columns)
+        signs = []
+        for each in (each for each in left if not (likeness(each.word, known) or has([each.word.lower], *asking))):
+            if not (each.role == "calendar" and dated):
+                fact.unexplained.append(each)
+                role = "near" if each.role not in ("rival", "name", *ALTERING) and is_near(each.word, terms) else each.role
+                if grip in ("word", "empty"):
+                    signs.append(f"left {grip}")
+                elif each.zone == "own":
+                    signs.extend([f"left:{role}", f"left own|{grip}", f"left {role}|{grip}"])
+                else:
+                    signs.append(f"left {each.zone}:{role}")
+        fact.signs.extend(dict.fromkeys(signs))
+
+    def all(self, bounds: Sequence[Sequence[FigureClaim]], weights: Mapping[str, float]) -> Iterator[Fact]:
+        claim, left = self.claim, list(leftovers(self.claim, self.facts))
+        after = (claim.passage.text[claim.number.end : tests[0].number.start] for tests in bounds)
+        is_tested = not (claim.number.unit or claim.whole) and any(between and not _PARTING.search(between) for between in after)
+
+        def promise(scope: RowScope) -> float:
+            # A name that is passed over may be what the rows are set against.
+            signs = self.scopes.signs(scope, self.table.columns[:50])
+            return score((sign for sign in signs if claim.direction is None or "passed" not in sign), weights)
+
+        scopes = nlargest(KEPT_SCOPES, self.scopes.all(bounds), promise)
+        scopes += [] if any(not scope.picks for scope in scopes) else [RowScope(self.table)]
+        fitting = (m for m in self.measures.all(lambda signs: score(signs, weights)) if _suits(claim, m))
+        signs = {measure: list(self.measures.signs(measure)) for measure in fitting}
+        ranked = sorted(signs, key=lambda measure: -score(signs[measure], weights))
+        plain = [measure for measure in ranked if measure.kind == "sum"][:KEPT_FIELDS]
+        for measure in dict.fromkeys([*ranked[:KEPT_MEASURES], *plain]):
+            for scope in scopes:
+                self.facts.spend(len(scope.rows) // 20)
+                for fact in self._stated(scope, measure):
+                    against = None if claim.place else fact.other
+                    fact.signs.extend(self.scopes.signs(fact.scope, measure.columns, against))
+                    fact.signs.extend([*signs[measure], *self._wording(fact)])
+                    fact.signs.extend(["untested"] if is_tested and not any(p.bounds for p in scope.picks) else [])
+                    self._explain(fact, left)
+                    yield replace(fact, is_partial=True) if self._is_partial(scope, measure, fact.relation) else fact
+
+
+def candidates(
+    claim: FigureClaim,
+    facts: Facts,
+    bounds: Sequence[Sequence[FigureClaim]],
+    tied: Sequence[Measure],
+    weights: Mapping[str, float],
+) -> Iterator[Fact]:
+    """The likelier facts of each table. `bounds` may pick rows, and `tied` has the measures of earlier figures."""
+    for table in facts.tables:
+        if table.kind != "failed":
+            facts.spend(len(claim.passage.words) * (len(table.columns) + len(table.dimensions)))
+            yield from _TableFacts(claim, table, facts, tied).all(bounds, weights)
