@@ -22,11 +22,11 @@ from quoth.checks.figures import read_sentences
 from quoth.checks.figures.measures import Measure
 from quoth.checks.figures.tables import read_facts
 from quoth.checks.figures.verdicts import SURE, is_denied, weigh
+from quoth.checks.figures.weights import SignWeights, prior
 
 HERE = Path(__file__).parent
 OUT = HERE.parent / "src/quoth/data/figure_weights.json"
-PRIORS = tomllib.loads((HERE / "figure_priors.toml").read_text(encoding="utf-8"))
-AGAINST = re.compile("left:|left own|dropped:own|passed over|foreign|ignored|unsaid")
+AGAINST = re.compile("left:|left own|dropped:\\w+$|farther|passed over|foreign|ignored|unsaid")
 """Signs that can never speak for a fact."""
 PENALTY = 0.6
 WRONG_WEIGHT = 1.5
@@ -47,19 +47,16 @@ def cases_of(path: Path) -> Iterator[FigureCase]:
             yield from (FigureCase(each, json.loads(group["evidence"]), label == "supported") for each in group[label])
 
 
-def prior(sign: str) -> float:
-    return next((float(weight) for pattern, weight in PRIORS.items() if re.fullmatch(pattern, sign)), 0.0)
-
-
 class Options:
     """The facts that each figure of some answers may state, as found under the weights so far."""
 
     def __init__(self, cases: Sequence[FigureCase], weights: Mapping[str, float]) -> None:
         rows, fitting, figures, answers = [], [], [], list[int]()
+        known = SignWeights(weights)
         for at, case in enumerate(cases):
             facts, tied = read_facts(case.evidence), list[Measure]()
             for sentence in read_sentences(case.answer, facts, case.question):
-                for each in weigh(sentence, facts, tied, weights):
+                for each in weigh(sentence, facts, tied, known):
                     denied = not each.claim.is_word and is_denied(each.claim, facts)
                     # The first option is that it states no fact, which fails a figure and lets a word pass.
                     rows += [Counter[str](), *(Counter(each.signs(fact)) for fact in each.facts)]
@@ -93,11 +90,12 @@ class Options:
             return cost + PENALTY * moved @ moved, slope @ self.matrix + 2 * PENALTY * moved
 
         start = np.array(list(map(prior, self.names)))
-        bounds = [(None, 0 if AGAINST.match(name) else None) for name in self.names]
+        # That a fact equals the figure must not outweigh words that plainly mean another.
+        bounds = [(None, 0 if AGAINST.match(n) else prior(n) if n.startswith("fits") else None) for n in self.names]
         return minimize(loss, start, jac=True, bounds=bounds, method="L-BFGS-B", options={"maxiter": 80}).x
 
     def named(self, weights: np.ndarray) -> dict[str, float]:
-        return {name: round(w, 2) for name, w in zip(self.names, weights.tolist(), strict=True) if abs(w) >= 0.05}
+        return {name: round(w, 1) for name, w in zip(self.names, weights.tolist(), strict=True) if abs(w - prior(name)) > 0.05}
 
     def left_out(self, folds: np.ndarray) -> np.ndarray:
         """Whether each answer passes under weights that were fitted without its fold."""

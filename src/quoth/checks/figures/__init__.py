@@ -11,10 +11,10 @@ from quoth.checks.figures.mentions import AnnotatedText, read_passage
 from quoth.checks.figures.statements import read_statements
 from quoth.checks.figures.tables import Facts, read_facts
 from quoth.checks.figures.verdicts import Figure, judge
+from quoth.checks.figures.weights import fitted
 from quoth.checks.figures.words import WHY
 from quoth.core.deadlines import checkpoint
 from quoth.core.errors import UsageError
-from quoth.core.resources import load_json
 
 __all__ = ["Figure", "FigureReport", "check_figures"]
 
@@ -50,7 +50,7 @@ def _figures(answer: str, evidence: Sequence[object], question: str) -> Iterator
         raise TooLarge(f"an answer may have {MAX_ANSWER:,} characters")
     facts, tied = read_facts(evidence), list[Measure]()
     for sentence in read_sentences(answer, facts, question):
-        yield from judge(sentence, facts, tied, load_json("figure_weights.json"))
+        yield from judge(sentence, facts, tied, fitted())
 
 
 def check_figures(answer: str, evidence: Sequence[object], *, question: str = "") -> FigureReport:

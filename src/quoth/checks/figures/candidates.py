@@ -1,7 +1,7 @@
 """The facts that a figure may state. Each has its value, and the signs by which the fitted model ranks it."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from heapq import nlargest
 from itertools import pairwise
@@ -14,11 +14,13 @@ from quoth.checks.figures.measures import FRACTIONS, Measure, Measures, is_near,
 from quoth.checks.figures.numbers import MONEY, PERCENT, POINTS, TIMES
 from quoth.checks.figures.scopes import Pick, RowScope, Scopes, earlier, groups, steps
 from quoth.checks.figures.tables import Facts, FactTable
+from quoth.checks.figures.weights import SignWeights
 from quoth.checks.figures.words import ASKING, has, key_stems, key_words, likeness
 
 KEPT_SCOPES = 6
 KEPT_FIELDS = 8
 KEPT_MEASURES = 14
+_AROUND = re.compile(r"(field|rows):(own|lead|title|question|referred)|as before")
 _PARTING = re.compile(r"[,;(]| and | but ")
 _HEEDED = ("mean", "median", "total", "most", "least", "per", "each", "remainder", "excess", "worth", "rate", "span")
 
@@ -38,13 +40,16 @@ class Fact:
     """Its rows were not all fetched, or only those of one state, and the text doesn't say so."""
 
     @property
+    def grip(self) -> str:
+        """Where the field or the rows are named: in the figure's clause, around it, or nowhere."""
+        if not {"field:own", "rows:noun", "pair:named", "map|False|True"}.isdisjoint(self.signs):
+            return "rows" if self.measure.columns[0].counts else "own"
+        return "around" if any(map(_AROUND.match, self.signs)) else "none"
+
+    @property
     def text(self) -> str:
         own = f"{self.measure.text} ({self.scope.text})".removesuffix(" ()")
         return f"{own} against {self.other.text or 'all'}" if self.other else own
-
-
-def score(signs: Iterable[str], weights: Mapping[str, float]) -> float:
-    return sum(weights.get(sign, 0) for sign in signs)
 
 
 def _suits(claim: FigureClaim, measure: Measure) -> bool:
@@ -64,13 +69,13 @@ def _levels(claim: FigureClaim, measure: Measure, value: float) -> tuple[float, 
     unit, column = claim.number.unit, measure.columns[0]
     value *= (100 if unit == PERCENT else 1) if measure.kind in FRACTIONS else column.factor(unit)
     value /= 100 / measure.columns[1].factor(PERCENT) if measure.kind == "product" and measure.columns[1].ratio else 1
-    own = {word.lower for word in claim.own.words if not any(likeness(word, c.terms) for c in measure.columns)}
+    own = {word.lower for word in claim.own.words if not likeness(word, column.terms) or measure.kind == "gap"}
     if has(own, "loss"):
         return (-abs(value) if claim.number.signed else -value,) if value < 0 else ()
     if claim.direction and has(own, "up", "down", "more", "less"):
         value *= claim.direction
     elif value < 0 <= claim.number.value:
-        unsigned = claim.says("negative", "owing", "spending") or has(column.words, "outlay")
+        unsigned = claim.says("negative", "owing", "spending", "loss") or has(column.words, "outlay")
         unsigned = unsigned or (measure.is_change and claim.direction == 0 and not claim.number.signed)
         value = -value if unsigned else value
     elif value > 0 and not claim.number.signed and (claim.says("negative") or (claim.says("spending") and column.is_signed)):
@@ -172,7 +177,7 @@ class _TableFacts:
         compared = claim.direction is not None or unit in (TIMES, POINTS) or claim.says("loss")
         if compared and (measure.kind in ("sum", "mean") or (claim.trend and measure.kind in ("rate", "per"))):
             yield from self._changes(scope, measure)
-        value = measure.of(scope.rows)
+        value = None if measure.kind in ("median", "max", "min") and len(scope.rows) == 1 else measure.of(scope.rows)
         if value is None or (claim.trend and not measure.is_change) or (unit == TIMES and measure.kind != "per"):
             return
         may_be_percent = not (column.counts or column.unit) and self.measures.is_named(column) and 0 <= value <= 100
@@ -210,13 +215,18 @@ class _TableFacts:
         column, kind = measure.columns[0], "word" if claim.is_word else "figure"
         size = "count" if column.counts else "one" if len(scope.rows) == 1 else "many"
         is_change = fact.relation in ("difference", "change") or measure.is_change
+        if claim.direction and fact.relation == "level":  # A return may be down, and "gained" may name a field.
+            is_change |= column.is_signed or any(has([w.lower], "up", "down") and likeness(w, column.terms) for w in claim.own.words)
         yield from (kind, f"{fact.relation}:{kind}", f"{fact.relation}|{size}", f"table:{self.table.kind}|{size}")
         yield from [] if claim.place else [f"direction:{claim.direction is not None}|{is_change}"]
         yield from [f"after from|{is_change}"] if claim.lead[:1] in (["from"], ["to"]) else []
         if self.table.kind == "map":
             keys = [pick for pick in scope.picks if pick.dimension and pick.dimension.name == KEY]
             yield f"map|{column.counts}|{bool(keys)}"
-        yield from ["summary of one"] if measure.kind in ("mean", "median", "max", "min") and size == "one" and not claim.place else []
+        yield from ["mean of one"] if measure.kind == "mean" and size == "one" else []
+        if column.counts and any(len(pick.rows) == 1 and pick.mentions for pick in scope.picks):
+            yield f"count of one|{len(scope.picks) > 1}"
+        yield from ["all names, and no count"] if not column.counts and "pick:all" in fact.signs else []
         yield from ["no rows"] if not scope.rows and self.table.rows else []
         if size == "many" and measure.kind == "sum":
             yield f"summed|{'total' if claim.zone_of('total') else 'picked' if scope.picks else ''}"
@@ -248,11 +258,13 @@ class _TableFacts:
         asking = (*ASKING.get(fact.measure.kind, ()), *(["net"] if columns[0].is_signed else []))
         grip = "word" if self.claim.is_word else grip if table.rows else "empty"
         dated = self.scopes.line or any(d.periods for d in table.dimensions) or any(c.period for c in table.columns)
+        if counts and not table.about:  # A stated total counts what the list's rows are named by.
+            known = known.union(*(terms_of(each, each.columns[-1]) for each in self.facts.tables[:5] if each.columns and each.columns[-1].counts))
         signs = []
-        for each in (each for each in left if not (likeness(each.word, known) or has([each.word.lower], *asking))):
+        for each in (each for each in left if not (likeness(each.word, known) or (each.role != "rival" and has([each.word.lower], *asking)))):
             if not (each.role == "calendar" and dated):
                 fact.unexplained.append(each)
-                role = "near" if each.role not in ("rival", "name", *ALTERING) and is_near(each.word, terms) else each.role
+                role = "near" if each.role not in ("rival", "name", "measure", "restriction", *ALTERING) and is_near(each.word, terms) else each.role
                 if grip in ("word", "empty"):
                     signs.append(f"left {grip}")
                 elif each.zone == "own":
@@ -261,32 +273,37 @@ class _TableFacts:
                     signs.append(f"left {each.zone}:{role}")
         fact.signs.extend(dict.fromkeys(signs))
 
-    def all(self, bounds: Sequence[Sequence[FigureClaim]], weights: Mapping[str, float]) -> Iterator[Fact]:
+    def all(self, bounds: Sequence[Sequence[FigureClaim]], weights: SignWeights) -> Iterator[Fact]:
         claim, left = self.claim, list(leftovers(self.claim, self.facts))
         after = (claim.passage.text[claim.number.end : tests[0].number.start] for tests in bounds)
         is_tested = not (claim.number.unit or claim.whole) and any(between and not _PARTING.search(between) for between in after)
 
         def promise(scope: RowScope) -> float:
             # A name that is passed over may be what the rows are set against.
-            signs = self.scopes.signs(scope, self.table.columns[:50])
-            return score((sign for sign in signs if claim.direction is None or "passed" not in sign), weights)
+            signs = set(self.scopes.signs(scope, self.table.columns[:50]))
+            return weights.score(sign for sign in signs if claim.direction is None or "passed" not in sign)
 
         scopes = nlargest(KEPT_SCOPES, self.scopes.all(bounds), promise)
         scopes += [] if any(not scope.picks for scope in scopes) else [RowScope(self.table)]
-        fitting = (m for m in self.measures.all(lambda signs: score(signs, weights)) if _suits(claim, m))
+        fitting = (m for m in self.measures.all(weights.score) if _suits(claim, m))
         signs = {measure: list(self.measures.signs(measure)) for measure in fitting}
-        ranked = sorted(signs, key=lambda measure: -score(signs[measure], weights))
+        ranked = sorted(signs, key=lambda measure: -weights.score(signs[measure]))
         plain = [measure for measure in ranked if measure.kind == "sum"][:KEPT_FIELDS]
-        for measure in dict.fromkeys([*ranked[:KEPT_MEASURES], *plain]):
-            for scope in scopes:
+        kept = dict.fromkeys([*ranked[:KEPT_MEASURES], *plain])
+        for measure in kept if claim.is_word or claim.number.bound else ranked:
+            for scope in scopes if measure in kept else scopes[:2]:
                 self.facts.spend(len(scope.rows) // 20)
                 for fact in self._stated(scope, measure):
+                    if measure not in kept and not any(map(claim.number.fits, fact.values)):
+                        continue  # Too unlikely to be a rival.
                     against = None if claim.place else fact.other
-                    fact.signs.extend(self.scopes.signs(fact.scope, measure.columns, against))
+                    fact.signs.extend(dict.fromkeys(self.scopes.signs(fact.scope, measure.columns, against)))
                     fact.signs.extend([*signs[measure], *self._wording(fact)])
                     fact.signs.extend(["untested"] if is_tested and not any(p.bounds for p in scope.picks) else [])
                     self._explain(fact, left)
-                    yield replace(fact, is_partial=True) if self._is_partial(scope, measure, fact.relation) else fact
+                    if self._is_partial(scope, measure, fact.relation):
+                        fact = replace(fact, is_partial=True, signs=[*fact.signs, "partial"])
+                    yield fact
 
 
 def candidates(
@@ -294,7 +311,7 @@ def candidates(
     facts: Facts,
     bounds: Sequence[Sequence[FigureClaim]],
     tied: Sequence[Measure],
-    weights: Mapping[str, float],
+    weights: SignWeights,
 ) -> Iterator[Fact]:
     """The likelier facts of each table. `bounds` may pick rows, and `tied` has the measures of earlier figures."""
     for table in facts.tables:

@@ -36,7 +36,7 @@ class Clause:
     zone: str = "own"
     """Where it stands to the figure. In its sentence: own; lead or tail; or prior or later, with another figure.
 
-    For the 8 of "3 of the 8": part. Outside it: title, earlier or question.
+    For the 8 of "3 of the 8": part. Outside it: referred (by a pronoun), title, earlier or question.
     """
 
     @cached_property
@@ -111,10 +111,12 @@ class FigureClaim:
             return None
         after = [w.lower for w in self.own.words if w.start >= self.number.end][:3]
         after = list(takewhile(lambda word: not has([word], "having"), after))  # "Two are below par" is a count.
-        limited = has(after, "limit", "before")
+        limited = has(after, "limit", "before") or after in (["over"], ["under"])
         after = [w for n, w in enumerate(after) if w not in ("up", "down", "over", "under") or (limited and not n)]
         by = lead[:1] == ["by"] and "followed" not in lead[:2] and not self.says("loss")
         front = lead if by else [w for n, w in enumerate(lead[:2]) if w not in ("over", "under", *["up", "down"] * n)]
+        if self.passage.text[: self.number.start].endswith(("(", ": ")) and self.own.mentions and not self.number.signed:
+            front = []  # "Ahead of Birch (38%)" gives a level.
         if self.number.bound:
             front, after = [word for word in lead[:4] if has([word], "up", "down")], []
         for word in () if lead[:1] == ["up"] and is_phrasal(lead[1:2]) else (*front, *after):
@@ -189,7 +191,7 @@ class Sentence:
         over = [(text, "title" if all(under[:n]) else "earlier") for n, text in enumerate(under) if text]
         earlier = [(text, "earlier") for text in statement.after]
         refers = has([word.lower for word in passage.words[:1]], "pronoun")
-        above = [*earlier[:refers], *over, *earlier[refers:], (question, "question")]
+        above = [*((text, "referred") for text, _ in earlier[:refers]), *over, *earlier[refers:], (question, "question")]
         self.above = tuple(clause_of(read(text, True), zone=zone) for text, zone in above)
         text, cuts = _masked(passage), [0]
         for first, second in pairwise(passage.numbers):
@@ -216,10 +218,11 @@ class Sentence:
         own = clause_of(self.passage, start, end) + self.cell
         if after and not start and not own.mentions and self.passage.text.startswith(("With ", "At ")):
             own += Clause((), after[0].mentions[:1])  # As in "With 41 stars, atlas leads".
-        if before and before[0].zone == "lead" and not own.mentions and all(map(is_neutral, own.words)):
+        noun = _noun(self.passage, number, end)
+        if before and before[0].zone == "lead" and not (own.mentions or noun.words) and all(map(is_neutral, own.words)):
             own = before.pop(0) + own  # As in "the most tickets (61)".
         others = (*before, *after, *self.above)
-        return FigureClaim(_with_header(number, self.header), self.passage, own, others, _noun(self.passage, number, end))
+        return FigureClaim(_with_header(number, self.header), self.passage, own, others, noun)
 
     def claim_of(self, word: LocatedWord) -> FigureClaim:
         """The claim of a word such as "rose", whose clause runs on past "from 5 in May to 9 in June"."""

@@ -50,7 +50,7 @@ class RowGroup:
 @lru_cache(maxsize=10_000)
 def _is_id(key: str) -> bool:
     found = key_words(key.rpartition(".")[2])
-    return bool(found) and (found[-1] in CUES["id"] or found in {("year",), ("fiscal", "year"), ("week",), ("hour",)})
+    return bool(found) and (found[-1] in CUES["id"] or CUES["dating"].issuperset(found))
 
 
 @lru_cache(maxsize=10_000)

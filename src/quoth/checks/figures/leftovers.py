@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from quoth.checks.figures.claims import Clause, FigureClaim
+from quoth.checks.figures.numbers import MONEY
 from quoth.checks.figures.tables import Facts
-from quoth.checks.figures.words import ACTIVITY, CUES, SYNONYMS, LocatedWord, has, is_neutral, likeness
+from quoth.checks.figures.words import ACTIVITY, CUE_WORDS, CUES, SYNONYMS, LocatedWord, has, is_neutral, likeness
 from quoth.language.meanings import is_common
 
 ALTERING = ("doubt", "unreal", "narrowing", "relative", "calendar", "outcome", "qualifier", "outflow")
@@ -26,7 +27,8 @@ def _role(word: LocatedWord, claim: FigureClaim, facts: Facts) -> str:
     text, words, number = claim.passage.text, claim.passage.words, claim.number
     if likeness(word, facts.terms) > 0.6 and not (claim.of and word in claim.of.words):
         return "rival"
-    if cue := next((cue for cue in ALTERING if word.lower in CUES[cue]), None):
+    cue = next((cue for cue in ALTERING if word.lower in CUES[cue]), None)
+    if cue and (cue != "outflow" or number.unit == MONEY):
         return cue
     if likeness(word, facts.vocabulary) > 0.6:
         return "key"
@@ -61,7 +63,7 @@ def _role(word: LocatedWord, claim: FigureClaim, facts: Facts) -> str:
 
 def leftovers(claim: FigureClaim, facts: Facts) -> Iterator[Leftover]:
     """The words that may bear on a figure: those of its clause, and of the clauses that only lead up to it or on."""
-    is_bare, asked = not claim.own.words, {word.lower for word in claim.others[-1].words}
+    is_bare, asked = not (claim.own.words or claim.whole), {word.lower for word in claim.others[-1].words}
 
     def bears(clause: Clause) -> bool:
         return clause.zone in ("own", "lead", "tail") or (is_bare and clause.zone in ("title", "question"))
@@ -69,6 +71,6 @@ def leftovers(claim: FigureClaim, facts: Facts) -> Iterator[Leftover]:
     for clause in filter(bears, claim.clauses):
         zone = clause.zone if clause.zone in ("own", "lead", "tail") else "above"
         for word in clause.words:
-            counted = word in claim.noun.words and word.stem in facts.terms
+            counted = word.stem in facts.terms and (word.lower not in CUE_WORDS or word in claim.noun.words or has([word.lower], "difference"))
             if counted or not is_neutral(word) or (has([word.lower], "relative") and word.lower not in asked):
                 yield Leftover(word, _role(word, claim, facts), zone)

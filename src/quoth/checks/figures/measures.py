@@ -11,12 +11,12 @@ from quoth.checks.figures.numbers import MONEY, PERCENT, POINTS, TIMES
 from quoth.checks.figures.periods import Period
 from quoth.checks.figures.scopes import is_baseline
 from quoth.checks.figures.tables import Column, FactTable, Rows
-from quoth.checks.figures.words import ASKING, CUES, LocatedWord, has, key_stems, key_words, likeness
+from quoth.checks.figures.words import ASKING, CUES, SYNONYMS, LocatedWord, has, key_stems, key_words, likeness
 from quoth.language.meanings import nearness
 from quoth.language.units import NUMBER_WORDS
 
 NEAR = 0.3
-PAIRED = 6
+PAIRED = 8
 _SEVERAL = re.compile(
     r"\b(?:top|bottom) (\d{1,4}|two|three|four|five|ten)\b|\b(two|three|four|five|\d) \w+est\b", re.IGNORECASE
 )
@@ -83,7 +83,8 @@ def terms_of(table: FactTable, column: Column) -> frozenset[str]:
 
 
 def is_near(word: LocatedWord, terms: frozenset[str]) -> bool:
-    return any(nearness(word.stem, term) > NEAR for term in terms)
+    """Whether a word is close in meaning to a field's name. Measures that the check knows apart never are."""
+    return any(nearness(word.stem, term) > NEAR for term in terms if not {word.stem, term} <= SYNONYMS.keys())
 
 
 class Measures:
@@ -146,7 +147,7 @@ class Measures:
     def _place(self, column: Column) -> tuple[bool, tuple[int, ...], int]:
         """Sorts the subject of a comparison before the field that it is set against."""
         named = (word.start for word in self._claim.passage.words if likeness(word, column.terms) > 0.6)
-        against = is_baseline(column) or has(column.words, "outlay")
+        against = is_baseline(column) or has(column.words, "outlay", "outgoing")
         return against, tuple(-part for part in column.period or Period()), next(named, 10**9)
 
     def _pairs(self, columns: Sequence[Column]) -> Iterator[Measure]:
@@ -155,11 +156,13 @@ class Measures:
             alike = a.unit == b.unit and a.scale == b.scale and not (a.counts or b.counts) and a.ratio == b.ratio
             ordered = self._place(a) <= self._place(b)
             once, kinds, twins = columns.index(a) < columns.index(b), [], _are_twins(a, b)
-            if not twins and any(column.period or has(column.words, "before") for column in (a, b)):
+            apart = all("." in column.name for column in (a, b)) and a.name.split(".")[:-1] != b.name.split(".")[:-1]
+            timed = any(column.period or has(column.words, "before") for column in (a, b))
+            if not twins and (timed or (apart and not (self.is_named(a) and self.is_named(b)))):
                 continue
             if claim.trend and not twins and (claim.says("up", "down") or not (self.is_named(b) or is_baseline(b))):
                 ordered = False
-            if unit == PERCENT or (claim.is_word and (claim.says("rate") or twins)):
+            if unit == PERCENT or (claim.is_word and (claim.zone_of("rate") or twins)):
                 kinds += ["rate", "part", "rest"][: 1 if claim.is_word else 3] if alike and not (a.ratio or twins) else []
                 kinds += ["growth"] if alike and ordered and not a.ratio else []
             if unit == TIMES or claim.zone_of(*ASKING["per"]) or claim.divisors:
@@ -203,6 +206,10 @@ class Measures:
                 wholes = [each for each in self._table.columns[:30] if not each.counts and _holds(each, column)]
                 largest = max(wholes, key=lambda each: sum(each.cells(self._table.rows)), default=None)
                 yield f"part of|{'the largest' if second[0] is largest else second[0] in wholes}"
+            if not claim.zone_of(*ASKING[kind]) == "own" and unit != PERCENT and any(map(self.is_named, measure.columns)):
+                yield "a field as it stands"
+            if kind in FRACTIONS and any(likeness(word, column.terms - second[0].terms) for word in claim.noun.content):
+                yield "its part as the whole" if " of " in claim.passage.text[claim.number.end :][:4] else "its part"
             yield from [f"{kind}:divisor"] if any(likeness(word, second[0].terms) for word in claim.divisors) else []
             yield from [f"{kind}:noun"] if any(likeness(word, second[0].terms) for word in claim.noun.content) else []
         else:
@@ -215,6 +222,7 @@ class Measures:
             same = [each.name for each in last.columns] == [each.name for each in measure.columns]
             bare = not any(map(self.is_named, self.columns))
             yield from [f"as before|{bare}|{last.kind == kind}"] if same and not claim.whole else []
+            yield from ["a whole as its part"] if same and claim.whole and not column.counts else []
         family = "" if not unit else unit.family if unit in (PERCENT, POINTS, TIMES) or unit.family == MONEY.family else "measure"
         holds = "unit" if column.unit else "ratio" if column.ratio and column.factor(PERCENT) > 1 else "plain"
         holds = "money" if holds == "plain" and has(column.words[-1:], "money", "outlay", "price") else holds

@@ -51,7 +51,7 @@ _NOT_FIGURES = re.compile(
     | (?<![\d.,])(?![1-9]\d{0,2}(?:\.\d{3}){2,5}(?![\d.]\d))\d{1,9}(?:\.\d{1,9}){2,5}
     | \b\d\d?:\d\d(?::\d\d)?(?:\ ?[ap]m\b)? | \b\d\d?\ ?[ap]\.?m\b | \b\d\d?/\d\d?/\d{2,4} | \b\d{1,9}(?:-\d{1,9}){2,5}
     | \b(?:last|past|previous|next|trailing|prior)\ \w{1,9}\ (?:minute|hour|day|week|month|quarter|year)s\b
-    | \b\w{1,6}-(?:hour|day|week|month|year|star)\b
+    | \bhalf[ -](?:an?\ )?(?:hour|day|year)\b | \b\w{1,6}-(?:hour|day|week|month|year|star)\b
     | (?<=\bthe\ )(?:\d\d?|two|three|four|five|six|ten)(?=\ (?:\w{3,}est|best|worst|most|least|top)\b)
     | \b(?:per|top|bottom|first|newest|oldest)\ (?:\d[\d,]{0,12}|two|three|four|five|ten)\b | \b[0-9a-f]{8}-[0-9a-f-]{27}
     | \b(?:no|one)\ (?:of\ the|longer|more|one|other|data|change|way|information|further)\b | \bno[,.]

@@ -204,7 +204,7 @@ class Scopes:
         """How the rows were picked, and each name that they don't bear out. `other` is what they are set against."""
         picks = [*scope.picks, *(other.picks if other else ())]
         yield from (sign for pick in scope.picks for sign in pick.signs)
-        total = self._claim.whole or self._claim.says("total", "mean", "whole", "each")
+        total = self._claim.whole or self._claim.zone_of("total", "mean", "whole", "each") in ("own", "lead")
         used = {mention for pick in picks for mention in pick.mentions}
         for at, (mention, zone, home) in enumerate(self._named):
             if mention in used or any(_names_column(mention, column) for column in columns):

@@ -154,7 +154,8 @@ def _column(name: str, values: list[float | None], unit: Unit | None, stated: tu
     scales = [SCALES.get(word.removesuffix("s")) for word in (*found, *stated) if len(word) > 2 or word == "k"]
     known = [value for value in values if value is not None]
     small = any(value % 1 for value in known) and all(abs(value) <= 1 for value in known)
-    ratio = unit == PERCENT or (not unit and (small or has(found, "ratio")))
+    tariff = "rate" in found and (len(found) == 1 or has(found, "calendar", "charging"))
+    ratio = unit == PERCENT or (not unit and (small or (has(found, "ratio") and not tariff)))
     plain = [word for word in found if word not in UNITS and word not in CUES["percent"] and not period_of(word)]
     terms = _terms(plain or ([] if dated else found))
     return Column(name, values, found, terms, unit, next(filter(None, scales), 1), dated[2] if dated else None, ratio)

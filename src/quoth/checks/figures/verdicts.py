@@ -2,19 +2,22 @@
 
 import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, permutations
 
-from quoth.checks.figures.candidates import Fact, candidates, score
+from quoth.checks.figures.candidates import Fact, candidates
 from quoth.checks.figures.claims import FigureClaim, Sentence, is_phrasal
 from quoth.checks.figures.measures import Measure
+from quoth.checks.figures.numbers import PERCENT
 from quoth.checks.figures.scopes import knows
 from quoth.checks.figures.tables import Facts
+from quoth.checks.figures.weights import SignWeights
 from quoth.checks.figures.words import WHY, has, likeness, words
 
 SURE = 0.5
+FAR = 3
 CERTAIN = 0.6
 """How likely a fact must be before its value is offered in a figure's place."""
 _ORDINALS = {"first": 1, "second": 2, "third": 3, "fourth": 4, "last": -1}
@@ -38,7 +41,7 @@ class Weighing:
 
     claim: FigureClaim
     facts: Sequence[Fact]
-    weights: Mapping[str, float]
+    weights: SignWeights
 
     def fits(self, fact: Fact) -> bool:
         return not fact.is_partial and any(map(self.claim.number.fits, fact.values))
@@ -47,17 +50,20 @@ class Weighing:
         """A fact's signs. That it equals the figure is one, and counts for more the more digits there are."""
         number = self.claim.number
         if not self.fits(fact):
-            return fact.signs
+            # A writer who meant this fact would seldom be far out, unless the words leave no doubt that it is meant.
+            near = any(abs(number.value) / FAR <= abs(value) <= abs(number.value) * FAR for value in fact.values)
+            how = "word" if self.claim.is_word else "near" if near or number.bound or not number.value else "far"
+            return [*fact.signs, f"misses:{how}|{fact.grip}"]
         digits = min(len(re.sub(r"\D", "", f"{number.value:.4f}").strip("0")), 3)
         kind = "word" if self.claim.is_word else "bound" if number.bound else "vague" if number.vague else digits
         fields, step = len(fact.measure.columns), number.readings[0][1]
         loosely = not number.hedge and all(abs(abs(value) - abs(number.value)) > step for value in fact.values)
-        return [*fact.signs, f"fits:{kind}", f"fits|{fields}|{fact.relation}", f"rounded|{fields}|{loosely}"]
+        return [*fact.signs, f"fits:{kind}", *([f"rounded|{fields}"] if loosely else [])]
 
     @cached_property
     def ranked(self) -> list[tuple[float, Fact]]:
         """Each fact after its chance, the likeliest first."""
-        odds = [math.exp(min(score(self.signs(fact), self.weights), 100)) for fact in self.facts]
+        odds = [math.exp(min(self.weights.score(self.signs(fact)), 100)) for fact in self.facts]
         total = 1 + sum(odds)
         return sorted(((each / total, fact) for each, fact in zip(odds, self.facts, strict=True)), key=lambda x: -x[0])
 
@@ -121,7 +127,7 @@ def _word_claims(sentence: Sentence) -> Iterator[FigureClaim]:
             yield claim
 
 
-def weigh(sentence: Sentence, facts: Facts, tied: list[Measure], weights: Mapping[str, float]) -> list[Weighing]:
+def weigh(sentence: Sentence, facts: Facts, tied: list[Measure], weights: SignWeights) -> list[Weighing]:
     """Weighs the sentence's figures, and then its words. `tied` gathers the measures of the figures so far."""
     found, picking, figures = [], set(), [claim for claim in sentence.claims if _is_figure(claim, facts)]
     # A bound comes last, since it needs no fact of its own if it picks another figure's rows.
@@ -191,13 +197,24 @@ def _word_verdict(weighing: Weighing, facts: Facts, sentence: Sentence) -> Figur
     return None
 
 
-def judge(sentence: Sentence, facts: Facts, tied: list[Measure], weights: Mapping[str, float]) -> Iterator[Figure]:
+def _is_share(weighing: Weighing, held: Sequence[float]) -> bool:
+    """Whether a percentage that means no other fact is one of the sentence's supported figures over another."""
+    claim = weighing.claim
+    is_open = claim.number.unit == PERCENT and claim.direction is None and weighing.chance(fitting=False) < SURE
+    return is_open and any(0 < a < b and claim.number.fits(a / b * 100) for a, b in permutations(held, 2))
+
+
+def judge(sentence: Sentence, facts: Facts, tied: list[Measure], weights: SignWeights) -> Iterator[Figure]:
     """The sentence's verdicts, in the order of its text."""
-    for weighing in sorted(weigh(sentence, facts, tied, weights), key=lambda each: each.claim.number.start):
+    weighings = weigh(sentence, facts, tied, weights)
+    held = [each.claim.number.value for each in weighings if not each.claim.is_word and each.chance(fitting=True) > SURE]
+    for weighing in sorted(weighings, key=lambda each: each.claim.number.start):
         claim, match = weighing.claim, weighing.match
         if claim.is_word:
             yield from filter(None, [_word_verdict(weighing, facts, sentence)])
         elif match and weighing.chance(fitting=True) > SURE and not is_denied(claim, facts):
             yield Figure(claim.number.text, True, WHY["supported"].format(how=match.text))
+        elif _is_share(weighing, held) and not is_denied(claim, facts):
+            yield Figure(claim.number.text, True, WHY["beside"])
         else:
             yield Figure(claim.number.text, False, _why_not(weighing, facts))

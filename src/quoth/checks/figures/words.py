@@ -100,7 +100,7 @@ def likeness(word: LocatedWord, terms: Collection[str]) -> float:
     if word.stem in terms:
         return 1
     if len(word.stem) > 4 and any(
-        len(t) > 4 and (t.startswith(word.stem[:6]) or t in (word.stem[:-2], word.stem[:-1])) for t in terms
+        len(t) > 4 and (t.startswith(word.stem[:6]) or word.stem.startswith(t)) for t in terms
     ):
         return 0.9
     return 0.6 if not SYNONYMS.get(word.stem, frozenset()).isdisjoint(terms) else 0
