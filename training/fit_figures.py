@@ -29,7 +29,7 @@ OUT = HERE.parent / "src/quoth/data/figure_weights.json"
 AGAINST = re.compile("left:|left own|dropped:\\w+$|farther|passed over|foreign|ignored|unsaid")
 """Signs that can never speak for a fact."""
 PENALTY = 0.6
-WRONG_WEIGHT = 1.5
+WRONG_WEIGHT = 2.0
 """How much worse it is to pass a wrong answer than to fail a right one."""
 FOLDS = 5
 
@@ -95,7 +95,11 @@ class Options:
         return minimize(loss, start, jac=True, bounds=bounds, method="L-BFGS-B", options={"maxiter": 80}).x
 
     def named(self, weights: np.ndarray) -> dict[str, float]:
-        return {name: round(w, 1) for name, w in zip(self.names, weights.tolist(), strict=True) if abs(w - prior(name)) > 0.05}
+        return {
+            name: round(w, 1)
+            for name, w in zip(self.names, weights.tolist(), strict=True)
+            if abs(w - prior(name)) > 0.05
+        }
 
     def left_out(self, folds: np.ndarray) -> np.ndarray:
         """Whether each answer passes under weights that were fitted without its fold."""

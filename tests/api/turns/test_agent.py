@@ -326,3 +326,51 @@ def test_a_misused_tool_says_what_is_wrong(shop, server, misuse, told):
     assert not shop(model).ask(QUESTION).partial
     assert told in model.requests[-1].messages[-1].text
     assert len(server.requests) == 1
+
+
+JUDGED = {"self_review": False, "responsiveness": False, "presentation": False}
+
+
+def test_the_judge_reads_what_the_fields_of_a_query_mean(shop):
+    north = calls("query", operation="GET /orders", conditions=[{"field": "region", "value": "north"}], aggregate=SUM)
+    model = Scripted(PLAN, north, "Orders in the north come to {{1}}.", APPROVED)
+    assert not shop(model, live=JUDGED).ask(QUESTION).reason
+    assert "region means: The part of the country" in model.requests[-1].messages[-1].text
+
+
+def test_no_judge_is_asked_about_a_draft_that_has_nothing_left(shop):
+    model = Scripted(PLAN, FETCH, "It is because of the weather.", TRUE, APPROVED)
+    assert shop(model, live=JUDGED).ask(QUESTION).text.startswith(TRUE)
+    assert len(model.requests) == 5
+
+
+def test_a_reason_that_a_query_counts_by_is_a_cause_that_the_data_gives(shop):
+    late = [{"field": "reason", "value": "late delivery"}]
+    count = calls("query", operation="GET /orders", conditions=late, aggregate={"function": "count"})
+    answer = shop(Scripted(PLAN, count, "{{1}} order was refunded because of late delivery (of any region).")).ask(
+        QUESTION
+    )
+    assert answer.text.startswith("1 order was refunded because of late delivery")
+
+
+@pytest.mark.parametrize(
+    ("draft", "passes"),
+    [
+        ("There are {{1.1.count}} paid orders and {{1.2.count}} that went back.", True),
+        ("There are {{1.2.count}} paid orders and {{1.1.count}} that went back.", False),
+        ("Orders fall into two statuses:\n\n{{1.table}}", True),
+    ],
+)
+def test_a_row_may_be_worded_freely_beside_another_that_is_named(shop, draft, passes):
+    by_status = calls("query", operation="GET /orders", group_by=["status"], aggregate={"function": "count"})
+    answer = shop(Scripted(PLAN, by_status, draft, "{{1.table}}")).ask(QUESTION)
+    assert ("rewrite" not in {check.name for check in answer.checks}) == passes, answer.checks
+
+
+def test_a_number_word_of_the_question_may_be_repeated_over_a_numbered_list(shop):
+    newest = calls("query", operation="GET /orders", order={"field": "placed", "descending": True}, limit=2)
+    draft = "These two orders are the newest:\n\n1. {{1.1.placed}}\n2. {{1.2.placed}}"
+    answer = shop(Scripted(PLAN, newest, draft, "{{1.table}}")).ask(
+        "Show the amount of my two orders that are newest by region"
+    )
+    assert answer.text.startswith("These two orders")

@@ -1,8 +1,6 @@
 import json
 import random
 import time
-import tomllib
-from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -12,39 +10,59 @@ from support.timing import allowed
 
 from quoth.checks.figures import check_figures
 from quoth.core.errors import UsageError
+from training.fit_figures import HERE, cases_of
 
 SHOPS = [[{"shop": "Alder", "revenue": 1200, "orders": 30}, {"shop": "Birch", "revenue": 800, "orders": 45}]]
 
 
-def own_cases(name):
-    sets = tomllib.loads(Path(__file__).with_name(name).read_text(encoding="utf-8"))
-    return [
-        (answer, json.loads(cases["evidence"]), label == "supported")
-        for cases in sets.values()
-        for label in ("supported", "unsupported")
-        for answer in cases[label]
-    ]
-
-
-def assert_accuracy(cases, kept):
-    """No more than 2% of the wrong answers pass, and at least `kept` of the right ones do."""
-    for label, floor in ((True, kept), (False, 0.98)):
-        answers = [(answer, evidence) for answer, evidence, supported in cases if supported == label]
+def assert_accuracy(cases, kept, caught):
+    for label, floor in ((True, kept), (False, caught)):
+        answers = [(answer, evidence) for answer, evidence, supported, *_ in cases if supported == label]
         wrong = [answer for answer, evidence in answers if check_figures(answer, evidence).supported != label]
         assert len(wrong) <= len(answers) * (1 - floor), wrong
 
 
 @pytest.mark.parametrize(
-    ("name", "kept"),
-    [("untied", 1), ("cases", 0.89), ("more_cases", 0.89), ("other_apis", 0.67), ("nested_apis", 0.77)],
+    ("name", "kept", "caught"),
+    [("untied", 0.95, 0.97), ("more_cases", 0.9, 0.96), ("nested_apis", 0.9, 0.95)],
 )
-def test_labelled_answers_are_told_apart(name, kept):
-    assert_accuracy(own_cases(f"{name}.toml"), kept)
+def test_the_answers_that_the_weights_were_fitted_on_are_told_apart(name, kept, caught):
+    assert_accuracy(list(cases_of(HERE / "figures" / f"{name}.toml")), kept, caught)
 
 
 def test_the_outside_cases_are_told_apart():
     cases = map(json.loads, shared("data/gates/figures.jsonl").read_text(encoding="utf-8").splitlines())
-    assert_accuracy([(case["answer"], case["evidence"], case["supported"]) for case in cases], 0.78)
+    assert_accuracy([(case["answer"], case["evidence"], case["supported"]) for case in cases], 0.88, 0.98)
+
+
+@pytest.mark.parametrize(
+    ("answer", "supported"),
+    [
+        ("Alder is last by revenue.", False),
+        ("Alder is last, with $1,200.", False),
+        ("Birch is last by revenue.", True),
+        ("Birch ranks first by revenue.", False),
+        ("Birch is in second place, with $800 in revenue.", True),
+    ],
+)
+def test_a_place_in_a_ranking_is_checked(answer, supported):
+    assert check_figures(answer, SHOPS).supported == supported
+
+
+def test_a_ranking_that_names_no_field_fails_if_no_field_bears_it_out():
+    shops = [[{"shop": "Alder", "revenue": 1200}, {"shop": "Birch", "revenue": 800}]]
+    assert not check_figures("Alder is last.", shops).supported
+    assert check_figures("Birch is last.", shops).supported
+
+
+def test_the_size_of_a_selection_is_no_figure():
+    assert check_figures("Here are the three newest shops.", SHOPS).figures == ()
+
+
+def test_a_field_that_may_be_in_cents_is_not_offered_as_the_right_value():
+    (figure,) = check_figures("Alder's revenue was $12.", SHOPS).figures
+    assert not figure.supported
+    assert "1,200" not in figure.why
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,7 @@ _CAUSE = re.compile(
 )
 _EXPLAINS = re.compile(r"reason|cause|why|message|error|description|note|comment|body|detail|summary", re.IGNORECASE)
 _FAILURE = re.compile(r"\b(?:request|call|API)\b.*\b(?:fail|error|status|limit|refus|answer|reach)", re.IGNORECASE)
+_CLAUSE_END = re.compile(r"[(;]|, (?:with|at)\b| (?:with|in|at|on|during) ")
 _OPENING = re.compile(r" *(?:(?:[-*+]|\d+[.)]|#+|>) +)*")
 _HANGING = re.compile(r"(?:^|\b(?:is|was|are|were|be|been))$", re.IGNORECASE)
 
@@ -41,7 +42,9 @@ def remove_causes(
             sentence = text[start:end]
             if not (cause := _CAUSE.search(sentence)) or (failed and _FAILURE.search(sentence)):
                 continue
-            if (given := stems(fill(sentence[cause.end() :]))) and any(given <= reason for reason in reasons):
+            given = stems(fill(sentence[cause.end() :]))
+            named = stems(fill(_CLAUSE_END.split(sentence[cause.end() :].strip(" ,:"))[0]))
+            if any(words and words <= reason for reason in reasons for words in (given, named)):
                 continue
             kept = sentence[: cause.start()].rstrip(" ,;:(—–-")
             kept = "" if cause["verb"] or _HANGING.search(kept) or kept.count("**") % 2 else kept

@@ -16,6 +16,7 @@ from quoth.checks.literals import unfounded
 from quoth.core.answer import CheckResult
 from quoth.core.strings import Strings
 from quoth.language.sentences import sentences
+from quoth.language.units import NUMBER_WORDS
 from quoth.language.words import read
 from quoth.markup.statements import lines
 
@@ -26,6 +27,8 @@ _MARKED = re.compile(r"(?<=#)\d+|\b\d{4}-\d\d(?:-\d\d)?")
 """Ids and dates, which the figure check passes over."""
 _BLANK = re.compile(r"[-–—?…. ]*|n/?a|tbd", re.IGNORECASE)
 _NUMBER = re.compile(r"\W{0,4}\d[\d,.]*.{0,4}")
+_LIST_NUMBER = re.compile(r"^ *\d+[.)] ", re.MULTILINE)
+_CLAUSE = re.compile(r"[,;:] | and ")
 _DIGITS = r"\d+(?:[.,]\d+)*"
 _BOUNDS = frozenset({"last", "past", "next", "within", "over", "under", "above", "below", "than", "least", "most"})
 
@@ -35,6 +38,9 @@ def check_draft(text: str, question: str, resolver: Resolver, evidence: Sequence
     strings, datasets = resolver.strings, resolver.datasets
     template, runs = read_template(text, resolver), runs_of(datasets)
     rows, failed = [row for run in runs for row in run.result.rows], not all(run.result.is_known for run in runs)
+    # A query that counts the rows with some reason gives that reason, though it returns none of them.
+    tests = [each for run in runs for each in run.result.query.conditions if each.comparison in ("=", "in")]
+    rows += [*({each.field: value} for each in tests for value in each.values), *(r for d in datasets for r in d.rows)]
     markdown, causes = remove_causes(template.markdown, rows, failed=failed, fill=template.plain)
     template = replace(template, markdown=markdown)
     filled, typed = template.filled(), template.typed()
@@ -53,7 +59,10 @@ def check_draft(text: str, question: str, resolver: Resolver, evidence: Sequence
     checks += [CheckResult(name, not faults, list(dict.fromkeys(faults))) for name, faults in found.items()]
     shown = "\n\n".join(filter(None, [filled, notes(template.values(), strings)]))
     notices = [strings("live.causes_removed")] if causes else []
-    return CheckedDraft(shown, checks, evidence, notices=notices, annotated=template.annotated())
+    # With no evidence, no judge is asked about an empty draft.
+    return CheckedDraft(
+        shown, checks, evidence if filled.strip() else (), notices=notices, annotated=template.annotated()
+    )
 
 
 def _statements(markdown: str) -> list[str]:
@@ -69,7 +78,14 @@ def _misplaced(template: Template, strings: Strings) -> Iterator[str]:
                 continue
             for field, own in labels_of(value.dataset, value.row).items():
                 others = {labels_of(value.dataset, row).get(field, "") for row in value.dataset.rows[:200]}
-                named = sorted(label for label in others if _is_named(label, said))
+                # A row that has a figure of its own in the statement is a rival only within this figure's clause.
+                cited = {
+                    labels_of(value.dataset, each.row).get(field) for each in template.values(statement) if each.row
+                }
+                clause = next(
+                    template.plain(x) for x in _CLAUSE.split(statement) if any(v is value for v in template.values(x))
+                )
+                named = sorted(label for label in others if _is_named(label, clause if label in cited else said))
                 if named and stems(own) and not stems(own) & stems(said) and not re.search(r"\d", own):
                     yield strings("live.misplaced", figure=value.text, own=own, other=named[0])
 
@@ -84,20 +100,20 @@ def _figures(text: str, datasets: Sequence[Dataset], question: str) -> Sequence[
 
 
 def _numbers(text: str) -> set[str]:
-    return {number.replace(",", "") for number in re.findall(_DIGITS, text)}
+    return {number for number, _ in _neighbours(text)}
 
 
 def _neighbours(text: str) -> Iterator[tuple[str, set[str]]]:
-    """Each number, with the word before it and the word after it."""
+    """Each number in digits, with the word before it and the word after it."""
     tokens = ["", *re.findall(rf"{_DIGITS}|[^\W\d_]+", text.lower()), ""]
     for before, token, after in zip(tokens, tokens[1:], tokens[2:], strict=False):
-        if token[0].isdigit():
-            yield token.replace(",", ""), {before, after} - {""}
+        if token[0].isdigit() or token in NUMBER_WORDS:
+            yield str(NUMBER_WORDS.get(token, token)).replace(",", ""), {before, after} - {""}
 
 
 def _restated(typed: str, question: str, queried: set[str]) -> set[str]:
     """The question's numbers that the draft only repeats: as a bound, or as a query's value beside the same word."""
-    asked = list(_neighbours(question))
+    asked, typed = list(_neighbours(question)), _LIST_NUMBER.sub("", typed)
     new = {
         number
         for number, words in _neighbours(typed)

@@ -95,6 +95,14 @@ class AgentContext:
                 lines.append(line)
         return as_data("passage operations", "\n".join(lines))
 
+    def meanings(self, operation: Operation) -> dict[str, str]:
+        """The description of each field of an operation's rows, and of each of its parameters."""
+        found: dict[str, dict[str, None]] = {}
+        for name, each in (*_row_fields(operation).items(), *fields_of(self.catalog, operation).items()):
+            if text := " ".join(each.description.split()):
+                found.setdefault(name.replace("[]", ""), {})[text] = None
+        return {name: " ".join(texts) for name, texts in found.items()}
+
     def _details(self, operation: Operation) -> str:
         fields = fields_of(self.catalog, operation)
         paging = paging_parameters(fields).values()
@@ -106,8 +114,8 @@ class AgentContext:
         returned = [(name, each) for name, each in _row_fields(operation).items() if name.count(".") <= 1]
         returned.sort(key=lambda named: not _is_number(named[1]))
         shown = [
-            # The description of a number gives its unit.
-            _field(name.replace("[]", ""), each, each.description if _is_number(each) else "")
+            # The description of a number gives its unit, and that of a choice what its codes mean.
+            _field(name.replace("[]", ""), each, each.description if _is_number(each) or each.enum else "")
             for name, each in returned
             if not name.lower().endswith("url")
         ]

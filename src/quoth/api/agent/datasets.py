@@ -1,7 +1,7 @@
 """The results of the model's queries as numbered rows: for it to read and refer to, and as evidence."""
 
 import json
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import filterfalse
@@ -22,6 +22,7 @@ SAMPLE_FIELDS = 8
 RECORD_FIELDS = 40
 LISTED_FIELDS = 50
 VALUE_CHARS = 160
+MEANING_CHARS = 400
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,6 +74,8 @@ class Dataset:
     runs: Sequence[QueryRun]
     strings: Strings
     asked: Collection[str] = field(default=(), repr=False)
+    meanings: Mapping[str, str] = field(default_factory=dict, repr=False)
+    """What the API's description says of each field and parameter."""
 
     @property
     def column(self) -> str:
@@ -123,7 +126,17 @@ class Dataset:
         rest = [f"({len(self.rows) - len(rows)} more rows)"] if len(self.rows) > len(rows) else []
         others = [name for name in field_names(self.rows[:200]) if name not in self.fields and not name.endswith("url")]
         listed = [f"other fields: {' '.join(others[:LISTED_FIELDS])}"] if others and most else []
-        return "\n".join([f"Result {self.number}: {self.worded}", *head[:most], *table, *rest, *listed])
+        return "\n".join(
+            [f"Result {self.number}: {self.worded}", *head[:most], *table, *rest, *listed, *self._legend(most)]
+        )
+
+    def _legend(self, most: int) -> list[str]:
+        """What the fields of the query and of the rows mean. Without it, a judge can't tell a code or a unit."""
+        query = self.query
+        parts = (*query.conditions, query.order, query.aggregate)
+        used = [*(part.field for part in parts if part), *self.runs[0].result.defaults, *query.group_by]
+        names = dict.fromkeys(str(name).partition(":")[0] for name in (*used, *(self.fields if most else ())))
+        return [f"{name} means: {self.meanings[name][:MEANING_CHARS]}" for name in names if name in self.meanings]
 
 
 def runs_of(datasets: Iterable[Dataset]) -> list[QueryRun]:

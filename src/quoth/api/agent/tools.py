@@ -137,7 +137,8 @@ class Tools:
             results.append(result)
         if all(call.reason in _MISUSED for result in results for call in result.calls):
             raise Misuse(results[0].calls[0].message)
-        return Dataset(number, operation, base, list(map(QueryRun, results, distinct)), context.strings, self._asked)
+        done = list(map(QueryRun, results, distinct))
+        return Dataset(number, operation, base, done, context.strings, self._asked, context.meanings(operation))
 
     async def _row_values(self, asked: RunQuery, number: int) -> list[Row]:
         """The name and values from each row. Code passes ids on, so that none is dropped or miscopied."""

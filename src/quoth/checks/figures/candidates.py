@@ -9,8 +9,8 @@ from math import log
 
 from quoth.checks.figures.claims import FigureClaim
 from quoth.checks.figures.flatten import KEY
-from quoth.checks.figures.leftovers import ALTERING, Leftover, leftovers
-from quoth.checks.figures.measures import FRACTIONS, Measure, Measures, is_near, terms_of
+from quoth.checks.figures.leftovers import Leftover, leftover_signs, leftovers
+from quoth.checks.figures.measures import FRACTIONS, Measure, Measures, terms_of
 from quoth.checks.figures.numbers import MONEY, PERCENT, POINTS, TIMES
 from quoth.checks.figures.scopes import Pick, RowScope, Scopes, earlier, groups, steps
 from quoth.checks.figures.tables import Facts, FactTable
@@ -22,7 +22,6 @@ KEPT_FIELDS = 8
 KEPT_MEASURES = 14
 _AROUND = re.compile(r"(field|rows):(own|lead|title|question|referred)|as before")
 _PARTING = re.compile(r"[,;(]| and | but ")
-_HEEDED = ("mean", "median", "total", "most", "least", "per", "each", "remainder", "excess", "worth", "rate", "span")
 
 
 @dataclass(frozen=True)
@@ -78,7 +77,11 @@ def _levels(claim: FigureClaim, measure: Measure, value: float) -> tuple[float, 
         unsigned = claim.says("negative", "owing", "spending", "loss") or has(column.words, "outlay")
         unsigned = unsigned or (measure.is_change and claim.direction == 0 and not claim.number.signed)
         value = -value if unsigned else value
-    elif value > 0 and not claim.number.signed and (claim.says("negative") or (claim.says("spending") and column.is_signed)):
+    elif (
+        value > 0
+        and not claim.number.signed
+        and (claim.says("negative") or (claim.says("spending") and column.is_signed))
+    ):
         return ()
     if unit and column.unit and unit.family == column.unit.family == "bytes":  # A GB may be 1,024 MB.
         return value, value / 1.024 ** round(log(unit.size / column.unit.size, 1000))
@@ -95,7 +98,9 @@ class _TableFacts:
     def _order(self, pick: Pick) -> tuple[int, int]:
         """Sorts the subject of a comparison before what it is set against."""
         claim, mention = self.claim, pick.mentions[0]
-        if has([mention.before], "baseline") or (mention in claim.passage.mentions and mention.start > claim.number.end):
+        if has([mention.before], "baseline") or (
+            mention in claim.passage.mentions and mention.start > claim.number.end
+        ):
             return 2, 0
         return (0, mention.start) if mention in claim.own.mentions else (1, 0)
 
@@ -116,7 +121,11 @@ class _TableFacts:
         series = [step for step in steps(line, now.period if now else None) if step.rows & scope.without(line).rows]
         if now and now.mentions and now.mentions[0].before in ("since", "from", "on", "than") and series:
             start = next((step for step in series if step.rows & now.rows), now)
-            yield scope.moved(series[-1]), scope.moved(Pick(line, start.rows, now.text, (), None, now.mentions)), "since"
+            yield (
+                scope.moved(series[-1]),
+                scope.moved(Pick(line, start.rows, now.text, (), None, now.mentions)),
+                "since",
+            )
         elif now and now.period and now.mentions:
             yield from ((scope, scope.moved(step), "against:previous") for step in earlier(line, now))
         elif len(series := [step for step in series if step.rows & scope.rows]) > 1:
@@ -152,7 +161,7 @@ class _TableFacts:
             return next((fact.values[0] for fact in self._changes(each, measure)), None)
 
         for pick in (pick for pick in scope.picks if pick.dimension and len(pick.mentions) == 1):
-            self.facts.spend(len(self.table.rows) * 10)
+            self.facts.spend(len(self.table.rows) * 100)
             rivals = [scope.moved(group) for group in groups(pick.dimension, pick.period)]  # type: ignore[arg-type]
             scores = [(value, rival) for rival in rivals if (value := ranked(rival)) is not None]
             if len({value for value, _ in scores}) < 2 or (mine := ranked(scope)) is None:
@@ -200,7 +209,8 @@ class _TableFacts:
             filters = (d for d in table.dimensions if d.asked and has(key_words(d.name), "filter"))
             if any(len(dimension.index) == 1 and said.isdisjoint(dimension.index) for dimension in filters):
                 return True
-        if claim.zone_of("page") not in ("", "question") or (claim.number.hedge in ("least", "over") and not claim.is_word):
+        is_floor = claim.number.hedge in ("least", "over") and not claim.is_word
+        if is_floor or claim.zone_of("page") not in ("", "question"):
             return False
         # One order's lines are all there on a page of orders, but the lines of all orders are not.
         if table.under_partial and not scope.picks:
@@ -216,10 +226,10 @@ class _TableFacts:
         size = "count" if column.counts else "one" if len(scope.rows) == 1 else "many"
         is_change = fact.relation in ("difference", "change") or measure.is_change
         if claim.direction and fact.relation == "level":  # A return may be down, and "gained" may name a field.
-            is_change |= column.is_signed or any(has([w.lower], "up", "down") and likeness(w, column.terms) for w in claim.own.words)
-        yield from (kind, f"{fact.relation}:{kind}", f"{fact.relation}|{size}", f"table:{self.table.kind}|{size}")
+            named = [word.lower for word in claim.own.words if likeness(word, column.terms)]
+            is_change |= column.is_signed or has(named, "up", "down")
+        yield from (kind, f"{fact.relation}:{kind}", f"{fact.relation}|{size}")
         yield from [] if claim.place else [f"direction:{claim.direction is not None}|{is_change}"]
-        yield from [f"after from|{is_change}"] if claim.lead[:1] in (["from"], ["to"]) else []
         if self.table.kind == "map":
             keys = [pick for pick in scope.picks if pick.dimension and pick.dimension.name == KEY]
             yield f"map|{column.counts}|{bool(keys)}"
@@ -235,48 +245,34 @@ class _TableFacts:
         yield from (f"tested, and no count|{bool(pick.bounds)}" for pick in tests)
         if claim.is_word:
             yield f"{'trend' if claim.trend else 'place'}|{size == 'count'}|{self.measures.is_named(column)}"
-        heeded = {*ASKING.get(measure.kind, ()), *(("most", "least") if claim.place else ())}
-        heeded |= {"each", "per"} if any(likeness(word, column.terms) for word in claim.divisors) else set()
-        heeded |= {"rate"} if column.ratio else set()
-        limited = any(has(each.words, "limit", "ceiling") for each in self.table.columns)
-        names = {stem for each in measure.columns for stem in key_stems(each.name)}
-        for clause in (clause for clause in claim.clauses[:2] if clause.zone in ("own", "lead")):
-            for cue in (cue for cue in _HEEDED if cue in clause.cues and cue not in heeded):
-                if not any(has([word.lower], cue) and likeness(word, names) for word in clause.words):
-                    yield "left, of no limit" if cue == "remainder" and not limited else f"ignored:{cue}|{size}|{clause.zone}"
+        yield from self.measures.ignored(measure, size)
 
     def _explain(self, fact: Fact, left: Sequence[Leftover]) -> None:
-        columns, table = fact.measure.columns, self.table
-        terms = frozenset[str]().union(*(terms_of(table, column) | column.quantity for column in columns))
-        known = terms.union(table.about, *(key_stems(column.name) for column in columns))
+        """Notes the words that a fact doesn't account for."""
+        (column, *_), table = (columns := fact.measure.columns), self.table
+        terms = frozenset[str]().union(*(terms_of(table, each) | each.quantity for each in columns))
+        known = terms.union(table.about, *(key_stems(each.name) for each in columns))
         for pick in fact.scope.picks:
             known = known.union(pick.terms, key_stems(pick.dimension.name if pick.dimension else ""))
-        named = any(map(self.measures.is_named, columns))
-        counts = columns[0].counts or (columns[0].is_nameless and "count" in columns[0].words)
-        grip = "named" if named else "nameless" if columns[0].is_nameless else "unnamed"
-        grip = ("count" if table.about else "bare count") if counts else grip
-        asking = (*ASKING.get(fact.measure.kind, ()), *(["net"] if columns[0].is_signed else []))
+        grip = "named" if any(map(self.measures.is_named, columns)) else "nameless" if column.is_nameless else "unnamed"
+        if column.counts or (column.is_nameless and "count" in column.words):
+            grip = "count" if table.about else "bare count"
+            # A stated total counts what the list's rows are named by.
+            lists = () if table.about else self.facts.tables[:5]
+            known = known.union(*(terms_of(each, last) for each in lists for last in each.columns[-1:] if last.counts))
         grip = "word" if self.claim.is_word else grip if table.rows else "empty"
-        dated = self.scopes.line or any(d.periods for d in table.dimensions) or any(c.period for c in table.columns)
-        if counts and not table.about:  # A stated total counts what the list's rows are named by.
-            known = known.union(*(terms_of(each, each.columns[-1]) for each in self.facts.tables[:5] if each.columns and each.columns[-1].counts))
-        signs = []
-        for each in (each for each in left if not (likeness(each.word, known) or (each.role != "rival" and has([each.word.lower], *asking)))):
-            if not (each.role == "calendar" and dated):
+        asking = [*ASKING.get(fact.measure.kind, ()), *(["net"] if column.is_signed else [])]
+        if any(d.periods for d in table.dimensions) or any(each.period for each in table.columns):
+            asking.append("calendar")
+        for each in left:
+            if not likeness(each.word, known) and (each.role == "rival" or not has([each.word.lower], *asking)):
                 fact.unexplained.append(each)
-                role = "near" if each.role not in ("rival", "name", "measure", "restriction", *ALTERING) and is_near(each.word, terms) else each.role
-                if grip in ("word", "empty"):
-                    signs.append(f"left {grip}")
-                elif each.zone == "own":
-                    signs.extend([f"left:{role}", f"left own|{grip}", f"left {role}|{grip}"])
-                else:
-                    signs.append(f"left {each.zone}:{role}")
-        fact.signs.extend(dict.fromkeys(signs))
+        fact.signs.extend({sign: 0 for each in fact.unexplained for sign in leftover_signs(each, grip, terms)})
 
     def all(self, bounds: Sequence[Sequence[FigureClaim]], weights: SignWeights) -> Iterator[Fact]:
         claim, left = self.claim, list(leftovers(self.claim, self.facts))
         after = (claim.passage.text[claim.number.end : tests[0].number.start] for tests in bounds)
-        is_tested = not (claim.number.unit or claim.whole) and any(between and not _PARTING.search(between) for between in after)
+        is_tested = not (claim.number.unit or claim.whole) and any(x and not _PARTING.search(x) for x in after)
 
         def promise(scope: RowScope) -> float:
             # A name that is passed over may be what the rows are set against.
@@ -291,8 +287,9 @@ class _TableFacts:
         plain = [measure for measure in ranked if measure.kind == "sum"][:KEPT_FIELDS]
         kept = dict.fromkeys([*ranked[:KEPT_MEASURES], *plain])
         for measure in kept if claim.is_word or claim.number.bound else ranked:
+            if measure in kept or len(self.table.rows) > 1000:
+                self.facts.spend(sum(len(scope.rows) for scope in scopes) // 20)
             for scope in scopes if measure in kept else scopes[:2]:
-                self.facts.spend(len(scope.rows) // 20)
                 for fact in self._stated(scope, measure):
                     if measure not in kept and not any(map(claim.number.fits, fact.values)):
                         continue  # Too unlikely to be a rival.
@@ -316,5 +313,5 @@ def candidates(
     """The likelier facts of each table. `bounds` may pick rows, and `tied` has the measures of earlier figures."""
     for table in facts.tables:
         if table.kind != "failed":
-            facts.spend(len(claim.passage.words) * (len(table.columns) + len(table.dimensions)))
+            facts.spend(1000 + 10 * len(claim.passage.words) * (len(table.columns) + len(table.dimensions)))
             yield from _TableFacts(claim, table, facts, tied).all(bounds, weights)

@@ -107,7 +107,7 @@ class FigureClaim:
             return self.trend or (1 if self.says("up") else -1 if self.says("down") else None)
         if self.restates is not None and not self.number.signed:
             return self.restates
-        if lead[:1] in (["to"], ["from"], ["at"]) or self.whole:
+        if lead[:1] in (["to"], ["from"], ["at"], ["into"]) or self.whole:
             return None
         after = [w.lower for w in self.own.words if w.start >= self.number.end][:3]
         after = list(takewhile(lambda word: not has([word], "having"), after))  # "Two are below par" is a count.
@@ -115,7 +115,11 @@ class FigureClaim:
         after = [w for n, w in enumerate(after) if w not in ("up", "down", "over", "under") or (limited and not n)]
         by = lead[:1] == ["by"] and "followed" not in lead[:2] and not self.says("loss")
         front = lead if by else [w for n, w in enumerate(lead[:2]) if w not in ("over", "under", *["up", "down"] * n)]
-        if self.passage.text[: self.number.start].endswith(("(", ": ")) and self.own.mentions and not self.number.signed:
+        if (
+            self.passage.text[: self.number.start].endswith(("(", ": "))
+            and self.own.mentions
+            and not self.number.signed
+        ):
             front = []  # "Ahead of Birch (38%)" gives a level.
         if self.number.bound:
             front, after = [word for word in lead[:4] if has([word], "up", "down")], []
@@ -191,7 +195,12 @@ class Sentence:
         over = [(text, "title" if all(under[:n]) else "earlier") for n, text in enumerate(under) if text]
         earlier = [(text, "earlier") for text in statement.after]
         refers = has([word.lower for word in passage.words[:1]], "pronoun")
-        above = [*((text, "referred") for text, _ in earlier[:refers]), *over, *earlier[refers:], (question, "question")]
+        above = [
+            *((text, "referred") for text, _ in earlier[:refers]),
+            *over,
+            *earlier[refers:],
+            (question, "question"),
+        ]
         self.above = tuple(clause_of(read(text, True), zone=zone) for text, zone in above)
         text, cuts = _masked(passage), [0]
         for first, second in pairwise(passage.numbers):

@@ -31,6 +31,20 @@ _PAIRS: dict[str, Callable[[float, float], float]] = {
     "growth": lambda a, b: (a - b) / abs(b),
     "rest": lambda a, b: (b - a) / b,
 }
+_ARITHMETIC = {
+    "mean",
+    "median",
+    "total",
+    "most",
+    "least",
+    "per",
+    "each",
+    "remainder",
+    "excess",
+    "worth",
+    "rate",
+    "span",
+}
 FRACTIONS = frozenset({"rate", "part", "growth", "rest"})
 
 
@@ -108,7 +122,11 @@ class Measures:
         claim, terms = self._claim, terms_of(self._table, column)
         kind = "rows" if column.counts or (not column.terms and "count" in column.words) else "field"
         for clause in claim.clauses:
-            words = [word for word in clause.content if word not in claim.divisors or has(column.words, "per", "rate", "calendar")]
+            words = [
+                word
+                for word in clause.content
+                if word not in claim.divisors or has(column.words, "per", "rate", "calendar")
+            ]
             if best := max((likeness(word, terms) for word in words), default=0):
                 yield f"{kind}:{clause.zone}"
                 yield from ["named by a synonym"] if best < 0.9 else []
@@ -154,7 +172,7 @@ class Measures:
         claim, unit = self._claim, self._claim.number.unit
         for a, b in permutations(columns, 2):
             alike = a.unit == b.unit and a.scale == b.scale and not (a.counts or b.counts) and a.ratio == b.ratio
-            ordered = self._place(a) <= self._place(b)
+            ordered = self._place(a) < self._place(b) or (self._place(a) == self._place(b) and not claim.direction)
             once, kinds, twins = columns.index(a) < columns.index(b), [], _are_twins(a, b)
             apart = all("." in column.name for column in (a, b)) and a.name.split(".")[:-1] != b.name.split(".")[:-1]
             timed = any(column.period or has(column.words, "before") for column in (a, b))
@@ -163,13 +181,20 @@ class Measures:
             if claim.trend and not twins and (claim.says("up", "down") or not (self.is_named(b) or is_baseline(b))):
                 ordered = False
             if unit == PERCENT or (claim.is_word and (claim.zone_of("rate") or twins)):
-                kinds += ["rate", "part", "rest"][: 1 if claim.is_word else 3] if alike and not (a.ratio or twins) else []
+                kinds += (
+                    ["rate", "part", "rest"][: 1 if claim.is_word else 3] if alike and not (a.ratio or twins) else []
+                )
                 kinds += ["growth"] if alike and ordered and not a.ratio else []
             if unit == TIMES or claim.zone_of(*ASKING["per"]) or claim.divisors:
                 kinds += ["per"] if not (a.ratio or b.ratio or (b.counts and not b.owner) or unit == PERCENT) else []
             if alike and unit != TIMES and (unit != PERCENT or a.ratio):
                 kinds += ["gap"] if ordered else []
-                kinds += ["left"] if (has(b.words, "limit", "ceiling") or _holds(b, a)) and not claim.trend else []
+                kinds += (
+                    ["left"]
+                    if (has(b.words, "limit", "ceiling") or _holds(b, a))
+                    and not (claim.trend or has(b.words, "outlay"))
+                    else []
+                )
                 kinds += ["plus"] if once and not claim.is_word else []
             if not (a.counts or b.counts or a.ratio or unit in (PERCENT, POINTS, TIMES)):
                 kinds += ["product"] if b.ratio or (has(a.words, "price") and not has(b.words, "price")) else []
@@ -206,7 +231,7 @@ class Measures:
                 wholes = [each for each in self._table.columns[:30] if not each.counts and _holds(each, column)]
                 largest = max(wholes, key=lambda each: sum(each.cells(self._table.rows)), default=None)
                 yield f"part of|{'the largest' if second[0] is largest else second[0] in wholes}"
-            if not claim.zone_of(*ASKING[kind]) == "own" and unit != PERCENT and any(map(self.is_named, measure.columns)):
+            if claim.zone_of(*ASKING[kind]) != "own" and unit != PERCENT and any(map(self.is_named, measure.columns)):
                 yield "a field as it stands"
             if kind in FRACTIONS and any(likeness(word, column.terms - second[0].terms) for word in claim.noun.content):
                 yield "its part as the whole" if " of " in claim.passage.text[claim.number.end :][:4] else "its part"
@@ -223,11 +248,31 @@ class Measures:
             bare = not any(map(self.is_named, self.columns))
             yield from [f"as before|{bare}|{last.kind == kind}"] if same and not claim.whole else []
             yield from ["a whole as its part"] if same and claim.whole and not column.counts else []
-        family = "" if not unit else unit.family if unit in (PERCENT, POINTS, TIMES) or unit.family == MONEY.family else "measure"
+        family = (
+            ""
+            if not unit
+            else unit.family
+            if unit in (PERCENT, POINTS, TIMES) or unit.family == MONEY.family
+            else "measure"
+        )
         holds = "unit" if column.unit else "ratio" if column.ratio and column.factor(PERCENT) > 1 else "plain"
         holds = "money" if holds == "plain" and has(column.words[-1:], "money", "outlay", "price") else holds
         holds = "count" if column.counts or has(column.words[-1:], "counted") else holds
         yield from [] if kind in FRACTIONS or claim.is_word else [f"unit:{family}|{holds}"]
+
+    def ignored(self, measure: Measure, size: str) -> Iterator[str]:
+        """The words that ask for other arithmetic than the measure's."""
+        claim, column = self._claim, measure.columns[0]
+        heeded = {*ASKING.get(measure.kind, ()), *(("most", "least") if claim.place else ())}
+        heeded |= {"each", "per"} if any(likeness(word, column.terms) for word in claim.divisors) else set()
+        heeded |= {"rate"} if column.ratio else set()
+        limited = any(has(each.words, "limit", "ceiling") for each in self._table.columns)
+        names = {stem for each in measure.columns for stem in key_stems(each.name)}
+        for clause in (clause for clause in claim.clauses[:2] if clause.zone in ("own", "lead")):
+            for cue in clause.cues & _ARITHMETIC - heeded:
+                if not any(has([word.lower], cue) and likeness(word, names) for word in clause.words):
+                    is_vague = cue == "remainder" and not limited
+                    yield "left, of no limit" if is_vague else f"ignored:{cue}|{size}|{clause.zone}"
 
     def _grip(self, column: Column, other: Column, twins: bool) -> str:
         """How near the words are that name one field of a pair, and not the other as well."""

@@ -31,7 +31,7 @@ _NUMBER = re.compile(
         (?P<scale>(?:bn|mn|(?-i:[kKMBT])|(?(currency)[mb]|(?!)))\b
           | \ (?:thousand|million|billion|trillion|bn|(?-i:[kKM]))\b)?
         (?: \ ?(?P<points>(?:percentage[ -]points?|pp|ppts?)\b) | \ ?(?P<percent>%|per\ ?cent\b)
-          | (?P<times>x\b|×|\ times\b(?=\ (?:as|more|the|higher|larger|that|\w{3,}er)\b)) | \ ?(?P<after>[€£])(?!\d)
+          | (?P<times>x\b|×|\ times\b(?=\ (?:as|more|the|higher|larger|that|\w{(3,)}er)\b)) | \ ?(?P<after>[€£])(?!\d)
           | [ -]?(?P<unit>{"|".join(UNITS)})\b | (?!\w) )
         (?(open)(?P<close>\))?) )""",
     re.IGNORECASE | re.VERBOSE,
@@ -52,8 +52,9 @@ _NOT_FIGURES = re.compile(
     | \b\d\d?:\d\d(?::\d\d)?(?:\ ?[ap]m\b)? | \b\d\d?\ ?[ap]\.?m\b | \b\d\d?/\d\d?/\d{2,4} | \b\d{1,9}(?:-\d{1,9}){2,5}
     | \b(?:last|past|previous|next|trailing|prior)\ \w{1,9}\ (?:minute|hour|day|week|month|quarter|year)s\b
     | \bhalf[ -](?:an?\ )?(?:hour|day|year)\b | \b\w{1,6}-(?:hour|day|week|month|year|star)\b
-    | (?<=\bthe\ )(?:\d\d?|two|three|four|five|six|ten)(?=\ (?:\w{3,}est|best|worst|most|least|top)\b)
-    | \b(?:per|top|bottom|first|newest|oldest)\ (?:\d[\d,]{0,12}|two|three|four|five|ten)\b | \b[0-9a-f]{8}-[0-9a-f-]{27}
+    | \b(?:the|y?our|my|its|their)\ (?:\d\d?|two|three|four|five|six|ten)(?=\ (?:\w{3,}est|best|worst|most|least|top)\b)
+    | \b(?:per|top|bottom|first|newest|oldest)\ (?:\d[\d,]{0,12}|two|three|four|five|ten)\b
+    | \b[0-9a-f]{8}-[0-9a-f-]{27}
     | \b(?:no|one)\ (?:of\ the|longer|more|one|other|data|change|way|information|further)\b | \bno[,.]
     | \b(?:the|this|that|which|each|any)\ (?:[\w\0]{1,20}\ )?one\b""",
     re.IGNORECASE | re.VERBOSE,

@@ -134,7 +134,7 @@ class Scopes:
                     self.options.setdefault(homes_[0], []).extend(self._picks(dimension, mentions, clause.zone))
         for home, picks in self.options.items():
             said = [m for m, _, other in self._named if other is home and m in claim.passage.mentions]
-            if len(said) > max(len(pick.mentions) for pick in picks):
+            if set(said).isdisjoint(claim.own.mentions) and len(said) > max(len(pick.mentions) for pick in picks):
                 picks.append(_pick(table, home, sorted(said, key=lambda mention: mention.start), "pick:all"))
         self.line = next((d for d in (*self.options, *table.dimensions) if len(d.periods) > 1), None)
 
@@ -154,7 +154,8 @@ class Scopes:
         claim, series = self._claim, steps(line)
         cue = "to" if claim.lead[:1] == ["to"] else "latest" if claim.zone_of("latest", "recent") else ""
         cue = "from" if has(claim.lead[:2], "baseline") else "before" if claim.says("before") else cue
-        found = [("last", series[-1])] if cue or has(key_words(line.name), "calendar", "time") else []
+        is_level = has(key_words(line.name), "calendar", "time") and not claim.says("most", "least", "mean", "total")
+        found = [("last", series[-1])] if cue or is_level else []
         found += [("first", series[0])] if cue == "from" or claim.says("start") else []
         if cue in ("from", "before"):
             named = [pick for pick in self.options.get(line, ()) if pick.period]
@@ -230,7 +231,8 @@ class Scopes:
             asked = any(_is_same(mention, each) for each in self._claim.others[-1].mentions)
             stated = mention.text.isdigit() and any(int(mention.text) in c.values for c in self._table.columns)
             return "asked" if asked or stated else "period"
-        keys = {stem for each in (*self._table.dimensions, *self._table.columns) for stem in key_stems(each.name)}
+        names = [*(each.name for each in self._table.dimensions), *(each.name for each in self._table.columns)]
+        keys = {stem for name in names for stem in key_stems(name)}
         return "field" if all(likeness(word, self._table.about | keys) for word in mention.words) else "name"
 
 

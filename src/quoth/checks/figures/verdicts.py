@@ -14,7 +14,7 @@ from quoth.checks.figures.numbers import PERCENT
 from quoth.checks.figures.scopes import knows
 from quoth.checks.figures.tables import Facts
 from quoth.checks.figures.weights import SignWeights
-from quoth.checks.figures.words import WHY, has, likeness, words
+from quoth.checks.figures.words import WHY, has, likeness, stem
 
 SURE = 0.5
 FAR = 3
@@ -112,7 +112,9 @@ def _word_claims(sentence: Sentence) -> Iterator[FigureClaim]:
         elif has(said, "most", "least") and not any(map(_NOT_ONE_EXTREME.search, (before[-12:], rest[:12]))):
             nth = re.search(r"(second|third|fourth)[ -]$", before[-8:])
             place = (_ORDINALS[nth[1]] if nth else 1) * (1 if has(said, "most") else -1)
-        elif has(said, "up", "down", "more", "less") and not re.match(r"(?: than)? [$€£]?\d", rest):
+        elif has(said, "up", "down", "more", "less") and not re.match(
+            r"(?: than)? [$€£]?\d| (?:into|within|outside)\b", rest
+        ):
             trend = 1 if has(said, "up", "more") else -1
         if not (place or trend):
             continue
@@ -129,7 +131,8 @@ def _word_claims(sentence: Sentence) -> Iterator[FigureClaim]:
 
 def weigh(sentence: Sentence, facts: Facts, tied: list[Measure], weights: SignWeights) -> list[Weighing]:
     """Weighs the sentence's figures, and then its words. `tied` gathers the measures of the figures so far."""
-    found, picking, figures = [], set(), [claim for claim in sentence.claims if _is_figure(claim, facts)]
+    found, picking = list[Weighing](), set[int]()
+    figures = [claim for claim in sentence.claims if _is_figure(claim, facts)]
     # A bound comes last, since it needs no fact of its own if it picks another figure's rows.
     for claim in (*sorted(figures, key=lambda each: each.number.bound), *_word_claims(sentence)):
         if claim.number.start in picking:
@@ -137,7 +140,9 @@ def weigh(sentence: Sentence, facts: Facts, tied: list[Measure], weights: SignWe
         near = [each for each in found if not each.claim.is_word and each.match] if claim.is_word else []
         near.sort(key=lambda each: -abs(each.claim.number.start - claim.number.start))
         before = [*tied[-1:], *(each.match.measure for each in near if each.match)]
-        weighing = Weighing(claim, list(candidates(claim, facts, _bounds(claim, sentence.claims), before, weights)), weights)
+        weighing = Weighing(
+            claim, list(candidates(claim, facts, _bounds(claim, sentence.claims), before, weights)), weights
+        )
         if (match := weighing.match) and not claim.is_word:
             tied.append(match.measure)
             picking |= {bound.start for pick in match.scope.picks for bound in pick.bounds}
@@ -159,8 +164,12 @@ def _is_certain(weighing: Weighing) -> bool:
         sign.startswith(("dropped", "foreign", "passed", "ignored")) for sign in fact.signs
     )
     rows = len(fact.scope.rows) == 1 or fact.measure.columns[0].counts or claim.says("total", "mean", "median")
+    if any(weighing.fits(other) and other.scope.rows == fact.scope.rows for other in weighing.facts):
+        return False
     # A field that doesn't give its unit may be in cents or in seconds.
-    if not fact.measure.columns[0].unit and any(claim.number.fits(v / by) for v in fact.values for by in (60, 100, 1000)):
+    if not fact.measure.columns[0].unit and any(
+        claim.number.fits(v / by) for v in fact.values for by in (60, 100, 1000)
+    ):
         return False
     return bool(chance > CERTAIN and plain and named and picked and rows and fact.values and not fact.unexplained)
 
@@ -170,7 +179,7 @@ def _why_not(weighing: Weighing, facts: Facts) -> str:
     likeliest = weighing.ranked[0][1] if weighing.ranked else None
     if likeliest and likeliest.is_partial:
         return WHY["partial"]
-    if likeliest and not weighing.match and _is_certain(weighing):
+    if likeliest and _is_certain(weighing):
         amount = f"{round(likeliest.values[0], 4):,.12g}{'%' if claim.number.text.endswith('%') else ''}"
         return WHY["differs"].format(value=amount, how=likeliest.text)
     lost = [table for table in facts.tables if table.kind == "failed"]
@@ -185,13 +194,17 @@ def _why_not(weighing: Weighing, facts: Facts) -> str:
 
 def _word_verdict(weighing: Weighing, facts: Facts, sentence: Sentence) -> Figure | None:
     claim, text = weighing.claim, weighing.claim.number.text
-    if weighing.chance(fitting=False) > SURE:
+    # A bare ranking names no field, and is false all the same if no field bears it out.
+    is_baseless = claim.place and not weighing.match and any(not fact.unexplained for fact in weighing.facts)
+    if is_baseless or weighing.chance(fitting=False) > SURE:
         fact = next(fact for _, fact in weighing.ranked if not weighing.fits(fact))
         how = WHY["holder"].format(name=fact.other.text, how=fact.measure.text) if claim.place and fact.other else ""
-        return Figure(text, False, WHY["partial"] if fact.is_partial else WHY["contradicted"].format(how=how or fact.text))
+        return Figure(
+            text, False, WHY["partial"] if fact.is_partial else WHY["contradicted"].format(how=how or fact.text)
+        )
     if (match := weighing.match) and weighing.chance(fitting=True) > SURE:
         return Figure(text, True, WHY["holds"].format(how=match.text))
-    is_verb = has([text], "up", "down") and text not in ("up", "down") and not likeness(*words(text), facts.vocabulary)
+    is_verb = has([text], "up", "down") and text not in ("up", "down") and stem(text) not in facts.vocabulary
     if is_verb and not weighing.facts and sentence.claims and all(each.direction is None for each in sentence.claims):
         return Figure(text, False, WHY["untied"])  # "Fell to 5" says more than that it is 5.
     return None
@@ -207,7 +220,9 @@ def _is_share(weighing: Weighing, held: Sequence[float]) -> bool:
 def judge(sentence: Sentence, facts: Facts, tied: list[Measure], weights: SignWeights) -> Iterator[Figure]:
     """The sentence's verdicts, in the order of its text."""
     weighings = weigh(sentence, facts, tied, weights)
-    held = [each.claim.number.value for each in weighings if not each.claim.is_word and each.chance(fitting=True) > SURE]
+    held = [
+        each.claim.number.value for each in weighings if not each.claim.is_word and each.chance(fitting=True) > SURE
+    ]
     for weighing in sorted(weighings, key=lambda each: each.claim.number.start):
         claim, match = weighing.claim, weighing.match
         if claim.is_word:
