@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import socket
 from pathlib import Path
 
 import pytest
@@ -10,9 +11,8 @@ from export.engine import shared_corpus
 from export.hosting import SURE, UNSURE, hosting, publish, watched
 from playwright.sync_api import expect
 from plugins.sites import write
-from support.browser import axe
+from support.browser import axe, in_both
 from support.mock_http import HANG, Response
-from support.needs import free_port
 from support.serving import serving
 from support.waiting import until
 from web.stage import Reader, Stage, answer
@@ -46,6 +46,7 @@ def test_it_quotes_and_declines_and_fetches_only_what_it_needs(lexical_index, tm
         assert axe(page) == []
 
 
+@in_both
 def test_two_pages_that_both_answer_are_both_shown(tmp_path, page):
     for name in ("Ovens", "Fridges"):
         (tmp_path / f"{name}.md").write_text(f"# {name}\n\n## Cleaning\n\nClean the door seal of {name} every week.")
@@ -121,9 +122,10 @@ def test_a_reply_to_the_servers_question_goes_back_to_it(lexical_index, tmp_path
 
 
 def test_when_the_server_is_down_the_browser_still_points(lexical_index, tmp_path, page, tabs):
-    tabs.allow("ERR_CONNECTION_REFUSED|Failed to fetch")
-    publish(lexical_index, tmp_path, gate=UNSURE, export={"server": f"http://127.0.0.1:{free_port()}"})
-    with hosting(tmp_path) as site:
+    tabs.allow("ERR_CONNECTION_REFUSED|Failed to fetch|NetworkError")
+    with socket.socket() as down, hosting(tmp_path) as site:
+        down.bind(("127.0.0.1", 0))
+        publish(lexical_index, tmp_path, gate=UNSURE, export={"server": f"http://127.0.0.1:{down.getsockname()[1]}"})
         turn = Reader(page).open(site).ask("How do I install Larder?")
         expect(turn).to_contain_text("can't be reached")
         expect(turn.locator("[data-outcome=pointed]")).to_contain_text("Installing Larder")
@@ -205,6 +207,31 @@ def test_links_of_an_index_with_no_base_url_get_the_sites_sub_path(tmp_path, pag
         turn = Reader(page).open(f"{site}fridges/").ask("How do I clean the door seal?")
         links = turn.get_by_role("link").evaluate_all("links => links.map(link => link.pathname)")
         assert links == ["/v2/guides/ovens/", "/v2/fridges/", "/prices/"]
+
+
+def test_the_links_of_a_passage_that_opens_get_the_sub_path_too(exported):
+    place = """async (url) => {
+        globalThis.location = new URL("https://example.com/v2/");
+        const store = { pages: async () => [["a.md", "/v2/a/"], ["b.md", "/v2/b/"]] };
+        const sources = [{ url: "/a/", html: "", context_html: `<a href="${url}">b</a>` }];
+        const { underSite } = (await use("engine/backend")).$engine_subpath;
+        return (await underSite({ html: "", sources }, store, "/v2/")).sources[0].context_html;
+    }"""
+    assert exported.each(place, ["/b/", "/prices/"]) == ['<a href="./b/">b</a>', '<a href="/prices/">b</a>']
+
+
+def test_a_subscript_in_a_draft_is_no_citation(exported):
+    vet = """async ([draft, text]) => {
+        const [[section], whole] = [await engine.store.sections([{ passage: 0 }]), await engine.store.whole(0)];
+        const shown = Array(2).fill({ section, whole, spans: [[0, whole.length]], text });
+        return (await (await use("engine/vetting")).vet(engine.store, draft, shown, (key) => key)).text;
+    }"""
+    cases = {
+        ("Read argv[2], rows[0][1] or f(x)[7] [2].", ""): "Read `argv[2]`, `rows[0][1]` or `f(x)[7]` [1].",
+        ("Read sys.argv[2] each night[2].", "Use `argv[1]`."): "Read `sys.argv[2]` each night[1].",
+        ("It runs each night[2][1].", "Each night[^1]."): "It runs each night[1][2].",
+    }
+    assert exported.each(vet, list(cases)) == list(cases.values())
 
 
 def test_the_first_answer_is_within_its_byte_budget(tmp_path, chromium):

@@ -68,7 +68,7 @@ def test_keys_typed_after_following_a_link_are_the_chats_until_the_reader_clicks
     reader.ask(QUESTION).get_by_role("link").first.click()
     page.wait_for_url("**/#restore-a-backup")
     heading = page.locator("h2", has_text="Restore a backup")
-    expect(heading).to_be_in_viewport()
+    reader.expect_beside(heading)
     page.keyboard.type("ships plan")
     expect(page.locator("#__search")).not_to_be_checked()
     expect(reader.field).to_have_value("ships plan")

@@ -1,9 +1,16 @@
-"""A real Chromium for tests. In a conftest.py: `from support.browser import chromium, page, tabs  # noqa: F401`.
+"""Real browsers for tests. In a conftest.py: `from support.browser import chromium, page, tabs  # noqa: F401`.
 
+Tests run in Chromium, and those marked `@in_both` in Firefox too. `TEST_BROWSER=firefox` runs them all in Firefox.
 A test fails if one of its pages logs an error or a warning, throws, or asks for anything beyond loopback.
 """
 
+import asyncio
+import os
 import re
+import sys
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
@@ -15,20 +22,110 @@ DESKTOP = {"viewport": {"width": 1280, "height": 800}}
 PHONE = {"viewport": {"width": 375, "height": 667}, "is_mobile": True, "has_touch": True}
 PATIENCE_MS = 30_000
 LOOPBACK = ("127.0.0.1", "localhost")
+BROWSER = os.environ.get("TEST_BROWSER", "chromium")
+FIREFOX_PREFERENCES = {
+    # No name resolves, and nothing calls home. Playwright itself turns off updates, reports and safe browsing.
+    "network.dns.disabled": True,
+    "network.trr.mode": 5,
+    "network.proxy.type": 0,
+    "network.captive-portal-service.enabled": False,
+    "services.settings.server": "data:,#remote-settings-dummy/v1",
+    "app.normandy.enabled": False,
+    "browser.region.network.url": "",
+    "browser.topsites.contile.enabled": False,
+    "dom.push.connection.enabled": False,
+    "extensions.systemAddon.update.enabled": False,
+    "toolkit.telemetry.enabled": False,
+    "toolkit.telemetry.unified": False,
+    # One process for all pages, since starting one costs more than most tests.
+    "fission.autostart": False,
+    "dom.ipc.processCount": 1,
+    "dom.ipc.keepProcessesAlive.web": 1,
+    "dom.ipc.processPrelaunch.enabled": False,
+    "browser.newtab.preload": False,
+    "layout.frame_rate": 30,
+    # What Playwright can't set for each context over WebDriver BiDi.
+    "ui.prefersReducedMotion": 1,
+    "dom.events.testing.asyncClipboard": True,
+}
+
+in_both = pytest.mark.parametrize("tabs", sorted({BROWSER, "firefox"}), indirect=True)
+"""For a test of something in which browsers can differ."""
 
 expect.set_options(timeout=PATIENCE_MS)
+
+
+class Browsers:
+    """The browsers of a whole run. Each starts when a test first needs it."""
+
+    def __init__(self):
+        self._playwright = sync_playwright().start()
+        self._loop = asyncio.get_running_loop()
+        self.chromium, self._firefox = cache(self._start_chromium), cache(self._start_firefox)
+
+    def new_context(self, name, **options):
+        if name == "chromium":
+            return self.chromium().new_context(**{"reduced_motion": "reduce"} | options)
+        # Firefox takes these as preferences, for the whole browser.
+        firefox = self._firefox(options.get("color_scheme") == "dark", options.get("has_touch", False))
+        return firefox.new_context(**options | {"permissions": None})
+
+    def _start_chromium(self):
+        unreachable = "--host-resolver-rules=MAP * ~NOTFOUND, " + ", ".join(f"EXCLUDE {host}" for host in LOOPBACK)
+        arguments = [unreachable, "--no-proxy-server"]
+        return self._playwright.chromium.launch(executable_path=program("chromium"), args=arguments)
+
+    def _start_firefox(self, dark, touch):
+        """A stock build, which this channel drives over WebDriver BiDi."""
+        device = {"ui.systemUsesDarkTheme": int(dark), "ui.primaryPointerCapabilities": 1 if touch else 6}
+        environment = {
+            "FIREFOX": program("firefox-esr"),
+            "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+            # Without this, a release build ignores `services.settings.server`.
+            "MOZ_REMOTE_SETTINGS_DEVTOOLS": "1",
+        }
+        return self._playwright.firefox.launch(
+            channel="moz-firefox",
+            executable_path=Path(__file__).with_name("firefox_relay.py"),
+            firefox_user_prefs=FIREFOX_PREFERENCES | device,
+            env=os.environ | environment,
+        )
+
+    @contextmanager
+    def awake(self):
+        """Playwright's event loop counts as running only in here, since it keeps `asyncio.run` from working."""
+        asyncio._set_running_loop(self._loop)
+        try:
+            yield self
+        finally:
+            asyncio._set_running_loop(None)
+
+    def stop(self):
+        with self.awake():
+            self._playwright.stop()
+
+
+_BROWSERS = pytest.StashKey()
+
+
+def _browsers(config):
+    # A session fixture would start again for each file that imports it.
+    if _BROWSERS not in config.stash:
+        config.stash[_BROWSERS] = Browsers()
+        config.add_cleanup(config.stash[_BROWSERS].stop)
+    return config.stash[_BROWSERS]
 
 
 class Tabs:
     """Opens pages, each with storage of its own, and keeps what they complain of."""
 
-    def __init__(self, chromium):
-        self.chromium = chromium
+    def __init__(self, browsers, name):
+        self.browsers, self.name = browsers, name
         self.contexts, self.complaints, self.allowed = [], [], []
 
     def open(self, **options):
         """`options` are those of Playwright's `new_context`, such as `color_scheme="dark"` or `**PHONE`."""
-        context = self.chromium.new_context(**DESKTOP | {"reduced_motion": "reduce"} | options)
+        context = self.browsers.new_context(self.name, **DESKTOP | options)
         context.set_default_timeout(PATIENCE_MS)
         context.on("console", self._logged)
         context.on("weberror", lambda thrown: self.complaints.append(f"uncaught: {thrown.error}"))
@@ -56,22 +153,18 @@ class Tabs:
             self.complaints.append(f"a request left loopback: {request.url}")
 
 
-@pytest.fixture(scope="module")
-def chromium():
-    """One for each module: while Playwright lives, its event loop keeps `asyncio.run` from working in this thread."""
-    path = program("chromium")
-    unreachable = "--host-resolver-rules=MAP * ~NOTFOUND, " + ", ".join(f"EXCLUDE {host}" for host in LOOPBACK)
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=path, args=[unreachable, "--no-proxy-server"])
-        yield browser
-        browser.close()
+@pytest.fixture
+def chromium(request):
+    with _browsers(request.config).awake() as browsers:
+        yield browsers.chromium()
 
 
 @pytest.fixture
-def tabs(chromium):
-    opened = Tabs(chromium)
-    yield opened
-    assert opened.close() == []
+def tabs(request):
+    with _browsers(request.config).awake() as browsers:
+        opened = Tabs(browsers, getattr(request, "param", BROWSER))
+        yield opened
+        assert opened.close() == []
 
 
 @pytest.fixture

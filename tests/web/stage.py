@@ -7,13 +7,19 @@ from dataclasses import replace
 from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
-from support.mock_http import MockServer, Response, json_response, sse
+from support.mock_http import HANG, MockServer, Response, json_response, sse
+from support.waiting import until
 
 from quoth.core.answer import Answer, Citation, Outcome
 from quoth.markup.html import to_html
 from quoth.web import bundle
 
 SCRIPT = '<script src="/ask/quoth.js" defer></script>'
+ON_SCREEN = """element => {
+    const [{left, top, right, bottom}, view] = [element.getBoundingClientRect(), visualViewport];
+    const [x, y] = [view.offsetLeft, view.offsetTop];
+    return Math.min(left - x, top - y, x + view.width - right, y + view.height - bottom) > -1;
+}"""
 
 
 def html(body="", script=SCRIPT, head=""):
@@ -48,6 +54,10 @@ def pointed(**fields):
 
 def event(name, data):
     return f"event: {name}\r\ndata: {json.dumps(data, ensure_ascii=False)}\r\n\r\n"
+
+
+def slow():
+    return sse(event("status", {"step": "retrieve", "text": "Searching"}), HANG)
 
 
 class Stage(MockServer):
@@ -102,6 +112,28 @@ class Reader:
         expect(self.panel).to_be_visible()
         return self
 
+    def tap(self, target):
+        """Playwright has no touch screen for Firefox."""
+        (target.tap if self.page.context.browser.browser_type.name == "chromium" else target.click)()
+
+    def clipboard(self):
+        return self.page.evaluate("navigator.clipboard.readText()")
+
+    def is_on_screen(self, target):
+        return target.evaluate(ON_SCREEN)
+
+    def expect_beside(self, target):
+        """Waits until the whole width of `target` is in view, with the panel open next to it."""
+
+        def is_beside():
+            left, right = sorted((each.bounding_box() for each in (target, self.panel)), key=lambda box: box["x"])
+            return left["x"] + left["width"] <= right["x"]
+
+        expect(target).to_be_in_viewport()
+        expect(self.panel).to_be_visible()
+        until(is_beside)
+        expect(target).to_be_in_viewport()
+
     def send(self, question):
         self.field.fill(question)
         self.field.press("Enter")
@@ -110,6 +142,5 @@ class Reader:
         """The turn, once it has ended."""
         turn = self.turns.nth(self.turns.count())
         self.send(question)
-        expect(turn.locator(".answer, .failed").first).to_be_visible()
-        expect(turn.locator(".progress")).to_have_count(0)
+        expect(turn.locator(":scope:not(:has(.progress)) > :is(.answer, .failed)").first).to_be_visible()
         return turn

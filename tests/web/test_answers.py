@@ -4,10 +4,12 @@ import re
 
 import pytest
 from playwright.sync_api import expect
-from support.browser import DESKTOP, PHONE, axe
+from support.browser import DESKTOP, PHONE, axe, in_both
 from support.mock_http import Response
 from web.samples import ANSWERS, CODE
 from web.stage import Reader, answer, quoted, source
+
+from quoth.markup.html import to_html
 
 CONTRAST = """element => {
     const light = (color) => color.match(/[\\d.]+/g).slice(0, 3).map((value) => value / 255)
@@ -45,6 +47,7 @@ def test_axe_finds_nothing_and_nothing_overflows_with_every_outcome_shown(stage,
     assert axe(page) == []
 
 
+@in_both
 def test_a_quote_stands_under_its_link_and_its_code_is_copied_exactly(stage, tabs):
     reader = Reader(tabs.open(permissions=["clipboard-read", "clipboard-write"]))
     turn = shown(stage, reader, ANSWERS["quoted"])
@@ -58,14 +61,15 @@ def test_a_quote_stands_under_its_link_and_its_code_is_copied_exactly(stage, tab
     status = reader.page.get_by_role("status")
     reader.button("Copy code").click()
     expect(status).to_have_text("Copied")
-    assert reader.page.evaluate("navigator.clipboard.readText()") == CODE
+    assert reader.clipboard() == CODE
 
     reader.page.evaluate("() => { navigator.clipboard.writeText = undefined }")
     reader.button("Copy answer").click()
     quote = ANSWERS["quoted"]["sources"][0]["quote"]
-    assert reader.page.evaluate("navigator.clipboard.readText()") == f"{quote}\n\n{address}"
+    assert reader.clipboard() == f"{quote}\n\n{address}"
 
 
+@in_both
 def test_the_closest_passages_are_read_without_a_click_and_an_excerpt_opens_in_place(stage, tabs):
     reader = Reader(tabs.open(viewport={"width": 320, "height": 640}))
     turn = shown(stage, reader, ANSWERS["pointed"])
@@ -125,7 +129,7 @@ def test_a_decline_is_amber_and_its_chips_wrap_on_a_phone_and_ask(stage, tabs, s
     boxes = [chip.bounding_box() for chip in chips.all()]
     assert len({box["y"] for box in boxes}) == 3
     assert all(box["height"] >= 44 and box["x"] + box["width"] <= 375 for box in boxes)
-    chips.nth(1).tap()
+    reader.tap(chips.nth(1))
     expect(reader.last).to_contain_text("Like so.")
     assert stage.sent("ask")[1].json["question"] == "What do the docs say about API keys?"
 
@@ -140,6 +144,21 @@ def test_a_choice_is_sent_with_the_state_and_old_choices_go_away(stage, reader):
     reader.ask("And then?")
     sent = [(request.json["question"], request.json.get("state")) for request in stage.sent("ask")[1:]]
     assert sent == [("Old Town", "signed"), ("Resume", "later"), ("And then?", None)]
+
+
+def test_a_guides_summary_is_copied_however_the_guide_ends(stage, tabs):
+    reader = Reader(tabs.open(permissions=["clipboard-read", "clipboard-write"])).open(stage.url)
+    summary = to_html("You told me:\n\n**Problem:** max\\_size \\<b> hangs")
+    onward = to_html("[Send it](https://example.com/new)")
+    for ending in (ANSWERS["quoted"], ANSWERS["pointed"], ANSWERS["declined"], answer("greeted", "")):
+        stage.answers.append(ending | {"html": summary + ending["html"] + onward})
+        button = reader.ask().get_by_role("button", name="Copy answer")
+        button.click()
+        expect(reader.page.get_by_role("status")).to_have_text("Copied")
+        copied = reader.clipboard()
+        assert copied.startswith("You told me:\n\nProblem: max_size <b> hangs\n\n")
+        assert copied.endswith("Send it https://example.com/new")
+        assert all(each["quote"] in copied for each in ending["sources"])
 
 
 def test_a_partial_answer_that_says_so_itself_is_not_told_twice(stage, reader):
@@ -161,6 +180,7 @@ def test_markup_shows_as_text_everywhere(stage, reader):
     expect(reader.panel.locator("img, name")).to_have_count(0)
 
 
+@in_both
 def test_html_from_the_backend_is_rebuilt_from_an_allowlist(stage, reader):
     unsafe = """<p id="x" class="failed" onclick="window.hit=1">kept</p><script>window.hit=1</script>
         <style>p{display:none}</style><img src="/pixel" onerror="window.hit=1"><iframe src="/pixel"></iframe>
@@ -185,6 +205,7 @@ def test_links_are_resolved_against_the_docs_address(stage, reader):
     ]
 
 
+@in_both
 def test_a_long_answer_is_shown_from_its_start(stage, reader):
     shown(stage, reader, quoted("\n\n".join(["A line."] * 40)))
     stage.answers.append(quoted("\n\n".join(["Another line."] * 40)))

@@ -5,10 +5,11 @@ import queue
 from itertools import pairwise
 
 from playwright.sync_api import expect
-from support.mock_http import DROP, HANG, Response, json_response, sse
+from support.browser import in_both
+from support.mock_http import DROP, Response, json_response, sse
 from understand.test_screen import fill
 from web.samples import ANSWERS
-from web.stage import SCRIPT, answer, event, html
+from web.stage import SCRIPT, answer, event, html, slow
 
 from quoth.core.request import HISTORY_MESSAGES, QUESTION_CHARS, parse_request
 
@@ -17,10 +18,6 @@ MARK = "getSelection().selectAllChildren(document.querySelector('#text'))"
 
 def questions(stage):
     return [request.json["question"] for request in stage.sent("ask")]
-
-
-def slow():
-    return sse(event("status", {"step": "retrieve", "text": "Searching"}), HANG)
 
 
 def test_enter_that_confirms_composed_text_does_not_send(stage, reader):
@@ -45,6 +42,7 @@ def test_a_newer_question_aborts_a_slow_one(stage, reader):
     assert stage.sent("ask")[1].json["history"] == []
 
 
+@in_both
 def test_stop_ends_the_request_and_the_question_can_be_tried_again(stage, reader):
     stage.answers.append(slow())
     reader.open(stage.url).send("First?")
@@ -57,6 +55,7 @@ def test_stop_ends_the_request_and_the_question_can_be_tried_again(stage, reader
     expect(reader.field).to_be_focused()
 
 
+@in_both
 def test_a_stream_is_read_however_it_is_cut(stage, reader):
     stream = f": open\n\n{event('done', answer(text='Größe 😀'))}".encode()
     cuts = [0, 3, stream.index("😀".encode()) + 2, len(stream) - 3, len(stream) - 1, None]
@@ -133,7 +132,8 @@ def test_the_history_is_what_the_server_reads_and_a_new_conversation_drops_it(st
     reader.open(stage.url).button("Where do I start?").click()
     expect(reader.last).to_contain_text("Like so.")
     for number in range(11):
-        reader.ask(f"Question {number}")
+        reader.page.evaluate("question => Quoth.open(question)", f"Question {number}")
+        expect(reader.turns.nth(number + 1)).to_contain_text("Like so.")
     history = parse_request(stage.sent("ask")[-1].json).history
     assert len(history) == HISTORY_MESSAGES
     assert [(said.role, said.content) for said in history[:2]] == [("user", "Question 0"), ("assistant", "Like so.")]
@@ -176,6 +176,7 @@ def test_a_page_that_leads_a_section_is_in_it_and_a_top_page_has_none(stage, rea
     expect(reader.page.get_by_role("combobox").locator("option:enabled")).to_have_text(["All docs", "This page"])
 
 
+@in_both
 def test_marked_text_goes_with_one_question(stage, reader):
     reader.page.goto(stage.url)
     reader.page.evaluate(MARK)

@@ -41,6 +41,6 @@ def test_a_session_gives_its_commands_and_other_code_is_copied_exactly(stage, ta
     for button in reader.button("Copy code").all():
         button.dispatch_event("click")
         expect(button.locator("path")).to_have_attribute("d", re.compile("^M5 13"))  # The tick.
-        copied.append(reader.page.evaluate("navigator.clipboard.readText()"))
+        copied.append(reader.clipboard())
     assert copied == [wanted or code for _, code, wanted in BLOCKS]
     assert turn.locator("pre").all_text_contents() == [f"{code}\n" for _, code, _ in BLOCKS]

@@ -2,7 +2,7 @@
 
 import pytest
 from playwright.sync_api import expect
-from support.browser import PHONE, axe
+from support.browser import PHONE, axe, in_both
 from web.samples import ANSWERS
 from web.stage import SCRIPT, Reader, html, quoted
 
@@ -26,6 +26,7 @@ def test_only_the_loader_is_fetched_until_the_reader_opens_it(stage, reader, kin
     expect(reader.last).to_contain_text("Like so.")
 
 
+@in_both
 def test_it_works_under_a_strict_content_security_policy(stage, reader):
     stage.headers = {"content-security-policy": f"{STRICT}; trusted-types quoth"}
     stage.answers.append(ANSWERS["quoted"])
@@ -33,6 +34,7 @@ def test_it_works_under_a_strict_content_security_policy(stage, reader):
     expect(reader.panel).to_have_css("position", "fixed")
 
 
+@in_both
 def test_the_keyboard_reaches_everything_and_escape_gives_the_focus_back(stage, reader):
     stage.page = html('<a href="/next">Next</a><div contenteditable>Notes</div>')
     stage.answers.append(ANSWERS["quoted"])
@@ -70,6 +72,7 @@ def test_an_answer_is_announced_once(stage, reader):
     expect(reader.panel.locator("[aria-live], [role=log]")).to_have_count(0)
 
 
+@in_both
 def test_the_sites_styles_stay_out_and_its_variables_and_dark_mode_come_in(stage, reader):
     css = """html { font-size: 40px } :root { --quoth-accent: #006400 } .dark body { color: oklch(0.9 0 0) }
         body { font: italic 2rem serif; text-transform: uppercase; letter-spacing: 1em } button { display: none }"""
@@ -97,11 +100,11 @@ def test_one_widget_survives_a_router_that_swaps_the_body_and_runs_the_script_ag
 def test_on_a_phone_a_link_closes_the_panel_and_the_conversation_waits(stage, tabs):
     stage.answers.append(ANSWERS["quoted"])
     reader = Reader(tabs.open(**PHONE)).open(stage.url)
-    reader.ask().get_by_role("link").tap()
+    reader.tap(reader.ask().get_by_role("link"))
     reader.page.wait_for_url("**/guides/backups/#restore")
     expect(reader.launcher).to_be_visible()
-    reader.launcher.tap()
-    reader.last.get_by_role("link").tap()
+    reader.tap(reader.launcher)
+    reader.tap(reader.last.get_by_role("link"))
     expect(reader.panel).to_be_hidden()
 
 

@@ -12,10 +12,13 @@ from quoth.config import Settings
 from quoth.core.request import HISTORY_MESSAGES, MESSAGE_CHARS, QUESTION_CHARS, SELECTION_CHARS
 from quoth.core.resources import load_json
 from quoth.core.strings import Strings, shipped
+from quoth.web.joining import join_modules
 
 _HERE = Path(__file__).parent
 _COMMENT = re.compile(r"/\*[* ](?:(?!\*/).)*\*/ ?|^ *//[^\n]*", re.MULTILINE | re.DOTALL)
 _LAUNCHER_STRINGS = ("launcher", "selection", "unavailable")
+_ENTRIES = ("screen.js", "http.js", "chat.js", "main.js", "engine/assistant.js", "engine/backend.js")
+"""The files that hold what they import. Nothing may import main.js, whose address changes after a failed load."""
 
 
 def bundle(settings: Settings | None = None, *, exported: bool = False) -> Mapping[str, bytes]:
@@ -50,13 +53,15 @@ def widget_config(settings: Settings, rehearsed_starters: Sequence[str] = ()) ->
 
 @cache
 def _hashed_folder(exported: bool) -> tuple[str, Mapping[str, str]]:
-    sources = sorted(path for path in (_HERE / "widget").iterdir() if path.suffix in (".js", ".css", ".svg"))
+    folder = _HERE / "widget"
     # The numbers in the names are the order of the cascade.
-    styles = "".join(map(_minified, sorted((_HERE / "widget/styles").glob("*.css"))))
+    styles = "".join(map(_minified, sorted(folder.glob("styles/*.css"))))
     styles = re.sub(r"(?<=[{};,])\n|(?<=:) | (?={)", "", styles).replace(";}", "}")
-    files = {path.name: _minified(path) for path in sources} | {"chat.css": styles, "data.json": _data()}
-    if exported:
-        files |= {f"engine/{path.name}": _minified(path) for path in sorted((_HERE / "widget/engine").glob("*.js"))}
+    scripts = sorted(folder.glob("**/*.js" if exported else "*.js"))
+    modules = {path.relative_to(folder).as_posix(): _minified(path) for path in scripts}
+    files = join_modules(modules, [entry for entry in _ENTRIES if entry in modules])
+    files |= {name: _minified(folder / name) for name in ("icon.svg", "page.css")}
+    files |= {"chat.css": styles, "data.json": _data(exported)}
     return "widget-" + hashlib.sha256(json.dumps(files).encode()).hexdigest()[:12], files
 
 
@@ -65,12 +70,14 @@ def _minified(path: Path) -> str:
     return re.sub(r"(?m)^\s+", "", _COMMENT.sub("", path.read_text(encoding="utf-8")))
 
 
-def _data() -> str:
+def _data(exported: bool) -> str:
     limits = {
         "question": QUESTION_CHARS,
         "selection": SELECTION_CHARS,
         "history": HISTORY_MESSAGES,
         "message": MESSAGE_CHARS,
     }
-    data = {"strings": shipped()["widget"], "limits": limits, "screen": load_json("screen.json")}
+    # Only the browser's engine answers greetings.
+    screen = load_json("screen.json") | ({} if exported else {"social": {}})
+    data = {"strings": shipped()["widget"], "limits": limits, "screen": screen}
     return json.dumps(data, ensure_ascii=False, separators=(",", ":"))

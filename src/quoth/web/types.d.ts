@@ -63,7 +63,6 @@ interface Ask {
   question: string;
   history: { role: "user" | "assistant"; content: string }[];
   scope: string[];
-  page?: string;
   selection?: string;
   state?: string;
   /** The address of the page that the reader is on. */
@@ -125,6 +124,8 @@ interface Turn {
   answer?: Answer;
   /** What is shown while a model writes, and stays if no answer comes. */
   passages?: Answer;
+  /** Where it was asked, for as long as the next page should ask it again. */
+  unfinished?: { scope: string[]; page: string };
   /** The key of a string. */
   error?: string;
   helpful?: boolean;

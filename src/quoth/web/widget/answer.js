@@ -34,10 +34,12 @@ export function renderAnswer(answer, context, ask) {
     passages.length > 0 && h("div", { class: "sources", role: "group", "aria-label": say("sources") }, ...passages),
     byModel && checkList(checks, say),
     ...notes.map((note) => h("p", { class: "note", dir: "auto" }, note)),
-    chips(say("choices"), answer.choices, ask, "choices"),
+    outcome !== "blocked" && chips(say("choices"), answer.choices, ask, "choices"),
     outcome !== "quoted" && chips(say("suggestions"), answer.suggestions, ask, "suggestions"),
   );
-  return { element, spoken, copy: mark && copyButton("copy", copied(answer, context), context) };
+  // A guide's summary is lines that start with a bold label, and may come with any outcome.
+  const worthCopying = mark || sources.length > 0 || body.querySelector(":scope > p > strong:first-child");
+  return { element, spoken, copy: worthCopying && copyButton("copy", copied(answer, body, context), context) };
 }
 
 /** @param {string} name @param {string[] | undefined} questions @param {(question: string) => void} ask @param {string} kind */
@@ -112,9 +114,12 @@ function checkList(checks, say) {
   return names.size > 0 && h("p", { class: `note checks ${clean ? "clean" : ""}` }, icon(clean ? "check" : "info"), text);
 }
 
-/** Markdown, with addresses that work wherever it is pasted. @param {Answer} answer @param {Context} context */
-function copied({ outcome, text, sources = [] }, context) {
+/** The answer as text, with addresses that work wherever it is pasted. @param {Answer} answer @param {HTMLElement} body @param {Context} context */
+function copied({ outcome, text, sources = [] }, body, context) {
   const places = sources.map((source) => context.resolve(source) || nameOf(source));
-  if (outcome === "quoted") return [...sources.map((source) => source.quote), ...new Set(places)].join("\n\n");
-  return [text, places.map((place, at) => `[${at + 1}] ${place}`).join("\n")].join("\n\n").trim();
+  if (outcome === "written" || outcome === "fetched") return [text, places.map((place, at) => `[${at + 1}] ${place}`).join("\n")].join("\n\n").trim();
+  const quotes = [...sources.map((source) => source.quote), ...new Set(places)];
+  const [first, ...others] = body.querySelectorAll(".card, .passages");
+  const blocks = [...body.children].filter((block) => !others.includes(block));
+  return blocks.flatMap((block) => (block === first ? quotes : [block.textContent, block.querySelector("a")?.href].join(" ").trim())).join("\n\n");
 }

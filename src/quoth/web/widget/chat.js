@@ -9,6 +9,13 @@ import { renderTurn } from "./turn.js";
 
 const SPOKEN_CHARS = 1000;
 
+/** The first click may have put another button there: Stop, or a choice of the next question. @param {MouseEvent} event */
+function dropSecondClick(event) {
+  if (event.detail < 2 || !(/** @type {Element} */ (event.target).closest("button"))) return;
+  event.stopPropagation();
+  event.preventDefault();
+}
+
 /** @param {Context} given @param {() => void} [close] */
 export function createChat(given, close) {
   // The log is not a live region. This one is, and it is given each answer once, whole.
@@ -46,9 +53,11 @@ export function createChat(given, close) {
   const element = h("div", { class: `chat ${context.form}` }, head, log, about, reading.element, composer.element, voice);
   // A theme's one-key shortcuts can't tell that the reader is typing in a shadow root.
   for (const name of ["keydown", "keypress", "keyup"]) element.addEventListener(name, (event) => event.stopPropagation());
+  element.addEventListener("click", dropSecondClick, true);
   element.addEventListener("click", reading.follow);
   element.addEventListener("change", () => about.hidden || showAbout(true));
-  addEventListener("pageshow", (event) => event.persisted && restore());
+  addEventListener("pagehide", leave);
+  addEventListener("pageshow", (event) => event.persisted && restore(true));
 
   /** @type {import("./turn.js").Actions} */
   const actions = {
@@ -106,17 +115,21 @@ export function createChat(given, close) {
     log.scrollTop = last.offsetTop - 18;
   }
 
+  /** Where the reader is, and what is searched from there. */
+  function here() {
+    return { scope: scope(), page: location.origin + location.pathname, reach: composer.reach };
+  }
+
   /** @param {string} question @param {string} [selection] @param {boolean} [escalate] */
-  async function ask(question, selection, escalate) {
+  async function ask(question, selection, escalate, { reach, ...from } = here()) {
     stop();
     showAbout(false);
     if (!conversation.turns.length) fill(log);
     newButton.hidden = false;
     const held = context.screen.holdsCredential(question);
-    const page = location.origin + location.pathname;
-    const request = { question, selection: selection || undefined, scope: scope(), page, escalate, ...conversation.carried(escalate) };
+    const request = { question, selection: selection || undefined, ...from, escalate, ...conversation.carried(escalate) };
     /** @type {Turn} */
-    const turn = held ? { question: "" } : { question, selection: request.selection, reach: composer.reach, escalate };
+    const turn = held ? { question: "" } : { question, selection: request.selection, reach, escalate, unfinished: from };
     const progress = h("p", { class: "progress" }, say("working"));
     /** @type {NonNullable<typeof pending>} */
     const mine = { turn, element: renderTurn(turn, context, actions, progress).element, controller: new AbortController() };
@@ -151,6 +164,9 @@ export function createChat(given, close) {
     if (!pending) return;
     const { turn, replace } = pending;
     if (result.answer) delete turn.passages;
+    // To some browsers, leaving the page looks like losing the connection.
+    if (result.error !== "error_offline") delete turn.unfinished;
+    if (result.answer?.outcome === "blocked") result.answer.choices = conversation.standing()?.choices;
     const { element, spoken } = renderTurn(Object.assign(turn, result), context, actions);
     if (replace) replace(element, turn.answer);
     else pending.element.replaceWith(element);
@@ -176,12 +192,23 @@ export function createChat(given, close) {
     draw();
   }
 
-  /** Catches up with what was said on other pages. */
-  function restore() {
-    if (!pending && conversation.restore()) {
+  /** Leaves the turn that is under way to the next page. This one may come back, by the Back button. */
+  function leave() {
+    pending?.controller.abort();
+    pending = undefined;
+    composer.setBusy(false);
+  }
+
+  /** Catches up with other pages, and asks again what one of them left unanswered. */
+  function restore(returned = false) {
+    composer.restore();
+    if (!pending && (conversation.restore() || returned)) {
+      const last = conversation.turns.at(-1);
+      if (last?.unfinished) conversation.turns.pop();
       // The scope of one page means something else on the next.
       composer.reach = "all";
       draw();
+      if (last?.unfinished) ask(last.question, last.selection, last.escalate, { ...last.unfinished, reach: last.reach ?? "all" });
     }
     reveal();
   }
@@ -190,8 +217,12 @@ export function createChat(given, close) {
   return {
     element,
     title,
-    reset,
     restore,
+
+    reset() {
+      composer.field.value = "";
+      reset();
+    },
 
     /** @param {Opening} how */
     enter({ question, selection, draft, send }) {

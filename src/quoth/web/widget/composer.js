@@ -1,6 +1,9 @@
 // Where the reader writes: the field, the marked text, the scope switch, and send or stop.
+import { createDraft } from "./conversation.js";
 import { fill, h, icon, iconButton, isComposing } from "./dom.js";
 import { hasSection } from "./links.js";
+
+const DOUBLE_TAP_MS = 500;
 
 /** @param {Context} context @param {{ask(question: string, selection?: string): void, stop(): void}} chat */
 export function createComposer(context, chat) {
@@ -8,6 +11,8 @@ export function createComposer(context, chat) {
   let selection = "";
   let offered = "";
   let busy = false;
+  let sentAt = -Infinity;
+  const draft = createDraft(context);
 
   const field = h("textarea", {
     rows: 1,
@@ -15,7 +20,7 @@ export function createComposer(context, chat) {
     enterkeyhint: "send",
     "aria-label": say("question"),
     placeholder: say("placeholder"),
-    input: update,
+    input: edited,
     keydown(event) {
       if (event.key !== "Enter" || event.shiftKey || isComposing(event)) return;
       event.preventDefault();
@@ -25,7 +30,7 @@ export function createComposer(context, chat) {
   const reaches = /** @type {const} */ (["all", "section", "page"]);
   const choices = reaches.map((reach) => h("option", { value: reach }, say(`scope_${reach}`)));
   const scope = h("select", { "aria-label": say("scope"), hidden: context.form === "page", focus: updateScope }, ...choices);
-  const action = iconButton("send", say("send"), () => (stops() ? chat.stop() : send()), "action");
+  const action = iconButton("send", say("send"), press, "action");
   const warning = h("p", { class: "warning", role: "alert" });
   const attached = h("div", { class: "attached", hidden: true });
   const offer = h(
@@ -59,6 +64,19 @@ export function createComposer(context, chat) {
     if (field.value) field.style.height = `${field.scrollHeight}px`;
   }
 
+  function edited() {
+    draft.save(field.value, selection);
+    update();
+  }
+
+  /** Send turns into Stop under the reader's finger, and not every touch screen counts its taps. */
+  function press() {
+    if (!stops()) {
+      sentAt = performance.now();
+      send();
+    } else if (performance.now() - sentAt > DOUBLE_TAP_MS) chat.stop();
+  }
+
   function updateScope() {
     choices[1].hidden = choices[1].disabled = !hasSection(context.options().docsUrl);
     if (choices[1].disabled && choices[1].selected) scope.value = "all";
@@ -76,6 +94,13 @@ export function createComposer(context, chat) {
 
   /** @param {string} text */
   function attach(text) {
+    showSelection(text);
+    if (selection) field.focus();
+    edited();
+  }
+
+  /** @param {string} text */
+  function showSelection(text) {
     // One character over the limit is kept, so that the answer says that the rest wasn't read.
     const safe = context.screen.redact(text.slice(0, 3 * limits.selection));
     selection = [...safe].slice(0, limits.selection + 1).join("");
@@ -85,8 +110,6 @@ export function createComposer(context, chat) {
     });
     fill(attached, h("q", { dir: "auto" }, selection), remove).hidden = !selection;
     offer.hidden = true;
-    if (selection) field.focus();
-    update();
   }
 
   update();
@@ -99,6 +122,15 @@ export function createComposer(context, chat) {
     /** @param {string} text */
     write(text) {
       field.value += text;
+      edited();
+    },
+
+    /** Takes up what was typed on another page. */
+    restore() {
+      const kept = draft.changed();
+      if (!kept) return;
+      field.value = kept[0] ?? "";
+      showSelection(kept[1] ?? "");
       update();
     },
 

@@ -1,9 +1,11 @@
-// The turns so far, kept for the life of the tab so that they survive following a link.
+// The turns so far and the unsent question, kept for the life of the tab so that they survive following a link.
 
 const KEPT_TURNS = 50;
 
 /** @param {string} address */
 const keyOf = (address) => `quoth:turns:1:${new URL(".", address)}`;
+/** @param {string} address */
+const draftKeyOf = (address) => `${keyOf(address)}:draft`;
 
 /** Storage may be off, full or hold something else. The conversation then lasts as long as the page. @template T @param {() => T} use */
 function attempt(use) {
@@ -16,7 +18,32 @@ function attempt(use) {
 
 /** @param {string} address */
 export function forgetConversation(address) {
-  attempt(() => sessionStorage.removeItem(keyOf(address)));
+  for (const key of [keyOf(address), draftKeyOf(address)]) attempt(() => sessionStorage.removeItem(key));
+}
+
+/** What can't be saved must not leave something older in its place. @param {string} key @param {string} text */
+function store(key, text) {
+  attempt(() => {
+    sessionStorage.removeItem(key);
+    sessionStorage.setItem(key, text);
+  });
+}
+
+/** The field's text and the marked text, without credentials. @param {Context} context */
+export function createDraft({ site, screen }) {
+  const key = draftKeyOf(site.address);
+  const read = () => attempt(() => sessionStorage.getItem(key)) ?? "";
+  let known = "";
+  return {
+    /** @param {string} text @param {string} selection */
+    save(text, selection) {
+      store(key, JSON.stringify([screen.redact(text), selection]));
+      known = read();
+    },
+
+    /** The two, if another page or another chat has changed them. @returns {string[] | undefined} */
+    changed: () => (read() === known ? undefined : (attempt(() => JSON.parse((known = read())).map(String)) ?? [])),
+  };
 }
 
 /** @param {Context} context */
@@ -38,10 +65,13 @@ export function createConversation({ site, limits, screen }) {
 
     save() {
       const text = JSON.stringify(this.turns.slice(-KEPT_TURNS), (name, value) => (name === "retrieved" ? undefined : value));
-      // What can't be saved must not leave an older conversation in its place.
-      forgetConversation(site.address);
-      attempt(() => sessionStorage.setItem(key, text));
+      store(key, text);
       known = read();
+    },
+
+    /** The last answer to a message that was read. Its question and its choices still stand. */
+    standing() {
+      return this.turns.findLast(({ answer }) => answer && answer.outcome !== "blocked")?.answer;
     },
 
     /** What goes with the next question. @param {boolean} [escalate] @returns {Pick<Ask, "history" | "state">} */

@@ -7,15 +7,6 @@ import { resolveLink } from "./links.js";
 import { createPanel } from "./panel.js";
 import { createScreen } from "./screen.js";
 import { createStrings } from "./strings.js";
-// Named here so that the browser fetches them at once, and not one round trip after another.
-import "./answer.js";
-import "./composer.js";
-import "./feedback.js";
-import "./pointed.js";
-import "./prose.js";
-import "./reading.js";
-import "./sanitize.js";
-import "./turn.js";
 
 const CONFIG_WAIT_MS = 3000;
 

@@ -40,5 +40,6 @@ function renderReply(turn, context, actions) {
   const feedback = judged && answer.id ? renderFeedback(turn, answer.id, context, actions.save) : [];
   const escalate = answer.outcome === "quoted" && again("escalate", { escalate: true });
   const followUps = escalate && chips(say("follow_ups"), answer.suggestions, actions.ask, "next");
-  return { spoken, parts: [element, (copy || feedback.length > 0) && h("div", { class: "tools" }, escalate, copy, ...feedback), followUps] };
+  const standing = answer.outcome === "blocked" && chips(say("choices"), answer.choices, actions.ask, "choices next");
+  return { spoken, parts: [element, standing, (copy || feedback.length > 0) && h("div", { class: "tools" }, escalate, copy, ...feedback), followUps] };
 }

@@ -3,25 +3,6 @@ import { failure, fetchUntilSilent, httpBackend, serverAddress } from "../http.j
 import { openEngine, respond } from "./assistant.js";
 import { toHtml } from "./html.js";
 import { underSite } from "./subpath.js";
-// Named here so that the browser fetches them at once, and not one round trip after another.
-import "./blocks.js";
-import "./excerpt.js";
-import "./features.js";
-import "./inline.js";
-import "./intent.js";
-import "./lexical.js";
-import "./lookup.js";
-import "./query.js";
-import "./scope.js";
-import "./search.js";
-import "./signals.js";
-import "./spelling.js";
-import "./stem.js";
-import "./store.js";
-import "./templates.js";
-import "./terms.js";
-import "./text.js";
-import "./verdict.js";
 
 /** @param {URL} url @param {RequestCache} [cache] */
 async function load(url, cache) {

@@ -34,6 +34,11 @@ export async function underSite(answer, store, docsUrl) {
 
   /** @param {string} url */
   const placed = (url) => (misplaced(url) ? inside(url) : url);
-  const sources = answer.sources?.map((source) => ({ ...source, url: placed(source.url), html: source.html.replace(HREF, placed) }));
+  const sources = answer.sources?.map((source) => ({
+    ...source,
+    url: placed(source.url),
+    html: source.html.replace(HREF, placed),
+    context_html: source.context_html?.replace(HREF, placed),
+  }));
   return { ...answer, sources, html: answer.html.replace(HREF, placed) };
 }

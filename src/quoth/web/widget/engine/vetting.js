@@ -7,6 +7,7 @@ import { source } from "./citing.js";
 import { distinct } from "./text.js";
 
 const CITATION = /( ?)[[【]\^?([1-9][0-9]{0,2}(?: ?[,;–-] ?[1-9][0-9]{0,2}){0,20})[\]】]/g;
+const SUBSCRIPT = /(?<![\w.$/À-ɏ])([A-Za-z_$][\w$]*(?:\.\w+|\([^()\s]*\)|\[[^[\]\s]*\]){0,8}\[\d+\])/;
 const ADDRESS = /((?:(?:https?|ftp):\/\/|www\.|mailto:|xmpp:)[^\s<>"`，。]*[^\s<>"`，。.,;:!?')\]*_~]|(?<![\w.+-])[\w.+-]{1,200}@[\w-]{1,100}(?:\.[\w-]{1,100})+)/i;
 const HIDDEN = /[\0-\x08\x0b-\x1f\x7f-\x9f\xad\u200b\u202a-\u202e\u2060-\u2069\ufeff\u{e0000}-\u{e007f}]/gu;
 /** @type {Record<string, string>} */
@@ -50,6 +51,24 @@ function numbers(listed) {
   });
 }
 
+/**
+ * Makes code of `argv[2]`. It is told from "every night[2]" by the passages, which index that name too, or by the
+ * draft, whose citations follow a space. @param {Nodes} nodes @param {Shown[]} shown
+ */
+function withSubscripts(nodes, shown) {
+  let spaced = false;
+  changed(nodes, (node) => {
+    spaced ||= typeof node === "string" && [...node.matchAll(CITATION)].some(([, space]) => space);
+    return [];
+  });
+  const indexed = new Set(shown.flatMap(({ text }) => text.match(/\w+(?=\\?\[(?!\^))/g) ?? []));
+  /** @param {string} found */
+  const isCode = (found) => spaced || indexed.has(found.match(/\w+(?=\[)/)?.[0] ?? "");
+  return changed(nodes, (node) =>
+    typeof node === "string" ? node.split(SUBSCRIPT).map((part, at) => (at % 2 && isCode(part) ? { tag: "code", children: [part] } : part)) : [node],
+  );
+}
+
 /** Nothing, if the draft cites no passage that was shown. @param {Store} store @param {string} draft @param {Shown[]} shown @param {Say} say */
 export async function vet(store, draft, shown, say) {
   /** @type {number[]} */
@@ -71,7 +90,7 @@ export async function vet(store, draft, shown, say) {
     if (typeof node === "string" || node.tag !== "a") return [node];
     return /^\d{1,3}$/.test(words) ? [`[${words}]`] : words.search(CITATION) < 0 ? [{ ...node, children: [words] }] : [words];
   });
-  const withCitations = changed(flat, (node) => {
+  const withCitations = changed(withSubscripts(flat, shown), (node) => {
     if (typeof node !== "string") return [node];
     return node.split(CITATION).flatMap((part, at, parts) => {
       const marks = at % 3 === 2 ? distinct(numbers(part)).flatMap(cite) : [];
