@@ -98,7 +98,7 @@ class Reader:
     def __init__(self, page):
         self.page = page
         self.launcher = page.locator("#launcher")
-        self.panel = page.get_by_role("dialog")
+        self.panel = page.locator("quoth-launcher").get_by_role("dialog")
         self.field = page.get_by_role("textbox", name="Your question")
         self.turns = page.locator(".turn")
         self.last = self.turns.last

@@ -14,10 +14,10 @@ from quoth.web import bundle, widget_config
 LAZY = ("/about.js", "/commands.js", "/meanwhile.js", "/viewer.js")
 
 
-def test_the_widget_opens_with_under_32_kb_as_a_server_sends_it():
+def test_the_widget_opens_with_under_30_kb_as_a_server_sends_it():
     sizes = {name: len(gzip.compress(content)) for name, content in bundle().items()}
     later = sum(size for name, size in sizes.items() if name.endswith(LAZY))
-    assert sum(sizes.values()) - later <= 32_000
+    assert sum(sizes.values()) - later <= 30_000
     assert later <= 3_200
     assert sizes["quoth.js"] <= 3_500
 

@@ -36,7 +36,9 @@ def bundle(settings: Settings | None = None, *, exported: bool = False) -> Mappi
     entries = {
         name: _minified(_HERE / name).replace("./widget/", f"./{folder}/") for name in ("quoth.js", "index.html")
     }
-    entries["quoth.js"] = entries["quoth.js"].replace("BUILT_IN = ({})", f"BUILT_IN = {json.dumps(known)}")
+    # Every page view fetches the loader, so its line breaks go too.
+    loader = re.sub(r"(?<=[{;,])\n", "", entries["quoth.js"])
+    entries["quoth.js"] = loader.replace("BUILT_IN = ({})", f"BUILT_IN = {json.dumps(known)}")
     named = entries | {f"{folder}/{name}": text for name, text in files.items()}
     return {name: text.encode() for name, text in named.items()}
 

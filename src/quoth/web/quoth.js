@@ -117,6 +117,14 @@
     if (launcher.textContent !== text) launcher.textContent = text ?? "";
   }
 
+  /** On a phone, a page that is too wide puts a fixed element's corner off the screen. */
+  function place() {
+    const view = /** @type {VisualViewport} */ (visualViewport);
+    const off = view.scale < 1.01 && innerWidth > view.width + 40;
+    const x = off && view.offsetLeft + (launcher.offsetLeft > innerWidth / 2 ? view.width - innerWidth : 0);
+    launcher.style.translate = off ? `${x}px ${view.offsetTop + view.height - innerHeight}px` : "";
+  }
+
   function refresh() {
     if (!document.body) return;
     if (!host.isConnected) {
@@ -130,6 +138,7 @@
     launcher.setAttribute("aria-keyshortcuts", shortcut === false ? "" : "Control+I Meta+I");
     for (const element of [host, ...inline.keys()]) element.style.colorScheme = scheme(element);
     label();
+    place();
   }
 
   /** @param {HTMLElement} element @returns {Site} */
@@ -247,6 +256,7 @@
   const watcher = new MutationObserver(refresh);
   watcher.observe(document.documentElement, { attributes: true, childList: true });
   prefersDark.addEventListener("change", refresh);
+  for (const name of ["resize", "scroll"]) visualViewport?.addEventListener(name, place);
   document.addEventListener("selectionchange", label);
   addEventListener("transitionend", (event) => event.target === document.body && refresh());
 
