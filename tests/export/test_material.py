@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 from plugins.sites import BACKUPS, HOME, SETTINGS, build, write
 from support.nginx import nginx
+from support.waiting import until
 from web.stage import Reader
 
 THEME = "theme: {name: material, font: false, features: [navigation.instant]}\nplugins: [search, quoth]\n"
@@ -69,6 +70,7 @@ def test_keys_typed_after_following_a_link_are_the_chats_until_the_reader_clicks
     page.wait_for_url("**/#restore-a-backup")
     heading = page.locator("h2", has_text="Restore a backup")
     reader.expect_beside(heading)
+    until(lambda: heading.bounding_box()["y"] >= page.locator("header").bounding_box()["height"])
     page.keyboard.type("ships plan")
     expect(page.locator("#__search")).not_to_be_checked()
     expect(reader.field).to_have_value("ships plan")

@@ -2,6 +2,7 @@
 
 const GAP = 20;
 const NARROWEST_COLUMN = 360;
+const STICKY_HEADER = 110;
 
 /** @param {Element} element */
 const boxOf = (element) => element.getBoundingClientRect();
@@ -12,6 +13,12 @@ function linkedElement() {
   if (!name) return document.querySelector("h1") ?? document.body;
   const decoded = new URLSearchParams(`at=${name.replace(/[+&]/g, encodeURIComponent)}`).get("at") ?? "";
   return document.getElementById(name) ?? document.getElementById(decoded) ?? document.getElementsByName(decoded)[0];
+}
+
+/** A theme's own margin for its header may hold only for `:target`. @param {Element} element */
+function showFromTop(element) {
+  element.scrollIntoView({ behavior: "instant" });
+  scrollBy({ top: Math.min(0, boxOf(element).top - STICKY_HEADER), behavior: "instant" });
 }
 
 /** `giveWay` is called where the window is too narrow for both. @param {HTMLElement} panel @param {() => void} giveWay */
@@ -55,7 +62,7 @@ export function createRoom(panel, giveWay) {
     if (linked && linked !== section) {
       section = linked;
       if (!narrow()) giveWay();
-      else if (location.hash && narrowing?.playState === "finished") linked.scrollIntoView({ behavior: "instant" });
+      else if (location.hash && narrowing?.playState === "finished") showFromTop(linked);
     } else if (!section?.isConnected) {
       section = document.querySelector("h1");
       steadily(narrow);
