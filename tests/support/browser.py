@@ -43,6 +43,7 @@ FIREFOX_PREFERENCES = {
     "dom.ipc.keepProcessesAlive.web": 1,
     "dom.ipc.processPrelaunch.enabled": False,
     "browser.newtab.preload": False,
+    "browser.chrome.site_icons": False,
     "layout.frame_rate": 30,
     # What Playwright can't set for each context over WebDriver BiDi.
     "ui.prefersReducedMotion": 1,
@@ -164,7 +165,8 @@ def tabs(request):
     with _browsers(request.config).awake() as browsers:
         opened = Tabs(browsers, getattr(request, "param", BROWSER))
         yield opened
-        assert opened.close() == []
+        complaints = opened.close()
+        assert not complaints, complaints
 
 
 @pytest.fixture
