@@ -12,7 +12,7 @@ import numpy as np
 
 from quoth.api.access import Access
 from quoth.api.routing.chains import Chains, as_last, covering, softmax
-from quoth.api.routing.purpose import Purpose, read_purpose, write_verbs
+from quoth.api.routing.purpose import ApiWords, Purpose, read_purpose
 from quoth.api.routing.question import MAX_CHARACTERS, read_question
 from quoth.api.routing.relevance import Relevance, Scores
 from quoth.config import Settings
@@ -74,7 +74,7 @@ class Catalog:
         }
         self.operations = tuple(operation for each in self._descriptions for operation in each.operations)
         self.notices = [notice for each in self._descriptions for notice in each.notices]
-        self._verbs = write_verbs(self.operations)
+        self._words = ApiWords.of(self.operations)
 
     @classmethod
     def load(cls, *paths: str | os.PathLike[str], vectors: bool = True) -> Self:
@@ -111,7 +111,7 @@ class Catalog:
 
     def purpose(self, question: str) -> dict[Purpose, float]:
         """The chance of each purpose, as in `route(question).chances`, at almost no cost."""
-        return read_purpose(question[:MAX_CHARACTERS], self._verbs)
+        return read_purpose(question[:MAX_CHARACTERS], self._words)
 
     def route(self, question: str, limit: int = 8, *, purpose: Purpose | None = None) -> Route:
         """Ranks the operations for a question. `purpose` is for a caller that knows it already."""

@@ -18,7 +18,7 @@ from quoth.api.catalog import Catalog
 from quoth.api.client.caller import Caller
 from quoth.api.dispatch import ApiQuestion, Dispatcher
 from quoth.api.query.direct import DirectQuery
-from quoth.api.query.reading.changes import asks_for_a_figure, is_order, writes_for
+from quoth.api.query.reading.changes import writes_for
 from quoth.api.query.tables import ResultRenderer
 from quoth.checks.judges import Reviewer
 from quoth.checks.protocol import Check
@@ -60,17 +60,12 @@ class LiveApis:
             return await self._second_look(turn, dispatcher)
         if isinstance(asked, Section):
             return await asyncio.to_thread(self._lookup.quote_operation, turn, asked)
-        if asked.kind == "data" and is_order(turn.question):
-            asked = ApiQuestion("change", await asyncio.to_thread(dispatcher.route_change, turn.question, turn.scope))
-        elif asked.kind == "change" and asks_for_a_figure(turn.question):
-            route = await asyncio.to_thread(dispatcher.route_data, turn.question, turn.scope)
-            asked = ApiQuestion("data", route) if route.operations else asked
         if asked.kind == "data":
             return await self._data(turn, asked)
         renderer = self._renderer(turn, dispatcher.catalog)
         if asked.kind == "change":
-            route = writes_for(turn.question, asked.route)
-            data = None if route.matched or is_order(turn.question) else await self._second_look(turn, dispatcher)
+            route = writes_for(turn.question, asked.route, dispatcher.catalog.operations)
+            data = None if route.matched else await self._second_look(turn, dispatcher)
             return data or renderer.change(route)
         return renderer.closest("live.no_match", asked.route.operations, "no_operation")
 
