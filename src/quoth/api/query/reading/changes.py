@@ -3,26 +3,24 @@
 Whatever the weights say, a DELETE is named only if deleting that very thing was asked.
 """
 
+import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise, takewhile
-
-import numpy as np
 
 from quoth.api.catalog import Route
 from quoth.api.query.binding import is_own_code
 from quoth.api.query.reading.thesaurus import senses
 from quoth.api.query.reading.words import QuestionWord, alike, listed, split
 from quoth.api.query.rows import stems
-from quoth.api.routing.chains import softmax
 from quoth.api.routing.question import MAX_CHARACTERS
 from quoth.core.resources import load_json, load_toml
 from quoth.language.terms import STOPWORDS, stem
 from quoth.language.tokens import name_words
 from quoth.sources.api import Operation
 
-SURE = 0.85
+SURE = 0.92
 """The chance from which one write is named as the one that is meant."""
 NO_WRITE = {"none": 1.0}
 """The features of the option that the API has no write for the request."""
@@ -48,8 +46,10 @@ def writes_for(question: str, route: Route, described: Sequence[Operation]) -> R
 
 
 def chances_of(options: Sequence[Mapping[str, float]], weights: Mapping[str, float]) -> list[float]:
+    """Each option's chance against the best two, so that the many poor ones of a large API raise no doubt."""
     odds = [sum(weights.get(name, 0) * value for name, value in option.items()) for option in options]
-    return [float(chance) for chance in softmax(np.array(odds))]
+    best = sum(map(math.exp, sorted(odds)[-2:]))
+    return [math.exp(each) / best for each in odds]
 
 
 def is_sure(option: Mapping[str, float], chance: float) -> bool:
@@ -75,7 +75,7 @@ def _kind(operation: Operation) -> str:
     if operation.method == "DELETE":
         return "delete"
     if last.endswith("}") or operation.method == "PATCH":
-        return "edit"
+        return "create" if _own_verb(operation) == "add" else "edit"
     return "create" if operation.method == "POST" and (last.endswith("s") or "{" not in last) else "action"
 
 
@@ -189,7 +189,9 @@ class _Change:
         is_named = self._names(operation, words) or bool(nouns & paired)
         is_own = bool(self._verb) and self._verb in verbs and (kind != "edit" or is_named)
         keyed = stems(" ".join(re.findall(r"([\w-]+)/\{", operation.path)))
-        verb_kind = _KINDS.get(self._verb, "other")
+        clears = kind == "edit" and _KINDS.get(self._verb) == "delete" and any(w.stem in fields for w in self._object)
+        verb_kind = "edit" if clears else _KINDS.get(self._verb, "other")
+        titled = path | stems(operation.summary)
         rival = max((count for each, count in self._edits.items() if each != operation), default=0)
         facts = {
             f"verb {verb_kind}": True,
@@ -202,9 +204,7 @@ class _Change:
             "new": self._names(operation, new),
             "object new": any(word.lower in ("a", "an") for word in self._rest[:1]),
             "away": not is_own and (self._verb.startswith("un") or any(word.lower == "off" for word in self._rest)),
-            "only its parent named": not is_named and bool(self._said & _parents(operation)),
             "nothing to edit": kind == "edit" and not (self._said & (fields | choices) or verb_kind == "edit"),
-            "clears a field": kind == "edit" and verb_kind == "delete" and any(w.stem in fields for w in self._object),
             "field": bool(self._said & fields),
             "choice": kind != "create" and bool(self._said & choices),
             "action said": kind == "action" and bool(self._said & path - nouns - self._things),
@@ -214,12 +214,12 @@ class _Change:
         }
         others = [word for word in self._object if word.stem in self._things - path - fields]
         return {f"{kind}: {name}": 1.0 for name, holds in facts.items() if holds} | {
-            "another numbered first": any(not alike(word, path) for word in numbered[:1]) and kind != "create",
+            "another numbered first": kind != "create" and any(not alike(word, titled) for word in numbered[:1]),
             "numbered in the path": any(alike(word, keyed) for word in numbered),
             "another object": bool(others),
-            "only another thing named": not is_named and bool(self._said & self._things - fields - verbs),
+            "pair unsaid": "}/{" in operation.path and not paired and not any(alike(w, keyed) for w in numbered),
             "neither thing nor verb": not (is_named or is_own or alikes & verbs or self._said & fields),
             "action unasked": kind == "action" and not (is_own or alikes & verbs or self._said & verbs),
-            "things lacking": len(self._said & self._things - path - fields - verbs),
+            "things lacking": min(3, len(self._said & self._things - path - fields - verbs)),
             "things unasked": sum(not alike(thing, self._said) for thing in path & self._things - nouns - paired),
         }
