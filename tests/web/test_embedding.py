@@ -173,7 +173,7 @@ def test_it_works_without_usable_storage(stage, reader, fault):
 
 
 def test_a_failed_load_is_told_and_can_be_tried_again(stage, reader, tabs):
-    tabs.allow("status of 404|could not be loaded")
+    tabs.allow("status of 404|Loading module from|could not be loaded")
     whole, stage.files = stage.files, {"quoth.js": stage.files["quoth.js"]}
     reader.page.goto(stage.url)
     reader.launcher.click()

@@ -16,6 +16,10 @@ LISTEN = """voice => {
     window.heard = [];
     new MutationObserver(() => heard.push(voice.textContent.trim())).observe(voice, {childList: true, subtree: true});
 }"""
+KEEP_REQUEST = """() => {
+    const real = fetch;
+    window.fetch = (url, init) => ((window.sent = init.body), real(url, init));
+}"""
 MEANWHILE = "The closest passages are shown while an answer is written."
 
 
@@ -84,9 +88,9 @@ def test_stop_keeps_the_passages_where_they_are_for_the_next_page_and_the_next_q
     assert reader.page.evaluate("heard") == [MEANWHILE, "Stopped."]
     reader.page.reload()
     expect(reader.last.locator(".passage").first).to_contain_text("24 hours")
-    with reader.page.expect_request("**/v1/ask") as sent:
-        reader.ask("Thanks")
-    assert sent.value.post_data_json["history"][-2]["content"] == ROTATE
+    reader.page.evaluate(KEEP_REQUEST)
+    reader.ask("Thanks")
+    assert reader.page.evaluate("JSON.parse(sent)")["history"][-2]["content"] == ROTATE
 
 
 def test_a_failure_leaves_the_reader_where_they_were_reading(waiting):
