@@ -47,6 +47,7 @@ link = "https://support.example.com/new?subject={problem}&seats={seats}&body={su
 """
 START = "Start the guide: Support intake"
 RESUME = "Go on with the guide: Support intake"
+AT_THE_END = ["Change an answer", "Done"]
 NEW_QUESTION = "How do I rotate an API key?"
 
 

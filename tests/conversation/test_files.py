@@ -107,14 +107,13 @@ def test_a_shipped_guide_can_be_copied_and_has_no_faults(name):
 
 def test_a_guide_runs_in_the_terminal_with_no_index():
     typed = ["/new", "How do I rotate an API key?", "1", "It crashes on save.", "1", "huh?", "what?", "1", "skip", "2"]
-    run = quoth("guide", saved(INTAKE), stdin="\n".join([*typed, "unread"]))
+    run = quoth("guide", saved(INTAKE), stdin="\n".join([*typed, "done", "unread"]))
     assert (run.status, run.err, run.out.count("A few questions first.")) == (0, "", 2)
     assert "There is no index here" in run.out
     assert "1. Linux\n2. macOS" in run.out
-    assert "You can type: Skip · Cancel" in run.out
-    assert run.out.endswith(
-        "**System:** Linux\n\n**How many people are affected?** 1\n\n**Urgent:** No\n\nThank you.\n"
-    )
+    assert "Skip · Cancel" in run.out
+    assert "**System:** Linux\n\n**How many people are affected?** 1\n\n**Urgent:** No\n\nThank you.\n" in run.out
+    assert run.out.endswith("1. Change an answer\n2. Done\nAll right. Ask me anything else.\n")
 
 
 def test_choices_that_are_numbers_are_not_numbered():

@@ -4,7 +4,7 @@ import random
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
-from conversation.chatting import INTAKE, NEW_QUESTION, RESUME, START, one_step
+from conversation.chatting import AT_THE_END, INTAKE, NEW_QUESTION, RESUME, START, one_step
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
@@ -25,10 +25,10 @@ def test_a_guide_branches_and_ends_with_the_readers_words_and_a_filled_link(chat
     first = reader.say(START)
     assert (first.outcome, first.reason) == ("asked", "guide")
     assert first.text == "A few questions first.\n\nWhat is going wrong?"
-    assert reader.say(PROBLEM).choices == ["Linux", "macOS", "Not sure"]
+    assert reader.say(PROBLEM).choices == ["Linux", "macOS", "Not sure", "Back"]
     assert reader.say("Not macOS, we run Linux here").text == "How many people are affected?"
     end = reader.say("About 1,200 of us", "Acme & Sons", "yes, very")
-    assert (end.outcome, end.reason, end.state, end.model_calls) == ("greeted", "guide_done", None, 0)
+    assert (end.outcome, end.reason, end.choices, end.model_calls) == ("greeted", "guide_done", AT_THE_END, 0)
     assert "**System:** Not macOS, we run Linux here\n\n**How many people are affected?** About 1,200 of us" in end.text
     sent = parse_qs(urlsplit(links(end)[0]).query)
     assert (sent["subject"], sent["seats"]) == ([PROBLEM], ["1200"])
@@ -86,7 +86,7 @@ def test_the_reader_can_overrule_the_gate(chatting):
 def test_a_boundary_is_accepted_and_its_question_never_returns(chatting):
     reader = chatting(INTAKE.replace('{ yes = "ticket" }', '{ yes = "ticket", no = "company" }'))
     answer = reader.say(START, PROBLEM, "macOS", "I'd rather not say.")
-    assert (answer.reason, answer.choices) == ("boundary_set", ["Yes", "No", "Cancel"])
+    assert (answer.reason, answer.choices) == ("boundary_set", ["Yes", "No", "Back", "Cancel"])
     assert "company" not in answer.text
     assert reader.say("no").text == "Is this urgent?"
     assert "Company" not in reader.say("yes").text
@@ -150,7 +150,7 @@ def test_no_guide_is_offered_unless_it_matches(chatting):
 
 def test_an_ending_searches_the_docs(chatting):
     end = chatting(one_step('choices = ["rotate"]', 'search = "How do I {a} an API key?"')).say(START, "rotate")
-    assert (end.outcome, end.sources[0].heading, end.state) == ("quoted", "Rotate an API key", None)
+    assert (end.outcome, end.sources[0].heading, end.choices) == ("quoted", "Rotate an API key", AT_THE_END)
     assert end.retrieved == []
     assert end.text.index("**Which?** rotate") < end.text.index("larder keys rotate")
 
@@ -164,7 +164,7 @@ def test_a_readers_words_stay_text(chatting):
     words = "# <img src=x> [a](https://example.org) **b** {summary} &x=1"
     reader = chatting(one_step("", 'say = "{a}"\nlink = "mailto:help@example.com?body={a}"'))
     end = reader.say(START, words)
-    page = LexborHTMLParser((reader.say("Use what I wrote") if end.state else end).html)
+    page = LexborHTMLParser((reader.say("Use what I wrote") if end.outcome == "asked" else end).html)
     assert [node.text() for node in page.css("p")][1:3] == [f"Which? {words}", words]
     assert [parse_qs(urlsplit(node.attributes["href"]).query) for node in page.css("a")] == [{"body": [words]}]
 
@@ -172,7 +172,7 @@ def test_a_readers_words_stay_text(chatting):
 def test_a_pasted_credential_is_blocked_and_the_step_waits(chatting):
     reader = chatting()
     blocked = reader.say(START, "It fails with Authorization: Bearer " + "x9Kq2LmZ7vB4" * 3)
-    assert (blocked.outcome, blocked.state) == ("blocked", None)
+    assert blocked.outcome == "blocked"
     assert reader.say(PROBLEM).text == "Which operating system are you using?"
 
 
@@ -195,7 +195,7 @@ def test_templates_and_commands_can_be_translated(chatting):
     german = {"yes": "Ja", "no": "Nein", "cancel_words": "abbrechen", "cancelled": "Abgebrochen."}
     reader = chatting(strings={"reply": german, "guide": {"start": "Starte {title}"}})
     assert reader.say("starte support intake", "Der Export ist seit gestern nicht möglich und die App", "2").state
-    assert reader.say("Acme").choices == ["Ja", "Nein"]
+    assert reader.say("Acme").choices == ["Ja", "Nein", "Back"]
     assert links(reader.say("ja"))
     assert reader.say("/guide intake", "Abbrechen!").text == "Abgebrochen."
     assert reader.say("/guide intake", "cancel").reason == "cancelled"
@@ -211,6 +211,6 @@ def test_whatever_was_said_a_reader_of_a_shipped_guide_can_skip_to_its_end(chatt
     answer = reader.say(f"/guide {name}", *messages[:6])
     for _ in range(12):
         if answer.state:
-            answer = reader.say("skip" if answer.outcome == "asked" else answer.choices[0])
+            answer = reader.say("skip" if answer.outcome == "asked" else answer.choices[-1])
     assert answer.text
     assert answer.state is None

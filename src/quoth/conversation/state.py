@@ -7,6 +7,7 @@ import logging
 import os
 import secrets
 import tempfile
+import time
 import zlib
 from contextlib import suppress
 from dataclasses import dataclass
@@ -43,6 +44,12 @@ class State:
     """How many more times `held` is offered."""
     as_user: bool = False
     """Whether a user's credential came with the conversation, which then never goes on as the owner."""
+    expires: int = 0
+    """In seconds since 1970. A token that doesn't say could be of any age, so it has expired."""
+
+    @property
+    def has_expired(self) -> bool:
+        return time.time() >= self.expires
 
 
 class StateSigner:

@@ -26,6 +26,10 @@ class GuideStep(_Variant, frozen=True):
     values: dict[str, str]
     words: dict[str, str]
     declined: tuple[str, ...]
+    passed: tuple[str, ...] = ()
+    settled: tuple[str, ...] = ()
+    choosing: bool = False
+    """Whether the question is which answer to change, and not the step's own."""
 
 
 class PageChoice(_Variant, frozen=True):
@@ -88,6 +92,10 @@ class Pending:
     """The question in plainer words."""
     clarify: str = ""
     """What to ask after an unclear reply."""
+
+    @property
+    def is_free_text(self) -> bool:
+        return self.expects == "text" and not self.choices
 
     @computed_field  # type: ignore[prop-decorator]
     @property

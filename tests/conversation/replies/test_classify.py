@@ -14,10 +14,11 @@ from support.needs import shared
 import quoth
 from quoth.config import load_settings
 from quoth.conversation.replies.interpreter import ReplyInterpreter
-from quoth.conversation.replies.local import likeliest
+from quoth.conversation.replies.local import EMBEDDER, shipped_classifier
 from quoth.conversation.replies.verdict import Quality, ReplyStatus
 from quoth.core.prompts import Prompts
 from quoth.core.strings import Strings
+from quoth.models.encoders import embedder
 from quoth.search.location import open_index
 from quoth.search.searcher import Searcher
 
@@ -71,8 +72,27 @@ def test_an_indirect_answer_is_told_from_an_unrelated_one(classify):
     assert classify(question, "The motorway bridge needs new concrete.").status == "redirect_required"
 
 
-def test_in_doubt_it_asks_for_clarification():
-    assert likeliest({"answer": 0.3, "boundary": 0.3, "tangent": 0.3, "explain": 0.1}) == "unclear"
+def test_the_same_words_answer_one_question_and_decline_another(classify):
+    assert classify("What is going wrong?", "no thanks").status == "boundary_set"
+    assert classify("Would you like a reminder?", "no thanks").status == "answered"
+
+
+@pytest.mark.parametrize("vectors", [False, True])
+@pytest.mark.parametrize(
+    ("question", "reply", "meant"),
+    [
+        ("Did it work before?", "It worked yesterday", "yes"),
+        ("Did it work before?", "never worked", "no"),
+        ("Did it work before?", "yes until I upgraded", "yes"),
+        ("Did it work before?", "no it didn't", "no"),
+        ("Did it work before?", "yes and no", None),
+        ("Did it work before?", "Оно никогда не работало", None),
+        ("Do you get an error message?", "it just hangs there", "no"),
+    ],
+)
+def test_an_indirect_yes_or_no_is_read_or_left_in_doubt(vectors, question, reply, meant):
+    classifier = shipped_classifier(embedder(EMBEDDER, None) if vectors else None)
+    assert classifier.yes_or_no(question, reply, "troubleshooting") == meant
 
 
 @given(st.text(), st.text(), st.integers(1, 3000))
@@ -119,12 +139,12 @@ def test_outside_cases(classify, name, balanced, accepted):
 
 
 def test_the_index_and_settings_decide_whether_the_embedder_reads_a_reply(index, lexical_index):
-    def embedder(path, **options):
+    def used(path, **options):
         settings = load_settings(**options)
         searcher = Searcher(open_index(str(path)), settings)
         return ReplyInterpreter(settings, Prompts(None), Strings(settings.strings), searcher)._embedder
 
-    assert embedder(index) is not None
+    assert used(index) is not None
     # The model is in the cache now, and that changes nothing.
-    assert embedder(lexical_index) is None
-    assert embedder(index, vectors=False) is None
+    assert used(lexical_index) is None
+    assert used(index, vectors=False) is None

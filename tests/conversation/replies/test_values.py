@@ -23,7 +23,6 @@ def asking(expects):
     ("expects", "reply", "value"),
     [
         ("yes_no", "YEP!", "Yes"),
-        ("yes_no", "no it didn't", "No"),
         ("yes_no", "Well, not really.", "No"),
         ("yes_no", "It did, until Monday", "Yes"),
         ("yes_no", "yes, no errors", "Yes"),

@@ -1,11 +1,12 @@
 """A reply to one of Quoth's questions, read as a move. Whoever asked decides what follows from it."""
 
+import asyncio
 from dataclasses import dataclass
 from typing import Literal
 
 from quoth.config import Settings
 from quoth.conversation.replies.classify import judge
-from quoth.conversation.replies.local import EMBEDDER
+from quoth.conversation.replies.local import EMBEDDER, shipped_classifier
 from quoth.conversation.replies.responses import Responses
 from quoth.conversation.replies.values import ReplyParser, key
 from quoth.conversation.replies.verdict import ReplyVerdict
@@ -19,14 +20,14 @@ from quoth.understand.turn import Turn
 
 @dataclass(frozen=True)
 class Interpretation:
-    move: Literal["answer", "skip", "cancel", "aside", "again"]
+    move: Literal["answer", "skip", "cancel", "back", "change", "aside", "again"]
     """An aside is a message of its own, to be answered as if nothing had been asked."""
     value: str = ""
     """Of an answer: the choice, or the number, or all of the reply."""
     words: str = ""
     """Of an answer: how the reader put it."""
     say: str = ""
-    """Quoth's response to a reply that was no answer."""
+    """Quoth's response to a reply that was no answer, or how it has read one that was indirect."""
     reason: str | None = None
     keepable: bool = False
     """The reply was turned away, but the reader may insist on it: the gate can be wrong."""
@@ -58,12 +59,25 @@ class ReplyInterpreter:
             return Interpretation("aside")
         if (value := self._value(reply, pending, verdict)) is not None:
             return Interpretation("answer", value, reply)
-        free = pending.expects == "text" and not pending.choices
+        if (
+            pending.expects == "yes_no"
+            and verdict.status == "answered"
+            and (meant := await self._meant(reply, pending))
+        ):
+            choice = pending.choices[("yes", "no").index(meant)]
+            return Interpretation("answer", choice, reply, say=self._strings(f"reply.taken_as_{meant}"))
+        free = pending.is_free_text
         if verdict.status == "redirect_required":
             return Interpretation("again", say=await responses.redirect(pending), reason=verdict.status, keepable=free)
         explain = verdict.status == "clarification_required" and verdict.quality == "good_faith"
         say = await responses.clarify(pending, reply, explain=explain)
         return Interpretation("again", say=say, reason="clarification_required", keepable=free and not explain)
+
+    async def _meant(self, reply: str, pending: Pending) -> str | None:
+        """Whether an indirect answer comes to "yes" or "no", if the local classifier is sure."""
+        return await asyncio.to_thread(
+            lambda: shipped_classifier(self._embedder).yes_or_no(pending.question, reply, pending.topic)
+        )
 
     def _plain(self, reply: str, pending: Pending) -> Interpretation | None:
         """The move of a reply that needs no judging. A choice called "Not sure" is a choice before it is a command."""
@@ -71,6 +85,10 @@ class ReplyInterpreter:
         if key(reply) not in map(key, pending.choices):
             if says(reply, "cancel") or social == "farewell":
                 return Interpretation("cancel")
+            if pending.kind == "guide" and says(reply, "back"):
+                return Interpretation("back")
+            if pending.kind == "guide" and says(reply, "change"):
+                return Interpretation("change")
             if says(reply, "unknown"):
                 return Interpretation("skip", say=self._strings("reply.no_matter"), reason="unknown")
             if says(reply, "skip"):

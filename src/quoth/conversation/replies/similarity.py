@@ -1,5 +1,6 @@
 """How alike two texts are, by a table of word vectors that ships with Quoth."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 
 from quoth.core.resources import DATA
 from quoth.language.terms import terms
+from quoth.models.encoders.bert import Floats
 from quoth.search.query import LIGHT_TERMS, LIGHT_WEIGHT
 
 
@@ -49,6 +51,12 @@ def similarity(first: str, second: str) -> Similarity:
     one, other = ours.sum(axis=0), theirs.sum(axis=0)
     whole = one @ other / (np.linalg.norm(one) * np.linalg.norm(other) or 1)
     return Similarity(float(whole), float((ours @ theirs.T).max()), says)
+
+
+def mean_vectors(texts: Sequence[str]) -> Floats:
+    """A unit vector for each text, from its words alone. It is zero if none of them is known."""
+    sums = [_weighted(text).sum(axis=0) for text in texts]
+    return np.array([vector / (np.linalg.norm(vector) or 1) for vector in sums], np.float32)
 
 
 def _weighted(text: str) -> NDArray[np.float64]:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from datetime import date
 
 from quoth.core.pending import Pending
@@ -45,6 +45,14 @@ class ReplyParser:
     def topic_terms(self, reply: str) -> set[str]:
         """The reply's terms, without those by which one points at a choice, as in "I mean the one about keys"."""
         return set(terms(reply)) - set(terms(" ".join(self._phrases("pointing") | self._phrases("filler"))))
+
+    def to_change(self, reply: str, labels: Collection[str]) -> str | None:
+        """The label that the reply asks to change, as in "change the error"."""
+        verb, _, rest = key(reply).partition(" ")
+        if verb not in self._phrases("changing") or not (said := self.topic_terms(rest)):
+            return None
+        exact = [label for label in labels if said == self.topic_terms(label)]
+        return _single(exact or [label for label in labels if said <= self.topic_terms(label)])
 
     def bare_value(self, reply: str, pending: Pending) -> str | None:
         """The value, if the reply is that and nothing else. Such a reply needs no judging."""
@@ -94,11 +102,8 @@ class ReplyParser:
         return _single([choice for name, choice in zip(("yes", "no"), choices, strict=True) if self.says(text, name)])
 
     def _yes_or_no(self, reply: str, choices: Sequence[str]) -> str | None:
-        """A clause that is a yes or a no. "No it didn't" is one too, but "no errors until Monday" isn't."""
-        said = key(reply).split()
+        """A clause that is a yes or a no. What a reply means without one is for the classifier to read."""
         clauses = _CLAUSE.split(reply.lower())
-        if len(said) > 1 and len(said[0]) <= 4 and said[1] in STOPWORDS:
-            clauses += [said[0], said[-1]]
         return _single([choice for clause in clauses if (choice := self._polar(clause, choices))])
 
     def _numbers(self, reply: str) -> list[str]:
