@@ -60,7 +60,7 @@ def thresholds_for(judged: Judged) -> ReplyThresholds:
 
 
 def polarity_figures(judged: Judged, thresholds: ReplyThresholds) -> tuple[float, float]:
-    """Of the marked answers to a guide's questions: the share read as a yes or a no, and how many of those are right."""
+    """Of the marked answers to a guide's questions: the share read as a yes or a no, and the share of those right."""
     read = [
         (thresholds.yes_or_no(chances), row.polarity)
         for row, chances in judged

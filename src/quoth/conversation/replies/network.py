@@ -43,7 +43,7 @@ class ReplyNetwork:
     """A column for each of POLARITIES. The rows are for the slots of `Features.stance`, then `fit`, then a bias."""
 
     def chances(self, found: Features) -> dict[str, float]:
-        """The chance of each of LABELS and POLARITIES, and under "fits" that the reply wasn't meant for another question."""
+        """The chance of each of LABELS and POLARITIES, and under "fits" that the reply bears on the question."""
         hidden = self.slots[found.slots].sum(axis=0) + found.meaning @ self.meaning + self.hidden_bias
         chances = softmax_by_head(np.maximum(hidden, 0) @ self.output + self.output_bias)
         fits = logistic(float(found.fit @ self.fit[:-1] + self.fit[-1]))
