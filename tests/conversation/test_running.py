@@ -92,6 +92,12 @@ def test_a_boundary_is_accepted_and_its_question_never_returns(chatting):
     assert "Company" not in reader.say("yes").text
 
 
+def test_no_thanks_declines_an_open_question_and_answers_a_closed_one(chatting):
+    reader = chatting()
+    assert reader.say(START, "No, thanks").reason == "boundary_set"
+    assert "**Urgent:** No" in reader.say("macOS", "Acme", "no thanks").text
+
+
 def test_i_dont_know_moves_on_unless_it_is_a_choice(chatting):
     reader = chatting()
     assert reader.say(START, "Sorry, I don’t know!").text == "No problem.\n\nWhich operating system are you using?"

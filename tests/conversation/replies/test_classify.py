@@ -72,11 +72,6 @@ def test_an_indirect_answer_is_told_from_an_unrelated_one(classify):
     assert classify(question, "The motorway bridge needs new concrete.").status == "redirect_required"
 
 
-def test_the_same_words_answer_one_question_and_decline_another(classify):
-    assert classify("What is going wrong?", "no thanks").status == "boundary_set"
-    assert classify("Would you like a reminder?", "no thanks").status == "answered"
-
-
 @pytest.mark.parametrize("vectors", [False, True])
 @pytest.mark.parametrize(
     ("question", "reply", "meant"),

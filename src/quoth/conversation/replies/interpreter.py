@@ -93,6 +93,8 @@ class ReplyInterpreter:
                 return Interpretation("skip", say=self._strings("reply.no_matter"), reason="unknown")
             if says(reply, "skip"):
                 return Interpretation("skip", reason="skipped")
+            if says(reply, "decline") and pending.expects != "yes_no":
+                return Interpretation("skip", say=self._strings("reply.boundary"), reason="boundary_set")
             if social and pending.expects != "yes_no":
                 return None if pending.kind == "guide" else Interpretation("aside")
         value = self.parser.bare_value(reply, pending)
