@@ -103,7 +103,7 @@ def test_what_is_left_out_is_named(log, lexical_index, monkeypatch):
     monkeypatch.setattr(gaps, "MOST_WORDINGS", 2)
     log.write(*map(turn, ["one", "two", "three", "four"]))
     told = quoth("gaps", "--index", lexical_index).err
-    assert "2 commonest" in told and "2 rarer" in told
+    assert "2 commonest" in told and "rarer ones left out" in told
 
 
 def test_no_log_and_an_empty_one_are_told_apart(log, lexical_index):

@@ -118,7 +118,7 @@ def test_a_log_of_format_1_is_migrated_with_its_figures_gaps_and_labels(location
         assert database.run(differences, 60) == []
         total = database.run(partial(overview, since=0, step=1 << 50, steps=1))["total"]
         assert (total["turns"], total["answered"], total["helpful"], total["unhelpful"]) == (4, 2, 1, 1)
-        missed, _ = database.run(partial(missed_wordings, since=0, limit=9))
+        missed = database.run(partial(missed_wordings, since=0, limit=9))
         assert [(each.turn["question"], each.count, each.unhelpful) for each in missed] == [
             (quoted["question"], 2, 1),
             ("Есть ли приложение?", 1, 0),

@@ -145,7 +145,7 @@ def test_a_search_ignores_case_in_any_alphabet(database):
 
 def summed_up(database):
     total = database.run(partial(overview, since=0, step=1 << 50, steps=1))["total"]
-    missed = database.run(partial(missed_wordings, since=0, limit=99))[0]
+    missed = database.run(partial(missed_wordings, since=0, limit=99))
     return (
         total["turns"],
         total["helpful"],

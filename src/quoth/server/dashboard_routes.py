@@ -34,7 +34,7 @@ from quoth.store.wording import wording_key
 FOLDER = Path(__file__).parent / "dashboard"
 PAGE_SIZE = 20
 GAPS_SHOWN = 200
-PRAISE_READ = 2000
+PRAISE_READ = 500
 POLICY = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
     "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",

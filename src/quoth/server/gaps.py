@@ -1,22 +1,18 @@
 """What readers asked and didn't get, by topic, and what has become of each topic since."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
 from typing import Literal
 
-import numpy as np
 from sqlalchemy import Connection
 
 from quoth.config import Settings
 from quoth.core.answer import Outcome
-from quoth.models.encoders import embedder
 from quoth.search.index import Index
-from quoth.search.semantic import recorded_model
 from quoth.server.mending import SectionFinder
 from quoth.server.recheck import Budget, Recheck, Rechecker
-from quoth.server.topics import group
+from quoth.server.topics import Topics
 from quoth.server.turn_log import is_follow_up
 from quoth.store.database import Database
 from quoth.store.labels import Label, current_labels, dismissed_from
@@ -26,8 +22,6 @@ from quoth.store.summaries import Cause, cause_of
 MOST_WORDINGS = 2000
 MOST_RECHECKED = 100
 REPORT_SECONDS = 30
-COMMON = 0.6
-"""The share of pages that a word must be on to say nothing of a topic."""
 SHOWN = 10
 
 GapState = Literal["open", "mended", "closed", "dismissed"]
@@ -69,29 +63,21 @@ def find_gaps(
 ) -> Gaps:
     """Groups the unanswered and thumbed-down questions by topic. With a `rechecker`, it finds those that are closed."""
 
-    def read(log: Connection) -> tuple[list[MissedWording], int, dict[str, Label], set[str]]:
-        return *missed_wordings(log, since, MOST_WORDINGS), current_labels(log), dismissed_from(log, "gaps")
+    def read(log: Connection) -> tuple[list[MissedWording], dict[str, Label], set[str]]:
+        return missed_wordings(log, since, MOST_WORDINGS + 1), current_labels(log), dismissed_from(log, "gaps")
 
-    wordings, total, labels, dismissed = database.run(read, REPORT_SECONDS)
-    notices, budget, model = [], budget or Budget(), None
-    if total > MOST_WORDINGS:
-        rest = total - MOST_WORDINGS
-        notices.append(f"The {MOST_WORDINGS:,} commonest wordings are grouped, and {rest:,} rarer ones left out.")
-    if wordings and "embedder" in index.manifest.models:
-        model = embedder(recorded_model(index, "embedder", settings), settings.models_dir)
-    questions = [wording.turn["question"] for wording in wordings]
-    groups = group(questions, cache(partial(_is_common, index)), model, budget.allows)
+    wordings, labels, dismissed = database.run(read, REPORT_SECONDS)
+    notices, budget = [], budget or Budget()
+    if len(wordings) > MOST_WORDINGS:
+        notices.append(f"The {MOST_WORDINGS:,} commonest wordings are grouped, and rarer ones left out.")
+    questions = [wording.turn["question"] for wording in wordings[:MOST_WORDINGS]]
+    groups = (rechecker.topics if rechecker else Topics(index, settings)).group(questions, budget.allows)
     topics = sorted(([wordings[number] for number in numbers] for numbers in groups), key=lambda own: -_count(own))
     sorter = _Sorter(rechecker.finder if rechecker else SectionFinder(index), labels, dismissed, rechecker, budget)
     gaps = sorted(
         (gap for topic in topics for gap in sorter.split(topic)), key=lambda gap: (-gap.count, -gap.last_asked)
     )
     return Gaps([g for g in gaps if g.state == "open"], [g for g in gaps if g.state != "open"], labels, notices)
-
-
-def _is_common(index: Index, term: str) -> bool:
-    passages, least = index.lexicon.postings(term)[0], max(3, COMMON * len(index.pages))
-    return len(passages) >= least and len(np.unique(index.page_of[passages])) >= least
 
 
 def _count(wordings: Sequence[MissedWording]) -> int:
@@ -161,10 +147,7 @@ class _Sorter:
     def _cause(self, wordings: Sequence[MissedWording]) -> Cause:
         """The owner's word, or else what today's docs say, or else the commonest cause."""
         label, now = self._labels.get(wordings[0].key), self._now.get(wordings[0].key)
-        causes = Counter[Cause]()
-        for wording in wordings:
-            causes.update(wording.causes)
-        commonest = causes.most_common(1)[0][0]
+        commonest = max(wordings[0].causes, key=lambda cause: sum(wording.causes[cause] for wording in wordings))
         if label and label["expect"] == "decline":
             return "missing"
         if commonest == "unhelpful":
@@ -175,7 +158,7 @@ class _Sorter:
 
     def _gap(self, state: GapState, wordings: Sequence[MissedWording]) -> Gap:
         near = [(wording.turn["closest"][0], wording.count) for wording in wordings if wording.turn["closest"]]
-        pages = Counter[str]()
+        pages: dict[str, int] = defaultdict(int)
         for place, count in near:
             pages[place["page"]] += count
         closest = max((place for place, _ in near), key=lambda place: pages[place["page"]], default=None)

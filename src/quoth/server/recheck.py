@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from quoth.assistant import Assistant
 from quoth.server.mending import SectionFinder, apply_labels
+from quoth.server.topics import Topics
 from quoth.server.turn_log import places
 from quoth.store.labels import Label
 from quoth.understand.turn import Turn
@@ -41,6 +42,7 @@ class Rechecker:
 
     def __init__(self, assistant: Assistant) -> None:
         self.assistant, self.finder = assistant, SectionFinder(assistant.index)
+        self.topics = Topics(assistant.index, assistant.settings)
         self._known: dict[tuple[str, tuple[int, ...]], Recheck] = {}
 
     def apply(self, labels: Iterable[Label]) -> None:

@@ -4,12 +4,12 @@ import math
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
-from typing import Any, get_args
+from typing import Any
 
-from sqlalchemy import Column, ColumnElement, Connection, Select, case, func, or_, select
+from sqlalchemy import Column, ColumnElement, Connection, Select, func, or_, select
 
 from quoth.core.answer import Outcome
 from quoth.store.labels import current_labels
@@ -112,33 +112,30 @@ class MissedWording:
     count: int
     declined: int
     unhelpful: int
-    causes: Counter[Cause]
+    causes: Mapping[Cause, int]
     comments: Sequence[tuple[int, str]]
     """With their times, newest first."""
     turn: LoggedTurn
     """The latest."""
 
 
-def missed_wordings(connection: Connection, since: int, limit: int) -> tuple[list[MissedWording], int]:
-    """The wordings that were missed most often, and how many wordings there are in all."""
-    causes = get_args(Cause)
-    wanted = [misses.c.outcome == Outcome.DECLINED.value, misses.c.unhelpful, *(misses.c.cause == c for c in causes)]
-    counted = select(misses.c.wording, func.count().label("n"), func.max(misses.c.at).label("last"))
-    grouped = counted.add_columns(*(func.count(case((each, 1))) for each in wanted)).where(misses.c.at >= since)
-    every = grouped.group_by(misses.c.wording).cte("every")
-    top = select(every).order_by(every.c.n.desc(), every.c.last.desc(), every.c.wording).limit(limit).subquery()
+def missed_wordings(connection: Connection, since: int, limit: int) -> list[MissedWording]:
+    """The wordings that were missed most often."""
+    kinds = [misses.c.outcome == Outcome.DECLINED.value, misses.c.unhelpful]
+    kinds += [misses.c.cause == "missing", misses.c.cause == "unsure"]
+    count, last = func.count().label("n"), func.max(misses.c.at).label("last")
+    grouped = select(misses.c.wording, count, last, *map(func.count().filter, kinds)).group_by(misses.c.wording)
+    top = grouped.where(misses.c.at >= since).order_by(count.desc(), last.desc()).limit(limit).subquery()
     latest = select(func.max(misses.c.id)).where(misses.c.wording == top.c.wording, misses.c.at == top.c.last)
-    total = select(func.count()).select_from(every)
-    ranked = select(top, latest.scalar_subquery(), total.scalar_subquery())
-    rows = connection.execute(ranked.order_by(top.c.n.desc(), top.c.last.desc(), top.c.wording)).all()
-    read = connection.execute(_with_votes().where(turns.c.id.in_([row[-2] for row in rows]))).mappings()
-    logged, comments = {turn["id"]: dict(turn) for turn in read}, _comments(connection, since)
-    found = [
-        MissedWording(key, n, declined, down, Counter(dict(zip(causes, by, strict=True))), comments.get(key, ()), turn)
-        for key, n, _, declined, down, *by, name, _ in rows
-        if (turn := logged.get(name))
-    ]
-    return found, rows[0][-1] if rows else 0
+    ranked = select(top, latest.scalar_subquery()).order_by(top.c.n.desc(), top.c.last.desc(), top.c.wording)
+    rows = connection.execute(ranked).all()
+    read = connection.execute(_with_votes().where(turns.c.id.in_([row[-1] for row in rows]))).mappings()
+    logged, comments, found = {turn["id"]: dict(turn) for turn in read}, _comments(connection, since), []
+    for key, total, _, declined, unhelpful, missing, unsure, name in rows:
+        causes: dict[Cause, int] = {"missing": missing, "unsure": unsure, "unhelpful": total - missing - unsure}
+        if name in logged:
+            found.append(MissedWording(key, total, declined, unhelpful, causes, comments.get(key, ()), logged[name]))
+    return found
 
 
 def _comments(connection: Connection, since: int) -> dict[str, list[tuple[int, str]]]:
