@@ -66,22 +66,21 @@ def site(start, docs, lexical_index):
     return Site(start)
 
 
-def test_rewordings_are_quoted_and_other_questions_are_answered_as_before(start, index):
+def test_rewordings_are_quoted_and_a_like_question_only_gets_the_section_first(start, index):
     server = start(index, pins=[], server={"admin_token": ADMIN, "rate": 0})
     same = [LEAKED.upper(), "How can I swap a leaked token, please?", "how to swap leaked tokens"]
     others = ["How do I find a leaked token?", "Why swap a leaked token?", "How do I not swap a leaked token?"]
     others += ["How do I swap a leaked Stripe token?", "How do I swap a leaked password?", "How do I swap a token?"]
 
     def answers(questions):
-        return [
-            (answer["outcome"], answer["reason"]) for answer in (ask(server.url, each).json() for each in questions)
-        ]
+        found = (ask(server.url, question).json() for question in questions)
+        return [(answer["outcome"], answer["sources"][0]["heading"]) for answer in found]
 
-    before, turn = answers(others), ask(server.url, LEAKED).json()["id"]
+    turn = ask(server.url, LEAKED).json()["id"]
     log_of(server)
-    label(server.url, turn, "answer", "Rotate an API key")
-    assert answers(same) == [("quoted", "rehearsed")] * 3
-    assert answers(others) == before
+    label(server.url, turn, "answer", "Restore a backup")
+    assert answers(same) == [("quoted", "Restore a backup")] * 3
+    assert answers(others) == [("pointed", "Restore a backup")] * 6
 
 
 def test_a_mend_keeps_to_the_scope_the_conversation_and_the_owners_other_labels(site):

@@ -15,7 +15,7 @@ from quoth.core.request import Kind
 from quoth.core.section import Section
 from quoth.core.strings import Strings
 from quoth.gate.verdict import Action, Gate, Reason, Verdict, leaves_no_doubt
-from quoth.search.editions import EditionChoice, Editions
+from quoth.search.editions import EditionChoice, Editions, Mask
 from quoth.search.index import Index
 from quoth.search.pins import Pins, only_passage, put_first, rehearsed_passages
 from quoth.search.searcher import Searcher, SearchResult
@@ -84,13 +84,22 @@ class Lookup:
 
     def mended_sections(self, turn: Turn) -> list[int]:
         """The sections that the owner has named for a message, or for a question that it rewords."""
-        mends, index = self.mends, self.searcher.index
-        if not mends or turn.selection or (turn.history and leans_on_history(turn.question)):
+        if not self._may_be_mended(turn):
             return []
-        if (numbers := mends.exact(turn.question)) is None:
-            numbers = mends.reworded(turn.question) if self.rehearsed_passage(turn) is None else ()
-        pages = self.editions.choose(turn.question, "", turn.scope, turn.page).pages if numbers else None
-        return [n for n in numbers if pages is None or pages[index.page_of[index.section_passages(n)[0]]]]
+        if (numbers := self.mends.exact(turn.question)) is None:
+            numbers = self.mends.reworded(turn.question) if self.rehearsed_passage(turn) is None else ()
+        return (
+            self._inside(numbers, self.editions.choose(turn.question, "", turn.scope, turn.page).pages)
+            if numbers
+            else []
+        )
+
+    def _may_be_mended(self, turn: Turn) -> bool:
+        return bool(self.mends) and not turn.selection and not (turn.history and leans_on_history(turn.question))
+
+    def _inside(self, sections: Sequence[int], pages: Mask | None) -> list[int]:
+        index = self.searcher.index
+        return [n for n in sections if pages is None or pages[index.page_of[index.section_passages(n)[0]]]]
 
     def judge(self, turn: Turn) -> LookupResult:
         if turn.scope and not self.searcher.index.pages_in(turn.scope).any():
@@ -105,6 +114,8 @@ class Lookup:
                 judged = self._mended(judged, mended)
             elif passage is not None:
                 judged = self._quoting(judged, passage)
+            elif judged.verdict.action is not Action.QUOTE and self._may_be_mended(turn):
+                judged = self._led_by(judged, self._inside(self.mends.near(turn.question), chosen.pages))
         for hit in judged.found.sections:
             if pair := self.editions.superseded(self.searcher.index.page_of[hit.passage]):
                 turn.report.notice(self._strings("answer.other_version", version=pair[0].name, current=pair[1].name))
@@ -198,6 +209,17 @@ class Lookup:
         leading = [each.found.hits[0] for each in firsts or [best]]
         rest = [hit for hit in best.found.hits if all(hit.number != own.number for own in leading)]
         return replace(best, found=replace(best.found, hits=[*leading, *rest]))
+
+    def _led_by(self, judged: LookupResult, sections: Sequence[int]) -> LookupResult:
+        """An unsure result with a like question's section as its first passage, which Quoth doesn't vouch for."""
+        if not sections:
+            return judged
+        found, verdict, first = judged.found, judged.verdict, self._mended(judged, sections[:1]).found.hits[0]
+        rest = [hit for hit in found.hits if hit.passage != first.passage]
+        if verdict.action is Action.DECLINE:
+            verdict = replace(verdict, action=Action.ESCALATE, reason=Reason.WEAK_MATCH)
+        first = replace(first, share=found.hits[0].share) if found.hits else first
+        return LookupResult(replace(found, hits=[first, *rest]), verdict)
 
     def _read(self, turn: Turn) -> tuple[Kind, str]:
         """What kind of message it is, and the text to search with if it can't stand alone."""

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from heapq import nlargest
+from operator import itemgetter
 from pathlib import Path
 
 from quoth.core.errors import QuothError
@@ -16,6 +17,7 @@ log = logging.getLogger(__name__)
 
 COMPARED = 8
 """How many of the owner's questions, by the terms that they share, a message may be a rewording of."""
+NEAR = 0.5
 
 
 @dataclass(frozen=True)
@@ -48,13 +50,19 @@ class Mends:
 
     def reworded(self, question: str) -> tuple[int, ...]:
         """The sections on which all the mends agree that ask the same in other words."""
-        asked = set(terms(question))
-        near = dict.fromkeys(mend for term in sorted(asked) for mend in self._by_term.get(term, ()))
-        likeliest = nlargest(
-            COMPARED, near, lambda mend: len(asked & self._terms[mend]) / len(asked | self._terms[mend])
-        )
-        same = [mend.sections for mend in likeliest if self._is_same(mend.question, question)]
+        same = [mend.sections for _, mend in self._likeliest(question) if self._is_same(mend.question, question)]
         return tuple(number for number in same[0] if all(number in others for others in same)) if same else ()
+
+    def near(self, question: str) -> tuple[int, ...]:
+        """The sections of the mend that is most like a question. It may ask something else, so they are no quote."""
+        return next((mend.sections for share, mend in self._likeliest(question) if share >= NEAR), ())
+
+    def _likeliest(self, question: str) -> list[tuple[float, Mend]]:
+        """The mends that have most terms in common with a question, each with that share of their terms."""
+        asked = set(terms(question))
+        sharing = {mend: self._terms[mend] for term in sorted(asked) for mend in self._by_term.get(term, ())}
+        shares = ((len(asked & own) / len(asked | own), mend) for mend, own in sharing.items())
+        return nlargest(COMPARED, shares, itemgetter(0))
 
 
 def _is_same(mended: str, question: str, models_dir: Path | None, encoders: bool) -> bool:

@@ -84,9 +84,9 @@ def _curve_rows(points: Sequence[Point], now: Point | None) -> Rows:
     listed = {each.threshold: each for each in points[:: math.ceil(len(points) / CURVE_ROWS)]}
     listed |= {now.threshold: now} if now else {}
     return [
-        ["Quote threshold", "Quote rate", "Precision"],
+        ["For a quote", "Quote rate", "Precision"],
         *(
-            [f"{at:g}{' (in use)' if each is now else ''}", percent(each.rate), percent(each.precision)]
+            [f"Threshold {at:g}{' (in use)' if each is now else ''}", percent(each.rate), percent(each.precision)]
             for at, each in sorted(listed.items(), reverse=True)
         ),
     ]

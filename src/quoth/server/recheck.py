@@ -43,18 +43,18 @@ class Rechecker:
     def __init__(self, assistant: Assistant) -> None:
         self.assistant, self.finder = assistant, SectionFinder(assistant.index)
         self.topics = Topics(assistant.index, assistant.settings)
-        self._known: dict[tuple[str, tuple[int, ...]], Recheck] = {}
+        self._known: dict[tuple[str, tuple[int, ...], tuple[int, ...]], Recheck] = {}
 
     def apply(self, labels: Iterable[Label]) -> None:
         apply_labels(self.assistant.lookup, self.finder, labels, self.assistant.settings)
 
     def check(self, question: str, budget: Budget) -> Recheck | None:
         """None if the question has yet to be asked, and the budget is spent."""
-        key = (question, tuple(self.assistant.lookup.mended_sections(Turn(question))))
+        lookup, turn = self.assistant.lookup, Turn(question)
+        key = (question, tuple(lookup.mended_sections(turn)), lookup.mends.near(question))
         if not (known := self._known.get(key)) and budget.allows():
             if len(self._known) >= REMEMBERED:
                 self._known.clear()
-            lookup, turn = self.assistant.lookup, Turn(question)
             judged = lookup.judge(turn)
             answer = lookup.quote(turn, judged) or lookup.unaided(turn, judged)
             known = Recheck(answer.outcome.value, places(answer.sources), judged.verdict.evidence.covered)

@@ -10,6 +10,7 @@ import { VERDICTS, verdictOf } from "./words.js";
 const TYPING_MS = 250;
 const SECTIONS_AT_FIRST = 4;
 const SEARCH_CHARS = 500;
+const BUTTON_CHARS = 40;
 
 /** Calls back when a question's label changes, wherever on the page that was done. @param {HTMLElement} element @param {string} wording @param {(label: Label | null) => void} show */
 function following(element, wording, show) {
@@ -95,7 +96,7 @@ export function mendPanel(all, label, shown = []) {
     label = latest;
     const named = inForce(label);
     const removers = named.map((section) =>
-      h("button", { click: () => change("answer", () => inForce(label).filter((own) => !same(own, section))) }, `Remove ${section.heading || section.title}`),
+      h("button", { click: () => change("answer", () => inForce(label).filter((own) => !same(own, section))) }, `Remove ${shortened(section.heading || section.title, BUTTON_CHARS)}`),
     );
     const undo = h("button", { click: () => change(null, () => []) }, "Undo");
     status.replaceChildren(...(label ? [h("p", {}, ...said(label)), ...(named.length > 1 ? removers : []), undo] : []));

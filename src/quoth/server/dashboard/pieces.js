@@ -2,7 +2,8 @@
 import { board } from "./board.js";
 import { h } from "./dom.js";
 
-const SHORT_CHARS = 240;
+const SHORT_CHARS = 200;
+const NAME_CHARS = 100;
 
 /** @param {import("./dom.js").Child[]} items */
 export const facts = (...items) => h("p", { class: "facts muted" }, ...items.map((item) => item && h("span", {}, item)));
@@ -11,7 +12,7 @@ export const facts = (...items) => h("p", { class: "facts muted" }, ...items.map
 export const row = (lead, ...body) => h("li", { tabindex: "-1" }, lead, h("div", {}, ...body));
 
 /** @param {string} text */
-export const shortened = (text) => ([...text].length > SHORT_CHARS ? `${[...text].slice(0, SHORT_CHARS).join("").trimEnd()}…` : text);
+export const shortened = (text, most = SHORT_CHARS) => ([...text].length > most ? `${[...text].slice(0, most).join("").trimEnd()}…` : text);
 
 /** A reader's words. Long ones are cut, and open to a box that scrolls. @param {string} kind @param {string} text */
 export function readersWords(kind, text) {
@@ -37,7 +38,7 @@ function docsLink(url, ...words) {
 }
 
 /** @param {import("./types.js").Place} place */
-export const nameOf = ({ page, title, heading }) => (heading && heading !== title ? `${title} › ${heading}` : title || page);
+export const nameOf = ({ page, title, heading }) => shortened(heading && heading !== title ? `${title} › ${heading}` : title || page, NAME_CHARS);
 
 /** @param {import("./types.js").Place} section */
 export const place = (section) => docsLink(section.url, h("bdi", {}, nameOf(section)));

@@ -6,7 +6,7 @@ export const OUTCOMES = {
   written: ["Written", "by the model, and checked"],
   fetched: ["Live data", "read from your API"],
   pointed: ["Not sure", "closest passages shown"],
-  declined: ["No answer", "told that it has none"],
+  declined: ["No answer", "nothing found in the docs"],
   silent: ["Kept quiet", "overheard, not answered"],
   asked: ["Asked back", "for a choice or a detail"],
   greeted: ["Small talk", "a greeting or thanks"],
@@ -16,7 +16,7 @@ export const OUTCOMES = {
 /** @type {Record<string, string>} */
 export const CAUSES = {
   missing: "The docs seem to lack this",
-  unsure: "The docs seem to have it",
+  unsure: "The docs seem to have it, but Quoth wasn't sure",
   unhelpful: "The answer didn't help",
 };
 
