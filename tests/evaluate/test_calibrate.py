@@ -19,6 +19,7 @@ from quoth.evaluate.runner import CaseRunner
 from quoth.evaluate.statistics import Share
 from quoth.evaluate.thresholds import Goal, fit_decline, fit_quote, from_cases, quotes_worse, shipped_thresholds
 from quoth.gate.verdict import Thresholds
+from quoth.language.wording import wording_key
 from quoth.search import fitted
 
 FILE, MANIFEST = Path("quoth.calibration.json"), Path(".quoth/index/manifest.json")
@@ -205,11 +206,13 @@ def test_probes_are_headings_that_name_a_topic_of_their_own():
     assert {probe.page for probe in heading_probes(sections, 2)} == {"a", "b"}
 
 
-def test_the_dashboards_labels_calibrate_alike_once_their_mends_are_rehearsed(project, write, cases):
+def test_the_dashboards_labels_calibrate_alike_once_the_index_has_their_mends(project, write, cases):
     write([case | {"labelled_by": "owner"} for case in cases])
     before = json.loads(quoth("calibrate", "--dry-run", "--json").out)
-    mended = [{"page": page, "url": page, "questions": [case["question"]]} for case in cases for page in case["pages"]]
+    asked = [(page, case["question"]) for case in cases for page in case["pages"]]
+    mended = [{"page": page, "url": page, "questions": [text], "mended": [wording_key(text)]} for page, text in asked]
     write(mended, "quoth.questions.jsonl")
     assert quoth("index").status == 0
     assert json.loads(quoth("calibrate", "--json").out) == before and before["method"] == "cases"
     assert json.loads(quoth("ask", "Can I pay by card?", "--json").out)["calibrated"]
+    assert "of 96 cases were mended" in quoth("eval").err

@@ -1,7 +1,6 @@
 """Rehearsed questions let readers' own words find a section, and favour none."""
 
 import json
-from dataclasses import replace
 from unittest.mock import patch
 
 import pytest
@@ -71,16 +70,6 @@ def test_only_a_sure_match_skips_the_reranker(tmp_path):
         assert rerank.call_count == 0
         assistant.ask("Are files encrypted while they are kept?")
         assert rerank.call_count == 1
-
-
-@pytest.mark.parametrize("vectors", [True, False])
-def test_an_index_that_forgets_questions_answers_as_one_that_never_had_them(tmp_path, vectors):
-    fewer = QUESTIONS | {"retention": QUESTIONS["retention"][1:], "quota": []}
-    never, whole = build(tmp_path / "never", fewer, vectors), build(tmp_path / "whole", QUESTIONS, vectors)
-    whole.index.forget_questions([QUESTIONS["retention"][0], *QUESTIONS["quota"]].__contains__)
-    forgetful = quoth.Assistant(whole.index, whole.settings)
-    for question in (asked[0] for asked in QUESTIONS.values()):
-        assert replace(forgetful.ask(question), ms=0) == replace(never.ask(question), ms=0)
 
 
 def test_a_sure_match_is_measured_once(both):

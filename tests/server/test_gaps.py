@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from store.rows import turn, vote
 from support.cli import quoth
 
+from quoth.language.wording import wording_key
 from quoth.search.location import open_index
 from quoth.server import gaps
 from quoth.server.gaps_csv import as_csv
@@ -21,7 +22,6 @@ from quoth.store import tables
 from quoth.store.database import Database
 from quoth.store.labels import dismiss, label
 from quoth.store.log_writer import write_rows
-from quoth.store.wording import wording_key
 
 TOPICS = [line.split(" | ") for line in Path(__file__).with_name("topics.txt").read_text(encoding="utf-8").splitlines()]
 """Model-labelled: each line has wordings of one question."""

@@ -181,7 +181,10 @@ def test_mends_go_into_the_questions_file_and_out_again(site):
     assert quoth("cases").status == 0 and list(written()) == ["Mine?"]
     assert "2 questions added" in quoth("cases", "--mends").err
     site.rebuild()
-    assert Assistant.open().ask(LEAKED).sources[0].heading == "Rotate an API key"
+    answers = map(Assistant.open().ask, (LEAKED, "how can I swap a leaked token", "Why swap a leaked token?"))
+    assert [(each.outcome, each.sources[0].heading) for each in answers] == [
+        (outcome, "Rotate an API key") for outcome in ("quoted", "quoted", "pointed")
+    ]
     assert quoth("lint").status == 0
     assert "larder keys rotate" in quoth("rehearse", "--agent", "--limit", 99).out
     QUESTIONS.write_text(QUESTIONS.read_text().replace(f'"{deleted}"', ""))
@@ -189,6 +192,7 @@ def test_mends_go_into_the_questions_file_and_out_again(site):
     assert "1 questions added, 1 removed" in quoth("cases", "--mends").err
     assert written() == {"Mine?": own["url"], LEAKED: "account/keys.md#revoke-an-api-key"}
     label(site.url, turn, None)
+    assert not site.quoted(LEAKED)
     quoth("cases", "--mends")
     assert list(written()) == ["Mine?"] and read_questions(QUESTIONS)[0].model_extra == {"note": 1}
 

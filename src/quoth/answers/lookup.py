@@ -1,12 +1,12 @@
 """The steps of a turn that need only the index: intent, retrieval and the gate."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from quoth.answers import templates
 from quoth.answers.excerpt import choose_excerpts
-from quoth.answers.mends import Mends
+from quoth.answers.mends import Mend, Mends
 from quoth.answers.suggestions import named_section, suggested_title
 from quoth.answers.sure_questions import SureQuestions
 from quoth.config import Settings
@@ -15,6 +15,7 @@ from quoth.core.request import Kind
 from quoth.core.section import Section
 from quoth.core.strings import Strings
 from quoth.gate.verdict import Action, Gate, Reason, Verdict, leaves_no_doubt
+from quoth.language.wording import wording_key
 from quoth.search.editions import EditionChoice, Editions, Mask
 from quoth.search.index import Index
 from quoth.search.pins import Pins, only_passage, put_first, rehearsed_passages
@@ -63,8 +64,14 @@ class Lookup:
         self.gate = Gate(self.searcher, settings.gate)
         self._pins = Pins(index, settings.pins)
         self._strings = strings
-        self.mends = Mends()
-        """A server replaces them whenever the owner's labels change."""
+        self._built = [Mend(question, tuple(sections)) for question, sections in index.mends.items()]
+        self._models_dir = settings.models_dir
+        self.use_mends(())
+
+    def use_mends(self, mends: Sequence[Mend], overruled: Container[str] = ()) -> None:
+        """Puts mends in force, beside those of the index whose wording isn't `overruled`."""
+        built = [mend for mend in self._built if wording_key(mend.question) not in overruled]
+        self.mends = Mends([*built, *mends], self._models_dir, encoders=self.searcher.semantic is not None)
 
     @cached_property
     def editions(self) -> Editions:

@@ -1,4 +1,4 @@
-"""Questions that the owner has matched to their sections since the index was built."""
+"""Questions that the owner has matched to their sections in the dashboard, and their rewordings."""
 
 import logging
 from collections import defaultdict
@@ -11,7 +11,7 @@ from pathlib import Path
 
 from quoth.core.errors import QuothError
 from quoth.language.terms import terms
-from quoth.store.wording import wording_key
+from quoth.language.wording import wording_key
 
 log = logging.getLogger(__name__)
 

@@ -20,7 +20,7 @@ from quoth.evaluate.comparison import compare, comparison_rows
 from quoth.evaluate.failures import failed_cases
 from quoth.evaluate.headline import headline
 from quoth.evaluate.metrics import METRICS, PRECISION, RATE, Metric, answer_on_screen, by_kind, summary
-from quoth.evaluate.rehearsed import MODEL_LABELLED, OWNER, model_labelled_cases, rehearsed_cases
+from quoth.evaluate.rehearsed import MODEL_LABELLED, model_labelled_cases, rehearsed_cases
 from quoth.evaluate.report import render
 from quoth.evaluate.runner import CaseResult, CaseRunner
 from quoth.evaluate.tables import some
@@ -58,8 +58,7 @@ def run_calibrate(
     path = cases or default_file(settings)
     labelled = read_cases(path, split, notice) if cases or split or path.exists() else []
     # Thresholds are for questions that nobody has mended, so the dashboard's are asked as they were before.
-    runner = CaseRunner(settings, static=static, unseen=[case for case in labelled if case.labelled_by == OWNER])
-    kept = read_fitted(settings, "calibration")
+    runner, kept = CaseRunner(settings, static=static, mends=False), read_fitted(settings, "calibration")
     notice(*_case_warnings(runner.index, labelled))
     goal = Goal(precision, wrong_declines)
     with progress_bars() as progress:
@@ -129,6 +128,8 @@ def run_eval(
     if model_labelled:
         labelled = _require_model_labelled(runner, source)
         notes.append(f"These {len(labelled):,} cases are {MODEL_LABELLED}, and easier than people's questions.")
+    if mended := sum(bool(runner.lookup.mends.exact(case.question)) for case in labelled):
+        notes.append(f"{mended:,} of {len(labelled):,} cases were mended in the dashboard, and flatter the figures.")
     if _method(runner) == (MODEL_LABELLED if model_labelled else "cases"):
         notes.append("The thresholds were fitted to cases. On those same cases, these figures flatter.")
     notice(*notes)
@@ -276,10 +277,7 @@ def _case_warnings(index: Index, cases: Sequence[Case]) -> Iterator[str]:
         )
     if bare := [case.name for case in cases if case.expect == "answer" and not case.pages]:
         yield f"No pages are listed for {some(bare)}, so their quotes are not judged."
-    rehearsed = rehearsed_cases(index, cases)
-    if mended := sum(case.labelled_by == OWNER for case in rehearsed):
-        yield f"{mended:,} of {len(cases):,} cases are mends that the index has rehearsed. They flatter the figures."
-    if known := [case.name for case in rehearsed if case.labelled_by != OWNER]:
+    if known := [case.name for case in rehearsed_cases(index, cases)]:
         yield (
             f"The index has rehearsed the very question of {len(known):,} of {len(cases):,} cases: {some(known)}. "
             "They flatter the figures, so calibrate leaves them out. Reword or remove them."

@@ -47,7 +47,7 @@ def run_gaps(
     with closing(_log(settings)) as database:
         opened = open_index(settings.index)
         rechecker = Rechecker(Assistant(opened, settings))
-        rechecker.apply(database.run(labels.current_labels, REPORT_SECONDS).values())
+        rechecker.apply(*database.run(labels.labels_and_known, REPORT_SECONDS))
         found = find_gaps(database, opened, settings, tables.now() - days * tables.DAY, rechecker)
     if as_json:
         lists = {"gaps": found.gaps, "settled": found.settled}
@@ -105,9 +105,9 @@ def _write_mends(database: "Database", settings: Settings) -> None:
     from quoth.search.questions import LONGEST_QUESTION, questions_path
     from quoth.server.gaps import REPORT_SECONDS
     from quoth.server.mending import SectionFinder
-    from quoth.store.labels import current_labels, ever_labelled
+    from quoth.store.labels import labels_and_known
 
-    labels, known = database.run(lambda log: (current_labels(log), ever_labelled(log)), REPORT_SECONDS)
+    labels, known = database.run(labels_and_known, REPORT_SECONDS)
     finder, mends = SectionFinder(open_index(settings.index)), {}
     for wording, label in labels.items():
         question, sections = " ".join(label["question"].split()), finder.first_of_each_edition(label)

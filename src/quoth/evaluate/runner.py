@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from quoth.answers.excerpt import BUDGET, choose_excerpts
 from quoth.answers.lookup import Lookup, LookupResult
+from quoth.answers.mends import Mends
 from quoth.assistant import Assistant
 from quoth.config import Settings
 from quoth.config.writing import CacheSettings
@@ -16,7 +17,6 @@ from quoth.models.chat import connect
 from quoth.search.index import Index
 from quoth.search.index_writer import Progress
 from quoth.search.location import open_index
-from quoth.search.pins import pin_key
 from quoth.search.searcher import Profile
 from quoth.understand.turn import Turn
 
@@ -52,18 +52,17 @@ class CaseRunner:
     """Puts cases to an assistant that caches nothing."""
 
     def __init__(
-        self, settings: Settings, *, static: bool = False, with_model: bool = False, unseen: Sequence[Case] = ()
+        self, settings: Settings, *, static: bool = False, with_model: bool = False, mends: bool = True
     ) -> None:
-        """The questions of `unseen` are asked as if the index had never rehearsed them."""
         self.settings, self.index = settings, open_index(settings.index)
-        if keys := {pin_key(case.question) for case in unseen}:
-            self.index.forget_questions(lambda question: pin_key(question) in keys)
         chat = connect(settings) if with_model and not static else None
         absent = {"apis": (), "guides": ()} if static else {}  # The static build calls no API and runs no guide.
         measured = settings.model_copy(update={"cache": CacheSettings(seconds=0), **absent})
         self._assistant = Assistant(self.index, measured, chat=chat, lexical=static)
         self.lookup = _RecordingLookup(self.index, settings, self._assistant.strings, lexical=static)
         self.lookup.seen = []
+        if static or not mends:
+            self.lookup.mends = Mends()
         self._assistant.lookup = self.lookup
         self.profile: Profile = "vectors" if self.lookup.searcher.semantic else "lexical"
         self.thresholds = self.lookup.gate.thresholds[self.profile]

@@ -15,8 +15,6 @@ from quoth.search.searcher import Profile, Searcher
 SAMPLE = 100
 KEPT_SHARE = 0.7
 """Docs that have lost or gained more than the rest of their passages, or rehearsed questions, are other docs."""
-FEW_QUESTIONS = 0.1
-"""So many rehearsed questions to a passage, as the owner's mends add to unrehearsed docs, leave the gate as it was."""
 
 
 class Basis(BaseModel):
@@ -50,9 +48,7 @@ def basis_of(searcher: Searcher, profile: Profile) -> Basis:
 
 def _keys(index: Index) -> tuple[NDArray[np.uint64], NDArray[np.uint64]]:
     """The distinct hashes of the passages, and those of the rehearsed questions, in order."""
-    questions = (
-        index.reader.array(f"{PREFIX}keys") if f"{PREFIX}keys" in index.manifest.files else np.empty(0, np.uint64)
-    )
+    questions = index.reader.array(f"{PREFIX}keys") if index.rehearsal else np.empty(0, np.uint64)
     return np.unique(index.reader.array("keys")), np.unique(questions)
 
 
@@ -94,7 +90,6 @@ def find_calibration(searcher: Searcher, profile: Profile) -> tuple[Calibration 
     passages, questions = _keys(searcher.index)
     if _changed_much(sample, basis.passages, passages):
         return None, "the docs have changed much since the calibration"
-    are_few = max(basis.questions, len(questions)) <= FEW_QUESTIONS * len(passages)
-    if not are_few and _changed_much(question_sample, basis.questions, questions):
+    if _changed_much(question_sample, basis.questions, questions):
         return None, "the rehearsed questions have changed much since the calibration"
     return calibration, ""

@@ -7,8 +7,8 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, field_validator
 
+from quoth.language.wording import wording_key
 from quoth.search.questions import MOST_QUESTIONS, Questions, QuestionsLine
-from quoth.store.wording import wording_key
 
 _LISTS = ("questions", "held_out", "unanswered", "dropped", "languages", "mended")
 

@@ -12,13 +12,13 @@ from filelock import FileLock, Timeout
 
 from quoth.config import Settings
 from quoth.core.errors import QuothError
+from quoth.language.wording import wording_key
 from quoth.rehearse.docs import FOLDER, Docs
 from quoth.rehearse.edits import SectionQuestions, additions, joined, renewed, without_mends
 from quoth.search.placement import anchor, text_digest
 from quoth.search.question_history import place_remembered
 from quoth.search.question_notices import left_out
 from quoth.search.questions import QuestionsLine, numbered_questions, read_questions
-from quoth.store.wording import wording_key
 
 
 @contextmanager

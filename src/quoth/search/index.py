@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache, partial
 from itertools import groupby
 from operator import itemgetter
@@ -17,7 +17,7 @@ from quoth.core.section import Section, Standing
 from quoth.search import passages
 from quoth.search.bm25 import Lexicon, PostingsBuilder
 from quoth.search.postings import passage_terms
-from quoth.search.rehearsed import PREFIX, Rehearsal, keep_questions
+from quoth.search.rehearsed import MENDS, PREFIX, Rehearsal
 from quoth.search.spelling import Speller, spelled_words, write_words
 from quoth.search.storage import FolderReader, MemoryWriter
 from quoth.sources.editions import FolderEdition, editions_by_folder
@@ -88,16 +88,13 @@ class Index:
         postings.write(MemoryWriter(self.reader))
         write_words(MemoryWriter(self.reader), words)
 
-    def forget_questions(self, is_forgotten: Callable[[str], bool]) -> None:
-        """Drops some rehearsed questions, in memory. It must come before a `Searcher` is made."""
-        if not (rehearsal := self.rehearsal):
-            return
-        kept = [at for at in range(len(rehearsal.passage_of)) if not is_forgotten(rehearsal.text(at))]
-        if not kept:
-            self.rehearsal = None
-        elif len(kept) < len(rehearsal.passage_of):
-            keep_questions(self.reader, kept)
-            self.rehearsal = Rehearsal(self.reader, self.spans[:, 0])
+    @cached_property
+    def mends(self) -> dict[str, list[int]]:
+        """The questions that came from the dashboard, each with the sections that answer it."""
+        found: dict[str, list[int]] = {}
+        for question, number in map(json.loads, self.reader.lines(MENDS) if MENDS in self.manifest.files else ()):
+            found.setdefault(question, []).append(number)
+        return found
 
     def sections(self) -> Iterator[Section]:
         return map(parse_section, self._sections)

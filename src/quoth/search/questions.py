@@ -4,12 +4,13 @@ import codecs
 import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from quoth.config import Settings
 from quoth.core.errors import UsageError
+from quoth.language.wording import wording_key
 
 FILE_NAME = "quoth.questions.jsonl"
 MOST_BYTES = 100_000_000
@@ -26,6 +27,13 @@ def _tidy(question: str) -> str:
 
 
 Questions = Annotated[list[Annotated[str, AfterValidator(_tidy)]], Field(max_length=MOST_QUESTIONS)]
+
+
+class MendedQuestion(str):
+    """A question that the owner matched to its section in the dashboard.
+
+    The ranking is fitted to sections with several questions. Given a lone one, it quotes for whatever resembles it.
+    """
 
 
 class QuestionsLine(BaseModel):
@@ -49,9 +57,15 @@ class QuestionsLine(BaseModel):
     digest: str = ""
     """Of the section's text when the questions were written."""
     mended: list[str] = []
-    """The wording of each question that came from the dashboard, by which one that is undone there is found."""
+    """The wording key of each question that came from the dashboard."""
     written: str = ""
     """A mark for each question that a model wrote, by which the owner's additions and deletions are known."""
+
+    @model_validator(mode="after")
+    def _tell_mends(self) -> Self:
+        if self.mended:
+            self.questions[:] = [MendedQuestion(q) if wording_key(q) in self.mended else q for q in self.questions]
+        return self
 
     def as_json(self) -> str:
         return json.dumps(self.model_dump(exclude_defaults=True), ensure_ascii=False)

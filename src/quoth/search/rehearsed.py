@@ -9,11 +9,14 @@ from numpy.typing import NDArray
 from quoth.language.terms import terms
 from quoth.models.encoders import LoadedEmbedder
 from quoth.search.bm25 import Lexicon, PostingsBuilder
-from quoth.search.storage import FolderReader, FolderWriter, MemoryWriter
+from quoth.search.questions import MendedQuestion
+from quoth.search.storage import FolderReader, FolderWriter
 from quoth.search.vectors import Vectors, best_matching, embed_new, text_keys, unit_rows, write_vectors
 
 PREFIX = "question_"
 """Of the names of the index's files about questions. An index without questions has none of them."""
+MENDS = "mends"
+"""The file of the questions that came from the dashboard. They are matched whole, and take no part in the ranking."""
 CHANNEL_DEPTH = 20
 """The questions that each of BM25 and the vectors put forward."""
 
@@ -27,8 +30,11 @@ def write_questions(
     progress: Callable[[int, int], None],
 ) -> None:
     """Writes the questions. `sections` has each passage's section, and `embedders` each role's model and vectors."""
-    numbers = [number for number in sorted(by_section) for _ in by_section[number]]
-    texts = [question for number in sorted(by_section) for question in by_section[number]]
+    every = [(question, number) for number in sorted(by_section) for question in by_section[number]]
+    if mends := [pair for pair in every if isinstance(pair[0], MendedQuestion)]:
+        writer.lines(MENDS, map(json.dumps, mends))
+    numbers = [number for question, number in every if not isinstance(question, MendedQuestion)]
+    texts = [question for question, _ in every if not isinstance(question, MendedQuestion)]
     if not texts:
         return
     keys = text_keys(texts)
@@ -49,19 +55,6 @@ def write_questions(
     writer.array(f"{PREFIX}passages", passages[order])
     for role, rows in vectors.items():
         write_vectors(writer, PREFIX + role, rows[order])
-
-
-def keep_questions(reader: FolderReader, kept: Sequence[int]) -> None:
-    """Narrows an opened index to some of its questions, in memory. Their keys stay, as the record of what was built."""
-    writer, postings, lines = MemoryWriter(reader), PostingsBuilder(), reader.lines(f"{PREFIX}texts")
-    for at in kept:
-        postings.add(terms(json.loads(lines[at])))
-    postings.write(writer, PREFIX)
-    writer.lines(f"{PREFIX}texts", [lines[at] for at in kept])
-    writer.array(f"{PREFIX}passages", reader.array(f"{PREFIX}passages")[kept])
-    for role in (PREFIX + role for role in reader.manifest.models if PREFIX + role in reader.manifest.files):
-        writer.array(role, reader.array(role)[kept])
-        writer.array(f"{role}_signs", reader.array(f"{role}_signs")[:, kept])
 
 
 class Rehearsal:

@@ -15,6 +15,7 @@ from sqlalchemy import Connection
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from quoth.core.answer import Outcome
+from quoth.language.wording import wording_key
 from quoth.markup.html import to_html
 from quoth.server.access import has_bearer_token
 from quoth.server.errors import NO_STORE, HttpError
@@ -29,7 +30,6 @@ from quoth.server.static_files import REVALIDATE, File
 from quoth.server.turn_log import is_follow_up
 from quoth.store import labels, reports, tables
 from quoth.store.database import Unavailable
-from quoth.store.wording import wording_key
 
 FOLDER = Path(__file__).parent / "dashboard"
 PAGE_SIZE = 20

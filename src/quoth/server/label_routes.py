@@ -10,6 +10,7 @@ from sqlalchemy import Connection
 from starlette.responses import JSONResponse, Response
 
 from quoth.core.request import QUESTION_CHARS, Text
+from quoth.language.wording import wording_key
 from quoth.server.errors import NO_STORE, HttpError
 from quoth.server.gaps import MOST_WORDINGS, REPORT_SECONDS
 from quoth.server.mending import naming
@@ -21,7 +22,6 @@ from quoth.server.service import TurnService
 from quoth.server.turn_log import is_follow_up
 from quoth.store import cases, labels
 from quoth.store.labels import Label
-from quoth.store.wording import wording_key
 
 MOST_IDS = 20
 MOST_SECTIONS = 10

@@ -5,9 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from quoth.answers.lookup import Lookup
-from quoth.answers.mends import Mend, Mends
-from quoth.config import Settings
+from quoth.answers.mends import Mend
 from quoth.core.section import Section
 from quoth.search.index import Index
 from quoth.search.placement import place, text_digest
@@ -63,7 +61,7 @@ class SectionFinder:
         )
 
     def first_of_each_edition(self, label: Label) -> list[int]:
-        """One section to a language and version, since a question that two sections rehearse is sure of neither."""
+        """One section to a language and version, since the questions file can't say which of several comes first."""
         firsts: dict[tuple[str, str], int] = {}
         for number in self.current(label):
             page = self.index.page_of[self.index.section_passages(number)[0]]
@@ -71,8 +69,7 @@ class SectionFinder:
         return list(firsts.values())
 
 
-def apply_labels(lookup: Lookup, finder: SectionFinder, labels: Iterable[Label], settings: Settings) -> None:
-    """Puts the labels in force. One that names only pages is a case, and changes no answer."""
+def as_mends(labels: Iterable[Label], finder: SectionFinder) -> list[Mend]:
+    """The labels that bear on answers. One that names only pages is a case, and no more."""
     decisive = (label for label in labels if label["sections"] or label["expect"] != "answer")
-    mends = [Mend(label["question"], finder.current(label)) for label in decisive]
-    lookup.mends = Mends(mends, settings.models_dir, encoders=lookup.searcher.semantic is not None)
+    return [Mend(label["question"], finder.current(label)) for label in decisive]

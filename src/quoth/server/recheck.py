@@ -1,11 +1,11 @@
 """Asks logged questions again, to see what readers would get today."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
 
 from quoth.assistant import Assistant
-from quoth.server.mending import SectionFinder, apply_labels
+from quoth.server.mending import SectionFinder, as_mends
 from quoth.server.topics import Topics
 from quoth.server.turn_log import places
 from quoth.store.labels import Label
@@ -45,8 +45,9 @@ class Rechecker:
         self.topics = Topics(assistant.index, assistant.settings)
         self._known: dict[tuple[str, tuple[int, ...], tuple[int, ...]], Recheck] = {}
 
-    def apply(self, labels: Iterable[Label]) -> None:
-        apply_labels(self.assistant.lookup, self.finder, labels, self.assistant.settings)
+    def apply(self, labels: Mapping[str, Label], known: Container[str]) -> None:
+        """Puts the labels in force. Where the log has `known` a wording, it overrules what the index was built with."""
+        self.assistant.lookup.use_mends(as_mends(labels.values(), self.finder), known)
 
     def check(self, question: str, budget: Budget) -> Recheck | None:
         """None if the question has yet to be asked, and the budget is spent."""

@@ -30,7 +30,7 @@ from quoth.server.scheduler import Lane, Place
 from quoth.server.turn_log import log_entry, unshown
 from quoth.store import tables
 from quoth.store.database import Database, Unavailable
-from quoth.store.labels import Label, current_labels, labels_stamp
+from quoth.store.labels import Label, labels_and_known, labels_stamp
 from quoth.store.log_writer import FeedbackRow, LogWriter
 from quoth.store.replica_state import DatabaseCache, DatabaseCounter, RateLimit, signing_secret
 from quoth.understand.masking import masked
@@ -77,7 +77,7 @@ class TurnService:
             except Unavailable as error:
                 log.warning("%s Answers go on without it.", error)
         self._reopening, self._labelling = threading.Lock(), threading.Lock()
-        self._labels: list[Label] = []
+        self._labels: tuple[dict[str, Label], set[str]] = ({}, set())
         self._labels_stamp = (0, 0)
         self.reopen()
         if self.uses_database and not self.lacks_secret:
@@ -103,15 +103,15 @@ class TurnService:
             opened.warm_up()
             rechecker = Rechecker(opened)
             with self._labelling:
-                rechecker.apply(self._labels)
+                rechecker.apply(*self._labels)
                 self.assistant, self.rechecker = opened, rechecker
 
     def follow_labels(self) -> None:
         """Puts the owner's labels in force, if any replica has changed them."""
         with self._labelling:
             if (stamp := self.database.run(labels_stamp)) != self._labels_stamp:
-                self._labels = list(self.database.run(current_labels, OPENING_SECONDS).values())
-                self.rechecker.apply(self._labels)
+                self._labels = self.database.run(labels_and_known, OPENING_SECONDS)
+                self.rechecker.apply(*self._labels)
                 self._labels_stamp = stamp
 
     def adopt_secret(self) -> None:

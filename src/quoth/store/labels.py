@@ -6,9 +6,9 @@ from typing import Any, Literal
 from sqlalchemy import Connection, delete, func, select, tuple_, update
 
 from quoth.language.terms import terms
+from quoth.language.wording import wording_key
 from quoth.store import tables
 from quoth.store.tables import answers, cases, dismissals, turns, upsert
-from quoth.store.wording import wording_key
 
 Verdict = Literal["answer", "not-covered", "off-topic", "escalate"]
 Shelf = Literal["gaps", "candidates"]
@@ -77,9 +77,9 @@ def current_labels(connection: Connection, wordings: Collection[str] | None = No
     return dict(reversed(latest.items()))
 
 
-def ever_labelled(connection: Connection) -> set[str]:
-    """The wordings that have a label, or had one."""
-    return set(filter(None, connection.scalars(select(cases.c.wording))))
+def labels_and_known(connection: Connection) -> tuple[dict[str, Label], set[str]]:
+    """The current labels, and the wordings that have a label or had one."""
+    return current_labels(connection), set(filter(None, connection.scalars(select(cases.c.wording))))
 
 
 def labels_stamp(connection: Connection) -> tuple[int, int]:

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 from sqlalchemy import JSON, BigInteger, Boolean, Column, Connection, Double, Integer, Text, text
 
 from quoth.core.errors import QuothError
+from quoth.language.wording import wording_key
 from quoth.store.summaries import summarize_log
-from quoth.store.wording import wording_key
 
 if TYPE_CHECKING:
     from alembic.operations import Operations

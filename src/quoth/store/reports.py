@@ -9,13 +9,13 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import Any
 
-from sqlalchemy import Column, ColumnElement, Connection, Select, func, or_, select
+from sqlalchemy import Column, ColumnElement, Connection, Select, func, select
 
 from quoth.core.answer import Outcome
+from quoth.language.wording import wording_key
 from quoth.store.labels import current_labels
 from quoth.store.summaries import ANSWERS, BANDS_PER_E, Cause, Tally
 from quoth.store.tables import SILENT, feedback, misses, replies, storable, tallies, turns
-from quoth.store.wording import wording_key
 
 OUTCOMES = (*(outcome.value for outcome in Outcome), SILENT)
 COMMENTS_READ = 5000
@@ -86,7 +86,8 @@ def logged_turns(connection: Connection, wanted: Filter, limit: int) -> list[Log
     if wanted.helpful is not None:
         conditions.append(feedback.c.helpful == wanted.helpful)
     if text := unicodedata.normalize("NFC", storable(wanted.text)):
-        conditions.append(or_(*(_holds(connection, column, text) for column in (turns.c.question, feedback.c.comment))))
+        commented = select(feedback.c.id).where(_holds(connection, feedback.c.comment, text)).correlate(None)
+        conditions.append(_holds(connection, turns.c.question, text) | turns.c.id.in_(commented))
     if wanted.after:
         at, last = wanted.after
         conditions += [turns.c.at <= at, (turns.c.at < at) | (turns.c.id > storable(last))]

@@ -11,8 +11,8 @@ from typing import Any, Literal
 from sqlalchemy import Connection, bindparam, delete, select, update
 
 from quoth.core.answer import Outcome
+from quoth.language.wording import wording_key
 from quoth.store.tables import QUARTER, SILENT, feedback, misses, tallies, turns, upsert
-from quoth.store.wording import wording_key
 
 ANSWERS = (Outcome.QUOTED, Outcome.WRITTEN, Outcome.FETCHED)
 UNANSWERED = (Outcome.POINTED, Outcome.DECLINED, SILENT)
@@ -106,11 +106,9 @@ class Summaries:
 
 def summarize_log(connection: Connection) -> None:
     """Makes the summaries of a log that has none."""
-    summaries, last = Summaries(connection), ""
-    columns = select(*_COUNTED, turns.c.tokens, turns.c.model_calls, turns.c.ms_band).order_by(turns.c.id)
-    while batch := connection.execute(columns.where(turns.c.id > last).limit(AT_ONCE)).mappings().all():
+    summaries, columns = Summaries(connection), select(*_COUNTED, turns.c.tokens, turns.c.model_calls, turns.c.ms_band)
+    for batch in connection.execute(columns.execution_options(yield_per=AT_ONCE)).mappings().partitions():
         summaries.count_turns(batch)
-        last = batch[-1]["id"]
     while summaries.count_votes():
         pass
     summaries.save()
