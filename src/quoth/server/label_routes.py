@@ -25,7 +25,7 @@ from quoth.store.labels import Label
 
 MOST_IDS = 20
 MOST_SECTIONS = 10
-QUICK_SECONDS, PATIENT_SECONDS = 0.2, 3
+QUICK_SECONDS, PATIENT_SECONDS = 0.1, 3
 """For embedding and asking again: in a request that the owner waits for, and in those that follow it."""
 
 
