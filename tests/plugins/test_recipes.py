@@ -14,6 +14,7 @@ from support.needs import missing, program
 from quoth.markup.html import to_html
 
 MODULES = Path(__file__).parent / "generators/node_modules"
+QUIET = {"NO_UPDATE_NOTIFIER": "1", "npm_config_offline": "true", "DOCUSAURUS_NO_PERSISTENT_CACHE": "true"}
 
 
 def follow(commands, page):
@@ -23,8 +24,7 @@ def follow(commands, page):
         if not MODULES.exists():
             missing("run npm install --prefix tests/plugins/generators")
         Path("node_modules").symlink_to(MODULES)
-        quiet = os.environ | {"NO_UPDATE_NOTIFIER": "1", "npm_config_offline": "true"}
-        ended = subprocess.run([program(name), *arguments], env=quiet, capture_output=True, text=True)
+        ended = subprocess.run([program(name), *arguments], env=os.environ | QUIET, capture_output=True, text=True)
         assert ended.returncode == 0, ended.stdout + ended.stderr
     assert quoth(*export[1:]).status == 0
     assert_a_quote_lands(page, export[-1])
@@ -46,10 +46,12 @@ def test_vitepress(page):
 
 
 def test_docusaurus(page):
+    """Its scripts are not minified, which is slow and changes no page."""
     line, commands = recipe("Docusaurus")
     config = f"""export default {{
         title: "Larder", url: "https://example.com", baseUrl: "/docs/", {line}
         presets: [["classic", {{ docs: {{ routeBasePath: "/" }}, blog: false, pages: false }}]],
+        plugins: [() => ({{ name: "quick", configureWebpack: () => ({{ optimization: {{ minimize: false }} }}) }})],
     }}"""
     write(
         {"package.json": "{}", "docusaurus.config.js": config, "docs/index.md": HOME, "docs/guides/backups.md": BACKUPS}
