@@ -4,7 +4,6 @@ import os
 import shutil
 import signal
 import sys
-import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPConnection
@@ -146,16 +145,7 @@ def test_200_clients_at_once_each_get_an_answer_or_a_clean_refusal(start, limits
     assert sorted(row["id"] for row in log_of(server)) == sorted(answer["id"] for answer in answered)
 
 
-@pytest.fixture
-def untraced():
-    """Coverage keeps a tracer for every thread that has ever run, and its `no_cover` mark is not enough under xdist."""
-    tracer = threading.gettrace()
-    threading.settrace(None)
-    yield
-    threading.settrace(tracer)
-
-
-def test_memory_stays_flat(untraced, start):
+def test_memory_stays_flat(start):
     """Counts live objects, so that a leak of one a turn shows in a short run. SOAK_TURNS=10000 makes it long."""
     server = start(server={"rate": 10**6})
     connection = HTTPConnection(urlsplit(server.url).netloc, timeout=60)
