@@ -62,6 +62,9 @@ READ = {
     "parcels heavier than 500 grams": "weight_kg>0.5",
     "parcels weighing 2 kg or more": "weight_kg>=2",
     "parcels delivered in March 2026": "delivered_at=2026-03",
+    "parcels created in March": "created_at=2026-03",
+    "parcels created in December": "created_at=2025-12",
+    "parcels created in Q1 last year": "created_at>=2025-01 created_at<=2025-03",
     "parcels created last month": "created_at=2026-04",
     "parcels since 3 March 2026": "created_at>=2026-03-03",
     "parcels after Q1 2026": "created_at>2026-03",
@@ -91,7 +94,6 @@ def test_a_question_is_read_whole(question, expected):
     [
         "parcels refunded in March 2026",
         "parcels refunded last month",
-        "parcels created in March",
         "parcels that are lost or in France",
         "parcels not created in 2026",
         "How many countries have pending parcels?",

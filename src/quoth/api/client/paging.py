@@ -53,9 +53,16 @@ def _folded(name: str) -> str:
     return re.sub("[^a-z]", "", name.lower())
 
 
+def _paging_name(field: Field) -> str:
+    """A parameter's name or, for one as short as `p`, the opening of its description."""
+    name = _folded(field.name)
+    opening = _folded("".join(field.description.split()[:2]))
+    return opening if len(name) < 3 and any(opening in names for names in _ROLES.values()) else name
+
+
 def paging_parameters(fields: Mapping[str, Field]) -> dict[str, str]:
     """The names of the arguments that have the roles page, offset, cursor and size."""
-    query = {_folded(field.name): name for name, field in fields.items() if field.location == "query"}
+    query = {_paging_name(field): name for name, field in fields.items() if field.location == "query"}
     usable = {key: name for key, name in query.items() if fields[name].schema.get("type") not in ("boolean", "array")}
     is_range = bool(query.keys() & {"to", "end", "until", "min"})
     for key in usable.keys() & _WEAK:

@@ -4,7 +4,7 @@ import asyncio
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from quoth.answers.templates import make_answer, said
 from quoth.api.catalog import Catalog
@@ -14,11 +14,13 @@ from quoth.api.dispatch import ApiQuestion, DocsCoverage
 from quoth.api.query.binding import read_reply
 from quoth.api.query.candidates import MINE, Candidate, lacks_only_an_id, names_a_person, side_by_side
 from quoth.api.query.lookups import Lookups
-from quoth.api.query.model import QueryError, QueryResult
+from quoth.api.query.model import Query, QueryError
+from quoth.api.query.reading.attribute import meaning
 from quoth.api.query.reading.subject import Subject
-from quoth.api.query.reading.words import alike
+from quoth.api.query.reading.words import alike, split
 from quoth.api.query.rows import rows_of, stems
 from quoth.api.query.runner import run_query
+from quoth.api.query.showing import show
 from quoth.api.query.tables import LEAD, ResultRenderer
 from quoth.api.routing.chains import is_own
 from quoth.core.answer import Answer, Outcome
@@ -208,7 +210,9 @@ class DirectQuery:
             return candidate
         subject = Subject(operation, candidate.subject.parameters, result.rows, not result.is_record, self._things)
         candidate = replace(candidate, subject=subject)
-        for widen in (self._lookups.add_names, self._lookups.add_fields) if subject.is_list else ():
+        lookups = self._lookups
+        add_counts = partial(lookups.add_counts, words={meaning(word.lower) for word in split(candidate.text)})
+        for widen in (lookups.add_names, lookups.add_fields, add_counts) if subject.is_list else ():
             if not (await asyncio.to_thread(getattr, candidate, "reading")).left_over:
                 break
             await widen(subject)
@@ -256,50 +260,35 @@ class DirectQuery:
             return Pending(choice, asked, list(doubt.fields), operation.title)
         if reading.left_over or reading.doubts:
             return await self._unplaced(candidate)
+        return await self._run(reading.query.model_copy(update={"path": candidate.arguments}), candidate)
+
+    async def _run(self, query: Query, candidate: Candidate) -> Answer:
         self._turn.report.status("fetch", self._strings("live.fetching"))
         try:
-            query = reading.query.model_copy(update={"path": candidate.arguments})
-            joins = await self._lookups.joins(query, candidate.subject)
-            result = await run_query(query, self._catalog, self._caller, joins)
+            joins = {each.name: each for each in map(candidate.subject.joins.get, query.named_fields) if each}
+            result = await run_query(query, self._catalog, self._caller, list(joins.values()))
         except QueryError as error:
             return said(Outcome.DECLINED, error.said(self._strings), "not_understood")
-        return await self._shown(result, candidate)
-
-    async def _shown(self, result: QueryResult, candidate: Candidate) -> Answer:
         named = await self._lookups.with_names(result, candidate.subject)
-        # A record is shown as it came, so the names go under it.
-        pairs = zip(result.rows, named.rows, strict=True) if result.is_record else ()
-        notes = [f"{name}: {new[name]}" for old, new in pairs for name in old if old[name] != new[name]]
-        asked = {(each.field, value) for each in result.query.conditions for value in each.values}
-        aliases = ((each.name, *alias) for each in candidate.subject.attributes for alias in each.aliases)
-        notes += [f"{field}: {name} ({key})" for field, name, key in aliases if (field, key) in asked]
-        shown = result.groups or (result.rows if len(result.rows) == 1 else [])
-        asked |= {pair for row in shown for pair in row.items() if isinstance(pair[1], int | str)}
-        codes = ((each.name, *code) for each in candidate.subject.attributes for code in each.explained)
-        notes += [f"{field}: {name} ({key})" for field, name, key in codes if (field, key) in asked]
-        figure, aggregate = result.figure, result.query.aggregate
-        in_cents = {each.name for each in candidate.subject.attributes if each.is_in_cents}
-        if (
-            isinstance(figure, int | float)
-            and aggregate
-            and aggregate.field in in_cents
-            and aggregate.function != "distinct"
-        ):
-            notes.append(self._strings("live.in_cents", amount=f"{figure / 100:,.2f}"))
-        return self._renderer.query_answer(named, stems(candidate.text), notes)
+        return show(named, candidate, self._renderer, self._strings)
 
     async def _unplaced(self, candidate: Candidate) -> Answer:
         """Names the words that could not be placed, or the failure that kept them from being looked up."""
         result = None if candidate.missing else await self._lookups.everything(candidate.operation, candidate.arguments)
         if result and not result.ok:
             return self._renderer.query_answer(result)
-        words = [word.text for word in candidate.reading.left_over] + [each.words for each in candidate.reading.doubts]
-        if result and result.is_record and self._is_about_the_record(candidate):
+        left = candidate.reading.left_over
+        words = [word.text for word in left] + [each.words for each in candidate.reading.doubts]
+        if result and (result.is_record or candidate.reading.names_one) and self._is_about_the_record(candidate):
             related = [each.name for each in candidate.subject.attributes if each.refers]
-            query = result.query.model_copy(update={"fields": candidate.reading.query.fields or tuple(related[:3])})
-            answer = await self._shown(replace(result, query=query), candidate)
+            query = candidate.reading.query
+            query = query.model_copy(update={"fields": query.fields or tuple(related[:3]), "path": candidate.arguments})
+            answer = await self._run(query, candidate)
             lead = escape(self._strings("live.unplaced_in_record", words=", ".join(words)[:200]))
-            return make_answer(Outcome.FETCHED, f"{lead}\n\n{answer.text}", sources=answer.sources, partial=True)
+            return make_answer(answer.outcome, f"{lead}\n\n{answer.text}", sources=answer.sources, partial=True)
+        if result and result.complete and left and all(word.is_capitalised for word in left):
+            text = self._strings("live.not_found", words=" ".join(words)[:200], rows=candidate.subject.noun)
+            return said(Outcome.DECLINED, text, "not_understood")
         fields = [each.name for each in candidate.subject.attributes if "." not in each.name][: 2 * MOST_CHOICES]
         parts = [self._strings("live.unplaced", words=", ".join(dict.fromkeys(words))[:200])]
         parts += [self._strings("live.known_fields", fields=", ".join(fields))] if fields else []
@@ -308,7 +297,9 @@ class DirectQuery:
     def _is_about_the_record(self, candidate: Candidate) -> bool:
         """Whether the unplaced words may only be asking for a field: they name no value, figure or other thing."""
         left = candidate.reading.left_over
-        return len(left) == candidate.reading.strange and not any(word.stem in self._things for word in left)
+        is_counted = candidate.subject.is_list and any(word.lower in ("many", "much") for word in left)
+        is_other = any(word.stem in self._things for word in left)
+        return len(left) == candidate.reading.strange and not (is_counted or is_other or candidate.reading.doubts)
 
     async def _user_argument(self, operation: Operation, missing: Sequence[str]) -> dict[str, str]:
         """The asking user as an argument, for "my" where a missing parameter names a user."""

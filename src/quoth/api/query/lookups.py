@@ -1,15 +1,17 @@
 """Fetches the rows that a question's values are looked up in, and the things that their ids stand for."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from quoth.api.catalog import Catalog
 from quoth.api.client.caller import Caller
 from quoth.api.query.model import Join, Query, QueryError, QueryResult
-from quoth.api.query.reading.attribute import Attribute, meaning, spelling
+from quoth.api.query.reading.attribute import FIELDS, Attribute, meaning, spelling
 from quoth.api.query.reading.subject import Subject, is_key_of, joined_name, nouns_of
 from quoth.api.query.reading.thesaurus import senses
+from quoth.api.query.reading.words import alike
 from quoth.api.query.rows import NAMES, Row, field_names
 from quoth.api.query.runner import run_query
 from quoth.language.tokens import name_words
@@ -61,16 +63,21 @@ class Lookups:
         relation = Relation(result, "id" if not keys or "id" in result.rows[0] else keys[0])
         return relation if relation.rows.keys() >= set(attribute.seen) else None
 
+    def _lists(self, api: str) -> dict[tuple[str, ...], Operation]:
+        """The shortest read that needs no argument, for each noun."""
+        plain = [each for each in self.offered if each.api == api and not any(p.required for p in each.parameters)]
+        return {noun: each for each in plain[::-1] for noun in nouns_of(each)[:1]}
+
     def _list_for(self, attribute: Attribute, api: str) -> Operation | None:
         """The list that is named in the field's name, or else the only one that its description or a synonym names."""
-        plain = (each for each in self.offered if each.api == api and not any(p.required for p in each.parameters))
-        lists = {noun: each for each in [*plain][::-1] for noun in nouns_of(each)[:1]} if attribute.refers else {}
-        words = tuple(map(meaning, attribute.words[:-1]))
-        alike = {name for sense in senses(" ".join(attribute.words[-2:-1])) for name in sense.names}
+        lists = self._lists(api) if attribute.refers else {}
+        said = name_words(_prefix(attribute))
+        words = tuple(map(meaning, said))
+        similar = {name for sense in senses("".join(said[-1:])) for name in sense.names}
         for found in (
             [noun for noun in lists if words[-len(noun) :] == noun][:1],
             [noun for noun in lists if attribute.described >= set(noun)],
-            [noun for noun in lists if noun in alike or noun[-1:] == words[-1:]],
+            [noun for noun in lists if noun in similar or noun[-1:] == words[-1:] or alike(noun[-1], set(words[-1:]))],
         ):
             if len(found) == 1:
                 return lists[found[0]]
@@ -88,7 +95,7 @@ class Lookups:
 
     async def add_fields(self, subject: Subject) -> None:
         """Gives the subject the fields of the things that it refers to, as `customer.city`."""
-        taken = {each.name.partition(".")[0] for each in subject.attributes}
+        taken = {each.name.partition(".")[0] for each in subject.attributes if not each.refers}
         for attribute, relation in (await self._relations(subject)).items():
             if attribute.is_list or "." in attribute.name or (prefix := _prefix(attribute)) in taken:
                 continue
@@ -97,13 +104,30 @@ class Lookups:
                 if not (each.identifies or each.is_id or each.is_name):
                     cells = [rows.get(cell, {}).get(each.name) for cell in attribute.cells]
                     subject.attributes.append(replace(each, name=f"{prefix}.{each.name}", cells=cells, via=attribute))
+                    subject.joins[f"{prefix}.{each.name}"] = Join(attribute.name, prefix, rows, relation.result.calls)
 
-    async def joins(self, query: Query, subject: Subject) -> list[Join]:
-        """The related things whose fields a query uses."""
-        used = {*query.fields, *query.group_by, *(each.field for each in query.conditions)}
-        referring = dict.fromkeys(each.via for each in subject.attributes if each.via and each.name in used)
-        found = {each: await self.relation(each, query.api) for each in referring}
-        return [Join(each.name, _prefix(each), to.rows, to.result.calls) for each, to in found.items() if to]
+    async def add_counts(self, subject: Subject, words: Collection[str]) -> None:
+        """Gives the subject the number of the things, named in `words`, that refer to each row, as `order_count`."""
+        api = subject.operation.api
+        key = next((each for each in subject.attributes if each.name == "id" or each.is_key), None)
+        named = [each for noun, each in self._lists(api).items() if noun[-1] in words and noun not in subject.nouns]
+        for operation in named[:1] if key else ():
+            result = await self.everything(operation, {})
+            if not (key and result and result.complete and not result.defaults):
+                continue
+            other = Subject(operation, {}, result.rows, True, subject.things)
+            back = [each for each in other.attributes if self._list_for(each, api) == subject.operation]
+            name = f"{other.noun}_count"
+            if (
+                len(back) == 1
+                and not back[0].is_list
+                and not any(e.core == {meaning(other.noun)} for e in subject.attributes)
+            ):
+                counts = Counter(back[0].cells)
+                subject.attributes.append(
+                    Attribute(name, "number", cells=[counts[each] for each in key.cells], via=key)
+                )
+                subject.joins[name] = Join(key.name, name, {each: counts[each] for each in key.cells}, result.calls)
 
     async def id_named(self, parameter: str, operation: Operation, question: str) -> tuple[str, str] | None:
         """The name in a question that one thing alone has, and the id that a path's parameter wants for it."""
@@ -126,7 +150,7 @@ class Lookups:
 
 
 def _prefix(attribute: Attribute) -> str:
-    return "_".join(attribute.words[:-1])
+    return "_".join(word for word in attribute.words if word not in (*FIELDS["keys"], "ids"))
 
 
 def _name(row: Row) -> str:

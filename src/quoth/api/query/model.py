@@ -113,6 +113,11 @@ class Query(_Part):
     def _as_several(cls, value: Any) -> Any:
         return ((value,) if value else ()) if isinstance(value, str | None) else value
 
+    @property
+    def named_fields(self) -> list[str]:
+        parts = (self.order, self.aggregate, *self.conditions)
+        return [*self.fields, *self.group_by, *(part.field for part in parts if part and part.field)]
+
     @model_validator(mode="after")
     def _orders_by_something(self) -> Self:
         if self.order and not self.order.field and not self.group_by:
@@ -122,11 +127,11 @@ class Query(_Part):
 
 @dataclass(frozen=True)
 class Join:
-    """All the things that a field holds the ids of. Each row gets its own thing, under `name`."""
+    """What other requests gave for each id in a field. Each row gets its own, under `name`."""
 
     field: str
     name: str
-    things: Mapping[Any, Mapping[str, Any]]
+    things: Mapping[Any, Any]
     calls: tuple[CallResult, ...]
 
 

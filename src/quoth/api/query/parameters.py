@@ -28,6 +28,7 @@ _BESIDE_DEFAULT = (
 """How a description marks one of several choices, {0}, as the default."""
 _UNASKED = re.compile(r"\b(?:default|omitted|unless|(?:not |un)(?:given|set|specified|provided))")
 _ANY_DEFAULT = re.compile(r"\bdefault(?:s to| is|:) ((?:the )?(?:last|past|current) [\w ]{1,20}|\w+(?=\W*$|\. ))")
+_HIDES = re.compile(r"\b(?:hid(?:e|es|den)|includ\w+|exclud\w+|left out|omitted|also (?:list|return|show))\b")
 _LISTED = re.compile(r"(?:\w+(?:,? or |,? and |, ?| ?[|/] ?))+\w+")
 
 
@@ -101,6 +102,7 @@ class Planner:
         self.fields = settable(operation, api)
         self._paging = set(paging_parameters(self.fields).values())
         self._described = {folded(part) for each in operation.response for part in each.name.split(".")} - {""}
+        self._choices = {folded(str(choice)) for each in operation.response for choice in each.enum}
         self._flags = {folded(each.name.rpartition(".")[2]) for each in operation.response if "boolean" in each.type}
 
     def plan(self, path: Mapping[str, Any], conditions: Sequence[Condition]) -> RequestPlan:
@@ -183,6 +185,7 @@ class Planner:
                 plan.arguments[name] = widest
             return
         is_flag, is_state = parameter.schema.get("type") == "boolean", bool(_WORDS["state"].intersection(words))
+        is_state |= is_flag and bool(_HIDES.search(_prose(parameter)) or words[-1] in self._choices)
         if default is None and not (is_flag and is_state and words[0] in ("show", "with")):
             return
         is_on_rows = folded(name) in (self._flags if is_flag else self._described) or not (self._described or is_flag)

@@ -162,7 +162,7 @@ class _Run:
         return replace(result, count=call.total, figure=call.total if is_count else None)
 
 
-def _thing_of(row: Mapping[str, Any], join: Join) -> Mapping[str, Any] | None:
+def _thing_of(row: Mapping[str, Any], join: Join) -> Any:
     if (key := row.get(join.field)) not in (None, "") and key not in join.things:
         raise QueryError("unverifiable", field=join.name)
     return join.things.get(key)

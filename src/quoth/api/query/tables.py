@@ -52,25 +52,27 @@ class ResultRenderer:
             return make_answer(outcome, text, result.reason, sources=[self.source(result)])
         return make_answer(Outcome.FETCHED, text, sources=[self.source(result)], partial=not result.complete)
 
-    def query_answer(self, result: QueryResult, asked: Collection[str] = (), notes: Sequence[str] = ()) -> Answer:
+    def query_answer(
+        self, result: QueryResult, asked: Collection[str] = (), notes: Sequence[str] = (), lead: str = ""
+    ) -> Answer:
         """A query's result as an answer. `asked` are the stems of the question, whose fields are shown first."""
         if not result.ok:
             return self.answer(result.calls[-1])
-        text = "\n\n".join([self.query_result(result, asked), *(f"*{escape(note)}*" for note in notes)])
+        text = "\n\n".join([self.query_result(result, asked, lead), *(f"*{escape(note)}*" for note in notes)])
         sources = list(map(self.source, result.calls))
         return make_answer(Outcome.FETCHED, text, sources=sources, partial=not result.is_known or bool(result.defaults))
 
-    def query_result(self, result: QueryResult, asked: Collection[str] = ()) -> str:
-        """A query's result as Markdown: its sentence, its table, then its requests."""
-        parts = [escape(word_result(result, self._strings)), *self._query_table(result, asked)]
+    def query_result(self, result: QueryResult, asked: Collection[str] = (), lead: str = "") -> str:
+        """A query's result as Markdown: its sentence with any `lead` after it, its table, then its requests."""
+        parts = [escape(f"{word_result(result, self._strings)} {lead}".strip()), *self._query_table(result, asked)]
         requests = ", ".join(code(call.request) for call in result.calls)
         return strip_links("\n\n".join(filter(None, [*parts, requests])))
 
     def _query_table(self, result: QueryResult, asked: Collection[str]) -> list[str]:
         query = result.query
-        named = [*query.fields, *(part.field for part in (query.order, query.aggregate, *query.conditions) if part)]
+        named = query.named_fields
         if result.is_record:
-            return self._body(result.calls[0], {*asked, *stems(" ".join(named))})
+            return self._body(result.calls[0], {*asked, *stems(" ".join(named))}, *result.rows[:1])
         if not (rows := result.groups if query.group_by else result.rows):
             return []
         if query.group_by:
@@ -90,7 +92,7 @@ class ResultRenderer:
     def result(self, result: CallResult, asked: Collection[str] = ()) -> str:
         return strip_links("\n\n".join(filter(None, [code(result.request), *self._body(result, asked)])))
 
-    def _body(self, result: CallResult, asked: Collection[str]) -> list[str]:
+    def _body(self, result: CallResult, asked: Collection[str], row: Row | None = None) -> list[str]:
         if not result.ok:
             return [escape(self._strings("live.failed", why=result.message))]
         if result.rows is not None:
@@ -99,7 +101,7 @@ class ResultRenderer:
             return [escape(self._strings("live.no_content", status=result.status))]
         if not isinstance(result.data, dict):
             return ["\n".join(f"    {line}" for line in _shortened(as_text(result.data), TEXT_CHARS).splitlines())]
-        row = rows_of(result)[0]
+        row = row or rows_of(result)[0]
         header = [escape(self._strings("live.field")), escape(self._strings("live.value"))]
         fields = self._fields([row], asked, RECORD_FIELDS)
         return [pipe_table([header, *([cell(name), cell(row[name])] for name in fields)]), escape(result.message)]

@@ -54,6 +54,11 @@ def moment_of(value: Any, *, epoch: bool = False) -> datetime | None:
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
+def is_epoch(field: str, value: Any) -> bool:
+    """Whether a value is a moment that is written as a count of seconds or milliseconds."""
+    return type(value) is int and not _TIMES.isdisjoint(name_words(field)[-1:]) and bool(moment_of(value, epoch=True))
+
+
 def is_date(value: Any) -> bool:
     """Whether a condition's value can only be a date or a period. A bare year may as well be a number."""
     return isinstance(value, str) and "-" in value and bool(_PERIOD.fullmatch(value) or moment_of(value))

@@ -31,10 +31,12 @@ def word_figure(figure: Any) -> str:
     """A figure with its thousands marked, and a fraction to two places, or four digits if it is under 1."""
     if isinstance(figure, float) and figure != round(figure, 2) and abs(figure) < 1:
         return f"{figure:.4g}"
-    return f"{figure:,.2f}" if isinstance(figure, float) else f"{figure:,}" if type(figure) is int else _value(figure)
+    return (
+        f"{figure:,.2f}" if isinstance(figure, float) else f"{figure:,}" if type(figure) is int else word_value(figure)
+    )
 
 
-def _value(value: Any) -> str:
+def word_value(value: Any) -> str:
     text = as_text(int(value) if isinstance(value, float) and value.is_integer() else value)
     text = " ".join(text.encode(errors="replace").decode().split())
     return text if len(text) <= VALUE_CHARS else f"{text[:VALUE_CHARS]}…"
@@ -43,7 +45,7 @@ def _value(value: Any) -> str:
 def word_condition(condition: Condition, strings: Strings) -> str:
     if condition.value in (None, ""):
         return strings("query.empty" if condition.comparison == "=" else "query.filled", field=condition.field)
-    values = [_value(each) or strings("query.nothing") for each in condition.values]
+    values = [word_value(each) or strings("query.nothing") for each in condition.values]
     listed = strings("query.or").join([*values[:MOST_VALUES], *(["…"] if values[MOST_VALUES:] else [])])
     phrase = _PHRASES[condition.comparison][all(map(is_date, condition.values))]
     return strings(f"query.{phrase}", field=condition.field, value=listed)
@@ -51,7 +53,7 @@ def word_condition(condition: Condition, strings: Strings) -> str:
 
 def _conditions(query: Query, strings: Strings, defaults: Mapping[str, Any]) -> str:
     phrases = [word_condition(each, strings) for each in query.conditions]
-    phrases += [strings("query.default", field=name, value=_value(value)) for name, value in defaults.items()]
+    phrases += [strings("query.default", field=name, value=word_value(value)) for name, value in defaults.items()]
     return strings("query.and").join(phrases)
 
 
@@ -61,7 +63,7 @@ def _noun(query: Query, strings: Strings) -> str:
     last = parts[-2] if parts[1:] and parts[-1] in (["search"], ["list"], ["all"]) else parts[-1] if parts else []
     is_plural = "/" in query.operation and last and last[-1].endswith("s") and not last[-1].endswith(("ss", "us"))
     noun = " ".join(last) if is_plural else strings("query.results")
-    values = ", ".join(f"{name} {_value(value)}" for name, value in query.path.items())
+    values = ", ".join(f"{name} {word_value(value)}" for name, value in query.path.items())
     return strings("query.for", rows=noun, values=values) if values else noun
 
 
@@ -127,10 +129,29 @@ def _lead(result: QueryResult, strings: Strings) -> str:
     if query.group_by:
         return " ".join([*_leader(result, strings), strings("query.grouped", query=described)])
     if not query.aggregate:
-        return strings("query.listed" if result.rows else "query.no_figure", query=described)
+        return _listed(result, conditions, strings) if result.rows else strings("query.no_figure", query=described)
     if result.figure is None:
         return strings("query.no_figure", query=described)
-    return strings("query.is_figure", query=described, figure=word_figure(result.figure))
+    figure = word_figure(result.figure)
+    if query.aggregate.column in result.in_cents and not isinstance(result.figure, str):
+        figure = strings("query.in_cents", whole=f"{result.figure / 100:,.2f}", cents=figure)
+    return strings("query.is_figure", query=described, figure=figure)
+
+
+def _listed(result: QueryResult, conditions: str, strings: Strings) -> str:
+    query = result.query
+    if not (query.order and query.limit and (value := result.rows[0].get(query.order.field)) is not None):
+        return strings("query.listed", query=describe(query, strings, result.defaults))
+    rows = _noun(query, strings)
+    ends = ("earliest", "latest") if is_date(value) else ("least", "greatest")
+    return strings(
+        "query.top_one" if len(result.rows) == 1 else "query.top",
+        rows=strings("query.with", rows=rows, conditions=conditions) if conditions else rows,
+        end=strings(f"query.{ends[query.order.descending]}"),
+        field=query.order.field,
+        count=len(result.rows),
+        value=word_value(value),
+    )
 
 
 def _counted(result: QueryResult, conditions: str, strings: Strings) -> str:
@@ -157,7 +178,7 @@ def _leader(result: QueryResult, strings: Strings) -> list[str]:
     if query.limit != 1 or result.tied or not result.groups:
         return []
     group = result.groups[0]
-    name = ", ".join(f"{field} {_value(group[field]) or strings('query.nothing')}" for field in query.group_by)
+    name = ", ".join(f"{field} {word_value(group[field]) or strings('query.nothing')}" for field in query.group_by)
     return [strings("query.leader", group=name, figure=word_figure(group[(query.aggregate or Aggregate()).column]))]
 
 
@@ -172,5 +193,5 @@ def _caveats(result: QueryResult, strings: Strings) -> list[str]:
     for field, values in result.unmatched.items():
         if values and not result.is_record:
             key = "query.unmatched" if result.complete and len(values) <= MOST_VALUES else "query.unmatched_some"
-            said.append(strings(key, field=field, values=", ".join(map(_value, values[:MOST_VALUES]))))
+            said.append(strings(key, field=field, values=", ".join(map(word_value, values[:MOST_VALUES]))))
     return said

@@ -65,6 +65,8 @@ class Attribute:
     """The names of the things that its ids stand for."""
     is_key: bool = False
     """Whether it is the rows' own key, under the name of their thing."""
+    is_reference: bool = False
+    """Whether it holds the id of another thing, though its name doesn't say so."""
     via: "Attribute | None" = None
     """For a field of a related thing, the one that holds that thing's id."""
 
@@ -81,7 +83,7 @@ class Attribute:
         """The meanings of the words that say most in its name. Of `author.name`, that is the author."""
         words = name_words(self.name) if self.words[-1:] == ["id"] or self.is_name else self.words
         optional = FIELDS["optional"] | (set(NAMES) if len(words) > 1 else set())
-        optional |= set(self.words[-1:] if self.refers else ())
+        optional |= FIELDS["keys"] if self.refers else frozenset()
         return frozenset(map(meaning, [word for word in words if word not in optional] or words))
 
     @cached_property
@@ -107,7 +109,8 @@ class Attribute:
 
     @cached_property
     def kinds(self) -> frozenset[str]:
-        named = {*(name_words(self.name) if self.is_name else self.words), *(["usd"] if self.currency else [])}
+        is_money = bool(self.currency) or self.is_in_cents
+        named = {*(name_words(self.name) if self.is_name else self.words), *(["usd"] if is_money else [])}
         kinds = KINDS.items()
         return frozenset(kind for kind, said in kinds if named & said["names"] and self.type in said["types"])
 
@@ -145,17 +148,27 @@ class Attribute:
 
     @property
     def is_in_cents(self) -> bool:
-        return bool(FIELDS["minor_units"] & {*self.words, *name_words(self.description)})
+        said = {*self.words[-1:], *name_words(self.description.replace("minor unit", "cents"))} - {"minor"}
+        return self.type == "number" and (self.words[-1:] == ["minor"] or bool(FIELDS["minor_units"] & said))
+
+    @cached_property
+    def holds_years(self) -> bool:
+        is_named = self.type == "number" and not {"year", "yr"}.isdisjoint(self.words)
+        return is_named and all(isinstance(each, int) and 999 < each < 3000 for each in self.seen)
+
+    @property
+    def is_measure(self) -> bool:
+        """Whether it can be added up or averaged over the rows."""
+        return self.is_quantity and not (self.via or self.holds_years)
 
     @property
     def is_id(self) -> bool:
-        is_reference = self.type == "text" and len(self.words) > 1 and self.words[-1] in ("no", "ref")
-        return self.name in KEYS or self.words[-1:] in (["id"], ["ids"]) or self.is_key or is_reference
+        return self.name in KEYS or self.words[-1:] in (["id"], ["ids"]) or self.is_key or self.is_reference
 
     @property
     def refers(self) -> bool:
         """Whether it holds the id of another thing."""
-        return self.is_id and len(self.words) > 1 and not self.is_key
+        return self.is_reference or (self.is_id and len(self.words) > 1 and not self.is_key)
 
     @property
     def is_name(self) -> bool:
@@ -192,6 +205,9 @@ class Attribute:
             if (key := spelling(said)) and value not in found.setdefault(key, []):
                 found[key].append(value)
         return found
+
+    def name_of(self, value: Any) -> str:
+        return next((name for name, key in self.aliases if key == value), str(value))
 
     def set_aliases(self, aliases: Sequence[tuple[str, Any]]) -> None:
         self.aliases = aliases

@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
+from quoth.api.query.model import Condition
 from quoth.api.query.reading.attribute import KINDS, Attribute, meaning, spelling
 from quoth.api.query.reading.subject import Subject
 from quoth.api.query.reading.words import VOCABULARY, QuestionWord, listed, phrase_end
@@ -46,6 +47,13 @@ class Ledger:
         self.words, self.subject, self._settled = words, subject, settled
         self.free = set(range(len(words))) - set(used)
         self.meanings = [self._meaning(word.lower) for word in words]
+        self.conditions: list[Condition] = []
+        self.is_guess = False
+        """Whether a value was taken on trust, with no data to look it up in."""
+        self.names_one = False
+        """Whether a value is the name or key of a row."""
+        self.names_a_sort = False
+        """Whether a value stands for the rows themselves, as "dogs" does for pets."""
         self.doubts: list[Doubt] = []
         self.doubted: set[int] = set()
         self.used: list[Attribute] = []
@@ -100,7 +108,7 @@ class Ledger:
         return any(
             self.word(at) in listed(role)
             for role in VOCABULARY["phrases"]
-            if role not in ("made", "participles", "paying")
+            if role not in ("made", "participles", "paying", "expired", "overdue", "future")
         )
 
     def skip(self, at: int, step: int, also: Collection[int] = ()) -> int:
@@ -112,7 +120,7 @@ class Ledger:
     def negation(self, start: int) -> range | None:
         """The "not" that governs what starts here."""
         while not (span := self.ending(start, listed("not"))):
-            if self.word(start - 1) not in listed("idle_after_not") or start - 1 not in self.free:
+            if self.word(start - 1) in listed("ends_not") or not self.is_idle(start - 1) or start - 1 not in self.free:
                 return None
             start -= 1
         return span
@@ -193,6 +201,7 @@ class Ledger:
         attributes = [each for each in attributes if each.name == self._settled.get(words)] or attributes
         if not attributes:
             return None
+        attributes = [each for each in attributes if not each.via] or attributes
         first = min(attributes, key=lambda each: ("." in each.name, not each.is_name))
         if any(each is not first and not (any(each.cells) and each.cells == first.cells) for each in attributes):
             self.doubt(span, [each.name for each in attributes])
@@ -222,17 +231,32 @@ class Ledger:
         )
 
     def of_kind(self, kind: str) -> list[Attribute]:
-        found = [each for each in self.subject.attributes if kind in each.kinds and not each.is_parameter]
+        found = [each for each in self.subject.attributes if kind in each.kinds and not (each.is_parameter or each.via)]
         return [each for each in found if "." not in each.name] or found
+
+    def of_dates(self) -> list[Attribute]:
+        return [each for each in self.subject.attributes if each.type == "date" and not each.via]
+
+    def main_quantities(self) -> list[Attribute]:
+        """The figures that a total or an average of the rows themselves may be of."""
+        return self.of_kind("money") or [each for each in self.subject.attributes if each.is_measure]
+
+    def is_value(self, at: int) -> bool:
+        """Whether a word is one of a field's few values."""
+        return at in self.free and any(self.meanings[at] in each.values for each in self.subject.attributes)
 
     def people(self) -> list[Attribute]:
         """The fields that "who" may ask for."""
-        return self.of_kind("person") or [each for each in self.subject.attributes if each.refers]
+        return self.of_kind("person") or self.references()
+
+    def references(self) -> list[Attribute]:
+        return [each for each in self.subject.attributes if each.refers]
 
     def main_dates(self) -> list[Attribute]:
         """The dates that may be when a row came to be."""
-        dates = [each for each in self.subject.attributes if each.type == "date" and "." not in each.name]
+        dates = [each for each in self.of_dates() if "." not in each.name]
         nouns = {word for noun in self.subject.nouns for word in noun}
         own = [each for each in dates if each.core <= nouns or each.words in (["date"], ["timestamp"])]
         plain = [each for each in dates if "deadline" not in each.kinds and "updated" not in each.kinds]
-        return own or self.of_kind("created") or plain
+        years = [each for each in self.subject.attributes if each.holds_years and "." not in each.name]
+        return own or self.of_kind("created") or plain or years

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from quoth.api.query.reading.attribute import FEW_VALUES, Attribute, meaning, spelling
 from quoth.api.query.reading.subject import Subject
 from quoth.api.query.reading.thesaurus import Sense, senses
-from quoth.api.query.reading.words import QuestionWord, spans
+from quoth.api.query.reading.words import QuestionWord, listed, spans
 from quoth.language.terms import STOPWORDS, stem
 from quoth.language.tokens import name_words
 
@@ -45,28 +45,35 @@ def paraphrases(words: Sequence[QuestionWord], places: frozenset[int], subject: 
     found: list[Paraphrase] = []
     for span in spans(len(words), LONGEST_PHRASE):
         if not places.isdisjoint(span) and not any(words[at].is_marked for at in span):
-            found += dict.fromkeys(_of(span, " ".join(words[at].text for at in span), subject))
+            found += dict.fromkeys(_of(span, " ".join(words[at].text for at in span), words, subject))
     # Words that may name a value are not to be passed over.
     valued = {at for each in found if ": " in each.meant for at in each.span}
     return [each for each in found if each.meant or valued.isdisjoint(each.span)]
 
 
-def _of(span: range, said: str, subject: Subject) -> Iterator[Paraphrase]:
+def _of(span: range, said: str, words: Sequence[QuestionWord], subject: Subject) -> Iterator[Paraphrase]:
     is_anothers = stem(said.lower()) in subject.other_things
+    leads_on = any(word.lower not in listed("filler") for word in words[span.stop :]) or any(
+        word.is_marked or word.lower in ("much", "who", "where") for word in words[: span.start]
+    )
     noun = Paraphrase(span, said, subject.noun, is_noun=True)
     if meaning(said.lower()) in subject.described_as and not is_anothers:
         yield noun
     for sense in senses(said):
         is_own = subject.is_called(sense.names)
-        if not is_anothers and (sense.role == "idle" or (sense.role == "verb" and is_own)):
+        if not is_anothers and {"idle": True, "verb": is_own, "link": leads_on}.get(sense.role):
             yield Paraphrase(span, said, "")
-        if not is_anothers and is_own and sense.role in ("thing", "verb"):
+        if not is_anothers and is_own and (sense.role == "thing" or (sense.role == "verb" and not _is_light(said))):
             yield noun
         for each in subject.attributes:
-            for meant in _meant(sense, each):
+            for meant in _meant(sense, each) if not is_anothers or sense.role in ("thing", "field") else ():
                 yield Paraphrase(span, said, meant, is_denied=sense.role == "opposite")
     if len(span) == 1 and not is_anothers:
         yield from (Paraphrase(span, said, meant) for each in subject.attributes for meant in _akin(said, each))
+
+
+def _is_light(verb: str) -> bool:
+    return verb.lower() in listed("filler") | listed("made") or any(each.role == "link" for each in senses(verb))
 
 
 def _meant(sense: Sense, attribute: Attribute) -> Iterator[str]:
@@ -94,10 +101,13 @@ def _shown(attribute: Attribute, key: str) -> str:
 
 
 def _akin(said: str, attribute: Attribute) -> Iterator[str]:
-    """A flag by one word of its name, as "union" for `union_member`, or a value by its doer, as "violinists"."""
+    """A flag by one word of its name, a field by the word that it shortens, or a value by its doer ("violinists")."""
     word = QuestionWord(said)
     is_denied = not {"no", "not", "non"}.isdisjoint(name_words(attribute.name))
     if attribute.type == "boolean" and meaning(word.lower) in attribute.core and not (word.is_plural or is_denied):
+        yield attribute.name
+    short = (own for own in attribute.words if 2 < len(own) < min(5, len(said) - 2) and not senses(own))
+    if attribute.type != "boolean" and any(word.lower.startswith(own) for own in short):
         yield attribute.name
     if (doer := _DOER.fullmatch(word.lower)) and len(attribute.seen) <= FEW_VALUES and not attribute.is_name:
         named = (each for each in attribute.seen if spelling(str(each)) in (doer[1], f"{doer[1]}o", f"{doer[1]}e"))

@@ -30,7 +30,8 @@ _FORMS = [
     )
 ]
 _NEAR = re.compile(r"(this|last|next) (week|month|quarter|year) ")
-_RUNNING = re.compile(r"(?:the )?(last|past|next) (?:(\w+) )?(day|week|month|year)s? ")
+_NEAR_YEAR = re.compile(r"(?:of )?(this|last|next) year ")
+_RUNNING = re.compile(r"(?:the )?(last|past|next|coming) (?:(\w+) )?(day|week|month|year)s? ")
 _DAYS = {"yesterday": -1, "today": 0, "tomorrow": 1}
 _MONTHS_IN = {"month": 1, "quarter": 3, "half": 6, "year": 12}
 
@@ -46,9 +47,9 @@ class DateRange:
 
 def period_at(words: Sequence[QuestionWord], at: int, today: date, year: int | None = None) -> DateRange | None:
     """The period that starts at a word. One that names no year is in `year`, and without that is not read."""
-    text = "".join(f"{'?' if word.is_quoted else word.lower} " for word in words[at : at + 7])
+    text = "".join(f"{'?' if word.is_quoted else word.lower} " for word in words[at : at + 8])
     try:
-        found = _relative(text, today) or _absolute(text, year)
+        found = _relative(text, today) or _absolute(text, today, year)
     except (ValueError, OverflowError):
         return None
     return DateRange(found[0], found[1], at + found[2].count(" ")) if found else None
@@ -60,10 +61,12 @@ def _months_on(day: date, months: int) -> date:
     return last.replace(day=min(day.day, last.day))
 
 
-def _absolute(text: str, usual_year: int | None) -> tuple[date, date, str] | None:
+def _absolute(text: str, today: date, usual_year: int | None) -> tuple[date, date, str] | None:
     if not (match := next(filter(None, (form.match(text) for form in _FORMS)), None)):
         return None
     said = match.groupdict()
+    if near := _NEAR_YEAR.match(text, match.end()) if not said["year"] else None:
+        usual_year = today.year + ("last", "this", "next").index(near[1]) - 1
     if not (year := int(said["year"] or usual_year or 0)):
         return None
     if part := said.get("part"):
@@ -73,7 +76,8 @@ def _absolute(text: str, usual_year: int | None) -> tuple[date, date, str] | Non
         months, first = 1, date(year, _MONTHS.get(month) or int(month), int(said.get("day") or 1))
     else:
         months, first = 12, date(year, 1, 1)
-    return first, first + timedelta(1) if said.get("day") else _months_on(first, months), match[0]
+    whole = text[: (near or match).end()]
+    return first, first + timedelta(1) if said.get("day") else _months_on(first, months), whole
 
 
 def _relative(text: str, today: date) -> tuple[date, date, str] | None:
@@ -88,7 +92,7 @@ def _relative(text: str, today: date) -> tuple[date, date, str] | None:
         first = _months_on(today.replace(day=1), step * months - (today.month - 1) % months)
         return first, _months_on(first, months), match[0]
     if match := _RUNNING.match(text):
-        count = (NUMBER_WORDS.get(match[2]) or int(match[2] or 1)) * (1 if match[1] == "next" else -1)
+        count = (NUMBER_WORDS.get(match[2]) or int(match[2] or 1)) * (1 if match[1] in ("next", "coming") else -1)
         days = {"day": 1, "week": 7}.get(match[3])
         other = today + timedelta(count * days) if days else _months_on(today, count * _MONTHS_IN[match[3]])
         return min(today, other), max(today, other) + timedelta(1), match[0]

@@ -5,11 +5,14 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from quoth.api.query.model import Query
-from quoth.api.query.reading.conditions import ConditionReader
+from quoth.api.query.reading.dates import DateReader
+from quoth.api.query.reading.flags import FlagReader
 from quoth.api.query.reading.ledger import HINT, WHOLE, Doubt, Ledger
+from quoth.api.query.reading.numbers import NumberReader
 from quoth.api.query.reading.paraphrases import Paraphrase
 from quoth.api.query.reading.shape import ShapeReader
 from quoth.api.query.reading.subject import Subject
+from quoth.api.query.reading.values import ValueReader
 from quoth.api.query.reading.words import QuestionWord, listed
 from quoth.language.units import UNITS
 
@@ -35,6 +38,7 @@ class Reading:
     """The places of the words that are left over or in doubt."""
     names_rows: bool = True
     """Whether it has the rows' own noun, or names one of them."""
+    names_one: bool = False
     paraphrases: Sequence[Paraphrase] = ()
 
     @property
@@ -76,55 +80,73 @@ def read_words(
     if len(words) > MAX_WORDS:
         return Reading(query, words[MAX_WORDS:])
     ledger = Ledger(words, subject, used, settled)
-    conditions, shape = ConditionReader(ledger, today), ShapeReader(ledger)
-    conditions.values(long_only=True)
-    if subject.is_list:
-        conditions.periods()
-        conditions.comparisons()
-        shape.ranking()
-        conditions.equalities()
-    conditions.values()
-    conditions.flags()
-    if subject.is_list:
-        conditions.parts_of_names()
-        conditions.unseen_values()
-    is_one = conditions.names_one or not subject.is_list
-    shape.figure(is_one)
-    if not is_one:
-        shape.groups()
-        shape.limit_alone()
-        conditions.presence()
+    shape = _read_parts(ledger, today)
+    is_one = ledger.names_one or not subject.is_list
     is_figure = bool(shape.aggregate or shape.group_by)
     shown = [] if is_figure else _shown(ledger, is_one or shape.limit == 1)
     if not is_figure and ledger.word(0) == "who" and not subject.is_people:
-        shown += [each.name for each in ledger.people()]
-    tests = conditions.found
+        shown += [each.name for each in dict.fromkeys([*ledger.people(), *ledger.references()]) if not shown]
+    tests = ledger.conditions
     if not subject.is_list or (is_one and ledger.word(0) in listed("yes_or_no")):
         # The fields of one thing answer "is it paid?" better than an empty list would.
         keys = {each.name for each in subject.attributes if each.identifies and subject.is_list}
         shown += [each.field for each in tests if each.field not in keys]
         tests = [each for each in tests if each.field in keys]
-    is_measured = any(each.is_quantity for each in ledger.used) and not (shape.aggregate and not shape.aggregate.field)
+    is_measured = any(each.is_quantity and not each.via for each in ledger.used) and not (
+        shape.aggregate and not shape.aggregate.field
+    )
     is_tally = bool(shape.group_by and not shape.aggregate) and not any(e.refers or e.parent for e in ledger.used)
+    is_of_people = ledger.word(0) == "who" and bool(tests) and not ledger.people()
     is_loose = _settle(ledger, is_narrowed=bool(tests) or is_one or bool(shape.order))
     if subject.is_list and subject.has_data and not ledger.doubts:
-        conditions.unknown_choice()
+        ValueReader(ledger).unknown_choice()
     # No row is both paid and refunded, so a count of none would answer a question that nobody asked.
     single = {each.name for each in subject.attributes if not each.is_list}
     equal = [each.field for each in dict.fromkeys(tests) if each.comparison in ("=", "in") and each.field in single]
     clashing = [QuestionWord(field) for field in dict.fromkeys(equal) if equal.count(field) > 1]
+    clashing += _misread_relations(ledger, is_figure)
     parts = {"order": shape.order, "limit": shape.limit, "aggregate": shape.aggregate, "group_by": shape.group_by}
     query = query.model_copy(update={"conditions": tuple(tests), "fields": tuple(shown[:MAX_PARTS]), **parts})
     return Reading(
         query,
         [*(words[at] for at in sorted(ledger.free)), *clashing] if len(tests) <= MAX_PARTS else words,
         ledger.doubts,
-        bool(ledger.things) or is_one or is_measured or conditions.names_a_sort or is_tally,
-        not subject.has_data and subject.is_list and (conditions.is_guess or is_loose),
-        sum(not (words[at].is_marked or ledger.is_known(at) or ledger.mention(at)) for at in ledger.free),
+        bool(ledger.things) or is_one or is_measured or ledger.names_a_sort or is_tally or is_of_people,
+        not subject.has_data and subject.is_list and (ledger.is_guess or is_loose),
+        sum(
+            not (words[at].is_marked or ledger.is_known(at) or ledger.mention(at) or words[at].stem in subject.things)
+            for at in ledger.free
+        ),
         frozenset(ledger.free | ledger.doubted),
-        bool(ledger.things) or is_one or conditions.names_a_sort,
+        bool(ledger.things) or is_one or ledger.names_a_sort,
+        ledger.names_one,
     )
+
+
+def _read_parts(ledger: Ledger, today: date) -> ShapeReader:
+    """Reads the conditions into the ledger, and the shape. What is surest takes its words first."""
+    dates, numbers, shape = DateReader(ledger, today), NumberReader(ledger), ShapeReader(ledger)
+    values, flags, is_list = ValueReader(ledger), FlagReader(ledger), ledger.subject.is_list
+    values.values(long_only=True)
+    if is_list:
+        dates.periods()
+        numbers.comparisons()
+        shape.ranking()
+        shape.next_ones(today)
+        numbers.equalities()
+    flags.flags(long_only=True)
+    values.values()
+    flags.flags()
+    if is_list:
+        dates.past_or_future()
+        values.parts_of_names()
+        values.unseen_values()
+    shape.figure(ledger.names_one or not is_list)
+    if is_list and not ledger.names_one:
+        shape.groups()
+        shape.limit_alone()
+        flags.presence()
+    return shape
 
 
 def _shown(ledger: Ledger, is_one: bool) -> list[str]:
@@ -142,6 +164,23 @@ def _shown(ledger: Ledger, is_one: bool) -> list[str]:
             shown += [each.name for each in cue.attributes[:3]]
             follows = cue.span.stop
     return shown
+
+
+def _misread_relations(ledger: Ledger, is_figure: bool) -> list[QuestionWord]:
+    """The names of related things whose part in the question a query on these rows would get wrong."""
+    found = []
+    for each in (each for each in ledger.used if each.via):
+        own = each.core if each.via and not each.via.refers else each.via.core if each.via else frozenset()
+        places = [at for at, meant in enumerate(ledger.meanings) if meant in own]
+        if each.via and not each.via.refers:
+            # In "pupils with no lessons in May", what follows is about the lessons.
+            later = range(max(places, default=0) + 1, len(ledger.words))
+            is_misread = not all(ledger.is_idle(at) or at in ledger.things for at in later)
+        else:
+            # "Which clients in Leeds have dogs?" doesn't ask for the dogs.
+            is_misread = not is_figure and min(places, default=MAX_WORDS) < min(ledger.things, default=MAX_WORDS)
+        found += [ledger.words[at] for at in places if is_misread]
+    return found
 
 
 def _settle(ledger: Ledger, is_narrowed: bool) -> bool:
@@ -164,6 +203,8 @@ def _settle(ledger: Ledger, is_narrowed: bool) -> bool:
             ledger.take(verb)
             is_loose = True
         is_unit = word.lower in UNITS and any(each.unit == UNITS[word.lower] for each in ledger.used)
+        if related := ledger.mention(at, lambda each: any(used.via is each for used in ledger.used)):
+            ledger.take(related.span)
         if at in ledger.things or is_unit or (not word.is_quoted and (is_own or is_said_again)):
             ledger.take([at])
             is_loose |= at not in ledger.things

@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from quoth.api.query.model import PERIODS, Aggregate, Function, Order
+from quoth.api.query.model import PERIODS, Aggregate, Condition, Function, Order
 from quoth.api.query.reading.attribute import KINDS, Attribute
 from quoth.api.query.reading.ledger import PART, FieldMention, Ledger
 from quoth.api.query.reading.periods import period_at
@@ -12,11 +12,11 @@ _FUNCTIONS: dict[str, Function] = {"average": "mean", "median": "median"}
 
 
 def _is_quantity(attribute: Attribute) -> bool:
-    return attribute.is_quantity
+    return attribute.is_quantity and not attribute.via
 
 
 def _is_ordered(attribute: Attribute) -> bool:
-    return attribute.is_quantity or attribute.type == "date"
+    return (attribute.is_quantity or attribute.type == "date") and not attribute.via
 
 
 def _is_shown(attribute: Attribute) -> bool:
@@ -24,7 +24,7 @@ def _is_shown(attribute: Attribute) -> bool:
 
 
 def _is_category(attribute: Attribute) -> bool:
-    return not (attribute.is_parameter or _is_ordered(attribute))
+    return not (attribute.is_parameter or attribute.is_quantity or attribute.type == "date")
 
 
 class ShapeReader:
@@ -56,7 +56,11 @@ class ShapeReader:
         ledger = self._ledger
         for at in ledger.places():
             if not self.order and (
-                self._by_frequency(at) or self._by_kind(at) or self._by_age(at) or self._by_size(at)
+                self._by_total(at)
+                or self._by_frequency(at)
+                or self._by_kind(at)
+                or self._by_age(at)
+                or self._by_size(at)
             ):
                 self._read_limit(at)
         if self.order:
@@ -71,6 +75,40 @@ class ShapeReader:
             self.order = Order(field=field, descending=bool(down or (top and not up)))
             if top:
                 self._read_limit(top.start)
+
+    def next_ones(self, today: date) -> None:
+        """Reads "the next concert" and "the next 3 deliveries"."""
+        ledger = self._ledger
+        if self.order or not (said := ledger.find("next")) or ledger.mention(said.start):
+            return
+        cue = next(ledger.mentions(lambda each: each in ledger.of_dates()), None)
+        if field := self._field(cue or FieldMention(said, ledger.main_dates(), PART)):
+            ledger.take(said)
+            ledger.conditions.append(Condition(field=field, comparison=">=", value=today.isoformat()))
+            self.order = Order(field=field)
+            self._read_limit(said.start)
+
+    def _by_total(self, at: int) -> bool:
+        """Reads "the top 3 clients by amount" and "our biggest buyer by number of orders", of the orders."""
+        ledger = self._ledger
+        if not (ledger.word(at) == "top" or ledger.word(at) in listed("biggest")):
+            return False
+        group = ledger.mention(number.end if (number := number_at(ledger.words, at + 1)) else at + 1, _is_category)
+        if not group or any(each.identifies or each.choices for each in group.attributes):
+            return False
+        by = next((each for each in ledger.places() if each >= group.span.stop and ledger.word(each) == "by"), None)
+        counted = ledger.starting(by + 1, listed("count")) if by else None
+        after = counted.stop if counted else ledger.skip(by + 1, 1) if by else -1
+        is_total = ledger.word(after) == "total" and not ledger.mention(after, _is_quantity)
+        if cue := ledger.mention(after + is_total, _is_quantity):
+            self.aggregate = Aggregate(function="sum", field=self._field(cue))
+        elif not (by or ledger.word(at) == "top") and (money := ledger.of_kind("money")):
+            self.aggregate = Aggregate(function="sum", field=self._field(FieldMention(range(at, at + 1), money, PART)))
+        elif after not in ledger.things:
+            return False
+        ledger.take([at], range(by, after + is_total) if by else ())
+        self.group_by, self.order = (self._field(group),), Order(descending=True)
+        return True
 
     def _by_frequency(self, at: int) -> bool:
         """Reads "the most common breed"."""
@@ -128,6 +166,7 @@ class ShapeReader:
         cue = None if cue and cue.span.start in ledger.things else cue
         is_amount = ledger.word(at) in ("most", "least", "fewest") or bool(counted)
         is_of_things = any(each in ledger.things for each in range(after, after + 3))
+        is_of_things |= ledger.is_value(after) and ledger.words[after].is_plural
         is_of_things &= not ledger.is_idle(after)
         if not (cue or (is_amount and is_of_things)):
             cue = ledger.mention(ledger.skip(at - 1, -1), _is_quantity, backwards=True)
@@ -147,7 +186,7 @@ class ShapeReader:
             not cue
             and is_of_things
             and not is_amount
-            and (sizes := list(filter(_is_quantity, ledger.subject.attributes)))
+            and (sizes := [each for each in ledger.subject.attributes if each.is_measure])
         ):
             cue = FieldMention(range(at, at + 1), sizes, PART)
         if not cue or function:
@@ -235,7 +274,7 @@ class ShapeReader:
         """The opening of "what have we spent?", which asks how much."""
         ledger = self._ledger
         is_paid = any(ledger.word(each.span.start) in listed("paying") for each in ledger.mentions(_is_quantity))
-        return ledger.starting(0, listed("what_sum")) if is_paid and not ledger.things else None
+        return ledger.starting(0, listed("what_sum")) if is_paid else None
 
     def _ends_a_name(self, said: range) -> bool:
         """Whether "number" belongs to the word before it, as in "the phone number of"."""
@@ -251,9 +290,25 @@ class ShapeReader:
         cue = max(found, key=lambda each: (each.strength, len(each.span)), default=None)
         if not cue and ledger.text(said).lower() == "how much" and (money := ledger.of_kind("money")):
             cue = FieldMention(said, money, PART)
+        elif not cue and self._is_of_the_rows(function, said):
+            cue = FieldMention(said, ledger.main_quantities(), PART)
         if cue:
             self.aggregate = Aggregate(function=function, field=self._field(cue))
         return bool(cue)
+
+    def _is_of_the_rows(self, function: Function, said: range) -> bool:
+        """Whether words ask for the rows' own size, as "the average invoice" and "the total of the refunds" do."""
+        ledger = self._ledger
+        between = range(said.stop, min((at for at in ledger.things if at >= said.stop), default=said.stop))
+        is_before = between.stop in ledger.things and not any(map(ledger.is_strange, between))
+        is_sum = function == "sum" and ledger.word(said.stop) in ("of", "for") and bool(ledger.of_kind("money"))
+        is_mean = function != "sum" and not ledger.words[min(between.stop, len(ledger.words) - 1)].is_plural
+        return (
+            bool(ledger.main_quantities())
+            and is_before
+            and (is_sum or is_mean)
+            and not ledger.ending(between.stop, listed("count"))
+        )
 
     def _count(self, said: range, names_one: bool) -> None:
         ledger = self._ledger

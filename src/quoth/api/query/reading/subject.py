@@ -7,9 +7,12 @@ from typing import Any
 
 from quoth.api.client.paging import paging_parameters
 from quoth.api.query.binding import choices_of
+from quoth.api.query.model import Join
 from quoth.api.query.reading.attribute import CODE, FIELDS, Attribute, Type, meaning
-from quoth.api.query.reading.words import split
+from quoth.api.query.reading.words import QuestionWord, split
 from quoth.api.query.rows import KEYS, NAMES, Row, field_names, stems
+from quoth.api.query.values import is_epoch
+from quoth.language.terms import stem
 from quoth.language.tokens import name_words
 from quoth.sources.api import Field, Operation
 from quoth.sources.api.suppliers import search_parameter
@@ -31,6 +34,8 @@ class Subject:
     ) -> None:
         """`things` are the stems of the words in all of the API's paths."""
         self.things = things
+        self.joins: dict[str, Join] = {}
+        """What a query needs in order to use each field that comes from related things."""
         self.operation, self.parameters, self.has_data = operation, parameters, rows is not None
         where = list_place(operation)
         may_be_list = where is not None or not (operation.row_fields() or operation.path.endswith("}"))
@@ -49,8 +54,18 @@ class Subject:
         self.nouns = nouns_of(operation)
         for each in self.attributes:
             each.is_key = "id" not in names and is_key_of(each.name, self.nouns)
+            each.is_reference = not each.is_key and self._holds_ids(each)
         for key in (each for each in self.attributes if each.name == "id"):
             key.set_aliases([(name, row.get("id")) for row in rows or () if (name := joined_name(row))])
+
+    def _holds_ids(self, attribute: Attribute) -> bool:
+        """Whether a field such as `client` or `policyNo` holds the ids of other things."""
+        if attribute.type not in ("text", "number") or attribute.choices or "." in attribute.name:
+            return False
+        named = [word for word in attribute.words if word not in FIELDS["keys"]]
+        is_named = bool(named) and stem(named[-1]) in self.other_things and not QuestionWord(named[-1]).is_plural
+        is_coded = all(re.fullmatch(r"[\w-]*[\d_][\w-]*", str(each)) for each in attribute.seen[:50])
+        return (is_named and is_coded) or (bool(named) and attribute.description.lower().startswith("id of"))
 
     @cached_property
     def other_things(self) -> frozenset[str]:
@@ -112,9 +127,12 @@ def list_place(operation: Operation) -> tuple[str, ...] | None:
     if operation.path.endswith("}"):
         return None
     level = [each for each in operation.response if each.name and not re.search(r"[.\[]", each.name)]
-    while level and not any(each.name.rpartition(".")[2] in (*KEYS, *NAMES) for each in level):
+    while level and not any(each.name.rpartition(".")[2] in ("id", *NAMES) for each in level):
         is_nested = "." in level[0].name
-        if lists := [each for each in level if each.type.startswith("array") and (each.model or not is_nested)]:
+        lists = [each for each in level if each.type.startswith("array") and (each.model or not is_nested)]
+        if any(each.name.rpartition(".")[2] in KEYS for each in level):
+            lists = [each for each in lists if each.name.rpartition(".")[2] in FIELDS["envelopes"]]
+        if lists:
             return tuple(lists[0].name.split("."))
         envelopes = {each.name for each in level if each.name.rpartition(".")[2].lower() in FIELDS["envelopes"]}
         level = [each for each in operation.response if each.name.rpartition(".")[0] in envelopes]
@@ -160,10 +178,14 @@ def _type(name: str, fields: Sequence[Field], cells: Sequence[Any]) -> Type:
             return "boolean"
         is_code = not stems(name).isdisjoint(stems("code zip postcode phone number sku isbn id"))
         is_decimal = not is_code and all(re.fullmatch(r"-?\d+\.\d+", str(cell)) for cell in filled)
+        if all(is_epoch(name, cell) for cell in filled):
+            return "date"
         if is_decimal or all(isinstance(cell, int | float) for cell in filled):
             return "number"
         return "date" if all(isinstance(cell, str) and _DAY.fullmatch(cell) for cell in filled) else "text"
     kind = fields[0].schema.get("type") if fields else None
+    if kind == "integer" and is_epoch(name, 10**9) and re.search("unix|epoch", fields[0].description, re.IGNORECASE):
+        return "date"
     if kind in ("integer", "number", "boolean"):
         return "boolean" if kind == "boolean" else "number"
     is_date = any(each.format.startswith("date") for each in fields) or FIELDS["dates"] & set(name_words(name)[-1:])

@@ -12,12 +12,12 @@ from quoth.core.resources import load_toml
 from quoth.language.terms import stem
 from quoth.language.tokens import name_words
 
-Role = Literal["thing", "verb", "field", "value", "opposite", "idle"]
+Role = Literal["thing", "verb", "field", "value", "opposite", "idle", "link"]
 _ROLES: dict[str, dict[str, Role]] = {
     "things": {">": "thing", "|": "verb"},
     "fields": {">": "field"},
     "values": {">": "value", "!": "opposite"},
-    "idle": {">": "idle"},
+    "idle": {">": "idle", "|": "link"},
 }
 """In each part of the file, the role of the words after each mark. Those before any mark have that of `>`."""
 
@@ -29,10 +29,17 @@ class Sense:
     role: Role
     names: frozenset[tuple[str, ...]]
     """The names that an API may have for it, each as the meanings of its words."""
+    phrase: str
 
 
 def senses(text: str) -> Sequence[Sense]:
-    return _senses().get(tuple(map(stem, name_words(text))), ())
+    """The senses of a phrase in any of its forms. A noun must be written as one: "translate" is no translator."""
+    words = name_words(text)
+    return [
+        each
+        for each in _senses().get(tuple(map(stem, words)), ())
+        if each.role != "thing" or re.fullmatch(rf"{re.escape(each.phrase[:-1])}(?:.(?:e?s)?|ies)", "_".join(words))
+    ]
 
 
 @cache
@@ -44,5 +51,5 @@ def _senses() -> dict[tuple[str, ...], list[Sense]]:
             names = frozenset(tuple(map(meaning, re.split("[_-]", name))) for name in runs[1].split())
             for mark, phrases in zip(runs[::2], runs[1::2], strict=True):
                 for phrase in phrases.split():
-                    found[tuple(map(stem, re.split("[_-]", phrase)))].append(Sense(roles[mark], names))
+                    found[tuple(map(stem, re.split("[_-]", phrase)))].append(Sense(roles[mark], names, phrase))
     return dict(found)

@@ -64,6 +64,8 @@ def split(text: str) -> list[QuestionWord]:
         else:
             word, opens = match["word"].lstrip("@"), text[: match.start()].rstrip()[-1:] in ".?!"
             opens &= not _TITLE.search(text, 0, match.start())
+            if word in VOCABULARY["phrases"]["titles"].split() and re.match(r"\.? [A-Z]", text[match.end() :]):
+                continue
             if (glued := _MEASURE.fullmatch(word)) and glued[2].lower() in UNITS and glued[2].islower():
                 words.append(QuestionWord(glued[1]))
                 word = glued[2]
