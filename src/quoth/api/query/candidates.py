@@ -99,7 +99,7 @@ class Candidate:
         reading, left = self.reading, self.reading.left_over
         has_name = any(word.is_capitalised for word in left)
         if not reading.names_subject:
-            return has_name and reading.strange <= 1 and not all(word.is_marked for word in left)
+            return (has_name or reading.has_parts) and reading.strange <= 1
         is_familiar = bool(left) and not reading.strange
         return (reading.has_parts or has_name or is_familiar) and reading.strange <= MOST_STRANGE
 

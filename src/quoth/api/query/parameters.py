@@ -178,14 +178,18 @@ class Planner:
     def _lift(self, plan: RequestPlan, name: str, parameter: Field) -> None:
         """Keeps a parameter that no condition fills from narrowing the rows, or else notes its default."""
         words, choices, default = name_words(name), _choices(parameter), default_of(parameter)
-        if not words or _WORDS["shaping"].intersection(words):
+        # A `view` is mostly about a row's fields, but one that speaks of the rows' states is about which are listed.
+        tells_of_rows = not self._choices.isdisjoint(name_words(_prose(parameter))) and _HIDES.search(_prose(parameter))
+        if not words or (_WORDS["shaping"].intersection(words) and not tells_of_rows):
             return
         if (widest := _widest(parameter, words)) is not None:
             if text_of(widest) != text_of(default) and (widest or default):
                 plan.arguments[name] = widest
             return
         is_flag, is_state = parameter.schema.get("type") == "boolean", bool(_WORDS["state"].intersection(words))
-        is_state |= is_flag and bool(_HIDES.search(_prose(parameter)) or words[-1] in self._choices)
+        is_state |= bool(
+            tells_of_rows or (is_flag and (_HIDES.search(_prose(parameter)) or words[-1] in self._choices))
+        )
         if default is None and not (is_flag and is_state and words[0] in ("show", "with")):
             return
         is_on_rows = folded(name) in (self._flags if is_flag else self._described) or not (self._described or is_flag)

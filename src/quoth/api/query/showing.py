@@ -5,7 +5,8 @@ from typing import Any
 
 from quoth.api.query.candidates import Candidate
 from quoth.api.query.model import QueryResult
-from quoth.api.query.reading.attribute import FIELDS, Attribute
+from quoth.api.query.reading.attribute import FIELDS, Attribute, meaning
+from quoth.api.query.reading.words import split
 from quoth.api.query.rows import Row, as_text, stems
 from quoth.api.query.tables import ResultRenderer
 from quoth.api.query.values import is_epoch, moment_of
@@ -34,13 +35,21 @@ def show(result: QueryResult, candidate: Candidate, renderer: ResultRenderer, st
     said = [
         strings("live.its", field=_bare(name), value=word_value(rows[0][name]))
         for name in dict.fromkeys(query.fields)
-        if len(rows) == 1 and as_text(rows[0].get(name))
+        if len(rows) == 1 and as_text(rows[0].get(name)) and _is_asked_for(attributes[name], candidate)
     ]
     if result.is_record:
         rows = [{_bare(name): value for name, value in row.items()} for row in rows]
     in_cents = frozenset(name for name, each in attributes.items() if each.is_in_cents)
     shown = replace(result, rows=rows, groups=groups, in_cents=in_cents)
     return renderer.query_answer(shown, stems(candidate.text), notes, " ".join(said[:MOST_SAID]))
+
+
+def _is_asked_for(attribute: Attribute, candidate: Candidate) -> bool:
+    """Whether the question names a field, which is no list and is not told of as the order."""
+    reading = candidate.reading
+    is_named = not attribute.core.isdisjoint(meaning(word.lower) for word in split(candidate.text))
+    is_named |= "person" in attribute.kinds or any(each.meant == attribute.name for each in reading.paraphrases)
+    return is_named and not (attribute.is_list or reading.query.order)
 
 
 def _bare(name: str) -> str:

@@ -5,6 +5,7 @@ from typing import Any
 
 from quoth.api.query.compute import group_order, split_period
 from quoth.api.query.model import Aggregate, Condition, Query, QueryResult
+from quoth.api.query.reading.words import QuestionWord
 from quoth.api.query.rows import as_text
 from quoth.api.query.values import is_date
 from quoth.core.strings import Strings
@@ -61,7 +62,7 @@ def _noun(query: Query, strings: Strings) -> str:
     """What the rows are: the path's last plural, with the path's values."""
     parts = [name_words(part) for part in query.operation.rpartition(" ")[2].split("/") if part and "{" not in part]
     last = parts[-2] if parts[1:] and parts[-1] in (["search"], ["list"], ["all"]) else parts[-1] if parts else []
-    is_plural = "/" in query.operation and last and last[-1].endswith("s") and not last[-1].endswith(("ss", "us"))
+    is_plural = "/" in query.operation and last and QuestionWord(last[-1]).is_plural
     noun = " ".join(last) if is_plural else strings("query.results")
     values = ", ".join(f"{name} {word_value(value)}" for name, value in query.path.items())
     return strings("query.for", rows=noun, values=values) if values else noun

@@ -117,7 +117,8 @@ class Attribute:
     @cached_property
     def unit(self) -> Unit | None:
         """What it is measured in, by its name or by an "in minutes" of its description."""
-        said = [*self.words[-1:], *re.findall(r"\bin (\w+)", self.description.lower())]
+        own = self.words[: self.words.index("per")] if "per" in self.words else self.words
+        said = [*own[-1:], *re.findall(r"\bin (\w+)", self.description.lower())]
         return next((UNITS[word] for word in said if word in UNITS), None)
 
     def measures(self, unit: Unit) -> bool:

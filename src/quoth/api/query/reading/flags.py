@@ -50,13 +50,14 @@ class FlagReader(ConditionReader):
                 if attribute := ledger.one(found, range(at, at + 1)):
                     ledger.take([at])
                     self._add(attribute, "=", None, at)
-            if not cue or cue.strength < WHOLE or ledger.things.issuperset(cue.span):
+            is_told = cue and is_participle(word) and all(each.refers and each.has_gaps for each in cue.attributes)
+            if not cue or (cue.strength < WHOLE and not is_told) or ledger.things.issuperset(cue.span):
                 continue
             has_article = ledger.word(at - 1) in ("a", "an", "any")
             is_had = has_article and ledger.word(at - 2) in ("with", "has", "have", "had")
             is_done = is_participle(word) and all(each.type == "date" and each.has_gaps for each in cue.attributes)
             negation = ledger.negation(at)
-            is_absent = negation and (is_done or ledger.word(negation.start) != "not" or has_article)
+            is_absent = negation and (is_done or is_told or ledger.word(negation.start) != "not" or has_article)
             if (is_had or is_done or is_absent) and (attribute := ledger.one(cue.attributes, cue.span)):
                 if attribute.is_quantity and 0 in attribute.cells and attribute.has_gaps:
                     continue

@@ -108,7 +108,7 @@ class Ledger:
         return any(
             self.word(at) in listed(role)
             for role in VOCABULARY["phrases"]
-            if role not in ("made", "participles", "paying", "expired", "overdue", "future")
+            if role not in ("made", "participles", "plurals", "paying", "expired", "overdue", "future")
         )
 
     def skip(self, at: int, step: int, also: Collection[int] = ()) -> int:
@@ -212,6 +212,9 @@ class Ledger:
         self.doubts.append(Doubt(self.text(span), choices, is_value))
         self.doubted.update(span)
 
+    def is_settled(self, span: range) -> bool:
+        return self.text(span) in self._settled
+
     def settled_value(self, span: range) -> dict[Attribute, list[Any]]:
         """The value that the reader chose for these words, with its field."""
         name, _, said = self._settled.get(self.text(span), "").partition(": ")
@@ -247,7 +250,8 @@ class Ledger:
 
     def people(self) -> list[Attribute]:
         """The fields that "who" may ask for."""
-        return self.of_kind("person") or self.references()
+        named = [each for each in self.subject.attributes if each.is_name and each.words[1:] and not each.identifies]
+        return self.of_kind("person") or [each for each in named if not each.parent] or self.references()
 
     def references(self) -> list[Attribute]:
         return [each for each in self.subject.attributes if each.refers]

@@ -34,7 +34,7 @@ class Paraphrase:
     def words(self) -> list[QuestionWord]:
         """What takes the place of the words."""
         if self.is_noun:
-            is_one = not QuestionWord(self.said).is_plural and self.said.lower() not in ("people", "staff")
+            is_one = not QuestionWord(self.said).is_plural
             return [QuestionWord(self.meant.removesuffix("s") if is_one else self.meant)]
         own = [QuestionWord(self.said)] if self.meant else []
         return [QuestionWord("not"), *own] if self.is_denied else own

@@ -5,12 +5,15 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from quoth.api.query.model import Query
+from quoth.api.query.reading.aggregates import AggregateReader
+from quoth.api.query.reading.attribute import FIELDS
 from quoth.api.query.reading.dates import DateReader
 from quoth.api.query.reading.flags import FlagReader
 from quoth.api.query.reading.ledger import HINT, WHOLE, Doubt, Ledger
 from quoth.api.query.reading.numbers import NumberReader
 from quoth.api.query.reading.paraphrases import Paraphrase
-from quoth.api.query.reading.shape import ShapeReader
+from quoth.api.query.reading.ranking import RankingReader
+from quoth.api.query.reading.shape import Shape
 from quoth.api.query.reading.subject import Subject
 from quoth.api.query.reading.values import ValueReader
 from quoth.api.query.reading.words import QuestionWord, listed
@@ -105,8 +108,7 @@ def read_words(
     equal = [each.field for each in dict.fromkeys(tests) if each.comparison in ("=", "in") and each.field in single]
     clashing = [QuestionWord(field) for field in dict.fromkeys(equal) if equal.count(field) > 1]
     clashing += _misread_relations(ledger, is_figure)
-    parts = {"order": shape.order, "limit": shape.limit, "aggregate": shape.aggregate, "group_by": shape.group_by}
-    query = query.model_copy(update={"conditions": tuple(tests), "fields": tuple(shown[:MAX_PARTS]), **parts})
+    query = query.model_copy(update={"conditions": tuple(tests), "fields": tuple(shown[:MAX_PARTS]), **vars(shape)})
     return Reading(
         query,
         [*(words[at] for at in sorted(ledger.free)), *clashing] if len(tests) <= MAX_PARTS else words,
@@ -123,16 +125,17 @@ def read_words(
     )
 
 
-def _read_parts(ledger: Ledger, today: date) -> ShapeReader:
+def _read_parts(ledger: Ledger, today: date) -> Shape:
     """Reads the conditions into the ledger, and the shape. What is surest takes its words first."""
-    dates, numbers, shape = DateReader(ledger, today), NumberReader(ledger), ShapeReader(ledger)
+    dates, numbers, shape = DateReader(ledger, today), NumberReader(ledger), Shape()
+    ranking, aggregates = RankingReader(ledger, shape), AggregateReader(ledger, shape)
     values, flags, is_list = ValueReader(ledger), FlagReader(ledger), ledger.subject.is_list
     values.values(long_only=True)
     if is_list:
         dates.periods()
         numbers.comparisons()
-        shape.ranking()
-        shape.next_ones(today)
+        ranking.ranking()
+        ranking.next_ones(today)
         numbers.equalities()
     flags.flags(long_only=True)
     values.values()
@@ -141,10 +144,10 @@ def _read_parts(ledger: Ledger, today: date) -> ShapeReader:
         dates.past_or_future()
         values.parts_of_names()
         values.unseen_values()
-    shape.figure(ledger.names_one or not is_list)
+    aggregates.figure(ledger.names_one or not is_list)
     if is_list and not ledger.names_one:
-        shape.groups()
-        shape.limit_alone()
+        aggregates.groups()
+        ranking.limit_alone()
         flags.presence()
     return shape
 
@@ -205,6 +208,8 @@ def _settle(ledger: Ledger, is_narrowed: bool) -> bool:
         is_unit = word.lower in UNITS and any(each.unit == UNITS[word.lower] for each in ledger.used)
         if related := ledger.mention(at, lambda each: any(used.via is each for used in ledger.used)):
             ledger.take(related.span)
+        # In "the completion rate" and "the coupon code", the last word adds nothing to the field's name.
+        is_unit |= word.lower in FIELDS["measures"] and any(ledger.meanings[at - 1] in e.core for e in ledger.used)
         if at in ledger.things or is_unit or (not word.is_quoted and (is_own or is_said_again)):
             ledger.take([at])
             is_loose |= at not in ledger.things

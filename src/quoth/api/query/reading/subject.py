@@ -87,7 +87,8 @@ class Subject:
 
     def is_called(self, names: Collection[tuple[str, ...]]) -> bool:
         """Whether one of the names, each as the meanings of its words, is that of the rows."""
-        return any(name in names for noun in self.nouns for name in (noun, noun[-1:]))
+        nouns = [*self.nouns, *((each,) for each in self.described_as)]
+        return any(name in names for noun in nouns for name in (noun, noun[-1:]))
 
     @property
     def is_people(self) -> bool:

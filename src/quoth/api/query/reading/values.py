@@ -8,6 +8,7 @@ from rapidfuzz import fuzz
 from quoth.api.query.reading.attribute import FEW_VALUES, FIELDS, KINDS, LONGEST_VALUE, Attribute, spelling
 from quoth.api.query.reading.conditions import ConditionReader, is_participle
 from quoth.api.query.reading.ledger import PART, WHOLE, FieldMention
+from quoth.api.query.reading.thesaurus import senses
 from quoth.api.query.reading.words import listed, spans
 from quoth.language.terms import STOPWORDS
 from quoth.language.tokens import name_words
@@ -38,6 +39,13 @@ class ValueReader(ConditionReader):
         attributes = [each for each in attributes if not each.is_parameter] or attributes
         if not (attribute := ledger.one(attributes, span)) or (attribute.aliases and len(holders[attribute]) > 1):
             return
+        if not cue and self._may_be_any(span, attribute):
+            ledger.take(span)
+            if not ledger.is_settled(span):
+                ledger.doubt(
+                    span, [f"{attribute.name}: {each}" for each in (*holders[attribute], "any")], is_value=True
+                )
+            return
         ledger.take(span if not ledger.things.issuperset(span) else (), cue.span if cue else ())
         values, end = self._alternatives(attribute, list(holders[attribute]), span.stop)
         start = (
@@ -54,6 +62,13 @@ class ValueReader(ConditionReader):
             is_own &= not (attribute.via or (holds_many and "sort" not in attribute.kinds and ledger.find("count")))
             ledger.names_a_sort |= bool(is_own and is_noun and not cue)
             ledger.names_one |= ledger.conditions[-1].comparison == "=" and attribute.identifies
+
+    def _may_be_any(self, span: range, attribute: Attribute) -> bool:
+        """Whether a state is also the verb that makes the rows: who "has booked" them may have seen them ended."""
+        ledger = self._ledger
+        is_verb = is_participle(ledger.text(span).lower()) and ledger.word(span.start - 1) in ("has", "have", "we")
+        makes = any(each.role == "verb" and ledger.subject.is_called(each.names) for each in senses(ledger.text(span)))
+        return is_verb and makes and "state" in attribute.kinds and not ledger.settled_value(span)
 
     def _uncued(self, span: range, attributes: Sequence[Attribute]) -> list[Attribute]:
         """Of the fields that hold a value, those that it may be meant for when none of them is named."""
@@ -125,7 +140,9 @@ class ValueReader(ConditionReader):
                 continue
             value = ledger.text(span)
             # In "email addresses" the second word is no value. In "the label bug" it is.
-            is_introduced = at > cue.span.stop or ledger.word(cue.span.start - 1) == "the"
+            is_introduced = (
+                at > cue.span.stop or span.start < cue.span.start or ledger.word(cue.span.start - 1) == "the"
+            )
             is_label = all(len(each.seen) <= FEW_VALUES and (is_introduced or each.is_list) for each in cue.attributes)
             word = ledger.words[span.start]
             if not (within or word.is_marked or (is_label and not word.is_plural)):

@@ -50,7 +50,7 @@ class QuestionWord:
 
     @property
     def is_plural(self) -> bool:
-        return self.lower.endswith("s") and not self.lower.endswith(("ss", "us", "is"))
+        return self.lower in listed("plurals") or (self.lower[-1:] == "s" and self.lower[-2:] not in ("ss", "us", "is"))
 
 
 def split(text: str) -> list[QuestionWord]:
@@ -121,6 +121,10 @@ def number_at(words: Sequence[QuestionWord], at: int) -> AskedNumber | None:
     here = int(bool(currency))
     if match := _NUMBER.fullmatch(texts[here]):
         value = Decimal(match[1].replace(",", "")) * (1000 if match[2] else 1)
+    elif texts[here] in ("a", "an") and (texts[here + 1] in SCALE_WORDS or texts[here + 1] in UNITS):
+        if not (at and words[at - 1].lower in ("than", "over", "under", "least")):
+            return None
+        value = Decimal(1)
     elif texts[here] in NUMBER_WORDS:
         value = Decimal(NUMBER_WORDS[texts[here]])
         if value >= 20 and 0 < NUMBER_WORDS.get(texts[here + 1], 0) < 10:

@@ -1,0 +1,211 @@
+"""Reads a question's order and limit: "the 5 newest", "which city has the most"."""
+
+from datetime import date
+
+from quoth.api.query.model import Aggregate, Condition, Order
+from quoth.api.query.reading.attribute import KINDS, Attribute
+from quoth.api.query.reading.ledger import PART, FieldMention
+from quoth.api.query.reading.periods import period_at
+from quoth.api.query.reading.shape import FUNCTIONS, ShapeReader, is_category, is_quantity, is_shown
+from quoth.api.query.reading.words import listed, number_at
+
+
+def _is_ordered(attribute: Attribute) -> bool:
+    return (attribute.is_quantity or attribute.type == "date") and not attribute.via
+
+
+class RankingReader(ShapeReader):
+    def ranking(self) -> None:
+        ledger = self._ledger
+        for at in ledger.places():
+            if not self._shape.order and (
+                self._by_total(at)
+                or self._by_frequency(at)
+                or self._by_kind(at)
+                or self._by_age(at)
+                or self._by_size(at)
+            ):
+                self._read_limit(at)
+        if self._shape.order:
+            return
+        top, said = ledger.find("top"), ledger.find("sort")
+        said = said or (
+            next((range(a, a + 1) for a in ledger.places() if ledger.word(a) == "by"), None) if top else None
+        )
+        if said and (field := self._field(ledger.mention(ledger.skip(said.stop, 1), is_shown))):
+            up, down = ledger.find("ascending"), ledger.find("descending")
+            ledger.take(said, down or up or ())
+            self._shape.order = Order(field=field, descending=bool(down or (top and not up)))
+            if top:
+                self._read_limit(top.start)
+
+    def next_ones(self, today: date) -> None:
+        """Reads "the next concert" and "the next 3 deliveries"."""
+        ledger = self._ledger
+        if self._shape.order or not (said := ledger.find("next")) or ledger.mention(said.start):
+            return
+        cue = next(ledger.mentions(lambda each: each in ledger.of_dates()), None)
+        if field := self._field(cue or FieldMention(said, ledger.main_dates(), PART)):
+            ledger.take(said)
+            ledger.conditions.append(Condition(field=field, comparison=">=", value=today.isoformat()))
+            self._shape.order = Order(field=field)
+            self._read_limit(said.start)
+
+    def _by_total(self, at: int) -> bool:
+        """Reads "the top 3 clients by amount" and "our biggest buyer by number of orders", of the orders."""
+        ledger = self._ledger
+        if not (ledger.word(at) == "top" or ledger.word(at) in listed("biggest")):
+            return False
+        group = ledger.mention(number.end if (number := number_at(ledger.words, at + 1)) else at + 1, is_category)
+        if not group or any(each.identifies or each.choices for each in group.attributes):
+            return False
+        by = next((each for each in ledger.places() if each >= group.span.stop and ledger.word(each) == "by"), None)
+        counted = ledger.starting(by + 1, listed("count")) if by else None
+        after = counted.stop if counted else ledger.skip(by + 1, 1) if by else -1
+        is_total = ledger.word(after) == "total" and not ledger.mention(after, is_quantity)
+        if cue := ledger.mention(after + is_total, is_quantity):
+            self._shape.aggregate = Aggregate(function="sum", field=self._field(cue))
+        elif not (by or ledger.word(at) == "top") and (money := ledger.of_kind("money")):
+            self._shape.aggregate = Aggregate(
+                function="sum", field=self._field(FieldMention(range(at, at + 1), money, PART))
+            )
+        elif after not in ledger.things:
+            return False
+        ledger.take([at], range(by, after + is_total) if by else ())
+        self._shape.group_by, self._shape.order = (self._field(group),), Order(descending=True)
+        return True
+
+    def _by_frequency(self, at: int) -> bool:
+        """Reads "the most common breed"."""
+        ledger = self._ledger
+        said = ledger.starting(at, listed("commonest"))
+        cue = said and (ledger.mention(said.stop + (said.stop in ledger.things), is_category) or self._asked_for())
+        if said and cue:
+            ledger.take(said)
+            self._shape.group_by, self._shape.order = (self._field(cue),), Order(descending=True)
+        return bool(cue)
+
+    def _by_kind(self, at: int) -> bool:
+        """Reads "cheapest" and "longest"."""
+        ledger = self._ledger
+        for kind, phrases in KINDS.items():
+            for role in ("most", "least"):
+                if (span := ledger.starting(at, phrases[role])) and (found := ledger.of_kind(kind)):
+                    cue = ledger.mention(span.stop, found.__contains__)
+                    field = self._field(cue or FieldMention(span, found, PART))
+                    ledger.take(span)
+                    self._shape.order = Order(field=field, descending=role == "most")
+                    return True
+        return False
+
+    def _by_age(self, at: int) -> bool:
+        ledger = self._ledger
+        for role in ("newest", "oldest"):
+            if not (span := ledger.starting(at, listed(role))) or ledger.mention(at, is_category):
+                continue
+            if period_at(ledger.words, at, date.today(), 2000):
+                continue  # "Last month" that could not be placed is no order.
+            cue = next(
+                (each for each in ledger.mentions(lambda a: a.type == "date") if each.span.start not in ledger.things),
+                None,
+            )
+
+            if field := self._field(cue or FieldMention(span, ledger.main_dates(), PART)):
+                ledger.take(span)
+                self._shape.order = Order(field=field, descending=role == "newest")
+                return True
+        return False
+
+    def _by_size(self, at: int) -> bool:
+        """Reads "the highest price", "costs the most" and "which city has the most customers"."""
+        ledger = self._ledger
+        role = next((role for role in ("most", "least") if ledger.starting(at, listed(role))), "")
+        if not role or ((own := ledger.mention(at, is_quantity)) and len(own.span) > 1):
+            return False
+        after = at + 1 + (ledger.word(at + 1) in ("ever", "single"))
+        after = (
+            ledger.skip(after, 1)
+            if ledger.word(after) in ("in", "at", "on") and ledger.mention(ledger.skip(after, 1), is_quantity)
+            else after
+        )
+        if counted := ledger.starting(after, listed("count")):
+            after = counted.stop
+        function = next((f for r, f in FUNCTIONS.items() if ledger.starting(after, listed(r))), None)
+        is_total = ledger.word(after) == "total" and bool(ledger.mention(after + 1, is_quantity))
+        cue = ledger.mention(after + bool(function or is_total), _is_ordered)
+        cue = None if cue and cue.span.start in ledger.things else cue
+        is_amount = ledger.word(at) in ("most", "least", "fewest") or bool(counted)
+        is_of_things = any(each in ledger.things for each in range(after, after + 3))
+        is_of_things |= ledger.is_value(after) and ledger.words[after].is_plural
+        is_of_things &= not ledger.is_idle(after)
+        if not (cue or (is_amount and is_of_things)):
+            cue = ledger.mention(ledger.skip(at - 1, -1), is_quantity, backwards=True)
+            cue = cue or (next(ledger.mentions(is_quantity), None) if is_of_things else None)
+        if group := self._asked_for():
+            # The fewest may be none, and no row tells of those.
+            if role == "least" and not function:
+                return False
+            if cue and (function or is_total or is_amount):
+                self._shape.aggregate = Aggregate(function=function or "sum", field=self._field(cue))
+            elif cue or not (is_amount and is_of_things):
+                return False
+            self._shape.group_by, self._shape.order = (self._field(group),), Order(descending=role == "most")
+            ledger.take(range(at, after + bool(function or is_total)))
+            return True
+        if (
+            not cue
+            and is_of_things
+            and not is_amount
+            and (sizes := [each for each in ledger.subject.attributes if each.is_measure])
+        ):
+            cue = FieldMention(range(at, at + 1), sizes, PART)
+        if not cue or function:
+            self._ask_about(after)
+            return False
+        self._shape.order = Order(field=self._field(cue), descending=role == "most")
+        ledger.take(range(at, after + is_total))
+        return True
+
+    def _asked_for(self) -> FieldMention | None:
+        """The field whose values are ranked, if the question asks "which" of it rather than of the rows."""
+        ledger = self._ledger
+        for at in ledger.places():
+            if ledger.word(at) in ("which", "what"):
+                start = number.end if (number := number_at(ledger.words, at + 1)) else at + 1
+                # "Which test centre" asks for a field, and "which pen holds" for a row.
+                is_compound = start in ledger.things and not any(w.is_plural for w in ledger.words[start : start + 2])
+                found = ledger.mention(start + is_compound, is_category)
+                return found if found and not any(each.identifies for each in found.attributes) else None
+            if ledger.word(at) == "who" and not ledger.subject.is_people and (people := ledger.people()):
+                return FieldMention(range(at, at + 1), people, PART)
+        return None
+
+    def _read_limit(self, at: int) -> None:
+        """Takes the number beside a superlative. With none, one thing is wanted unless the noun is plural."""
+        ledger = self._ledger
+        if top := ledger.find("top"):
+            ledger.take(top)
+        beside = {at - 1, at + 1, at + 2, *(each + 1 for each in ledger.places() if ledger.word(each) == "which")}
+        beside |= {each - 1 for each in ledger.things} | ({top.stop} if top else set())
+        for place in sorted(beside & ledger.free):
+            number = number_at(ledger.words, place)
+            is_value = place - 1 in ledger.free and ledger.mention(place - 1, backwards=True)
+            if number and number.is_count and not is_value:
+                ledger.take(range(place, number.end))
+                self._shape.limit = int(number.value)
+                return
+        nouns = [ledger.words[each] for each in sorted(ledger.things)]
+        is_several = nouns and nouns[-1].is_plural and not self._shape.group_by and max(ledger.things) <= at + 3
+        self._shape.limit = None if is_several and not ledger.find("how_much") and max(ledger.things) >= at - 1 else 1
+        if is_several and max(ledger.things) < at and ledger.word(at + 1) == "first":
+            self._shape.limit = None
+
+    def limit_alone(self) -> None:
+        """Reads "show 5 orders"."""
+        ledger = self._ledger
+        for at in ledger.places() if not (self._shape.limit or self._shape.aggregate or self._shape.group_by) else ():
+            number = number_at(ledger.words, at)
+            is_wanted = ledger.word(at - 1) in ("show", "list", "me", "any")
+            if number and number.is_count and is_wanted and number.end in ledger.things:
+                ledger.take(range(at, number.end))
+                self._shape.limit = int(number.value)
