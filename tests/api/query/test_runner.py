@@ -295,7 +295,7 @@ FEW = [
         (
             [("user", "!=", None)],
             {"order": {"field": "total", "descending": True}, "limit": 1},
-            "These are the orders with a value for user, by total from the highest, the first 1. "
+            "Of the orders with a value for user, this one has the highest total: 0.20. "
             "Tied with the last one shown: 1 more.",
         ),
         ([], {"group_by": "user", "limit": 1}, "First is user Ada, with 2. This is the count of orders, for each user"),

@@ -100,8 +100,8 @@ class Candidate:
         has_name = any(word.is_capitalised for word in left)
         if not reading.names_subject:
             return (has_name or reading.has_parts) and reading.strange <= 1
-        is_familiar = bool(left) and not reading.strange
-        return (reading.has_parts or has_name or is_familiar) and reading.strange <= MOST_STRANGE
+        is_familiar = len(left) > reading.strange
+        return reading.strange <= (MOST_STRANGE if reading.has_parts or has_name else 1 if is_familiar else -1)
 
     @property
     def _is_all_mine(self) -> bool:

@@ -123,8 +123,8 @@ class DirectQuery:
     async def answer_if_whole(self, asked: ApiQuestion) -> Answer | Pending | None:
         """Answers only a question that has a condition, a figure or an order, and no word that can't be placed."""
         ranked = await asyncio.to_thread(self._ranked, asked)
-        hopeful = [each for each in ranked[:CHOICES] if not each.missing and each.is_hopeful]
-        for each in hopeful[: MOST_PROBES - 1]:
+        hopeful = [each for each in ranked if not each.missing and each.is_hopeful]
+        for each in hopeful[:MOST_PROBES]:
             read = each if each.reading.is_whole else await self._with_data(each)
             if read.reading.has_parts and read.reading.names_subject and not read.reading.left_over:
                 return await self._finish(read)

@@ -45,8 +45,9 @@ class AggregateReader(ShapeReader):
 
     def _ends_a_name(self, said: range) -> bool:
         """Whether "number" belongs to the word before it, as in "the phone number of"."""
-        cue = self._ledger.mention(said.start - 1, is_category)
-        return bool(cue and self._ledger.word(said.start) == "number" and cue.span.stop == said.start + 1)
+        test = {"number": is_category, "count": is_quantity}.get(self._ledger.word(said.start))
+        cue = test and self._ledger.mention(said.start - 1, test)
+        return bool(cue and cue.span.stop == said.start + 1)
 
     def _measure(self, function: Function, said: range) -> bool:
         ledger = self._ledger

@@ -4,10 +4,11 @@ from datetime import date
 
 from quoth.api.query.model import Aggregate, Condition, Order
 from quoth.api.query.reading.attribute import KINDS, Attribute
-from quoth.api.query.reading.ledger import PART, FieldMention
+from quoth.api.query.reading.ledger import PART, FieldMention, Ledger
 from quoth.api.query.reading.periods import period_at
-from quoth.api.query.reading.shape import FUNCTIONS, ShapeReader, is_category, is_quantity, is_shown
+from quoth.api.query.reading.shape import FUNCTIONS, Shape, ShapeReader, is_category, is_quantity, is_shown
 from quoth.api.query.reading.words import listed, number_at
+from quoth.api.query.values import moment_of
 
 
 def _is_ordered(attribute: Attribute) -> bool:
@@ -15,6 +16,10 @@ def _is_ordered(attribute: Attribute) -> bool:
 
 
 class RankingReader(ShapeReader):
+    def __init__(self, ledger: Ledger, shape: Shape, today: date) -> None:
+        super().__init__(ledger, shape)
+        self._today = today
+
     def ranking(self) -> None:
         ledger = self._ledger
         for at in ledger.places():
@@ -39,7 +44,7 @@ class RankingReader(ShapeReader):
             if top:
                 self._read_limit(top.start)
 
-    def next_ones(self, today: date) -> None:
+    def next_ones(self) -> None:
         """Reads "the next concert" and "the next 3 deliveries"."""
         ledger = self._ledger
         if self._shape.order or not (said := ledger.find("next")) or ledger.mention(said.start):
@@ -47,7 +52,7 @@ class RankingReader(ShapeReader):
         cue = next(ledger.mentions(lambda each: each in ledger.of_dates()), None)
         if field := self._field(cue or FieldMention(said, ledger.main_dates(), PART)):
             ledger.take(said)
-            ledger.conditions.append(Condition(field=field, comparison=">=", value=today.isoformat()))
+            ledger.conditions.append(Condition(field=field, comparison=">=", value=self._today.isoformat()))
             self._shape.order = Order(field=field)
             self._read_limit(said.start)
 
@@ -103,7 +108,7 @@ class RankingReader(ShapeReader):
         for role in ("newest", "oldest"):
             if not (span := ledger.starting(at, listed(role))) or ledger.mention(at, is_category):
                 continue
-            if period_at(ledger.words, at, date.today(), 2000):
+            if period_at(ledger.words, at, self._today, 2000):
                 continue  # "Last month" that could not be placed is no order.
             cue = next(
                 (each for each in ledger.mentions(lambda a: a.type == "date") if each.span.start not in ledger.things),
@@ -113,8 +118,18 @@ class RankingReader(ShapeReader):
             if field := self._field(cue or FieldMention(span, ledger.main_dates(), PART)):
                 ledger.take(span)
                 self._shape.order = Order(field=field, descending=role == "newest")
+                self._not_ahead(field, span)
                 return True
         return False
+
+    def _not_ahead(self, field: str, said: range) -> None:
+        """Keeps what is only planned out of "the last 5" and "the most recent"."""
+        ledger, today = self._ledger, self._today
+        cells = (cell for each in ledger.of_dates() if each.name == field for cell in each.cells)
+        if ledger.word(said[-1]) in ("last", "latest", "recent", "recently"):
+            ledger.is_guess |= not ledger.subject.has_data
+            if any((moment := moment_of(cell, epoch=True)) and moment.date() > today for cell in cells):
+                ledger.conditions.append(Condition(field=field, comparison="<=", value=today.isoformat()))
 
     def _by_size(self, at: int) -> bool:
         """Reads "the highest price", "costs the most" and "which city has the most customers"."""
@@ -175,6 +190,7 @@ class RankingReader(ShapeReader):
                 # "Which test centre" asks for a field, and "which pen holds" for a row.
                 is_compound = start in ledger.things and not any(w.is_plural for w in ledger.words[start : start + 2])
                 found = ledger.mention(start + is_compound, is_category)
+                found = None if found and found.strength < PART and start in ledger.things else found
                 return found if found and not any(each.identifies for each in found.attributes) else None
             if ledger.word(at) == "who" and not ledger.subject.is_people and (people := ledger.people()):
                 return FieldMention(range(at, at + 1), people, PART)

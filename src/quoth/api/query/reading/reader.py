@@ -99,7 +99,11 @@ def read_words(
         shape.aggregate and not shape.aggregate.field
     )
     is_tally = bool(shape.group_by and not shape.aggregate) and not any(e.refers or e.parent for e in ledger.used)
-    is_of_people = ledger.word(0) == "who" and bool(tests) and not ledger.people()
+    is_of_people = (
+        ledger.word(0) in ("who", "whose")
+        and bool(tests)
+        and not (ledger.of_kind("person") or any(e.via for e in ledger.used))
+    )
     is_loose = _settle(ledger, is_narrowed=bool(tests) or is_one or bool(shape.order))
     if subject.is_list and subject.has_data and not ledger.doubts:
         ValueReader(ledger).unknown_choice()
@@ -128,14 +132,14 @@ def read_words(
 def _read_parts(ledger: Ledger, today: date) -> Shape:
     """Reads the conditions into the ledger, and the shape. What is surest takes its words first."""
     dates, numbers, shape = DateReader(ledger, today), NumberReader(ledger), Shape()
-    ranking, aggregates = RankingReader(ledger, shape), AggregateReader(ledger, shape)
+    ranking, aggregates = RankingReader(ledger, shape, today), AggregateReader(ledger, shape)
     values, flags, is_list = ValueReader(ledger), FlagReader(ledger), ledger.subject.is_list
     values.values(long_only=True)
     if is_list:
         dates.periods()
         numbers.comparisons()
         ranking.ranking()
-        ranking.next_ones(today)
+        ranking.next_ones()
         numbers.equalities()
     flags.flags(long_only=True)
     values.values()

@@ -68,6 +68,7 @@ class ValueReader(ConditionReader):
         ledger = self._ledger
         is_verb = is_participle(ledger.text(span).lower()) and ledger.word(span.start - 1) in ("has", "have", "we")
         makes = any(each.role == "verb" and ledger.subject.is_called(each.names) for each in senses(ledger.text(span)))
+        makes |= ledger.text(span).lower() in KINDS["created"]["names"]
         return is_verb and makes and "state" in attribute.kinds and not ledger.settled_value(span)
 
     def _uncued(self, span: range, attributes: Sequence[Attribute]) -> list[Attribute]:
