@@ -21,6 +21,8 @@ from quoth.sources.api import Operation
 MOST_STRANGE = 3
 """How many unknown words a message may have and still be looked up, if it did not seem to ask for data."""
 _ODDS = {
+    "absent": 0.02,
+    "found": 5,
     "paraphrase": 0.7,
     "field": 0.7,
     "missing": 0.2,
@@ -51,6 +53,8 @@ class Candidate:
     """A name in the question that one of those values stands for."""
     settled: Mapping[str, str] = field(default_factory=dict)
     score: float = 1.0
+    is_absent: bool = False
+    """Whether the API knows of no such thing as the path's values name."""
     has_users: bool = True
     """Whether the API can say who is asking."""
 
@@ -83,7 +87,7 @@ class Candidate:
         reading = reading.after(self._read(self.earlier)) if self.earlier else reading
         # An operation that gives some of the things, or other people's, doesn't answer for all, or for the reader's.
         is_whose = is_own(self.operation) or any(map(names_a_person, [*self.arguments, *self.missing]))
-        mine = None if is_whose or self._is_all_mine else MINE.search(self.text)
+        mine = None if is_whose or self._is_all_mine or reading.names_one else MINE.search(self.text)
         is_narrower = bool(self._unnamed[-1:] == self._literals[-1:] and self._literals[1:]) or (
             is_own(self.operation) and not read_question(self.text).is_personal
         )
@@ -91,6 +95,16 @@ class Candidate:
             reading,
             left_over=[*reading.left_over, *([QuestionWord(mine[0])] if mine else [])],
             names_subject=reading.names_subject and not is_narrower,
+        )
+
+    @property
+    def is_guess(self) -> bool:
+        """Whether it asks for one thing by a value that may belong to another kind, or be a name and no id."""
+        return (
+            not self.subject.is_list
+            and not self.subject.has_data
+            and len(self.arguments) == 1
+            and not all(map(str.isdigit, self.arguments.values()))
         )
 
     @property
@@ -120,7 +134,11 @@ class Candidate:
 
     @cached_property
     def _literals(self) -> list[str]:
-        return [part for part in self.operation.literals if not _ANY_PATH.fullmatch(part)]
+        return [
+            part
+            for part in self.operation.literals
+            if not (_ANY_PATH.fullmatch(part) or part in self.subject.outline.base)
+        ]
 
     @cached_property
     def _unnamed(self) -> list[str]:
@@ -146,11 +164,13 @@ class Candidate:
         values = sum(word.is_marked for word in self.reading.left_over)
         counts = {
             "missing": len(self.missing),
+            "absent": self.is_absent,
+            "found": self.subject.has_data and (self.reading.names_one or not self.subject.is_list),
             "paraphrase": len(self.reading.paraphrases),
             "word": self.reading.strange,
             "field": len(self.reading.left_over) - values - self.reading.strange,
             "value": min(values, 2),
-            "noun": len(self._unnamed),
+            "noun": 0 if self.reading.names_one else len(self._unnamed),
             "subject": not self.reading.names_subject,
             "whose": bool(MINE.search(self.text)) and not is_own(self.operation) and not self.arguments,
         }

@@ -16,6 +16,7 @@ from quoth.api.query.candidates import MINE, Candidate, lacks_only_an_id, names_
 from quoth.api.query.lookups import Lookups
 from quoth.api.query.model import Query, QueryError
 from quoth.api.query.reading.attribute import meaning
+from quoth.api.query.reading.outline import ApiOutline
 from quoth.api.query.reading.subject import Subject
 from quoth.api.query.reading.words import alike, split
 from quoth.api.query.rows import rows_of, stems
@@ -35,7 +36,8 @@ from quoth.understand.turn import Turn
 
 CHOICES = 4
 MOST_CHOICES = 12
-MOST_PROBES = 3
+NO_SUCH_THING = (400, 404, 422)
+MOST_PROBES = 5
 """How many operations may be fetched in order to look a question's values up."""
 
 
@@ -83,20 +85,23 @@ class DirectQuery:
     @cached_property
     def _lookups(self) -> Lookups:
         offered = sorted(self._offered, key=lambda each: (len(each.path), each.path))
-        return Lookups(self._catalog, self._caller, offered)
+        return Lookups(self._catalog, self._caller, offered, self._outline)
 
     @cached_property
-    def _things(self) -> set[str]:
-        return stems(" ".join({part for each in self._offered for part in each.literals}))
+    def _outline(self) -> ApiOutline:
+        return ApiOutline.of(self._offered)
 
     async def answer(self, asked: ApiQuestion) -> Answer | Pending | None:
         ranked = await asyncio.to_thread(self._ranked, asked)
         whole = [each for each in ranked if each.reading.is_whole]
         if not whole and asked.docs < DocsCoverage.COVER and (several := side_by_side(ranked)):
             return self._which_operation(several, [word.text for each in several for word in each.reading.left_over])
-        if not whole or whole[0].missing:
+        if not whole or whole[0].missing or whole[0].is_guess:
             ranked = await self._looked_up(ranked, asked)
             whole = [each for each in ranked if each.reading.is_whole]
+        # That there is no such thing is said only if nothing else was found.
+        if any(each.subject.has_data and each.reading.names_subject for each in ranked):
+            whole = [each for each in whole if not each.is_absent or each is ranked[0]]
         whole = [each for each in whole if not each.missing] or (whole if asked.docs < DocsCoverage.COVER else [])
         # The thing's own address says more than a condition on the list of all.
         most = max((len(each.arguments) for each in whole), default=0)
@@ -123,7 +128,7 @@ class DirectQuery:
     async def answer_if_whole(self, asked: ApiQuestion) -> Answer | Pending | None:
         """Answers only a question that has a condition, a figure or an order, and no word that can't be placed."""
         ranked = await asyncio.to_thread(self._ranked, asked)
-        hopeful = [each for each in ranked if not each.missing and each.is_hopeful]
+        hopeful = [each for each in ranked if not each.missing and each.is_hopeful and not each.is_guess]
         for each in hopeful[:MOST_PROBES]:
             read = each if each.reading.is_whole else await self._with_data(each)
             if read.reading.has_parts and read.reading.names_subject and not read.reading.left_over:
@@ -161,7 +166,7 @@ class DirectQuery:
 
     def _candidate(self, operation: Operation, question: str) -> Candidate:
         has_users = bool(MINE.search(question) and whoami(self._catalog, operation.api))
-        subject = Subject(operation, fields_of(self._catalog, operation), things=self._things)
+        subject = Subject(operation, fields_of(self._catalog, operation), outline=self._outline)
         return Candidate(subject, question, has_users=has_users)
 
     def _ranked(self, asked: ApiQuestion) -> list[Candidate]:
@@ -178,8 +183,8 @@ class DirectQuery:
             names = [word.is_marked for word in each.reading.left_over]
             if asked.docs >= DocsCoverage.COVER and names.count(False) > each.reading.names_subject:
                 return False
-            is_outdone = each.reading.strange and any(other.reading.is_whole for other in ranked)
-            return (
+            is_outdone = each.reading.strange and any(other.reading.is_whole and not other.is_guess for other in ranked)
+            return each.is_guess or (
                 each.subject.is_list
                 and not is_outdone
                 and (each.reading.names_subject or any(names) or each.reading.has_parts)
@@ -191,7 +196,8 @@ class DirectQuery:
         ]
         for at in likely[:MOST_PROBES]:
             found[at] = await self._with_data(found[at])
-            if found[at].reading.names_subject and not (found[at].reading.left_over or found[at].missing):
+            read = found[at].reading
+            if found[at].subject.has_data and read.names_subject and not (read.left_over or found[at].missing):
                 break
         return sorted(found, key=lambda each: -each.odds)
 
@@ -207,8 +213,8 @@ class DirectQuery:
             )
         result = None if candidate.missing else await self._lookups.everything(operation, candidate.arguments)
         if not (result and result.ok):
-            return candidate
-        subject = Subject(operation, candidate.subject.parameters, result.rows, not result.is_record, self._things)
+            return replace(candidate, is_absent=bool(result and result.calls[-1].status in NO_SUCH_THING))
+        subject = Subject(operation, candidate.subject.parameters, result.rows, not result.is_record, self._outline)
         candidate = replace(candidate, subject=subject)
         lookups = self._lookups
         add_counts = partial(lookups.add_counts, words={meaning(word.lower) for word in split(candidate.text)})
@@ -298,7 +304,7 @@ class DirectQuery:
         """Whether the unplaced words may only be asking for a field: they name no value, figure or other thing."""
         left = candidate.reading.left_over
         is_counted = candidate.subject.is_list and any(word.lower in ("many", "much") for word in left)
-        is_other = any(word.stem in self._things for word in left)
+        is_other = any(word.stem in self._outline.things or word.is_plural for word in left)
         return len(left) == candidate.reading.strange and not (is_counted or is_other or candidate.reading.doubts)
 
     async def _user_argument(self, operation: Operation, missing: Sequence[str]) -> dict[str, str]:

@@ -9,6 +9,7 @@ from quoth.api.catalog import Catalog
 from quoth.api.client.caller import Caller
 from quoth.api.query.model import Join, Query, QueryError, QueryResult
 from quoth.api.query.reading.attribute import FIELDS, Attribute, meaning, spelling
+from quoth.api.query.reading.outline import ApiOutline
 from quoth.api.query.reading.subject import Subject, is_key_of, joined_name, nouns_of
 from quoth.api.query.reading.thesaurus import senses
 from quoth.api.query.reading.words import alike
@@ -43,6 +44,7 @@ class Lookups:
     catalog: Catalog
     caller: Caller
     offered: Sequence[Operation]
+    outline: ApiOutline
 
     async def everything(self, operation: Operation, path: Mapping[str, str]) -> QueryResult | None:
         """All that an operation gives, with its narrowing defaults lifted."""
@@ -59,7 +61,11 @@ class Lookups:
         result = await self.everything(operation, {})
         if not (result and result.complete and result.rows):
             return None
-        keys = [name for name in field_names(result.rows) if is_key_of(name, nouns_of(operation))]
+        keys = [
+            name
+            for name in field_names(result.rows)
+            if is_key_of(name, nouns_of(operation)) or self.outline.keys.get(name) == operation
+        ]
         relation = Relation(result, "id" if not keys or "id" in result.rows[0] else keys[0])
         return relation if relation.rows.keys() >= set(attribute.seen) else None
 
@@ -70,8 +76,10 @@ class Lookups:
 
     def _list_for(self, attribute: Attribute, api: str) -> Operation | None:
         """The list that is named in the field's name, or else the only one that its description or a synonym names."""
+        if attribute.refers and attribute.name in self.outline.keys:
+            return self.outline.keys[attribute.name]
         lists = self._lists(api) if attribute.refers else {}
-        said = name_words(_prefix(attribute))
+        said = [word for word in attribute.words if word not in (*FIELDS["keys"], "ids")]
         words = tuple(map(meaning, said))
         similar = {name for sense in senses("".join(said[-1:])) for name in sense.names}
         for found in (
@@ -97,10 +105,11 @@ class Lookups:
         """Gives the subject the fields of the things that it refers to, as `customer.city`."""
         taken = {each.name.partition(".")[0] for each in subject.attributes if not each.refers}
         for attribute, relation in (await self._relations(subject)).items():
-            if attribute.is_list or "." in attribute.name or (prefix := _prefix(attribute)) in taken:
+            prefix = _prefix(attribute)
+            if attribute.is_list or "." in attribute.name or prefix in taken:
                 continue
             rows = relation.rows
-            for each in Subject(relation.result.operation, {}, relation.result.rows, is_list=True).attributes:
+            for each in Subject(relation.result.operation, {}, relation.result.rows, True, self.outline).attributes:
                 if not (each.identifies or each.is_id or each.is_name):
                     cells = [rows.get(cell, {}).get(each.name) for cell in attribute.cells]
                     subject.attributes.append(replace(each, name=f"{prefix}.{each.name}", cells=cells, via=attribute))
@@ -115,7 +124,7 @@ class Lookups:
             result = await self.everything(operation, {})
             if not (key and result and result.complete and not result.defaults):
                 continue
-            other = Subject(operation, {}, result.rows, True, subject.things)
+            other = Subject(operation, {}, result.rows, True, self.outline)
             back = [each for each in other.attributes if self._list_for(each, api) == subject.operation]
             name = f"{other.noun}_count"
             if (
@@ -150,13 +159,19 @@ class Lookups:
 
 
 def _prefix(attribute: Attribute) -> str:
-    return "_".join(word for word in attribute.words if word not in (*FIELDS["keys"], "ids"))
+    """What a related thing is called: `customer` for `customer_id`, and for `CustNo` too."""
+    words = [word for word in attribute.words if word not in (*FIELDS["keys"], "ids")]
+    return attribute.stands_for.removesuffix("s") or "_".join(words)
 
 
 def _name(row: Row) -> str:
     names = [value for key, value in row.items() if "." not in key and name_words(key)[-1:] == ["name"]]
-    only = names[0] or "" if len(names) == 1 else ""
+    only = names[0] or "" if names else next((value for value in row.values() if _is_a_name(value)), "")
     return str(next((row[key] for key in NAMES if row.get(key)), "") or joined_name(row) or only)
+
+
+def _is_a_name(value: Any) -> bool:
+    return isinstance(value, str) and " " in value and value.istitle() and len(value) < 80
 
 
 def _beside(row: Row, field: str, names: Mapping[Any, str]) -> Row:

@@ -1,9 +1,14 @@
 """Reads the figure that a question asks for, and its groups: "the average fee per city"."""
 
 from quoth.api.query.model import PERIODS, Aggregate, Function
+from quoth.api.query.reading.attribute import Attribute
 from quoth.api.query.reading.ledger import PART, FieldMention
 from quoth.api.query.reading.shape import FUNCTIONS, ShapeReader, is_category, is_quantity, is_shown
 from quoth.api.query.reading.words import listed
+
+
+def _is_countable(attribute: Attribute) -> bool:
+    return is_quantity(attribute) and "money" not in attribute.kinds
 
 
 class AggregateReader(ShapeReader):
@@ -41,6 +46,7 @@ class AggregateReader(ShapeReader):
         """The opening of "what have we spent?", which asks how much."""
         ledger = self._ledger
         is_paid = any(ledger.word(each.span.start) in listed("paying") for each in ledger.mentions(is_quantity))
+        is_paid |= ledger.word(3) in listed("paying") and 3 in ledger.things
         return ledger.starting(0, listed("what_sum")) if is_paid else None
 
     def _ends_a_name(self, said: range) -> bool:
@@ -56,7 +62,7 @@ class AggregateReader(ShapeReader):
         ]
         found = [each for each in found if not all(map(ledger.is_idle, each.span))] or found
         cue = max(found, key=lambda each: (each.strength, len(each.span)), default=None)
-        if not cue and ledger.text(said).lower() == "how much" and (money := ledger.of_kind("money")):
+        if not cue and ledger.word(said.start) in ("how", "what") and (money := ledger.of_kind("money")):
             cue = FieldMention(said, money, PART)
         elif not cue and self._is_of_the_rows(function, said):
             cue = FieldMention(said, ledger.main_quantities(), PART)
@@ -71,7 +77,11 @@ class AggregateReader(ShapeReader):
             return function == "sum" and bool(ledger.conditions and ledger.of_kind("money"))
         between = range(said.stop, min((at for at in ledger.things if at >= said.stop), default=said.stop))
         is_before = between.stop in ledger.things and not any(map(ledger.is_strange, between))
-        is_sum = function == "sum" and ledger.word(said.stop) in ("of", "for") and bool(ledger.of_kind("money"))
+        is_sum = (
+            function == "sum"
+            and (len(said) > 1 or ledger.word(said.stop) in ("of", "for", "on"))
+            and bool(ledger.of_kind("money"))
+        )
         is_mean = function != "sum" and not ledger.words[min(between.stop, len(ledger.words) - 1)].is_plural
         return (
             bool(ledger.main_quantities())
@@ -90,7 +100,7 @@ class AggregateReader(ShapeReader):
         ):
             self._shape.aggregate = Aggregate(function="distinct", field=self._field(cue))
             ledger.take(different)
-        elif (cue := ledger.mention(head, is_quantity)) and cue.span.stop not in ledger.things:
+        elif (cue := ledger.mention(head, _is_countable)) and cue.span.stop not in ledger.things:
             if not (names_one or self._shape.limit == 1):
                 self._shape.aggregate = Aggregate(function="sum", field=self._field(cue))
         elif ledger.things and any(ledger.is_plural_noun(at) for at in range(head, min(ledger.things))):

@@ -67,6 +67,8 @@ class Attribute:
     """Whether it is the rows' own key, under the name of their thing."""
     is_reference: bool = False
     """Whether it holds the id of another thing, though its name doesn't say so."""
+    stands_for: str = ""
+    """The noun of the things that it refers to, where its name doesn't have it."""
     via: "Attribute | None" = None
     """For a field of a related thing, the one that holds that thing's id."""
 
@@ -76,11 +78,13 @@ class Attribute:
 
     @cached_property
     def meanings(self) -> frozenset[str]:
-        return frozenset(map(meaning, name_words(self.name)))
+        return frozenset(map(meaning, name_words(f"{self.name} {self.stands_for}")))
 
     @cached_property
     def core(self) -> frozenset[str]:
         """The meanings of the words that say most in its name. Of `author.name`, that is the author."""
+        if self.stands_for:
+            return frozenset({meaning(self.stands_for)})
         words = name_words(self.name) if self.words[-1:] == ["id"] or self.is_name else self.words
         optional = FIELDS["optional"] | (set(NAMES) if len(words) > 1 else set())
         optional |= FIELDS["keys"] if self.refers else frozenset()
@@ -89,7 +93,7 @@ class Attribute:
     @cached_property
     def head(self) -> str:
         """The meaning of the last of those words."""
-        return [word for word in map(meaning, name_words(self.name) or [""]) if word in self.core or not self.core][-1]
+        return next((word for word in map(meaning, name_words(self.name)[::-1]) if word in self.core), "")
 
     @cached_property
     def described(self) -> frozenset[str]:
@@ -111,6 +115,8 @@ class Attribute:
     def kinds(self) -> frozenset[str]:
         is_money = bool(self.currency) or self.is_in_cents
         named = {*(name_words(self.name) if self.is_name else self.words), *(["usd"] if is_money else [])}
+        if not is_money and re.search(r"%|\bper ?cent|\bpct\b", f"{' '.join(self.words)} {self.description}", re.I):
+            named -= KINDS["money"]["names"]
         kinds = KINDS.items()
         return frozenset(kind for kind, said in kinds if named & said["names"] and self.type in said["types"])
 

@@ -42,7 +42,13 @@ class DateReader(ConditionReader):
         roles: list[tuple[str, Comparison, list[Attribute]]] = [
             ("future", ">=", named or ledger.main_dates()),
             ("expired", "<", ledger.of_kind("expiry")),
-            ("past", "<", named or (ledger.main_dates() if not ledger.of_kind("due") else [])),
+            (
+                "past",
+                "<",
+                [each for each in named if each in ledger.of_kind("due")]
+                or named
+                or (ledger.main_dates() if not ledger.of_kind("due") else []),
+            ),
             ("overdue", "<", ledger.of_kind("due") if is_open else []),
         ]
         for role, comparison, dates in roles:
@@ -50,7 +56,9 @@ class DateReader(ConditionReader):
             is_said = any(each.field == field.name for each in ledger.conditions for field in ledger.of_dates())
             if said and is_said and role == "future":
                 ledger.take(said)
-            elif said and (attribute := ledger.one([each for each in dates if each in named] or dates, said)):
+            elif said and (
+                attribute := ledger.one([each for each in dict.fromkeys(dates) if each in named] or dates, said)
+            ):
                 ledger.take(said)
                 self._add(attribute, comparison, self._today.isoformat(), said.start)
 

@@ -29,7 +29,7 @@ _FORMS = [
         rf"(?:year )?{_YEAR}",
     )
 ]
-_NEAR = re.compile(r"(this|last|next) (week|month|quarter|year) ")
+_NEAR = re.compile(r"(?:the (?=previous|current))?(this|last|next|previous|current) (week|month|quarter|year) ")
 _NEAR_YEAR = re.compile(r"(?:of )?(this|last|next) year ")
 _RUNNING = re.compile(r"(?:the )?(last|past|next|coming) (?:(\w+) )?(day|week|month|year)s? ")
 _DAYS = {"yesterday": -1, "today": 0, "tomorrow": 1}
@@ -83,8 +83,10 @@ def _absolute(text: str, today: date, usual_year: int | None) -> tuple[date, dat
 def _relative(text: str, today: date) -> tuple[date, date, str] | None:
     if (word := text.partition(" ")[0]) in _DAYS:
         return today + timedelta(_DAYS[word]), today + timedelta(_DAYS[word] + 1), f"{word} "
+    if match := re.match("(?:year to date|ytd) ", text):
+        return today.replace(month=1, day=1), today + timedelta(1), match[0]
     if match := _NEAR.match(text):
-        step = ("last", "this", "next").index(match[1]) - 1
+        step = {"last": -1, "previous": -1, "next": 1}.get(match[1], 0)
         if match[2] == "week":
             monday = today + timedelta(7 * step - today.weekday())
             return monday, monday + timedelta(7), match[0]

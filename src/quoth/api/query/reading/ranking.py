@@ -4,6 +4,7 @@ from datetime import date
 
 from quoth.api.query.model import Aggregate, Condition, Order
 from quoth.api.query.reading.attribute import KINDS, Attribute
+from quoth.api.query.reading.conditions import is_participle
 from quoth.api.query.reading.ledger import PART, FieldMention, Ledger
 from quoth.api.query.reading.periods import period_at
 from quoth.api.query.reading.shape import FUNCTIONS, Shape, ShapeReader, is_category, is_quantity, is_shown
@@ -37,7 +38,11 @@ class RankingReader(ShapeReader):
         said = said or (
             next((range(a, a + 1) for a in ledger.places() if ledger.word(a) == "by"), None) if top else None
         )
-        if said and (field := self._field(ledger.mention(ledger.skip(said.stop, 1), is_shown))):
+        if said and (
+            field := self._field(
+                ledger.mention(ledger.skip(said.stop, 1), lambda each: is_shown(each) and not each.via)
+            )
+        ):
             up, down = ledger.find("ascending"), ledger.find("descending")
             ledger.take(said, down or up or ())
             self._shape.order = Order(field=field, descending=bool(down or (top and not up)))
@@ -153,6 +158,8 @@ class RankingReader(ShapeReader):
         is_of_things = any(each in ledger.things for each in range(after, after + 3))
         is_of_things |= ledger.is_value(after) and ledger.words[after].is_plural
         is_of_things &= not ledger.is_idle(after)
+        # "Which category sells most" counts rows, as nothing else is named.
+        is_of_things |= is_amount and after == len(ledger.words) and not any(ledger.mentions(is_quantity))
         if not (cue or (is_amount and is_of_things)):
             cue = ledger.mention(ledger.skip(at - 1, -1), is_quantity, backwards=True)
             cue = cue or (next(ledger.mentions(is_quantity), None) if is_of_things else None)
@@ -193,7 +200,11 @@ class RankingReader(ShapeReader):
                 found = None if found and found.strength < PART and start in ledger.things else found
                 return found if found and not any(each.identifies for each in found.attributes) else None
             if ledger.word(at) == "who" and not ledger.subject.is_people and (people := ledger.people()):
-                return FieldMention(range(at, at + 1), people, PART)
+                # "Who has consigned" is the consignor. With no such verb, it may be any who has a part in the row.
+                roles = list(dict.fromkeys([*people, *(each for each in ledger.references() if not each.stands_for)]))
+                verbs = {word.stem[:6] for word in ledger.words if is_participle(word.lower)}
+                doers = [each for each in roles if not verbs.isdisjoint(own[:6] for own in each.core)]
+                return FieldMention(range(at, at + 1), doers or people, PART)
         return None
 
     def _read_limit(self, at: int) -> None:

@@ -120,7 +120,12 @@ def read_words(
         bool(ledger.things) or is_one or is_measured or ledger.names_a_sort or is_tally or is_of_people,
         not subject.has_data and subject.is_list and (ledger.is_guess or is_loose),
         sum(
-            not (words[at].is_marked or ledger.is_known(at) or ledger.mention(at) or words[at].stem in subject.things)
+            not (
+                words[at].is_marked
+                or ledger.is_known(at)
+                or ledger.mention(at)
+                or words[at].stem in subject.outline.things
+            )
             for at in ledger.free
         ),
         frozenset(ledger.free | ledger.doubted),

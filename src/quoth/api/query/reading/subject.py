@@ -9,8 +9,10 @@ from quoth.api.client.paging import paging_parameters
 from quoth.api.query.binding import choices_of
 from quoth.api.query.model import Join
 from quoth.api.query.reading.attribute import CODE, FIELDS, Attribute, Type, meaning
+from quoth.api.query.reading.lists import list_place, row_fields
+from quoth.api.query.reading.outline import ApiOutline
 from quoth.api.query.reading.words import QuestionWord, split
-from quoth.api.query.rows import KEYS, NAMES, Row, field_names, stems
+from quoth.api.query.rows import Row, field_names, stems
 from quoth.api.query.values import is_epoch
 from quoth.language.terms import stem
 from quoth.language.tokens import name_words
@@ -30,17 +32,16 @@ class Subject:
         parameters: Mapping[str, Field],
         rows: Sequence[Row] | None = None,
         is_list: bool = False,
-        things: Collection[str] = (),
+        outline: ApiOutline | None = None,
     ) -> None:
-        """`things` are the stems of the words in all of the API's paths."""
-        self.things = things
+        self.outline = outline = outline or ApiOutline()
         self.joins: dict[str, Join] = {}
         """What a query needs in order to use each field that comes from related things."""
         self.operation, self.parameters, self.has_data = operation, parameters, rows is not None
         where = list_place(operation)
         may_be_list = where is not None or not (operation.row_fields() or operation.path.endswith("}"))
         self.is_list = is_list if self.has_data else may_be_list
-        described = _row_fields(operation, where)
+        described = row_fields(operation, where)
         names = dict.fromkeys([*described, *field_names(rows or ())])
         filters = _filters(operation, parameters)
         self.attributes = [
@@ -48,13 +49,17 @@ class Subject:
             for name in names
             if name.count(".") <= 1
         ]
-        shown = {each.core for each in self.attributes}
-        others = (_attribute(name, None, each, []) for name, each in filters.items())
-        self.attributes += [each for each in others if each.type in ("text", "boolean") and each.core not in shown]
         self.nouns = nouns_of(operation)
         for each in self.attributes:
             each.is_key = "id" not in names and is_key_of(each.name, self.nouns)
-            each.is_reference = not each.is_key and self._holds_ids(each)
+            each.is_key |= each.name in outline.keys and nouns_of(outline.keys[each.name])[:1] == self.nouns[:1]
+            each.is_reference = not each.is_key and (each.name in outline.keys or self._holds_ids(each))
+            if each.is_reference and each.name in outline.keys:
+                noun = _noun_of(outline.keys[each.name])
+                each.stands_for = "" if stem(noun) in stems(each.name) else noun
+        shown = {each.core for each in self.attributes}
+        others = (_attribute(name, None, each, []) for name, each in filters.items())
+        self.attributes += [each for each in others if each.type in ("text", "boolean") and each.core not in shown]
         for key in (each for each in self.attributes if each.name == "id"):
             key.set_aliases([(name, row.get("id")) for row in rows or () if (name := joined_name(row))])
 
@@ -69,19 +74,19 @@ class Subject:
 
     @cached_property
     def other_things(self) -> frozenset[str]:
-        return frozenset(self.things) - stems(self.operation.path)
+        return self.outline.things - stems(self.operation.path)
 
     @cached_property
     def noun(self) -> str:
         """The last word of the rows' name, as the path has it."""
-        literals = [part for part in self.operation.literals if part.lower() not in _NO_NOUNS]
-        return "".join(name_words("".join(literals[-1:]))[-1:])
+        return _noun_of(self.operation)
 
     @cached_property
     def described_as(self) -> frozenset[str]:
         """The meanings of what the summary and the description call the rows, as "visits" in "Past visits"."""
         texts = (self.operation.summary, self.operation.description[:200])
-        openings = (re.split(r"[.,;:(]| (?:of|for|in|by|with|to|from|that|on|at) ", text)[0] for text in texts)
+        openings = [re.split(r"[.,;:(]| (?:of|for|in|by|with|to|from|that|on|at) ", text)[0] for text in texts]
+        openings += re.findall(r"\((\w+)\)", self.operation.summary)
         plurals = ([word for word in split(each) if word.is_plural and not _is_verb(word.lower)] for each in openings)
         return frozenset(meaning(each[0].lower) for each in plurals if len(each) == 1)
 
@@ -99,6 +104,11 @@ class Subject:
         """The meanings of the words that say what the operation gives, whatever its arguments."""
         title = re.split(r"[,(;]|\b(?:optional|filter|sort)", self.operation.summary, flags=re.IGNORECASE)[0]
         return frozenset(meaning(word.lower) for word in split(" ".join([title, *name_words(self.operation.path)])))
+
+
+def _noun_of(operation: Operation) -> str:
+    literals = [part for part in operation.literals if part.lower() not in _NO_NOUNS]
+    return "".join(name_words("".join(literals[-1:]))[-1:])
 
 
 def _is_verb(word: str) -> bool:
@@ -121,35 +131,10 @@ def nouns_of(operation: Operation) -> list[tuple[str, ...]]:
     return [tuple(map(meaning, name_words(name))) for name in [*literals[-1:], model] if name_words(name)]
 
 
-def list_place(operation: Operation) -> tuple[str, ...] | None:
-    """The keys that lead to the list in the described response. None if it is one record, or not described."""
-    if any(not each.name and each.type.startswith("array") for each in operation.response):
-        return ()
-    if operation.path.endswith("}"):
-        return None
-    level = [each for each in operation.response if each.name and not re.search(r"[.\[]", each.name)]
-    while level and not any(each.name.rpartition(".")[2] in ("id", *NAMES) for each in level):
-        is_nested = "." in level[0].name
-        lists = [each for each in level if each.type.startswith("array") and (each.model or not is_nested)]
-        if any(each.name.rpartition(".")[2] in KEYS for each in level):
-            lists = [each for each in lists if each.name.rpartition(".")[2] in FIELDS["envelopes"]]
-        if lists:
-            return tuple(lists[0].name.split("."))
-        envelopes = {each.name for each in level if each.name.rpartition(".")[2].lower() in FIELDS["envelopes"]}
-        level = [each for each in operation.response if each.name.rpartition(".")[0] in envelopes]
-    return None
-
-
 def is_key_of(name: str, nouns: Sequence[tuple[str, ...]]) -> bool:
     """Whether a field is named as the key of a thing, as `orderNo` is for orders."""
     *words, last = name_words(name) or [""]
     return last in FIELDS["keys"] and tuple(map(meaning, words)) in nouns
-
-
-def _row_fields(operation: Operation, where: Sequence[str] | None) -> dict[str, Field]:
-    fields = {name: each for name, each in operation.row_fields(where).items() if "[" not in name}
-    parents = {name.rpartition(".")[0] for name in fields}
-    return {name: each for name, each in fields.items() if name not in parents}
 
 
 def _filters(operation: Operation, parameters: Mapping[str, Field]) -> dict[str, Field]:

@@ -35,6 +35,8 @@ class ValueReader(ConditionReader):
         ledger = self._ledger
         attributes = [each for each in holders if self._faces_right(each, span.start)]
         cue = self._cue(span, attributes)
+        # In "sold in the spring sale", the first word is a state, whatever else it may be.
+        cue = None if cue and is_participle(ledger.text(cue.span)) and self._holders(cue.span) else cue
         attributes = list(cue.attributes) if cue else self._uncued(span, attributes)
         attributes = [each for each in attributes if not each.is_parameter] or attributes
         if not (attribute := ledger.one(attributes, span)) or (attribute.aliases and len(holders[attribute]) > 1):

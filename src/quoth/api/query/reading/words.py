@@ -21,6 +21,10 @@ _PIECE = re.compile(
     |(?P<sign>[<>!]=|[<>=≥≤≠$€£¥%+])""",
     re.VERBOSE | re.IGNORECASE,
 )
+_UNMARKED = re.compile(
+    r"\b(?:((?:is|are|was|were|has|have|had|do|does|did)n)(t)|(who|what|that|where|when)(s))\b", re.I
+)
+"""A contraction that was typed without its apostrophe."""
 _TITLE = re.compile(r"\b[A-Z][a-z]{0,3}\. $")
 _MEASURE = re.compile(r"(\d[\d,.]*)([a-zA-Z]{2,})")
 _NUMBER = re.compile(r"#?(-?\d{1,30}(?:,\d{3})*(?:\.\d{1,9})?)(k?)")
@@ -56,7 +60,9 @@ class QuestionWord:
 def split(text: str) -> list[QuestionWord]:
     """The words and signs of a text. A quotation is one word, and "isn't" is "not"."""
     words, text = [], text[: MAX_CHARACTERS * 4]
-    for match in _PIECE.finditer(text):
+    for match in _PIECE.finditer(
+        text := _UNMARKED.sub(lambda found: f"{found[1] or found[3]}'{found[2] or found[4]}", text)
+    ):
         if quoted := match["a"] or match["b"] or match["c"] or match["d"]:
             words.append(QuestionWord(quoted, is_quoted=True))
         elif match["sign"] or (clitic := match["clitic"]) == "t":
