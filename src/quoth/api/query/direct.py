@@ -292,8 +292,9 @@ class DirectQuery:
             answer = await self._run(query, candidate)
             lead = escape(self._strings("live.unplaced_in_record", words=", ".join(words)[:200]))
             return make_answer(answer.outcome, f"{lead}\n\n{answer.text}", sources=answer.sources, partial=True)
-        if result and result.complete and left and all(word.is_capitalised for word in left):
-            text = self._strings("live.not_found", words=" ".join(words)[:200], rows=candidate.subject.noun)
+        names = [word.text for word in left if word.is_capitalised]
+        if result and result.complete and names and not candidate.reading.strange:
+            text = self._strings("live.not_found", words=" ".join(names)[:200], rows=candidate.subject.noun)
             return said(Outcome.DECLINED, text, "not_understood")
         fields = [each.name for each in candidate.subject.attributes if "." not in each.name][: 2 * MOST_CHOICES]
         parts = [self._strings("live.unplaced", words=", ".join(dict.fromkeys(words))[:200])]

@@ -56,6 +56,7 @@ class Ledger:
         """Whether a value stands for the rows themselves, as "dogs" does for pets."""
         self.doubts: list[Doubt] = []
         self.doubted: set[int] = set()
+        """The places of the words that fit several fields, or none."""
         self.used: list[Attribute] = []
         """The fields that the query has come to use."""
 
@@ -96,7 +97,7 @@ class Ledger:
         return next(filter(None, (self.starting(at, listed(role)) for at in self.places())), None)
 
     def is_idle(self, at: int) -> bool:
-        return self.word(at) in listed("filler") or self.word(at) in listed("now")
+        return (self.word(at) in listed("filler") or self.word(at) in listed("now")) and at not in self.things
 
     def is_plural_noun(self, at: int) -> bool:
         word = self.words[at]
@@ -170,6 +171,7 @@ class Ledger:
             if "-" in self.word(at) and not any(self.meanings[at] in each.vocabulary for each in attributes):
                 said = said - {self.meanings[at]} | set(map(meaning, self.word(at).split("-")))
         is_suffixed = len(span) > 1 and words[-1].lower in VOCABULARY["fields"]["suffixes"].split()
+        is_anothers = all(word.stem in self.subject.other_things for word in words)
         is_thing = self.things.issuperset(span)
         is_open = (
             words[-1].lower in STOPWORDS or "per" in (words[0].lower, words[-1].lower) or "and" in phrase.split("_")
@@ -184,7 +186,7 @@ class Ledger:
                 # "The user's login" names user.login, and "login" alone does so only in part.
                 if each.core <= said and (not each.parent or each.parent & said):
                     return WHOLE + (said == each.meanings)
-                return PART if said & each.meanings else HINT
+                return PART if said & each.meanings else HINT if each.refers or not is_anothers else 0
             return HINT if any(phrase in KINDS[kind]["said"] for kind in each.kinds) else 0
 
         strengths = {each: strength(each) for each in attributes}
@@ -210,7 +212,7 @@ class Ledger:
 
     def doubt(self, span: Sequence[int], choices: Sequence[str], *, is_value: bool = False) -> None:
         self.doubts.append(Doubt(self.text(span), choices, is_value))
-        self.doubted.update(span)
+        self.doubted.update(() if is_value else span)
 
     def is_settled(self, span: range) -> bool:
         return self.text(span) in self._settled

@@ -1,9 +1,10 @@
-"""Where an operation's description puts its list, and the fields of that list's rows."""
+"""Where an operation's description puts its list, and what it says of that list's rows."""
 
 import re
 from collections.abc import Sequence
 
 from quoth.api.query.reading.attribute import FIELDS
+from quoth.api.query.reading.words import split
 from quoth.api.query.rows import KEYS, NAMES
 from quoth.sources.api import Field, Operation
 
@@ -31,3 +32,16 @@ def row_fields(operation: Operation, where: Sequence[str] | None) -> dict[str, F
     fields = {name: each for name, each in operation.row_fields(where).items() if "[" not in name}
     parents = {name.rpartition(".")[0] for name in fields}
     return {name: each for name, each in fields.items() if name not in parents}
+
+
+def described_as(operation: Operation) -> list[str]:
+    """What the summary and the description call the rows, as "visits" in "Past visits"."""
+    texts = (operation.summary, operation.description[:200])
+    openings = [re.split(r"[.,;:(]| (?:of|for|in|by|with|to|from|that|on|at) ", text)[0] for text in texts]
+    openings += re.findall(r"\((\w+)\)", operation.summary)
+    plurals = ([word for word in split(each) if word.is_plural and not _is_verb(word.lower)] for each in openings)
+    return [each[0].lower for each in plurals if len(each) == 1]
+
+
+def _is_verb(word: str) -> bool:
+    return word in ("lists", "returns", "gets", "retrieves", "fetches", "searches", "finds", "shows", "gives")

@@ -52,6 +52,7 @@ class NumberReader(ConditionReader):
             return each.is_quantity and is_like and (not currency or each.currency in ("", currency))
 
         after = ledger.mention(span.stop + (ledger.word(span.stop) in ("in", "of")), fits)
+        after = after or (ledger.mention(span.stop + 1 + (ledger.word(span.stop + 1) == "of"), fits) if unit else None)
         negation = ledger.negation(span.start)
         before = ledger.mention(ledger.skip((negation or span).start - 1, -1), fits, backwards=True)
         if span.stop in ledger.things and not after:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from quoth.api.query.reading.attribute import FIELDS
-from quoth.api.query.reading.lists import list_place, row_fields
+from quoth.api.query.reading.lists import described_as, list_place, row_fields
 from quoth.api.query.rows import KEYS, stems
 from quoth.language.tokens import name_words
 from quoth.sources.api import Operation
@@ -14,7 +14,7 @@ from quoth.sources.api import Operation
 @dataclass(frozen=True)
 class ApiOutline:
     things: frozenset[str] = frozenset()
-    """The stems of the words in all paths."""
+    """The stems of the words in all paths, and of what summaries call their rows."""
     base: frozenset[str] = frozenset()
     """The parts that all paths open with, and that so name nothing."""
     keys: Mapping[str, Operation] = field(default_factory=dict)
@@ -30,5 +30,5 @@ class ApiOutline:
             for name in fields[:1] if "id" not in fields else ():
                 if name not in KEYS and (name in addressed or FIELDS["keys"].intersection(name_words(name)[-1:])):
                     keys.setdefault(name, each)
-        things = stems(" ".join({part for each in operations for part in each.literals}))
+        things = stems(" ".join({word for each in operations for word in (*each.literals, *described_as(each))}))
         return cls(frozenset(things), frozenset(set.intersection(*openings) if openings else ()), keys)

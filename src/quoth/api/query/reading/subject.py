@@ -9,7 +9,7 @@ from quoth.api.client.paging import paging_parameters
 from quoth.api.query.binding import choices_of
 from quoth.api.query.model import Join
 from quoth.api.query.reading.attribute import CODE, FIELDS, Attribute, Type, meaning
-from quoth.api.query.reading.lists import list_place, row_fields
+from quoth.api.query.reading.lists import described_as, list_place, row_fields
 from quoth.api.query.reading.outline import ApiOutline
 from quoth.api.query.reading.words import QuestionWord, split
 from quoth.api.query.rows import Row, field_names, stems
@@ -74,7 +74,7 @@ class Subject:
 
     @cached_property
     def other_things(self) -> frozenset[str]:
-        return self.outline.things - stems(self.operation.path)
+        return self.outline.things - stems(" ".join([self.operation.path, *described_as(self.operation)]))
 
     @cached_property
     def noun(self) -> str:
@@ -83,12 +83,7 @@ class Subject:
 
     @cached_property
     def described_as(self) -> frozenset[str]:
-        """The meanings of what the summary and the description call the rows, as "visits" in "Past visits"."""
-        texts = (self.operation.summary, self.operation.description[:200])
-        openings = [re.split(r"[.,;:(]| (?:of|for|in|by|with|to|from|that|on|at) ", text)[0] for text in texts]
-        openings += re.findall(r"\((\w+)\)", self.operation.summary)
-        plurals = ([word for word in split(each) if word.is_plural and not _is_verb(word.lower)] for each in openings)
-        return frozenset(meaning(each[0].lower) for each in plurals if len(each) == 1)
+        return frozenset(map(meaning, described_as(self.operation)))
 
     def is_called(self, names: Collection[tuple[str, ...]]) -> bool:
         """Whether one of the names, each as the meanings of its words, is that of the rows."""
@@ -109,10 +104,6 @@ class Subject:
 def _noun_of(operation: Operation) -> str:
     literals = [part for part in operation.literals if part.lower() not in _NO_NOUNS]
     return "".join(name_words("".join(literals[-1:]))[-1:])
-
-
-def _is_verb(word: str) -> bool:
-    return word in ("lists", "returns", "gets", "retrieves", "fetches", "searches", "finds", "shows", "gives")
 
 
 def joined_name(row: Row) -> str:
