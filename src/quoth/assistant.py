@@ -246,6 +246,7 @@ class Assistant:
             raise UsageError("The question is empty. Write one.")
         if reason := why_blocked(ask):
             answer = templates.said(Outcome.BLOCKED, self.strings(f"answer.{reason}", limit=QUESTION_CHARS), reason)
+            answer = self._conversations.unmoved(answer, ask.state)
         elif quote_only:
             turn = await asyncio.to_thread(admit, ask, self.strings)
             answer = self._greet(turn) or await self._from_docs(turn)

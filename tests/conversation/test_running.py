@@ -178,7 +178,7 @@ def test_a_readers_words_stay_text(chatting):
 def test_a_pasted_credential_is_blocked_and_the_step_waits(chatting):
     reader = chatting()
     blocked = reader.say(START, "It fails with Authorization: Bearer " + "x9Kq2LmZ7vB4" * 3)
-    assert blocked.outcome == "blocked"
+    assert (blocked.outcome, blocked.state) == ("blocked", reader.state)
     assert reader.say(PROBLEM).text == "Which operating system are you using?"
 
 

@@ -77,7 +77,7 @@ def _rendered(console: "Console", markdown: str, sources: Sequence[Citation]) ->
 
 def numbered(answer: Answer, strings: Strings) -> dict[str, str]:
     """The choices that a number picks. Ways out have none, since the question may be asking for a number."""
-    ways_out = {strings(f"reply.{name}") for name in ("keep", "skip", "cancel")}
+    ways_out = {strings(f"reply.{name}") for name in ("keep", "back", "skip", "cancel")}
     choices = [choice for choice in answer.choices if choice not in ways_out]
     if any(choice[:1].isdigit() for choice in choices):
         return {}

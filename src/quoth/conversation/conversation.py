@@ -64,9 +64,7 @@ class Conversations:
             return self._offers(state.held) if state.held else []
         run, stuck = self.run_of(asked), state.tries >= TRIES
         has_declined = run and run.passed and run.passed[-1] in run.declined
-        # The terminal numbers this choice, and here a number is an answer. The word still works.
-        back = run and run.passed and asked.expects not in ("number", "id")
-        ways = {"keep": state.last, "back": back, "skip": stuck, "cancel": stuck or has_declined}
+        ways = {"keep": state.last, "back": run and run.passed, "skip": stuck, "cancel": stuck or has_declined}
         return [*asked.choices, *(self.strings(f"reply.{name}") for name, offered in ways.items() if offered)]
 
     def summary_of(self, pending: Pending | None) -> Run | None:
