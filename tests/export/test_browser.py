@@ -62,7 +62,7 @@ def test_two_pages_that_both_answer_are_both_shown(tmp_path, page):
 
 
 def test_an_open_tab_moves_to_a_new_deploy(docs, lexical_index, tmp_path, page, tabs):
-    tabs.allow("status of 404|has been updated")
+    tabs.allow("status of 404|^Quoth: ")
     publish(lexical_index, tmp_path)
     shutil.copytree(docs, tmp_path / "docs")
     (tmp_path / "docs/ovens.md").write_text("# Ovens\n\nPreheat the oven to 180 degrees before you bake anything.")
@@ -122,7 +122,7 @@ def test_a_reply_to_the_servers_question_goes_back_to_it(lexical_index, tmp_path
 
 
 def test_when_the_server_is_down_the_browser_still_points(lexical_index, tmp_path, page, tabs):
-    tabs.allow("ERR_CONNECTION_REFUSED|Failed to fetch|NetworkError")
+    tabs.allow("ERR_CONNECTION_REFUSED|CORS request did not succeed|^Quoth: ")
     with socket.socket() as down, hosting(tmp_path) as site:
         down.bind(("127.0.0.1", 0))
         publish(lexical_index, tmp_path, gate=UNSURE, export={"server": f"http://127.0.0.1:{down.getsockname()[1]}"})
