@@ -19,6 +19,7 @@ from quoth.sources.generator import Generator
 from quoth.sources.generators import CONFIGURED, GENERATORS, BuiltHtml, Plain
 from quoth.sources.generators.templated import refuse_templates
 from quoth.sources.jobs import PageJob, SourceContext
+from quoth.sources.pdf.reader import can_read_pdf
 from quoth.sources.site import EXCLUDED, NOT_A_PAGE, Overrides
 from quoth.sources.unpublished import DRAFT
 
@@ -193,4 +194,5 @@ def name_filter(source: SourceSettings) -> Callable[[str], bool]:
 def _reader_version() -> str:
     """A digest of this package's code and its parsers' versions, so that no page of an older reader is kept."""
     code = b"".join(file.read_bytes() for file in sorted(Path(__file__).parent.rglob("*.py")))
-    return hashlib.sha256(code).hexdigest() + " ".join(map(version, _LIBRARIES))
+    libraries = (*_LIBRARIES, "pypdfium2") if can_read_pdf() else _LIBRARIES
+    return hashlib.sha256(code).hexdigest() + " ".join(map(version, libraries))

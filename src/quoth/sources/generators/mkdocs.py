@@ -13,8 +13,9 @@ from typing import Any, Self
 from urllib.parse import quote
 
 from quoth.core.errors import QuothError
-from quoth.sources.files import Unreadable, decode, project_of, read_inside, read_text, settings_file
+from quoth.sources.files import NOTEBOOK, Unreadable, decode, project_of, read_inside, read_text, settings_file
 from quoth.sources.generator import Generator
+from quoth.sources.generators.notebooks import FILTERED, PAIRED, JupyterPlugin, MkDocsJupyter
 from quoth.sources.markdown.blocks import read_markdown
 from quoth.sources.markdown.dialect import EMOJI, Dialect, indent, outside_code
 from quoth.sources.markdown.inline import attribute
@@ -60,6 +61,7 @@ class MkDocs(Generator):
     blog: str
     excluded: tuple[str, ...] = field(repr=False)
     excluded_by_plugin: tuple[re.Pattern[str], ...] = field(repr=False)
+    jupyter: JupyterPlugin | None
     meta_file: str
     """The name of the meta plugin's files; empty without it."""
     folder_settings: tuple[tuple[str, dict[str, Any]], ...] = ()
@@ -84,13 +86,14 @@ class MkDocs(Generator):
         )
         locales = tuple(string(language.get("locale")) for language in languages)
         theme, blog = table(config.get("theme")), string(plugins.get("blog", {}).get("blog_dir"), "blog")
+        jupyter = JupyterPlugin.of(plugins["mkdocs-jupyter"]) if "mkdocs-jupyter" in plugins else None
         return cls(
             root=(folder / string(config.get("docs_dir"), "docs")).resolve(),
             home=folder,
             base=overrides.base(string(config.get("site_url"))),
             style=overrides.url_style or ("directory" if flag(config.get("use_directory_urls"), True) else "html"),
             lang=next(iter(locales), "") or string(theme.get("language")) or string(theme.get("locale")),
-            nav=tuple(_nav(config.get("nav"))),
+            nav=tuple(_nav(config.get("nav"), (*MARKDOWN, NOTEBOOK) if jupyter else MARKDOWN)),
             notices=tuple(_notices(config, plugins, slugify, overrides)),
             extensions=tuple(sorted({*extensions, *plugins})),
             slugify=(
@@ -109,6 +112,7 @@ class MkDocs(Generator):
                 *(line for key in _SELECTORS for text in strings(config.get(key)) for line in text.split("\n")),
             ),
             excluded_by_plugin=_exclude_plugin(plugins.get("exclude", {})),
+            jupyter=jupyter,
             meta_file=string(plugins["meta"].get("meta_file"), ".meta.yml") if "meta" in plugins else "",
             undecided=tuple(_undecided(config, plugins)),
         )
@@ -125,7 +129,7 @@ class MkDocs(Generator):
         return replace(self, paths=frozenset(paths), folder_settings=tuple(found))
 
     def leaves_out(self, path: str) -> str:
-        if not path.endswith(MARKDOWN):
+        if not (path.endswith(MARKDOWN) or self._is_notebook(path)):
             return (
                 "not a page to MkDocs, which wants a lower-case .md" if path.lower().endswith(MARKDOWN) else NOT_A_PAGE
             )
@@ -133,10 +137,20 @@ class MkDocs(Generator):
             return EXCLUDED
         if self.blog and path.startswith(self.blog):
             return BLOG_POST
+        if self.jupyter and path.endswith(NOTEBOOK):
+            is_paired = f"{path.removesuffix(NOTEBOOK)}.md" in self.paths
+            return PAIRED if is_paired else FILTERED if self.jupyter.filters else ""
         is_shadowed = (
             posixpath.basename(path) == "README.md" and path.removesuffix("README.md") + "index.md" in self.paths
         )
         return "a README beside an index page" if is_shadowed else ""
+
+    def _is_notebook(self, path: str) -> bool:
+        return bool(self.jupyter and self.jupyter.publishes(self.root / path))
+
+    def route(self, path: str) -> str:
+        is_converted = self.style != "source" and self._is_notebook(path)
+        return self.styled(path.removesuffix(NOTEBOOK)) if is_converted else super().route(path)
 
     def _locale(self, stem: str) -> tuple[str, str]:
         for locale in self.locales:
@@ -159,6 +173,10 @@ class MkDocs(Generator):
         return self._locale(posixpath.splitext(path)[0])[0], ""
 
     def read(self, page: PageReader) -> Document:
+        if page.path.endswith(NOTEBOOK):
+            from quoth.sources.notebook import read_notebook
+
+            return read_notebook(MkDocsJupyter(page))
         inherited: dict[str, Any] = {}
         for folder, settings in self.folder_settings:
             if page.path.startswith(folder):
@@ -318,11 +336,11 @@ def _named(entries: Any) -> dict[str, dict[str, Any]]:
     return {name.removeprefix("markdown.extensions.").removeprefix("material/"): table(value) for name, value in pairs}
 
 
-def _nav(entry: Any) -> Iterator[str]:
-    if isinstance(entry, str) and entry.endswith(MARKDOWN) and "://" not in entry:
+def _nav(entry: Any, suffixes: tuple[str, ...]) -> Iterator[str]:
+    if isinstance(entry, str) and entry.endswith(suffixes) and "://" not in entry:
         yield posixpath.normpath(entry.lstrip("/"))
     for inner in entry.values() if isinstance(entry, dict) else entry if isinstance(entry, list) else ():
-        yield from _nav(inner)
+        yield from _nav(inner, suffixes)
 
 
 def _notices(config: dict[str, Any], plugins: dict[str, Any], slugify: str, overrides: Overrides) -> Iterator[str]:

@@ -7,8 +7,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
-from quoth.sources.files import Unreadable, read_text, settings_file
+from quoth.sources.files import NOTEBOOK, Unreadable, read_text, settings_file
 from quoth.sources.generator import Generator
+from quoth.sources.generators.notebooks import FILTERED, PAIRED, Nbsphinx, markdown_cells
 from quoth.sources.outline import Document
 from quoth.sources.page_reader import PageReader
 from quoth.sources.python_config import assignments
@@ -18,6 +19,8 @@ from quoth.sources.yaml_values import UNKNOWN, is_computed, string, strings, tab
 
 _SIGNS = frozenset({"project", "extensions", "master_doc", "root_doc", "html_theme", "exclude_patterns"})
 _SELECTORS = ("exclude_patterns", "include_patterns")
+_NOTEBOOK_EXTENSIONS = ("nbsphinx", "myst_nb")
+_NOTEBOOK_FILTERS = ("nb_remove_code_source", "nb_remove_code_outputs")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,6 +33,10 @@ class Sphinx(Generator):
     references: CrossReferences
     excluded: tuple[str, ...] = field(repr=False)
     included: tuple[str, ...] = field(repr=False)
+    notebooks: str
+    """The extension that publishes them, if any does."""
+    filters_notebooks: bool
+    marked_up: frozenset[str] = field(default=frozenset(), repr=False)
 
     @classmethod
     def load(cls, folder: Path, overrides: Overrides) -> Self | None:
@@ -42,6 +49,8 @@ class Sphinx(Generator):
         extensions = config.get("extensions")
         has_markdown = is_computed(extensions) or any(re.match("myst|recommonmark|m2r", e) for e in strings(extensions))
         suffixes = strings(config.get("source_suffix")) or tuple(table(config.get("source_suffix"))) or (".rst",)
+        notebooks = next((name for name in strings(extensions) if name in _NOTEBOOK_EXTENSIONS), "")
+        suffixes += (NOTEBOOK,) if notebooks else ()
         version = string(config.get("version")) or string(config.get("release"))
         names = {
             "version": version,
@@ -73,15 +82,20 @@ class Sphinx(Generator):
                 *anchored(strings(config.get("exclude_patterns")) + strings(config.get("templates_path"))),
             ),
             included=anchored(strings(config.get("include_patterns"))),
+            notebooks=notebooks,
+            filters_notebooks=any(key in source and config.get(key) is not False for key in _NOTEBOOK_FILTERS),
         )
 
     def survey(self, paths: Sequence[str]) -> Self:
-        pages = {posixpath.splitext(path)[0]: path for path in sorted(paths) if not self.leaves_out(path)}
+        notebooks_first = sorted(paths, key=lambda path: (not path.endswith(NOTEBOOK), path))
+        pages = {posixpath.splitext(path)[0]: path for path in notebooks_first if not self.leaves_out(path)}
         titles, nav = {}, []
         labels: dict[str, tuple[str, str]] = {}
         for name, path in pages.items():
             try:
-                title, found, listed = scan(read_text(self.root / path))
+                title, found, listed = scan(
+                    (markdown_cells if path.endswith(NOTEBOOK) else read_text)(self.root / path)
+                )
             except Unreadable:
                 continue  # Reading the page will name the cause.
             titles[name] = (path, title)
@@ -89,12 +103,18 @@ class Sphinx(Generator):
             for entry in listed:
                 target = posixpath.normpath(posixpath.join("/", posixpath.dirname(path), entry)).lstrip("/")
                 nav.append(pages.get(target) or pages.get(posixpath.splitext(target)[0], target))
-        return replace(self, references=replace(self.references, documents=titles, labels=labels), nav=tuple(nav))
+        references = replace(self.references, documents=titles, labels=labels)
+        marked_up = frozenset(name for name, path in pages.items() if not path.endswith(NOTEBOOK))
+        return replace(self, references=references, nav=tuple(nav), marked_up=marked_up)
 
     def leaves_out(self, path: str) -> str:
-        if not path.endswith(self.suffixes) or path.endswith(".ipynb"):
+        if not path.endswith(self.suffixes) or (path.endswith(NOTEBOOK) and not self.notebooks):
             return "Markdown, and conf.py has no myst_parser" if path.endswith(".md") else NOT_A_PAGE
-        return EXCLUDED if matches(self.excluded, path) or (self.included and not matches(self.included, path)) else ""
+        if matches(self.excluded, path) or (self.included and not matches(self.included, path)):
+            return EXCLUDED
+        if not path.endswith(NOTEBOOK):
+            return ""
+        return PAIRED if path.removesuffix(NOTEBOOK) in self.marked_up else FILTERED if self.filters_notebooks else ""
 
     def route(self, path: str) -> str:
         if not path.endswith(self.suffixes) or self.style == "source":
@@ -103,6 +123,11 @@ class Sphinx(Generator):
         return f"{stem}.html" if self.style == "html" else self.styled(stem)
 
     def read(self, page: PageReader) -> Document:
+        if page.path.endswith(NOTEBOOK):
+            from quoth.sources.notebook import read_notebook
+            from quoth.sources.rst.myst import Myst
+
+            return read_notebook(Myst(page, self.references) if self.notebooks == "myst_nb" else Nbsphinx(page))
         if page.path.endswith(".md"):
             from quoth.sources.markdown.blocks import read_markdown
             from quoth.sources.rst.myst import Myst
