@@ -125,3 +125,16 @@ def test_the_ci_steps_need_no_model_key_but_one_that_is_given_is_tried(monkeypat
         assert quoth(*command[:-2]).status == 1
         monkeypatch.setenv("QUOTH_MODEL_KEY", "a-wrong-key")
         assert quoth(*command).status == 1
+
+
+def test_a_pin_or_an_exclusion_that_matches_nothing_is_named():
+    Path("site").mkdir()
+    for name in ("index", "old"):
+        Path(f"site/{name}.html").write_text(f"<h1>{name}</h1><p>Some words about it.</p>")
+    pins = '[[pins]]\nquestion = "Cost?"\nsection = "plans.md"\n[[pins]]\nquestion = "Home?"\nsection = "index.html"'
+    Path("quoth.toml").write_text(f'[export]\nexclude = ["drafts/", "old.html"]\n{pins}')
+    said = " ".join(quoth("export", "--site", "site").err.split())
+    assert '"drafts/" in export.exclude matches nothing' in said
+    assert 'The pin "Cost?" is dead' in said
+    assert '"old.html"' not in said
+    assert "Home?" not in said

@@ -10,6 +10,7 @@ from quoth.cli.terminal import notice, printable
 from quoth.config import load_settings
 from quoth.core.errors import UsageError
 from quoth.export.site import export_index, export_site
+from quoth.export.unmatched import dead_pins, idle_globs
 from quoth.gate.calibration import find_calibration
 from quoth.search.location import is_address, open_index
 from quoth.search.searcher import Searcher
@@ -42,7 +43,9 @@ def run_export(
     else:
         raise UsageError("Say where the export goes: --out FOLDER, or --site with the folder of a built site.")
     notice(*(f"Skipped {page}" for page in exported.skipped), *exported.notices)
-    _, why = find_calibration(Searcher(open_index(settings.index), settings, lexical=True), "lexical")
+    opened = open_index(settings.index)
+    notice(*(idle_globs(settings.export.exclude, site, {}) if site else ()), *dead_pins(settings, opened))
+    _, why = find_calibration(Searcher(opened, settings, lexical=True), "lexical")
     if why:
         notice(f"The thresholds are provisional: {why}. Run `quoth calibrate --static --index {settings.index}`.")
     size = f"{exported.files:,} files, {exported.size / 1e6:.1f} MB"
