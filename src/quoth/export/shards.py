@@ -21,7 +21,8 @@ from quoth.search.index import Index
 from quoth.search.rehearsed import Rehearsal
 from quoth.search.searcher import weighted
 from quoth.search.spelling import LONGEST_WORD, SHORTEST_WORD, english_stems
-from quoth.search.traits import is_changelog, is_legacy, traits
+from quoth.search.topics import Topics
+from quoth.search.traits import is_legacy
 
 PASSAGE_SHARD_CHARS = 2500
 TERM_SHARD_CHARS = 3000
@@ -36,11 +37,13 @@ def as_json(value: Any) -> bytes:
 
 
 def index_files(index: Index) -> dict[str, bytes]:
-    terms, texts = _term_shards(index), list(_passage_shards(index))
+    topics = Topics(index)
+    terms, texts = _term_shards(index), list(_passage_shards(index, topics))
     layout = {
         "lengths": index.lexicon.lengths.tolist(),
         "passagesOfSections": np.bincount(index.spans[:, 0], minlength=int(index.page_starts[-1])).tolist(),
         "sectionsOfPages": np.diff(index.page_starts).tolist(),
+        "sectionsOfTopics": np.diff(topics.starts).tolist(),
         "passagesOfShards": [len(shard["passages"]) for shard in texts],
         "termShards": len(terms),
         "rehearsed": bool(index.rehearsal),
@@ -80,23 +83,23 @@ def _term_shards(index: Index) -> list[dict[str, list[int]]]:
     return shards
 
 
-def _passage_shards(index: Index) -> Iterator[dict[str, Any]]:
+def _passage_shards(index: Index, topics: Topics) -> Iterator[dict[str, Any]]:
     """Runs of passages, with the sections that they belong to. A long section lies in several shards."""
     chars = int((index.spans[:, 2] - index.spans[:, 1]).sum())
     room = max(PASSAGE_SHARD_CHARS, chars // MOST_PASSAGE_SHARDS)
     shard: dict[str, Any] = {"sections": {}, "passages": []}
     used, weights = 0, load_json("ranking.json")["lexical"]["rank"]
     for number, rows in groupby(index.spans.tolist(), key=lambda row: row[0]):
-        section = index.section(number)
+        section, own = index.section(number), index.section_passages(number)
         names = [section.page, section.url, section.title, section.heading, section.trail]
-        about = [*names, round(substance(section), 3), int(is_changelog(section)), int(is_legacy(section))]
+        about = [*names, round(substance(section), 3), int(topics.is_changelog(own[0])), int(is_legacy(section))]
         records = _records(section, [row[1:] for row in rows])
-        for passage, record in zip(index.section_passages(number), records, strict=True):
+        for passage, record in zip(own, records, strict=True):
             if used >= room:
                 yield shard
                 shard, used = {"sections": {}, "passages": []}, 0
             shard["sections"][number] = about
-            shard["passages"].append([*record, round(weighted(weights, traits(index, passage)), 6)])
+            shard["passages"].append([*record, round(weighted(weights, topics.traits(passage)), 6)])
             used += len(record[0])
     yield shard
 

@@ -1,4 +1,4 @@
-"""The named measurements from which the gate judges the best match."""
+"""The named measurements from which the gate judges the best match. To them, a page is one of `Topics`."""
 
 import math
 from collections import defaultdict
@@ -24,17 +24,17 @@ AGREEING = 5
 KEYWORDS = 3
 
 
-def page_shares(hits: Sequence[Hit]) -> dict[str, float]:
-    """The chance that each page is the best, in the order of the hits."""
-    shares: dict[str, float] = defaultdict(float)
+def topic_shares(hits: Sequence[Hit]) -> dict[range, float]:
+    """The chance that each topic is the best, in the order of the hits."""
+    shares: dict[range, float] = defaultdict(float)
     for hit in hits:
-        shares[hit.section.page] += hit.share
+        shares[hit.topic] += hit.share
     return shares
 
 
-def page_margin(hits: Sequence[Hit]) -> float:
-    """How far the best page leads its best rival. Sections of one page agree; they don't compete."""
-    leader, *rivals = page_shares(hits).values()
+def topic_margin(hits: Sequence[Hit]) -> float:
+    """How far the best topic leads its best rival. Sections of one topic agree; they don't compete."""
+    leader, *rivals = topic_shares(hits).values()
     return leader - max(rivals, default=0.0)
 
 
@@ -42,20 +42,20 @@ def read_signals(found: SearchResult, index: Index, ranking: Weights) -> Signals
     """The signals of the best hit. `ranking` is the weights that the gate was fitted with, whatever `tune` did."""
     top, worth = found.hits[0], found.worth
     in_section = index.lexicon.held(worth, index.section_passages(top.number))
-    on_page = index.lexicon.held(worth, index.page_passages(int(index.page_of[top.passage])))
+    on_page = index.lexicon.held(worth, top.topic)
     if index.rehearsal:
         # What a section's questions say, its page says.
         asked = index.rehearsal.lexicon.held(worth, index.rehearsal.of_section(top.number))
         in_section, on_page = in_section | asked, on_page | asked
     # The worth of a term that the docs never use: the unit that makes small and large docs comparable.
     rarest = index.lexicon.idf("")
-    share = page_shares(found.hits)[top.section.page]
-    agreeing = sum(hit.section.page == top.section.page for hit in found.hits[:AGREEING])
+    share = topic_shares(found.hits)[top.topic]
+    agreeing = sum(hit.topic == top.topic for hit in found.hits[:AGREEING])
     return {
         **top.features,
         "match": weighted(ranking, top.features),
         "lead": math.log((share + 0.01) / (1.01 - share)),
-        "margin": page_margin(found.hits),
+        "margin": topic_margin(found.hits),
         "page_coverage": coverage(worth, on_page),
         "missing_from_page": max((worth[term] for term in worth if term not in on_page), default=0.0) / rarest,
         "missing_name": coverage(worth, found.query.names - on_page),

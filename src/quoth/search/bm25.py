@@ -64,6 +64,15 @@ class LexicalScores:
     pages: NDArray[np.float64]
 
 
+@dataclass(frozen=True)
+class PassageGroups:
+    """Passages that are scored together, as a page's are."""
+
+    of: NDArray[np.integer]
+    """Each passage's group."""
+    relative_lengths: NDArray[np.float64]
+
+
 def _find(
     terms: Sequence[str], starts: NDArray[np.int64], postings: NDArray[np.int32], repeats: NDArray[np.uint8], term: str
 ) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
@@ -78,12 +87,14 @@ class Lexicon:
         self.terms = reader.lines(f"{prefix}terms")
         self.lengths: NDArray[np.int32] = reader.array(f"{prefix}lengths")
         starts, postings, repeats = (reader.array(prefix + role) for role in ("posting_starts", "postings", "repeats"))
-        self._page_of = page_of
-        page_lengths = np.bincount(page_of, self.lengths, page_count)
+        self._pages = self.grouped(page_of, page_count)
         self._relative = self.lengths / (self.lengths.mean() or 1)
-        self._page_relative = page_lengths / (page_lengths.mean() or 1)
         self.postings = lru_cache(maxsize=1024)(partial(_find, self.terms, starts, postings, repeats))
         """The passages that hold a term, in order, and how often each does."""
+
+    def grouped(self, group_of: NDArray[np.integer], groups: int) -> PassageGroups:
+        lengths = np.bincount(group_of, self.lengths, groups)
+        return PassageGroups(group_of, lengths / (lengths.mean() or 1))
 
     def holders(self, term: str) -> int:
         return len(self.postings(term)[0])
@@ -96,21 +107,23 @@ class Lexicon:
     def together(self, terms: Sequence[str], *, on_page: bool = False) -> int:
         """How many passages, or pages, hold all the terms."""
         holders = [self.postings(term)[0] for term in terms]
-        places = [self._page_of[found] for found in holders] if on_page else holders
+        places = [self._pages.of[found] for found in holders] if on_page else holders
         return len(np.unique(reduce(np.intersect1d, places))) if places else 0
 
     def idf(self, term: str) -> float:
         return idf(self.holders(term), len(self.lengths))
 
-    def score(self, weights: Mapping[str, float]) -> LexicalScores:
-        passages, pages = np.zeros(len(self.lengths)), np.zeros(len(self._page_relative))
+    def score(self, weights: Mapping[str, float], groups: PassageGroups | None = None) -> LexicalScores:
+        """`groups` are scored in place of the pages."""
+        groups = groups or self._pages
+        passages, pages = np.zeros(len(self.lengths)), np.zeros(len(groups.relative_lengths))
         most = most_for_page = 0.0
         for term, weight in weights.items():
             holders, repeats = self.postings(term)
             worth = weight * idf(len(holders), len(passages))
             passages[holders] += worth * saturation(repeats, self._relative[holders])
-            on_page = np.bincount(self._page_of[holders], repeats, len(pages))
+            on_page = np.bincount(groups.of[holders], repeats, len(pages))
             page_worth = weight * idf(int(np.count_nonzero(on_page)), len(pages))
-            pages += page_worth * saturation(on_page, self._page_relative)
+            pages += page_worth * saturation(on_page, groups.relative_lengths)
             most, most_for_page = most + worth, most_for_page + page_worth
         return LexicalScores(passages / (most or 1), pages / (most_for_page or 1))

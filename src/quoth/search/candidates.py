@@ -7,6 +7,7 @@ from quoth.search.index import Index
 from quoth.search.query import SearchQuery
 from quoth.search.rehearsed import QuestionMatch
 from quoth.search.semantic import SemanticSearch
+from quoth.search.topics import Topics
 from quoth.search.vectors import best_matching
 
 CHANNEL_DEPTH = 40
@@ -15,13 +16,14 @@ CHANNEL_DEPTH = 40
 
 def candidates(
     index: Index,
+    topics: Topics,
     query: SearchQuery,
     semantic: SemanticSearch | None,
     context_weight: float,
     allowed: NDArray[np.bool_] | None,
 ) -> tuple[NDArray[np.intp], dict[str, NDArray[np.float64]]]:
     """The passages in order, and a column for each of their scores."""
-    scores, dense = index.lexicon.score(query.weights), None
+    scores, dense = index.lexicon.score(query.weights, topics.groups), None
     found = set(best_matching(scores.passages, CHANNEL_DEPTH, allowed).tolist())
     if semantic:
         vector = semantic.vector(query, context_weight)
@@ -30,7 +32,7 @@ def candidates(
     if match := index.rehearsal and QuestionMatch(index.rehearsal, query.weights, dense):
         found.update(match.passages(allowed))
     places = np.array(sorted(found), np.intp)
-    passages, pages = scores.passages[places], scores.pages[index.page_of[places]]
+    passages, pages = scores.passages[places], scores.pages[topics.groups.of[places]]
     columns = {"bm25": passages, "bm25_relative": passages / (passages.max(initial=0) or 1)}
     columns |= {"page_bm25": pages, "page_relative": pages / (pages.max(initial=0) or 1)}
     if semantic:

@@ -22,7 +22,8 @@ from quoth.search.index import Index
 from quoth.search.passages import with_path
 from quoth.search.query import SearchQuery, make_query, with_synonyms
 from quoth.search.semantic import RerankResult, SemanticSearch, open_semantic
-from quoth.search.traits import is_changelog, is_legacy, speaks_of_legacy, traits
+from quoth.search.topics import Topics
+from quoth.search.traits import is_legacy, speaks_of_legacy
 
 Profile = Literal["vectors", "lexical"]
 Weights = Mapping[str, float]
@@ -48,6 +49,8 @@ class Hit:
     share: float = 0.0
     """The chance that this passage is the best, among those that were ranked by their text. 0 for the others."""
     reading: RerankResult | None = None
+    topic: range = range(0)
+    """The passages of its topic, which is its page unless that is very long. Empty if no search found it."""
 
 
 @dataclass(frozen=True)
@@ -98,8 +101,9 @@ class Searcher:
         """By profile, then by stage: `fuse`, `rank` or `rerank`, and what questions add to the first two."""
         self.semantic = None if lexical else open_semantic(index, "", settings)
         self._settings, self._lexical = settings, lexical
+        self._topics = Topics(index)
         self._terms_of = lru_cache(maxsize=REMEMBERED)(partial(PassageTerms.of, index))
-        self._traits_of = lru_cache(maxsize=REMEMBERED)(partial(traits, index))
+        self._traits_of = lru_cache(maxsize=REMEMBERED)(self._topics.traits)
 
     def correct(self, question: str) -> str:
         question = with_synonyms(question, self._settings.synonyms)
@@ -137,14 +141,16 @@ class Searcher:
     def _fuse(
         self, query: SearchQuery, semantic: SemanticSearch | None, profile: Profile, allowed: NDArray[np.bool_] | None
     ) -> list[Hit]:
-        places, columns = candidates(self.index, query, semantic, self.settings.context_weight, allowed)
+        places, columns = candidates(self.index, self._topics, query, semantic, self.settings.context_weight, allowed)
         fused, pool, taken = self._scorer(profile, "fuse")(columns), list[Hit](), Counter[int]()
         for at in np.lexsort((places, columns.get("cosine_lag", places), -fused)):
             number = int(self.index.spans[places[at], 0])
             taken[number] += 1
             if taken[number] <= PASSAGES_OF_A_SECTION and len(pool) < POOL:
                 features = {name: float(column[at]) for name, column in columns.items()}
-                pool.append(Hit(int(places[at]), number, self.index.section(number), features, float(fused[at])))
+                passage, section = int(places[at]), self.index.section(number)
+                topic = self._topics.passages(passage)
+                pool.append(Hit(passage, number, section, features, float(fused[at]), topic=topic))
         return pool
 
     def _rank(
@@ -152,13 +158,13 @@ class Searcher:
     ) -> tuple[list[Hit], list[Hit]]:
         """The best of the pool, ranked by their text too, and the rest. Of passages that say the same, one is kept."""
         score, waiting = self._scorer(profile, "rank"), list(pool)
-        on_page = Counter(hit.section.page for hit in pool)
+        in_topic = Counter(hit.topic for hit in pool)
         distinct: list[tuple[PassageTerms, Hit]] = []
         while waiting and len(distinct) < self.settings.depth:
             hit = waiting.pop(0)
             text = self._terms_of(hit.passage)
             features = {**hit.features, **self._features(hit, text, query, worth)}
-            features["support"] = math.log(on_page[hit.section.page])
+            features["support"] = math.log(in_topic[hit.topic])
             hit = replace(hit, features=features, score=score(features))
             twin = next((at for at, (other, _) in enumerate(distinct) if text.repeats(other)), None)
             if twin is None:
@@ -176,7 +182,7 @@ class Searcher:
         return features | {
             "coverage": coverage(worth, held(range(hit.passage, hit.passage + 1))),
             "section_coverage": coverage(worth, held(self.index.section_passages(hit.number))),
-            "changelog": float(is_changelog(hit.section) and not names_release),
+            "changelog": float(self._topics.is_changelog(hit.passage) and not names_release),
             "legacy": float(is_legacy(hit.section) and not wanted),
         }
 
