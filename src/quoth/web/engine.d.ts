@@ -74,6 +74,7 @@ interface Layout {
   lengths: number[];
   passagesOfSections: number[];
   sectionsOfPages: number[];
+  sectionsOfTopics: number[];
   passagesOfShards: number[];
   termShards: number;
   rehearsed: boolean;
@@ -156,6 +157,8 @@ interface Hit {
   /** Of the section. */
   number: number;
   page: number;
+  /** Its page, or its part of a very long one. None if no search found it. */
+  topic?: number;
   features: Numbers;
   score: number;
   share: number;

@@ -19,17 +19,17 @@ function bm25(weights, repeatsOf, lengths, mean) {
   return scores.map((score) => score / (most || 1));
 }
 
-/** @param {Pick<Store, "lengths" | "meanLength" | "pageOf" | "pageLengths" | "meanPageLength">} store @param {Map<string, number>} weights @param {Postings} postings */
+/** @param {Pick<Store, "lengths" | "meanLength" | "topicOf" | "topicLengths" | "meanTopicLength">} store @param {Map<string, number>} weights @param {Postings} postings */
 export function lexicalScores(store, weights, postings) {
   const inPassages = (/** @type {string} */ term) => postings.get(term) ?? new Map();
   /** @param {string} term */
   function onPages(term) {
     const pages = new Map();
-    for (const [at, repeats] of inPassages(term)) pages.set(store.pageOf[at], (pages.get(store.pageOf[at]) ?? 0) + repeats);
+    for (const [at, repeats] of inPassages(term)) pages.set(store.topicOf[at], (pages.get(store.topicOf[at]) ?? 0) + repeats);
     return pages;
   }
   return {
     passages: bm25(weights, inPassages, store.lengths, store.meanLength),
-    pages: bm25(weights, onPages, store.pageLengths, store.meanPageLength),
+    pages: bm25(weights, onPages, store.topicLengths, store.meanTopicLength),
   };
 }

@@ -13,10 +13,10 @@ export async function matchQuestions(store, weights) {
   const sectionOf = passageOf.map((passage) => store.sectionOf[passage]);
   const sectionLengths = store.sectionStarts.slice(1).map(() => 0);
   lengths.forEach((length, question) => (sectionLengths[sectionOf[question]] += length));
-  const [meanLength, meanPageLength] = [lengths, sectionLengths].map((each) => sum(each) / each.length || 1);
+  const [meanLength, meanTopicLength] = [lengths, sectionLengths].map((each) => sum(each) / each.length || 1);
   const holders = await Promise.all([...weights.keys()].map((term) => store.postings(term, "?")));
   const postings = new Map([...weights.keys()].map((term, at) => [term, holders[at]]));
-  const scores = lexicalScores({ lengths, meanLength, pageOf: sectionOf, pageLengths: sectionLengths, meanPageLength }, weights, postings);
+  const scores = lexicalScores({ lengths, meanLength, topicOf: sectionOf, topicLengths: sectionLengths, meanTopicLength }, weights, postings);
 
   return {
     /** The passages of the most alike questions. @param {boolean[]} [allowed] */

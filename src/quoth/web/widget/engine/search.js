@@ -51,7 +51,7 @@ async function rank(engine, { query, worth, postings, hits: pool }) {
       section_coverage: coverage(worth, held(postings, (at) => store.sectionOf[at] === hit.number)),
       changelog: text.path.some((term) => term.includes(".") && worth.has(term)) ? 0 : passage.section.changelog,
       legacy: features.named || wantsLegacy ? 0 : passage.section.legacy,
-      support: Math.log(pool.filter((other) => other.page === hit.page).length),
+      support: Math.log(pool.filter((other) => other.topic === hit.topic).length),
     });
     return { text, hit: { ...hit, features, score: scoreOf(rules, "rank", features) } };
   }
@@ -74,12 +74,12 @@ async function rank(engine, { query, worth, postings, hits: pool }) {
 function fuse({ store, rules }, { passages, pages }, allowed, questions) {
   const matching = [...passages.keys()].filter((at) => passages[at] && (!allowed || allowed[store.pageOf[at]]));
   const places = distinct([...matching.sort((a, b) => passages[b] - passages[a]).slice(0, CHANNEL_DEPTH), ...(questions?.passages(allowed) ?? [])]);
-  const bestPage = Math.max(0, ...places.map((at) => pages[store.pageOf[at]])) || 1;
+  const bestPage = Math.max(0, ...places.map((at) => pages[store.topicOf[at]])) || 1;
   const hits = places.map((passage) => {
-    const [bm25, page] = [passages[passage], store.pageOf[passage]];
-    const features = { bm25, bm25_relative: bm25 / (passages[places[0]] || 1), page_bm25: pages[page], page_relative: pages[page] / bestPage };
+    const [bm25, page, topic] = [passages[passage], store.pageOf[passage], store.topicOf[passage]];
+    const features = { bm25, bm25_relative: bm25 / (passages[places[0]] || 1), page_bm25: pages[topic], page_relative: pages[topic] / bestPage };
     Object.assign(features, questions?.features(store.sectionOf[passage]));
-    return { passage, number: store.sectionOf[passage], page, features, score: scoreOf(rules, "fuse", features), share: 0 };
+    return { passage, number: store.sectionOf[passage], page, topic, features, score: scoreOf(rules, "fuse", features), share: 0 };
   });
   hits.sort((a, b) => b.score - a.score || a.passage - b.passage);
   const earlier = (/** @type {Hit} */ hit, /** @type {number} */ at) => hits.slice(0, at).filter((other) => other.number === hit.number);

@@ -10,25 +10,25 @@ const MOST_UNMATCHED = 3;
 const AGREEING = 5;
 const KEYWORDS = 3;
 
-/** The chance that each page is the best, in the order of the hits. @param {Hit[]} hits */
-export function pageShares(hits) {
-  /** @type {Map<number, number>} */
+/** The chance that each topic is the best, in the order of the hits. @param {Hit[]} hits */
+export function topicShares(hits) {
+  /** @type {Map<number | undefined, number>} */
   const shares = new Map();
-  for (const { page, share } of hits) shares.set(page, (shares.get(page) ?? 0) + share);
+  for (const { topic, share } of hits) shares.set(topic, (shares.get(topic) ?? 0) + share);
   return shares;
 }
 
 /** @param {Store} store @param {Found} found @returns {Promise<Numbers>} */
 export async function readSignals(store, { query, worth, postings, questions, hits }) {
   const [top] = hits;
-  const [leader, ...rivals] = pageShares(hits).values();
+  const [leader, ...rivals] = topicShares(hits).values();
   const terms = [...worth.keys()];
   const { section } = await store.passage(top.passage);
-  const agreeing = hits.slice(0, AGREEING).filter((hit) => hit.page === top.page).length;
+  const agreeing = hits.slice(0, AGREEING).filter((hit) => hit.topic === top.topic).length;
   const isShort = chunks(query.text).length <= KEYWORDS;
   const asked = questions?.held(top.number) ?? [];
   const inSection = distinct([...held(postings, (at) => store.sectionOf[at] === top.number), ...asked]);
-  const onPage = [...held(postings, (at) => store.pageOf[at] === top.page), ...asked];
+  const onPage = [...held(postings, (at) => store.topicOf[at] === top.topic), ...asked];
   /** What some terms are worth, where 1 is a term that the docs never use. */
   const total = (/** @type {string[]} */ some) => sum(some.map((term) => worth.get(term) ?? 0)) / idf(0, store.lengths.length);
   return {

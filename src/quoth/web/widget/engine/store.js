@@ -37,8 +37,10 @@ export async function openStore(load) {
   const [layout, rules] = await Promise.all([file("layout"), file("rules")]);
   const [sections, pages, shards] = [layout.passagesOfSections, layout.sectionsOfPages, layout.passagesOfShards].map(grouped);
   const pageOf = sections.of.map((section) => pages.of[section]);
-  const pageLengths = layout.sectionsOfPages.map(() => 0);
-  layout.lengths.forEach((length, passage) => (pageLengths[pageOf[passage]] += length));
+  const topics = grouped(layout.sectionsOfTopics);
+  const topicOf = sections.of.map((section) => topics.of[section]);
+  const topicLengths = layout.sectionsOfTopics.map(() => 0);
+  layout.lengths.forEach((length, passage) => (topicLengths[topicOf[passage]] += length));
 
   /** @param {number} number @returns {Promise<Passage>} */
   async function passage(number) {
@@ -56,11 +58,12 @@ export async function openStore(load) {
     file,
     rehearsed: layout.rehearsed,
     lengths: layout.lengths,
-    pageLengths,
+    topicLengths,
     meanLength: sum(layout.lengths) / layout.lengths.length || 1,
-    meanPageLength: sum(pageLengths) / pageLengths.length || 1,
+    meanTopicLength: sum(topicLengths) / topicLengths.length || 1,
     sectionOf: sections.of,
     pageOf,
+    topicOf,
     sectionStarts: sections.starts,
     pageStarts: pages.starts,
     passage,

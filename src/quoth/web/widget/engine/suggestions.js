@@ -17,7 +17,7 @@ export async function nearestTitles(store, hits, inside) {
   // A few at a time, since each may be a fetch.
   for (let at = 0; at < hits.length && !enough(); at += SUGGESTIONS) sections.push(...(await store.sections(hits.slice(at, at + SUGGESTIONS))));
   if (titles(sections).length < SUGGESTIONS) {
-    const pages = [...store.pageLengths.keys()].filter((page) => !inside || inside[page]).slice(0, 2 * SUGGESTIONS);
+    const pages = [...store.pageStarts.slice(1).keys()].filter((page) => !inside || inside[page]).slice(0, 2 * SUGGESTIONS);
     sections.push(...(await store.sections(pages.flatMap((page) => openings(store, page).slice(0, SUGGESTIONS)))));
   }
   const titled = sections.filter(({ title }) => title).sort((a, b) => poor(a) - poor(b));
