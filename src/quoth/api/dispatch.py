@@ -68,9 +68,6 @@ class Dispatcher:
     def route_data(self, text: str, scope: Sequence[str]) -> Route:
         return _within(self.catalog.route(text, CANDIDATES, purpose="data"), self.callable_in(scope))
 
-    def route_change(self, text: str, scope: Sequence[str]) -> Route:
-        return _within(self.catalog.route(text, CANDIDATES, purpose="change"), self._in_scope(scope))
-
     def second_look(self, turn: Turn) -> ApiQuestion | None:
         """A message that was not taken for one about data, in case it reads as a query from first word to last."""
         question = turn.question

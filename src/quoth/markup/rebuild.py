@@ -6,7 +6,7 @@ a renderer that allows raw HTML or links bare addresses finds neither.
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import takewhile
 from typing import TYPE_CHECKING
 from urllib.parse import quote
@@ -23,6 +23,9 @@ ADDRESS = re.compile(
     r"|(?<![\w.+-])[\w.+-]{1,200}@[\w-]{1,100}(?:\.[\w-]{1,100})+",
     re.IGNORECASE,
 )
+_SUBSCRIPT = re.compile(r"(?<![\w.$/À-ɏ])([A-Za-z_$][\w$]*(?:\.\w+|\([^()\s]*\)|\[[^\[\]\s]*\]){0,8}\[\d+\])", re.ASCII)
+_SPACED_CITATION = re.compile(f" {CITATION.pattern}")
+_INDEXED_NAME = re.compile(r"\b\w+(?=\\?\[(?!\^))", re.ASCII)
 _HIDDEN = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u200b\u202a-\u202e\u2060-\u2069\ufeff\U000e0000-\U000e007f]")
 _LINE_START = re.compile(r"^ *(\d{1,9}(?=[.)](?: |$))|(?=[-+#=:]|~~~))", re.MULTILINE)
 _EMPHASIS = {"strong": "**", "em": "*", "s": "~~"}
@@ -35,6 +38,15 @@ class RebuildRules:
     """The address to link to in place of the model's, or None for no link."""
     cite: Callable[[int], int | None] | None = None
     """The number to show in place of a citation's, or None to drop it. Unset, [1] is plain text."""
+    is_subscript: Callable[[str], bool] = lambda _: False
+    """Whether text such as `argv[2]` is code, and not a word with its citation."""
+
+    def given(self, draft: str, passages: Sequence[str]) -> "RebuildRules":
+        """Takes `argv[2]` for code if the passages index that name too, or the draft's citations follow a space."""
+        pieces = (piece for token in parser().parse(draft) for piece in token.children or ())
+        spaced = any(piece.type == "text" and _SPACED_CITATION.search(piece.content) for piece in pieces)
+        names = {name for passage in passages for name in _INDEXED_NAME.findall(passage)}
+        return replace(self, is_subscript=lambda text: spaced or not names.isdisjoint(_INDEXED_NAME.findall(text)))
 
 
 def strip_links(markdown: str) -> str:
@@ -103,7 +115,7 @@ class _Piece:
 
 def _inline(tokens: Sequence["Token"], rules: RebuildRules) -> str:
     written = ""
-    for piece in _merged(_pieces(iter(tokens), rules)):
+    for piece in _merged(_subscripts(_merged(_pieces(iter(tokens), rules)), rules)):
         for part in _split(piece.text, rules) if piece.kind == "text" else [piece]:
             written = _joined(written, part)
     return _LINE_START.sub(r"\1\\", written.strip())
@@ -152,6 +164,13 @@ def _merged(pieces: Iterator[_Piece]) -> list[_Piece]:
         elif piece.text.strip() or piece.kind != "code":
             merged.append(piece)
     return merged
+
+
+def _subscripts(pieces: Sequence[_Piece], rules: RebuildRules) -> Iterator[_Piece]:
+    for piece in pieces:
+        for at, part in enumerate(_SUBSCRIPT.split(piece.text) if piece.kind == "text" else [piece.text]):
+            if part:
+                yield _Piece(part, "code" if at % 2 and rules.is_subscript(part) else piece.kind)
 
 
 def _split(text: str, rules: RebuildRules) -> list[_Piece]:

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 from urllib.parse import unquote
@@ -39,7 +40,8 @@ class DraftChecker:
 
     def check_draft(self, text: str, shown: Sequence[Passage], question: str) -> CheckedDraft:
         named: list[int] = []
-        rebuild(text, RebuildRules(cite=named.append))
+        rules = RebuildRules().given(text, [passage.text for passage in shown])
+        rebuild(text, replace(rules, cite=named.append))
         numbers = [number for number in dict.fromkeys(named) if number <= len(shown)]
         if not numbers:
             return CheckedDraft("", [CheckResult("citations", False, [self._strings("writing.uncited")])])
@@ -55,7 +57,7 @@ class DraftChecker:
             return self._page_at(address) or unlinked.setdefault(address)
 
         renumber = {old: new for new, old in enumerate(numbers, 1)}.get
-        draft = Draft(rebuild(text, RebuildRules(link, renumber)), question, texts)
+        draft = Draft(rebuild(text, replace(rules, link=link, cite=renumber)), question, texts)
         results = [CheckResult("citations", True, invented)]
         if unlinked or addresses(draft.text):
             removed = [self._strings("writing.unlinked", address=address) for address in unlinked]
