@@ -98,6 +98,13 @@ class Candidate:
         )
 
     @property
+    def has_an_id(self) -> bool:
+        """Whether a path's value is written as an id, or stands beside its thing's name."""
+        return any(re.search(r"\d", value) for value in self.arguments.values()) or not (
+            self._unnamed or self.reading.left_over or " " in "".join(self.arguments.values())
+        )
+
+    @property
     def is_guess(self) -> bool:
         """Whether it asks for one thing by a value that may belong to another kind, or be a name and no id."""
         return (

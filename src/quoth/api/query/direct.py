@@ -98,10 +98,8 @@ class DirectQuery:
             return self._which_operation(several, [word.text for each in several for word in each.reading.left_over])
         if not whole or whole[0].missing or whole[0].is_guess:
             ranked = await self._looked_up(ranked, asked)
-            whole = [each for each in ranked if each.reading.is_whole]
-        # That there is no such thing is said only if nothing else was found.
-        if any(each.subject.has_data and each.reading.names_subject for each in ranked):
-            whole = [each for each in whole if not each.is_absent or each is ranked[0]]
+            is_found = ranked[0].subject.has_data and ranked[0].reading.names_subject
+            whole = [each for each in ranked if each.reading.is_whole and not (is_found and each.is_absent)]
         whole = [each for each in whole if not each.missing] or (whole if asked.docs < DocsCoverage.COVER else [])
         # The thing's own address says more than a condition on the list of all.
         most = max((len(each.arguments) for each in whole), default=0)
@@ -111,7 +109,9 @@ class DirectQuery:
         if whole:
             return await self._finish(whole[0])
         best = next((each for each in ranked if each.subject.has_data and each.odds * LEAD > ranked[0].odds), ranked[0])
-        records = (each for each in ranked if each.arguments and not (each.missing or each.subject.is_list))
+        records = (
+            each for each in ranked if each.arguments and not (each.missing or each.subject.is_list or each.is_absent)
+        )
         best = next((each for each in records if each.odds * LEAD**2 > best.odds), best)
         if best.missing and not best.subject.is_list:
             # With no id to go by, the list of the same things knows more than a request for one would.
@@ -199,6 +199,8 @@ class DirectQuery:
             read = found[at].reading
             if found[at].subject.has_data and read.names_subject and not (read.left_over or found[at].missing):
                 break
+        # A word that the API doesn't know as an id may have been no id at all.
+        found = [each for each in found if not each.is_absent or each.has_an_id] or found
         return sorted(found, key=lambda each: -each.odds)
 
     async def _with_data(self, candidate: Candidate) -> Candidate:

@@ -30,6 +30,11 @@ class AggregateReader(ShapeReader):
         elif not self._shape.aggregate and (said := ledger.find("how_much") or ledger.find("sum")):
             if self._measure("sum", said):
                 ledger.take(said)
+            elif said.stop in ledger.things and (
+                amounts := [each for each in ledger.of_kind("money") if each.is_called("amount")]
+            ):
+                # Total payments are a sum, where total orders are a count.
+                self._shape.aggregate = Aggregate(function="sum", field=self._field(FieldMention(said, amounts, PART)))
             elif said.stop in ledger.things and ledger.word(said.start) == "total":
                 ledger.take(said)
                 self._shape.aggregate = Aggregate()

@@ -65,6 +65,8 @@ class Attribute:
     """The names of the things that its ids stand for."""
     is_key: bool = False
     """Whether it is the rows' own key, under the name of their thing."""
+    names_the_row: bool = False
+    """Whether it is the first of the rows' names."""
     is_reference: bool = False
     """Whether it holds the id of another thing, though its name doesn't say so."""
     stands_for: str = ""
@@ -145,7 +147,7 @@ class Attribute:
     def identifies(self) -> bool:
         """Whether it tells one row from the others, as a name or a serial number does."""
         is_unique = len(self.seen) == len(self.cells) > FEW_VALUES and self.type == "text" and not self.is_list
-        is_own_name = self.is_name and len(self.seen) == len(self.cells) > FEW_VALUES / 3
+        is_own_name = self.is_name and len(self.seen) == len(self.cells) > (0 if self.names_the_row else FEW_VALUES / 3)
         return "." not in self.name and (self.name in (*KEYS, *NAMES) or is_unique or self.is_key or is_own_name)
 
     @cached_property

@@ -9,6 +9,7 @@ from typing import Any
 from quoth.api.query.model import Condition
 from quoth.api.query.reading.attribute import KINDS, Attribute, meaning, spelling
 from quoth.api.query.reading.subject import Subject
+from quoth.api.query.reading.thesaurus import senses
 from quoth.api.query.reading.words import VOCABULARY, QuestionWord, listed, phrase_end
 from quoth.language.terms import STOPWORDS
 
@@ -253,7 +254,9 @@ class Ledger:
     def people(self) -> list[Attribute]:
         """The fields that "who" may ask for."""
         named = [each for each in self.subject.attributes if each.is_name and each.words[1:] and not each.identifies]
-        return self.of_kind("person") or [each for each in named if not each.parent] or self.references()
+        nouns = {name[-1] for each in senses("person") if each.role == "thing" for name in each.names}
+        people = [*self.of_kind("person"), *(each for each in self.references() if each.core & nouns)]
+        return list(dict.fromkeys(people)) or [each for each in named if not each.parent] or self.references()
 
     def references(self) -> list[Attribute]:
         return [each for each in self.subject.attributes if each.refers]

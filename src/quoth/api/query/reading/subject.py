@@ -57,6 +57,8 @@ class Subject:
             if each.is_reference and each.name in outline.keys:
                 noun = _noun_of(outline.keys[each.name])
                 each.stands_for = "" if stem(noun) in stems(each.name) else noun
+        for each in [each for each in self.attributes if each.is_name and "." not in each.name][:1]:
+            each.names_the_row = len(each.cells) > 1
         shown = {each.core for each in self.attributes}
         others = (_attribute(name, None, each, []) for name, each in filters.items())
         self.attributes += [each for each in others if each.type in ("text", "boolean") and each.core not in shown]
