@@ -71,7 +71,7 @@ def pointed(found: SearchResult, index: Index, turn: Turn, strings: Strings, rea
 def _rival_second(found: SearchResult) -> SearchResult:
     """Moves up the best passage of another page, so that both pages are shown in full."""
     top, *others = found.hits
-    rival = next((hit for hit in others if hit.section.page != top.section.page), None)
+    rival = next((hit for hit in others if hit.topic != top.topic), None)
     if rival is None:
         return found
     return replace(found, hits=[top, replace(rival, share=top.share), *(hit for hit in others if hit is not rival)])

@@ -4,12 +4,10 @@ import json
 import os
 import re
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
-
-from pathspec import GitIgnoreSpec
 
 from quoth.config import Settings, load_settings
 from quoth.config.docs import SourceSettings
@@ -17,6 +15,7 @@ from quoth.config.settings import FILE_NAME
 from quoth.core.errors import QuothError, UsageError
 from quoth.export.build import public_settings
 from quoth.export.site import export_site
+from quoth.export.unmatched import dead_pins, idle_globs
 from quoth.search.index import Index
 from quoth.search.questions import questions_path
 
@@ -26,7 +25,7 @@ def export(
 ) -> str:
     missing: list[str] = []
     settings = _settings(Path(home), missing)
-    missing += _idle_globs(settings.export.exclude, Path(site), names)
+    missing += idle_globs(settings.export.exclude, Path(site), names)
     globs = ("/" + re.sub(r"([\\*?\[\] ])", r"\\\1", name) for name in withheld)
     narrowed = settings.export.model_copy(update={"exclude": (*settings.export.exclude, *globs)})
     sources = settings.sources or ((SourceSettings(path=Path(docs)),) if docs else ())
@@ -36,33 +35,11 @@ def export(
         kept = _is_writable(Path(index))
         folder = index if kept else stack.enter_context(TemporaryDirectory())
         exported = export_site(Path(site), Path(out), settings.model_copy(update={"index": folder}), names)
-        missing += _dead_pins(settings, Index(Path(folder)))
+        missing += dead_pins(settings, Index(Path(folder)))
     missing += [f"Skipped {page}" for page in exported.skipped]
     missing += exported.notices
     lead = f"Quoth: exported {exported.pages:,} pages{f' (index: {index})' if kept else ''}"
     return "\n  - ".join([f"{lead}, but:" if missing else f"{lead}.", *missing])
-
-
-def _idle_globs(globs: Sequence[str], site: Path, names: Mapping[str, str]) -> Iterator[str]:
-    """A line for each glob of export.exclude that matches no built file."""
-    files = [file.relative_to(site).as_posix() for file in site.rglob("*") if file.is_file()] if globs else []
-    for glob in globs:
-        try:
-            spec = GitIgnoreSpec.from_lines([glob.removeprefix("!")])
-        except (ValueError, re.error):
-            continue  # The export stops, and names it.
-        if glob.strip() and not any(map(spec.match_file, files)):
-            meant = next((built for built, source in names.items() if spec.match_file(source)), "")
-            hint = f", such as {meant}" if meant else ""
-            yield f'"{glob}" in export.exclude matches nothing. It takes the names of built files{hint}.'
-
-
-def _dead_pins(settings: Settings, index: Index) -> list[str]:
-    return [
-        f'The pin "{pin.question}" is dead: the site has no {pin.section}. Correct it, or remove it.'
-        for pin in settings.pins
-        if index.find(pin.section) is None
-    ]
 
 
 def _settings(home: Path, missing: list[str]) -> Settings:

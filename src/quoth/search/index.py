@@ -151,9 +151,6 @@ class Index:
         """The rehearsed questions that a section answers."""
         return [self.rehearsal.text(at) for at in self.rehearsal.of_section(section)] if self.rehearsal else []
 
-    def page_passages(self, page: int) -> range:
-        return range(*np.searchsorted(self.page_of, [page, page + 1]))
-
     def body(self, passage: int) -> str:
         section, *span = self.spans[passage].tolist()
         return passages.body(self.section(section), *span)

@@ -54,7 +54,7 @@ export async function pointed(engine, found, turn, reason) {
 /** Moves up the best passage of another page, so that both pages are shown in full. @param {Found} found */
 function rivalSecond(found) {
   const [top, ...others] = found.hits;
-  const rival = others.find((hit) => hit.page !== top.page);
+  const rival = others.find((hit) => hit.topic !== top.topic);
   return rival ? { ...found, hits: [top, { ...rival, share: top.share }, ...others.filter((hit) => hit !== rival)] } : found;
 }
 
