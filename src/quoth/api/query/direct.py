@@ -183,7 +183,8 @@ class DirectQuery:
             names = [word.is_marked for word in each.reading.left_over]
             if asked.docs >= DocsCoverage.COVER and names.count(False) > each.reading.names_subject:
                 return False
-            is_outdone = not all(names) and any(other.reading.is_whole and not other.is_guess for other in ranked)
+            rivals = (other for other in ranked if other.odds > each.odds and not other.is_guess)
+            is_outdone = not all(names) and any(other.reading.is_whole for other in rivals)
             return each.is_guess or (
                 each.subject.is_list
                 and not is_outdone

@@ -28,24 +28,27 @@ class AggregateReader(ShapeReader):
         elif names_one or (self._shape.limit == 1 and not self._shape.aggregate):
             ledger.take(ledger.find("how_much") or ())
         elif not self._shape.aggregate and (said := ledger.find("how_much") or ledger.find("sum")):
-            if self._measure("sum", said):
-                ledger.take(said)
-            elif said.stop in ledger.things and (
-                amounts := [each for each in ledger.of_kind("money") if each.is_called("amount")]
-            ):
-                # Total payments are a sum, where total orders are a count.
-                self._shape.aggregate = Aggregate(function="sum", field=self._field(FieldMention(said, amounts, PART)))
-            elif said.stop in ledger.things and ledger.word(said.start) == "total":
-                ledger.take(said)
-                self._shape.aggregate = Aggregate()
-            elif own := ledger.mention(said.start, is_quantity):
-                self._shape.aggregate = Aggregate(function="sum", field=self._field(own))
+            self._total(said)
         elif not (self._shape.aggregate or self._shape.order) and (
             said := ledger.find("overall") or self._what_was_paid()
         ):
             self._measure("sum", said)
         if self._shape.aggregate and self._shape.aggregate.function in ("sum", "count"):
             ledger.take(ledger.find("sum") or ())
+
+    def _total(self, said: range) -> None:
+        ledger = self._ledger
+        amounts = [each for each in ledger.of_kind("money") if each.is_called("amount")]
+        if self._measure("sum", said):
+            ledger.take(said)
+        elif said.stop in ledger.things and amounts:
+            # Total payments are a sum, where total orders are a count.
+            self._shape.aggregate = Aggregate(function="sum", field=self._field(FieldMention(said, amounts, PART)))
+        elif said.stop in ledger.things and ledger.word(said.start) == "total":
+            ledger.take(said)
+            self._shape.aggregate = Aggregate()
+        elif own := ledger.mention(said.start, is_quantity):
+            self._shape.aggregate = Aggregate(function="sum", field=self._field(own))
 
     def _what_was_paid(self) -> range | None:
         """The opening of "what have we spent?", which asks how much."""
