@@ -8,8 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from quoth.cli.options import ConfigOption, IndexOption, NoVectorsOption
-from quoth.cli.serve import Docs, _index
+from quoth.cli.options import ConfigOption, DocsArgument, IndexOption, NoVectorsOption
 from quoth.cli.terminal import notice
 from quoth.config import Settings, load_settings
 from quoth.core.errors import UsageError
@@ -21,7 +20,10 @@ if TYPE_CHECKING:
 
 
 def run_slack(
-    docs: Docs = None, index: IndexOption = None, no_vectors: NoVectorsOption = False, config: ConfigOption = None
+    docs: DocsArgument = None,
+    index: IndexOption = None,
+    no_vectors: NoVectorsOption = False,
+    config: ConfigOption = None,
 ) -> None:
     """Answer in Slack. It needs no public address."""
     settings = _settings("slack", ("slack_bolt", "aiohttp"), config, index, no_vectors)
@@ -33,7 +35,10 @@ def run_slack(
 
 
 def run_discord(
-    docs: Docs = None, index: IndexOption = None, no_vectors: NoVectorsOption = False, config: ConfigOption = None
+    docs: DocsArgument = None,
+    index: IndexOption = None,
+    no_vectors: NoVectorsOption = False,
+    config: ConfigOption = None,
 ) -> None:
     """Answer in Discord. It needs no public address."""
     settings = _settings("discord", ("discord",), config, index, no_vectors)
@@ -53,9 +58,10 @@ def _settings(
 
 
 def _answer_in(
-    platform: str, adapt: "Callable[[Responder], Adapter]", fits: "Fits", settings: Settings, docs: list[Path]
+    platform: str, adapt: "Callable[[Responder], Adapter]", fits: "Fits", settings: Settings, docs: list[str]
 ) -> None:
     from quoth.channels.running import keep_listening, responding
+    from quoth.cli.index import index_if_due
 
     def ready(name: str) -> None:
         notice(f"Answering in {platform.title()} as {name}.")
@@ -73,6 +79,6 @@ def _answer_in(
                 for number, handler in before.items():
                     signal.signal(number, handler)
 
-    _index(settings, docs)
+    index_if_due(settings, docs)
     logging.getLogger("quoth.server").setLevel(logging.INFO)
     asyncio.run(converse())

@@ -13,6 +13,7 @@ from quoth.cli.options import ConfigOption, IndexOption, JsonOption, QuestionsOp
 from quoth.cli.terminal import notice, printable, progress_bars
 from quoth.config import Settings, load_settings
 from quoth.core.errors import QuothError, UsageError
+from quoth.core.listing import first_few
 from quoth.evaluate import tables
 from quoth.evaluate.calibrate import calibrate
 from quoth.evaluate.cases import EXAMPLE, Case, default_file, read_cases
@@ -23,7 +24,6 @@ from quoth.evaluate.metrics import METRICS, PRECISION, RATE, Metric, answer_on_s
 from quoth.evaluate.rehearsed import MODEL_LABELLED, model_labelled_cases, rehearsed_cases
 from quoth.evaluate.report import render
 from quoth.evaluate.runner import CaseResult, CaseRunner
-from quoth.evaluate.tables import some
 from quoth.evaluate.thresholds import Goal
 from quoth.evaluate.tune import Tuning, tune
 from quoth.search.fitted import fitted_file, read_fitted, save_fitted
@@ -244,7 +244,7 @@ def run_bench(
             for name, side in (("A", first), ("B", second))
         ),
         tables.as_text(comparison_rows(result)),
-        f"{len(result.changed):,} of {len(labelled):,} cases ended otherwise. {some(result.changed, 10)}".strip(),
+        f"{len(result.changed):,} of {len(labelled):,} cases ended otherwise. {first_few(result.changed, 10)}".strip(),
     )
 
 
@@ -272,14 +272,14 @@ def _require_model_labelled(runner: CaseRunner, path: Path) -> list[Case]:
 def _case_warnings(index: Index, cases: Sequence[Case]) -> Iterator[str]:
     if lost := [case.name for case in cases if case.lost_its_pages(index)]:
         yield (
-            f"The index has none of the pages of {some(lost)}, so eval counts them as misses, and "
+            f"The index has none of the pages of {first_few(lost)}, so eval counts them as misses, and "
             "calibrate leaves them out. Run `quoth lint`."
         )
     if bare := [case.name for case in cases if case.expect == "answer" and not case.pages]:
-        yield f"No pages are listed for {some(bare)}, so their quotes are not judged."
+        yield f"No pages are listed for {first_few(bare)}, so their quotes are not judged."
     if known := [case.name for case in rehearsed_cases(index, cases)]:
         yield (
-            f"The index has rehearsed the very question of {len(known):,} of {len(cases):,} cases: {some(known)}. "
+            f"The index has rehearsed the very question of {len(known):,} of {len(cases):,} cases: {first_few(known)}. "
             "They flatter the figures, so calibrate leaves them out. Reword or remove them."
         )
 

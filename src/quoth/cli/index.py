@@ -12,7 +12,8 @@ from quoth.cli.options import ConfigOption, HeaderEnvOption, IndexOption, NoVect
 from quoth.cli.terminal import notice, printable, progress_bars
 from quoth.config import Settings, load_settings
 from quoth.search.build import refresh, with_apis, with_sources
-from quoth.search.location import open_index
+from quoth.search.location import is_address, open_index
+from quoth.search.storage import MANIFEST
 
 Globs = list[str] | None
 
@@ -72,6 +73,13 @@ def index_docs(
         f"{len(report.skipped):,} pages skipped, in {time.perf_counter() - started:.1f} s."
     )
     (notice if quiet else print)(printable(summary))
+
+
+def index_if_due(settings: Settings, docs: Sequence[str]) -> None:
+    """Indexes the docs that a command was given, or else the settings' sources if they have no index yet."""
+    unbuilt = not is_address(settings.index) and not Path(settings.index, MANIFEST).exists()
+    if docs or (unbuilt and settings.sources):
+        index_docs(settings, docs, quiet=True)
 
 
 def run_sections(index: IndexOption = None, config: ConfigOption = None) -> None:

@@ -3,8 +3,9 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
+DocsArgument = Annotated[list[str] | None, Argument(help="Build or refresh the index from these docs first.")]
 IndexOption = Annotated[str | None, Option("--index", metavar="DIR", help="The index. By default .quoth/index.")]
 ConfigOption = Annotated[Path | None, Option("--config", metavar="FILE", help="Settings. By default quoth.toml.")]
 QuestionsOption = Annotated[

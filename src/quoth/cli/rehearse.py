@@ -28,7 +28,7 @@ LOG_LINES = 10
 
 
 def run_rehearse(
-    docs: Annotated[list[Path] | None, Argument(help="By default quoth.toml's sources, or else the index.")] = None,
+    docs: Annotated[list[str] | None, Argument(help="By default quoth.toml's sources, or else the index.")] = None,
     index: Annotated[str | None, Option(metavar="DIR", help="Rehearse this index's sections.")] = None,
     questions: QuestionsOption = None,
     languages: Annotated[str, Option(help="Write questions in these languages too, such as de,ru.")] = "",
@@ -71,9 +71,9 @@ def run_rehearse(
         print(printable(next_batch(left[:limit], len(left), file, command)))
 
 
-def _command(name: str, docs: Sequence[Path] | None, **options: object) -> str:
+def _command(name: str, docs: Sequence[str] | None, **options: object) -> str:
     flags = [part for flag, value in options.items() if value for part in (f"--{flag}", str(value))]
-    return shlex.join(["quoth", name, *map(str, docs or ()), *flags])
+    return shlex.join(["quoth", name, *(docs or ()), *flags])
 
 
 def _take_back(file: Path, tasks: Sequence[Task], ledger: QuestionsLedger) -> None:

@@ -7,21 +7,19 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Option
 
-from quoth.cli.options import ConfigOption, IndexOption, NoVectorsOption
+from quoth.cli.options import ConfigOption, DocsArgument, IndexOption, NoVectorsOption
 from quoth.cli.terminal import notice
 from quoth.config import Settings, load_settings
 from quoth.core.errors import UsageError
-from quoth.search.location import is_address
 
-Docs = Annotated[list[Path] | None, Argument(help="Build or refresh the index from these docs first.")]
 Host = Annotated[str | None, Option(help="The address to listen on. By default 127.0.0.1.")]
 Port = Annotated[int | None, Option(help="By default 8000; 0 takes a free one.")]
 
 
 def run_serve(
-    docs: Docs = None,
+    docs: DocsArgument = None,
     index: IndexOption = None,
     host: Host = None,
     port: Port = None,
@@ -34,7 +32,7 @@ def run_serve(
 
 
 def run_mcp(
-    docs: Docs = None,
+    docs: DocsArgument = None,
     index: IndexOption = None,
     http: Annotated[bool, Option("--http", help="Run the server, with MCP at /mcp.")] = False,
     host: Host = None,
@@ -43,6 +41,7 @@ def run_mcp(
     config: ConfigOption = None,
 ) -> None:
     """Offer the docs to coding agents, on standard input and output or over HTTP."""
+    from quoth.cli.index import index_if_due
     from quoth.server.app import import_mcp
     from quoth.server.maintenance import maintenance
     from quoth.server.service import TurnService
@@ -54,7 +53,7 @@ def run_mcp(
     if http:
         _serve(settings, docs or [])
         return
-    _index(settings, docs or [])
+    index_if_due(settings, docs or [])
 
     async def converse(service: TurnService) -> None:
         async with maintenance(service):
@@ -70,22 +69,14 @@ def _settings(config: Path | None, index: str | None, no_vectors: bool, **server
     return load_settings(config, index=index, vectors=False if no_vectors else None, server=given)
 
 
-def _index(settings: Settings, docs: list[Path]) -> None:
-    from quoth.cli.index import index_docs
-    from quoth.search.storage import MANIFEST
-
-    unbuilt = not is_address(settings.index) and not Path(settings.index, MANIFEST).exists()
-    if docs or (unbuilt and settings.sources):
-        index_docs(settings, docs, quiet=True)
-
-
-def _serve(settings: Settings, docs: list[Path]) -> None:
+def _serve(settings: Settings, docs: list[str]) -> None:
+    from quoth.cli.index import index_if_due
     from quoth.server.access import require_access_rule
     from quoth.server.run import HttpServer, address, listen
     from quoth.server.service import TurnService
 
     require_access_rule(settings)
-    _index(settings, docs)
+    index_if_due(settings, docs)
     logging.getLogger("quoth.server").setLevel(logging.INFO)
     service = TurnService(settings)
     server = HttpServer(service)

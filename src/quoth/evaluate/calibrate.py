@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, get_args
 
+from quoth.core.listing import first_few
 from quoth.evaluate.cases import Case, distinct_cases
 from quoth.evaluate.metrics import METRICS, PRECISION, RATE, wrongly_declined
 from quoth.evaluate.rehearsed import MODEL_LABELLED, unrehearsed_cases
 from quoth.evaluate.runner import CaseResult, CaseRunner
 from quoth.evaluate.statistics import Share, min_flawless_sample
-from quoth.evaluate.tables import Rows, percent, share_cells, some
+from quoth.evaluate.tables import Rows, percent, share_cells
 from quoth.evaluate.thresholds import (
     FOLDS,
     Goal,
@@ -124,8 +125,9 @@ def calibrate(
         lost = [each.case.name for each in results if wrongly_declined(runner.replay(each, runner.at(0, 0)))]
         if lost and not thresholds.decline:
             notes.append(
-                f"Answerable cases that are declined at any threshold, since nothing matches them: {some(lost)}. They "
-                "use up the allowance, so no question is declined on its score. A higher --wrong-declines changes that."
+                f"Answerable cases that are declined at any threshold, since nothing matches them: {first_few(lost)}. "
+                "They use up the allowance, so no question is declined on its score. "
+                "A higher --wrong-declines changes that."
             )
         overfitted = "quote" in kept and runner.thresholds.calibrated
         return CalibrationResult("cases", goal, thresholds, before, gate_shares(left_out), notes, overfitted)

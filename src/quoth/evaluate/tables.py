@@ -10,11 +10,6 @@ from quoth.gate.verdict import Thresholds
 Rows = list[list[str]]
 
 
-def some(names: Sequence[str], most: int = 5) -> str:
-    """The first few names, and how many more there are."""
-    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
-
-
 def percent(value: float | None) -> str:
     return "-" if value is None else f"{value:.1%}"
 

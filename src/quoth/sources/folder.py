@@ -1,11 +1,12 @@
 """Docs in a folder or a file, as a source."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from quoth.config.docs import SourceSettings
 from quoth.core.errors import QuothError
+from quoth.core.listing import first_few
 from quoth.core.section import Page
 from quoth.sources.copies import COPY, printed_copies
 from quoth.sources.jobs import WITHHELD, is_current, notices_of
@@ -51,10 +52,10 @@ def _account(source: SourceSettings, plan: ReadPlan, results: Mapping[str, Page 
     for page in pages:
         if not page.sections:
             left_out[dict(notices_of(page)).get(WITHHELD, "without text")].append(page.name)
-    reasons = [f"{len(names):,} {why} ({_some(names, 2)})" for why, names in sorted(left_out.items()) if names]
+    reasons = [f"{len(names):,} {why} ({first_few(names, 2)})" for why, names in sorted(left_out.items()) if names]
     if not filled:
         if failed := [f"{name}: {why}" for name, why in results.items() if isinstance(why, str)]:
-            raise QuothError(f"{source.path} has no page that can be read. {_some(failed, 1)}.")
+            raise QuothError(f"{source.path} has no page that can be read. {first_few(failed, 1)}.")
         if any(names and why != NOT_A_PAGE for why, names in left_out.items()):
             step = "Check the folder and the globs."
             if NOINDEX in left_out:
@@ -69,15 +70,11 @@ def _account(source: SourceSettings, plan: ReadPlan, results: Mapping[str, Page 
         for kind, detail in notices_of(page):
             remarks[kind].append(f"{page.name}: {detail}")
     remarks.pop(WITHHELD, None)
-    notices = [*plan.notices, *(f"{kind}: {_some(details, 3)}." for kind, details in sorted(remarks.items()))]
+    notices = [*plan.notices, *(f"{kind}: {first_few(details, 3)}." for kind, details in sorted(remarks.items()))]
     if unindexed := [name for name in dict.fromkeys(plan.nav) if name not in filled]:
-        notices.append(f"In the navigation, but with no indexed content: {_some(unindexed, 20)}.")
+        notices.append(f"In the navigation, but with no indexed content: {first_few(unindexed, 20)}.")
     if reasons:
         notices.append(f"Files left out: {'; '.join(reasons)}.")
     if plan.context.site.config:
         notices.append("For the most faithful text and links, build the site and index its HTML.")
     return notices
-
-
-def _some(names: Sequence[str], most: int) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")

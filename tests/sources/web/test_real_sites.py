@@ -153,7 +153,8 @@ def test_the_owner_s_commands_take_a_site(served, monkeypatch):
     assert url in Path("quoth.toml").read_text()
     assert "Indexed 2 pages" in quoth("index").out
     assert "The index is up to date" in quoth("doctor", "--site", folder).out
-    assert "larder keys rotate" in quoth("rehearse", url, "--agent").out
+    batch = quoth("rehearse", url, "--agent").out
+    assert "larder keys rotate" in batch and f"quoth rehearse {url} " in batch
     for command in (["lint"], ["export", "--index", ".quoth/index", "--out", "static"]):
         assert (run := quoth(*command)).status == 0, run
 

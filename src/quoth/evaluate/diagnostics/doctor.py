@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Iterator, Sequence
 
 from quoth.config import Settings
+from quoth.core.listing import first_few
 from quoth.core.section import Page
 from quoth.core.strings import Strings
 from quoth.evaluate.diagnostics import lint
@@ -11,7 +12,6 @@ from quoth.evaluate.diagnostics.judge_trial import check_judge
 from quoth.evaluate.diagnostics.links import BuiltSite, links_in
 from quoth.evaluate.diagnostics.project import Check, Diagnostic, Level, Project, run_checks
 from quoth.evaluate.diagnostics.provider_trial import try_provider
-from quoth.evaluate.tables import some
 from quoth.export.build import POINTER, public_settings
 from quoth.export.folder import LEFT_OUT
 from quoth.gate.calibration import find_calibration
@@ -54,9 +54,9 @@ def check_docs(project: Project) -> Iterator[Diagnostic]:
     changed = [p.name for p in pages if p.name not in indexed or indexed[p.name].sections != p.sections]
     others = {name: _origin(indexed[name]) for name in sorted(set(indexed) - {page.name for page in pages})}
     if unlisted := sorted(set(others.values()) - listed):
-        yield Level.SKIPPED, f"In the index but not in the settings, so not compared: {some(unlisted)}."
+        yield Level.SKIPPED, f"In the index but not in the settings, so not compared: {first_few(unlisted)}."
     if changed := changed + [name for name, origin in others.items() if origin in listed]:
-        yield Level.WARNING, f"Changed since the index was built: {some(changed)}. Run `quoth index`."
+        yield Level.WARNING, f"Changed since the index was built: {first_few(changed)}. Run `quoth index`."
     else:
         yield Level.OK, "The index is up to date."
 
@@ -146,7 +146,7 @@ def check_links(project: Project) -> Iterator[Diagnostic]:
         own.setdefault(section.url, section.page)
         quoted |= {url: section.page for url in links_in(section) if site.holds(url)}
     if elsewhere := list(dict.fromkeys(page for url, page in own.items() if not site.holds(url))):
-        yield Level.WARNING, f"Not under {site.root}, so not checked: {some(elsewhere)}."
+        yield Level.WARNING, f"Not under {site.root}, so not checked: {first_few(elsewhere)}."
     checked = {url: page for url, page in own.items() if site.holds(url)}
     if broken := [f"{url} ({page}): {why}." for url, page in checked.items() if (why := site.fault(url))]:
         yield from _listed(Level.FAULT, broken)

@@ -19,7 +19,7 @@ class Tool:
 
 
 @dataclass(frozen=True)
-class Origin:
+class RoundOrigin:
     """Where a round of tool calls came from, which decides whether it can be sent back as it is."""
 
     model: int
@@ -38,7 +38,7 @@ class ToolCall:
     arguments: Json
     echo: Json = field(default_factory=dict, compare=False, repr=False)
     """Reasoning that the provider wants back with the call's result."""
-    origin: Origin | None = field(default=None, compare=False, repr=False)
+    origin: RoundOrigin | None = field(default=None, compare=False, repr=False)
 
     def result(self, text: str) -> "Message":
         return Message("tool", text, answers=self)

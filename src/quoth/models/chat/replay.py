@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from quoth.core.prompts import as_data
-from quoth.models.chat.messages import Message, Origin, Reply, Request, ToolCall
+from quoth.models.chat.messages import Message, Reply, Request, RoundOrigin, ToolCall
 from quoth.models.chat.tokens import estimate_message, estimate_prompt, estimate_tokens
 
 
@@ -18,11 +18,11 @@ def with_origin(reply: Reply, request: Request, model: int) -> Reply:
     """The reply, with each of its calls marked with the model and the request that it came from."""
     if not (calls := reply.tool_calls):
         return reply
-    origin = Origin(model)
+    origin = RoundOrigin(model)
     if echoes := [call.echo for call in calls if call.echo]:
         beyond_calls = max(reply.usage.reply - estimate_message(Message("assistant", "", calls)), 0)
         tokens = beyond_calls if reply.usage.reply else estimate_tokens(repr(echoes))
-        origin = Origin(model, _digest(request, request.messages, calls), tokens)
+        origin = RoundOrigin(model, _digest(request, request.messages, calls), tokens)
     return replace(reply, tool_calls=tuple(replace(call, origin=origin) for call in calls))
 
 

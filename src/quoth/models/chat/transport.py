@@ -4,17 +4,15 @@ Whether to try again, and after how long, is decided in client.py.
 """
 
 import json
-import time
 from collections.abc import AsyncGenerator, Callable, Mapping
-from contextlib import aclosing, suppress
+from contextlib import aclosing
 from dataclasses import dataclass, field
-from email.utils import parsedate_to_datetime
 from typing import Any
 
 import httpx2
 
 from quoth.core.errors import UsageError
-from quoth.core.http import may_be_proxied, tls
+from quoth.core.http import may_be_proxied, retry_after, tls
 from quoth.models.chat.messages import Json, ModelError, Reply, Usage
 from quoth.models.chat.streaming import PartialReply
 from quoth.models.chat.tokens import estimate_tokens
@@ -129,16 +127,7 @@ async def _failure(response: httpx2.Response) -> ModelError:
     if status in (400, 422):
         return Refused(message, text)
     passing = status in (408, 409, 429) or status >= 500
-    return ModelError(message, retry_after=_retry_after(response.headers) if passing else None)
-
-
-def _retry_after(headers: httpx2.Headers) -> float:
-    value = headers.get("retry-after", "").strip()
-    if value.replace(".", "", 1).isdecimal():
-        return float(value)
-    with suppress(ValueError):
-        return max(parsedate_to_datetime(value).timestamp() - time.time(), 0)
-    return 0
+    return ModelError(message, retry_after=retry_after(response.headers) if passing else None)
 
 
 async def _events(response: httpx2.Response) -> AsyncGenerator[Json, None]:

@@ -14,32 +14,32 @@ from quoth.sources.files import Unreadable, read_bytes
 
 
 def _mkdocs_pages(text: str) -> set[str]:
-    return {_stem(unquote(entry["location"].partition("#")[0])) for entry in json.loads(text)["docs"]}
+    return {listed_name(unquote(entry["location"].partition("#")[0])) for entry in json.loads(text)["docs"]}
 
 
 def _sphinx_pages(text: str) -> set[str]:
     """The pages that Sphinx searches. One with :nosearch: has no title. Before Sphinx 5, keys had no quotes."""
     lists = (re.split(rf'[{{,] ?"?{key}"?: ?(?=\[(?:"|\]))', text, maxsplit=1)[1] for key in ("docnames", "titles"))
     names, titles = (json.JSONDecoder().raw_decode(rest)[0] for rest in lists)
-    return {_stem(f"{name}.html") for name, title in zip(names, titles, strict=True) if title}
+    return {listed_name(f"{name}.html") for name, title in zip(names, titles, strict=True) if title}
 
 
-def _stem(address: str) -> str:
+def listed_name(address: str) -> str:
     """A page's path, the same for a/b.html, a/b/ and a/b/index.html."""
     return posixpath.normpath(re.sub(r"(?:(?:^|/)index)?\.x?html?$", "", address).lstrip("/"))
 
 
 @dataclass(frozen=True)
-class _Format:
+class SearchFormat:
     file: str
     pages: Callable[[str], set[str]]
     sign: re.Pattern[bytes]
     """Tells the generator's own pages from files that it only copied, which its search never lists."""
 
 
-_FORMATS = (
-    _Format("search/search_index.json", _mkdocs_pages, re.compile(rb"""content=["']?mkdocs-|var base_url =""")),
-    _Format("searchindex.js", _sphinx_pages, re.compile(rb"_static/documentation_options\.js")),
+SEARCH_FORMATS = (
+    SearchFormat("search/search_index.json", _mkdocs_pages, re.compile(rb"""content=["']?mkdocs-|var base_url =""")),
+    SearchFormat("searchindex.js", _sphinx_pages, re.compile(rb"_static/documentation_options\.js")),
 )
 
 
@@ -47,7 +47,7 @@ def unsearched(root: Path, paths: Iterable[str]) -> frozenset[str]:
     """Those of the HTML files that MkDocs or Sphinx made, and that the nearest search index doesn't list."""
 
     @cache
-    def listed(kind: _Format, folder: PurePosixPath) -> set[str]:
+    def listed(kind: SearchFormat, folder: PurePosixPath) -> set[str]:
         file = root / folder / kind.file
         try:
             return kind.pages(file.read_text(encoding="utf-8-sig"))
@@ -56,7 +56,7 @@ def unsearched(root: Path, paths: Iterable[str]) -> frozenset[str]:
                 f"{file} can't be read, and it tells which pages are published. Build the site again, or delete it."
             ) from error
 
-    def is_left_out(kind: _Format, path: PurePosixPath) -> bool:
+    def is_left_out(kind: SearchFormat, path: PurePosixPath) -> bool:
         folder = next((folder for folder in path.parents if has_index(kind, folder)), None)
         if folder is None:
             return False
@@ -65,10 +65,10 @@ def unsearched(root: Path, paths: Iterable[str]) -> frozenset[str]:
                 return False
         except Unreadable:
             return False  # Reading the page will name the cause.
-        return _stem(str(path.relative_to(folder))) not in listed(kind, folder)
+        return listed_name(str(path.relative_to(folder))) not in listed(kind, folder)
 
     @cache
-    def has_index(kind: _Format, folder: PurePosixPath) -> bool:
+    def has_index(kind: SearchFormat, folder: PurePosixPath) -> bool:
         return (root / folder / kind.file).is_file()
 
-    return frozenset(path for path in paths if any(is_left_out(kind, PurePosixPath(path)) for kind in _FORMATS))
+    return frozenset(path for path in paths if any(is_left_out(kind, PurePosixPath(path)) for kind in SEARCH_FORMATS))

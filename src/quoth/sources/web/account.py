@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from quoth.config.docs import SourceSettings
 from quoth.core.errors import QuothError
+from quoth.core.listing import first_few
 from quoth.core.section import Page
-from quoth.sources.folder import _some
 from quoth.sources.source import Skipped
 from quoth.sources.unpublished import NOINDEX
 from quoth.sources.web.client import AGENT
@@ -86,11 +86,11 @@ class CrawlAccount:
         for key in sorted(self.pages.keys() & self.crawl.visits.keys()):
             for kind, detail in self.crawl.visits[key].notices:
                 remarks[kind].append(f"{self._name(key)}: {detail}")
-        notices = [f"{kind}: {_some(details, 3)}." for kind, details in sorted(remarks.items())]
+        notices = [f"{kind}: {first_few(details, 3)}." for kind, details in sorted(remarks.items())]
         if listings:
-            notices.append(f"Links were followed, since a list of pages can't be read: {_some(listings, 2)}.")
+            notices.append(f"Links were followed, since a list of pages can't be read: {first_few(listings, 2)}.")
         if search_indexes:
-            notices.append(f"What the site keeps out of its search may be indexed: {_some(search_indexes, 1)}.")
+            notices.append(f"What the site keeps out of its search may be indexed: {first_few(search_indexes, 1)}.")
         if left_out := self._left_out():
             notices.append(f"Addresses left out: {'; '.join(left_out)}.")
         if len(self.pages) == 1 and self.scope.root != "/" and not self.crawl.ended:
@@ -111,7 +111,7 @@ class CrawlAccount:
             is_guess = key == guessed or (key != start and key in crawl.visits and crawl.is_wrong_guess(key))
             if not is_followed and not is_guess:
                 keys[why].append(key)
-        return [f"{len(each):,} {why} ({_some(each, 2)})" for why, each in sorted(keys.items())]
+        return [f"{len(each):,} {why} ({first_few(each, 2)})" for why, each in sorted(keys.items())]
 
     def _name(self, key: str) -> str:
         return self.source.name_prefix + self.scope.name(key)

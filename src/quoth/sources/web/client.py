@@ -15,7 +15,7 @@ from urllib.parse import urlsplit
 
 import httpx2
 
-from quoth.core.http import bare_transport
+from quoth.core.http import bare_transport, retry_after
 from quoth.sources.files import MAX_BYTES
 from quoth.sources.web.credentials import secrets_in
 from quoth.sources.web.memo import Condition
@@ -148,11 +148,7 @@ class SiteClient:
 
     def _obey_retry_after(self, reply: SiteReply) -> None:
         """Holds back every request, since the site's limit is on the crawl and not on the page."""
-        if "retry-after" not in reply.headers:
-            return
-        from quoth.models.chat.transport import _retry_after
-
-        if (seconds := _retry_after(reply.headers)) > LONGEST_PAUSE:
+        if (seconds := retry_after(reply.headers)) > LONGEST_PAUSE:
             self._ended = f"the site asks for a pause of {seconds:,.0f} s; try again then"
             raise CrawlEnded(self._ended)
         self._resume_at = max(self._resume_at, time.monotonic() + seconds)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from http import HTTPStatus
 from urllib.parse import unquote
 
-from quoth.sources.html.search_index import _FORMATS, _stem
+from quoth.sources.html.search_index import SEARCH_FORMATS, listed_name
 from quoth.sources.web.client import CrawlEnded, Unanswered
 from quoth.sources.web.listings import Listings
 from quoth.sources.web.memo import Searched
@@ -21,7 +21,7 @@ _WAYS_TO_ROOT = (
 
 def search_index_of(html: bytes, scope: SiteScope, target: str) -> str:
     """The index that should list a page of MkDocs or Sphinx. Such a page tells the way to its site's root."""
-    if not (kind := next((kind for kind in _FORMATS if kind.sign.search(html)), None)):
+    if not (kind := next((kind for kind in SEARCH_FORMATS if kind.sign.search(html)), None)):
         return ""
     way = next((found[1].decode() for pattern in _WAYS_TO_ROOT if (found := pattern.search(html))), None)
     root = scope.root if way is None else scope.target(f"{way.rstrip('/') or '.'}/", target)
@@ -36,17 +36,17 @@ class SearchIndexes:
     earlier: Mapping[str, Searched]
     read: dict[str, Searched] = field(default_factory=dict)
     faults: list[str] = field(default_factory=list)
-    _stems: dict[str, set[str]] = field(default_factory=dict)
+    _listed: dict[str, set[str]] = field(default_factory=dict)
 
     async def leaves_out(self, key: str, index: str) -> bool:
         """Whether there is such an index, and it lacks the page."""
-        kind = next(kind for kind in _FORMATS if index.endswith(kind.file))
-        if index not in self._stems:
+        kind = next(kind for kind in SEARCH_FORMATS if index.endswith(kind.file))
+        if index not in self._listed:
             if searched := await self._fetch(index, kind.pages):
                 self.read[index] = searched
-            self._stems[index] = set(searched[1] if searched else ())
-        stem = _stem(unquote(key.partition("?")[0].removeprefix(index.removesuffix(kind.file))))
-        return bool(self._stems[index]) and stem not in self._stems[index]
+            self._listed[index] = set(searched[1] if searched else ())
+        name = listed_name(unquote(key.partition("?")[0].removeprefix(index.removesuffix(kind.file))))
+        return bool(self._listed[index]) and name not in self._listed[index]
 
     async def _fetch(self, index: str, parse: Callable[[str], set[str]]) -> Searched | None:
         """What the index lists. If it fails for now, that is what it listed before."""
