@@ -67,3 +67,17 @@ def test_an_edit_of_the_file_is_not_undone_by_the_older_label(server):
     label(server, turn, "answer", "index.md")
     FILE.write_text(FILE.read_text().replace("index.md", "account/keys.md"))
     assert quoth("cases").status == 0 and read_cases(FILE)[0].pages == ("account/keys.md",)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("new.CSV", None), ("cases.txt", "\ufeffQuestion;Expect\r\nWhy?;decline\r\n"), ("cases.json", "[\n]\n")],
+)
+def test_labels_are_never_added_to_a_table_or_an_array(server, name, text):
+    file = Path(name)
+    if text:
+        file.write_bytes(text.encode())
+    assert send_label(server.url, turns_of(server, 1)[0], "escalate").is_success
+    run = quoth("cases", name)
+    assert run.status == 2 and "ending in .jsonl" in run.err
+    assert file.read_bytes() == text.encode() if text else not file.exists()

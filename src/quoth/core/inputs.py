@@ -44,11 +44,14 @@ def parse_json_lines(text: str, parse: Callable[[object, int], T]) -> tuple[list
     return _parse_each(((number, partial(json.loads, line)) for number, line in lines if line.strip()), parse)
 
 
+def is_table(text: str) -> bool:
+    """Whether a file of questions is a table with a column "question", and not JSON Lines."""
+    return not text.lstrip().startswith(("{", "[")) and bool(_delimiter(text))
+
+
 def parse_questions(text: str, parse: Callable[[object, int], T]) -> tuple[list[T], dict[int, str]]:
     """As `parse_json_lines`, but the text may also be a table with a column "question", as a spreadsheet saves it."""
-    if text.lstrip().startswith(("{", "[")) or not (delimiter := _delimiter(text)):
-        return parse_json_lines(text, parse)
-    return _parse_each(_rows(text, delimiter), parse)
+    return _parse_each(_rows(text, _delimiter(text)), parse) if is_table(text) else parse_json_lines(text, parse)
 
 
 def _parse_each(

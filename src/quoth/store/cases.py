@@ -7,7 +7,8 @@ from typing import Any
 
 from sqlalchemy import Connection, select
 
-from quoth.core.inputs import read_utf8
+from quoth.core.errors import UsageError
+from quoth.core.inputs import is_table, read_utf8
 from quoth.store.labels import IDS_A_QUERY, REMOVED, current_labels
 from quoth.store.tables import cases, turns
 
@@ -76,7 +77,10 @@ def _is_current(line: dict[str, Any], case: dict[str, Any]) -> bool:
 
 
 def _lines(path: Path) -> list[str]:
+    """The lines of a file that labels may be added to. They would spoil a table or a JSON array."""
     text = read_utf8(path.read_bytes, path) if path.exists() else ""
+    if path.suffix.lower() in (".csv", ".tsv") or is_table(text) or text.lstrip().startswith("["):
+        raise UsageError(f"Labels are written as JSON Lines, which {path} is not. Name another file, ending in .jsonl.")
     return text.removesuffix("\n").split("\n") if text else []
 
 
