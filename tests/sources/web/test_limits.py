@@ -98,3 +98,19 @@ def test_a_site_that_stops_answering_is_left_alone(site):
     site.otherwise = lambda request: Response("", 503 if request.path.startswith("/p") else 404)
     assert any("the site stopped answering" in why for why in site.index().skipped.values())
     assert len(site.asked) < 40
+
+
+def test_a_header_s_value_is_not_taken_out_of_the_docs_in_silence(site, monkeypatch):
+    monkeypatch.setenv("DOCS_HEADER", "X-Workspace: production")
+    site.files["/"] = page("Keys")
+    assert not site.index(header_env="DOCS_HEADER").notices
+    site.files["/"] = page("Keys", body="<p>Rotate keys in production.</p>")
+    [notice] = site.index(header_env="DOCS_HEADER").notices
+    assert "repeats a value of DOCS_HEADER" in notice and "production" not in notice
+    assert site.texts() == {"/": "Rotate keys in withheld."}
+
+
+def test_a_retry_after_that_no_calendar_holds_is_passed_over(site):
+    busy = Response("", 503, {"retry-after": f"Mon, 01 Jan {10**20} 00:00:00 GMT"})
+    site.files |= {"/": page("Home", "/busy"), "/busy": busy}
+    assert site.index().skipped == {"busy.html": "it answered 503"}

@@ -10,7 +10,7 @@ from quoth.core.listing import first_few
 from quoth.core.section import Page
 from quoth.sources.source import Skipped
 from quoth.sources.unpublished import NOINDEX
-from quoth.sources.web.client import AGENT
+from quoth.sources.web.client import AGENT, STAND_IN
 from quoth.sources.web.copies import COPY
 from quoth.sources.web.crawl import Crawl
 from quoth.sources.web.memo import Visit
@@ -72,7 +72,10 @@ class CrawlAccount:
 
     def skipped(self) -> list[Skipped]:
         crawl = self.crawl
-        whys = {key: why + "; its earlier text is kept" * (key in self.pages) for key, why in crawl.unanswered.items()}
+        whys = {
+            key: f"{why}; its earlier text is kept" if key in self.pages else why
+            for key, why in crawl.unanswered.items()
+        }
         if crawl.unread:
             kept = len(self.pages.keys() - crawl.visits.keys() - crawl.unanswered.keys())
             more = f"it and {len(crawl.unread) - 1:,} more were" if crawl.unread[1:] else "it was"
@@ -80,8 +83,8 @@ class CrawlAccount:
             whys[crawl.unread[0]] += f" ({kept:,} pages keep their earlier text)" if kept else ""
         return [Skipped(self._name(key), why) for key, why in sorted((whys | crawl.unreadable).items())]
 
-    def notices(self, listings: Sequence[str], search_indexes: Sequence[str]) -> list[str]:
-        """The arguments are the site's files that could not be read."""
+    def notices(self, listings: Sequence[str], search_indexes: Sequence[str], *, has_withheld: bool) -> list[str]:
+        """`listings` and `search_indexes` are the site's files that could not be read."""
         remarks = defaultdict(list)
         for key in sorted(self.pages.keys() & self.crawl.visits.keys()):
             for kind, detail in self.crawl.visits[key].notices:
@@ -91,6 +94,11 @@ class CrawlAccount:
             notices.append(f"Links were followed, since a list of pages can't be read: {first_few(listings, 2)}.")
         if search_indexes:
             notices.append(f"What the site keeps out of its search may be indexed: {first_few(search_indexes, 1)}.")
+        if has_withheld:
+            notices.append(
+                f'The site repeats a value of {self.source.header_env}, and "{STAND_IN}" is indexed in its place. '
+                "If that value is no secret, take it out of the variable."
+            )
         if left_out := self._left_out():
             notices.append(f"Addresses left out: {'; '.join(left_out)}.")
         if len(self.pages) == 1 and self.scope.root != "/" and not self.crawl.ended:

@@ -31,6 +31,8 @@ MOST_FAILURES = 20
 """Of tries in a row, after which the site counts as down."""
 MAX_SITE_BYTES = 2_000_000_000
 MAX_REDIRECTS = 5
+STAND_IN = "withheld"
+"""What takes the place of a private header's value in a reply."""
 PAGE_TYPES = ("text/html", "application/xhtml+xml")
 MARKDOWN_TYPES = ("text/markdown", "text/x-markdown", "text/plain", "application/octet-stream", "")
 
@@ -84,6 +86,8 @@ class SiteClient:
     def __init__(self, scope: SiteScope, private: Mapping[str, str], seconds: float) -> None:
         self.delay = 0.0
         """Seconds between requests, where robots.txt asks for them."""
+        self.has_withheld = False
+        """Whether a file repeated a private header's value, and so was not read as the site gave it."""
         self._scope, self._seconds, self._deadline = scope, seconds, time.monotonic() + seconds
         parts = urlsplit(scope.origin)
         self._transport = bare_transport(parts.scheme, parts.hostname or "")
@@ -176,11 +180,14 @@ class SiteClient:
                         self._bytes += len(chunk)
                         if len(body) > limit:
                             break
-        return SiteReply(head.status, headers, self._cleaned(bytes(body[:limit])), len(body) > limit)
+        given = bytes(body[:limit])
+        cleaned = self._cleaned(given)
+        self.has_withheld |= cleaned != given
+        return SiteReply(head.status, headers, cleaned, len(body) > limit)
 
     def _cleaned(self, data: bytes) -> bytes:
         for secret in self._secrets:
-            data = data.replace(secret, b"withheld")
+            data = data.replace(secret, STAND_IN.encode())
         return data
 
 

@@ -93,7 +93,7 @@ class WebSource:
         return Corpus(
             pages=list(pages.values()),
             skipped=account.skipped(),
-            notices=account.notices(listings.faults, indexes.faults),
+            notices=account.notices(listings.faults, indexes.faults, has_withheld=client.has_withheld),
             generators=[f"site, by {crawl.found_by}"],
             memos={site: CrawlMemo.text(fingerprint, sorted(visits.items()), indexes.read)},
         )
