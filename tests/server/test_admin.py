@@ -9,7 +9,7 @@ from store.rows import turn as made_turn
 from support.cli import quoth
 
 from quoth.server import dashboard_routes
-from quoth.store import tables
+from quoth.store import reports, tables
 from quoth.store.log_writer import write_rows
 
 ROUTES = ["overview", "turns", "gaps", "gaps.csv", "sections", "reply", "candidates", "labels", "cases.jsonl"]
@@ -66,6 +66,17 @@ def test_turns_come_in_pages(server, monkeypatch):
     rest = send(server.url, "turns", after_at=first["turns"][-1]["at"], after_id=first["turns"][-1]["id"]).json()
     assert (first["more"], rest["more"]) == (True, False)
     assert {turn["id"] for turn in first["turns"] + rest["turns"]} == asked
+
+
+def test_a_search_reads_the_log_in_stretches_and_misses_nothing(server, monkeypatch):
+    monkeypatch.setattr(reports, "SEARCHED_AT_ONCE", 1)
+    asked = [ask(server.url, question).json()["id"] for question in (ROTATE, *["What is a backup?"] * 4, ROTATE)]
+    log_of(server)
+    pages = [send(server.url, "turns", text="rotate").json()]
+    while pages[-1]["more"]:
+        pages.append(send(server.url, "turns", text="rotate", **pages[-1]["onward"]).json())
+    assert len(pages[0]["turns"]) == 1
+    assert [turn["id"] for page in pages for turn in page["turns"]] == [asked[-1], asked[0]]
 
 
 def test_a_label_needs_a_logged_question_and_a_real_section(server):

@@ -20,7 +20,7 @@ from support.waiting import until
 import quoth
 from quoth.core.answer import Outcome
 from quoth.search.location import current_version
-from quoth.store import tables
+from quoth.store import reports, tables
 from quoth.store.log_writer import write_rows
 
 MARKUP = "<img src=x onerror=alert(1)> List<T>"
@@ -107,6 +107,15 @@ def test_periods_filters_and_longer_lists(server, page):  # noqa: F811
     with page.expect_download() as saved:
         page.get_by_role("button", name="Download CSV").click()
     assert "oracle" in saved.value.path().read_text(encoding="utf-8")
+
+
+def test_a_search_goes_on_through_stretches_with_no_match(server, page, monkeypatch):  # noqa: F811
+    monkeypatch.setattr(reports, "SEARCHED_AT_ONCE", 2)
+    sign_in(page, server.url).get_by_role("button", name="30 days").click()
+    page.get_by_role("searchbox").fill("OLD")
+    expect(page.locator("#turns > li")).to_have_count(1)
+    page.get_by_role("searchbox").fill("nobody asked this")
+    expect(page.get_by_text("No turn matches in this period.")).to_be_visible()
 
 
 def test_a_double_click_labels_once_and_undo_takes_it_off(server, page):  # noqa: F811

@@ -125,10 +125,9 @@ def _reports(service: TurnService) -> APIRouter:
     async def turns(search: Annotated[TurnsQuery, Query()]) -> Response:
         after = None if search.after_at is None else (search.after_at, search.after_id)
         wanted = reports.Filter(search.steps()[0], search.outcome, search.helpful, search.text.strip(), after)
-        read = partial(reports.logged_turns, wanted=wanted, limit=PAGE_SIZE + 1)
-        found = await service.database.run_async(read, REPORT_SECONDS)
-        shown = [_turn(service, turn, turn["label"]) for turn in found[:PAGE_SIZE]]
-        return uncached({"turns": shown, "more": len(found) > PAGE_SIZE})
+        found, onward = await service.database.run_async(partial(_page_of_turns, wanted=wanted), REPORT_SECONDS)
+        shown = [_turn(service, turn, turn["label"]) for turn in found]
+        return uncached({"turns": shown, "more": bool(onward), "onward": onward})
 
     @router.get("/reply")
     async def reply(turn: Annotated[str, Query(max_length=200)]) -> Response:
@@ -173,6 +172,16 @@ def _gaps(service: TurnService) -> APIRouter:
         return Response(text, headers=NO_STORE, media_type="text/csv")
 
     return router
+
+
+def _page_of_turns(log: Connection, wanted: reports.Filter) -> tuple[list[reports.LoggedTurn], dict[str, str] | None]:
+    """A page of turns, and the query that goes on from it. A search may give a short page, and yet go on."""
+    stretch = reports.search_stretch(log, wanted)
+    found = reports.logged_turns(log, stretch, PAGE_SIZE + 1)
+    if len(found) > PAGE_SIZE:
+        last = found[PAGE_SIZE - 1]
+        return found[:PAGE_SIZE], {"after_at": str(last["at"]), "after_id": last["id"]}
+    return found, None if stretch == wanted else {"after_at": str(stretch.since - 1), "after_id": ""}
 
 
 def _turn(service: TurnService, turn: reports.LoggedTurn, label: labels.Label | None) -> dict[str, Any]:

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate
 from typing import Any
 
@@ -19,6 +19,8 @@ from quoth.store.tables import SILENT, feedback, misses, replies, storable, tall
 
 OUTCOMES = (*(outcome.value for outcome in Outcome), SILENT)
 COMMENTS_READ = 5000
+SEARCHED_AT_ONCE = 50_000
+"""Of turns. No index serves a search of their text, so it is done in stretches."""
 LoggedTurn = dict[str, Any]
 """A turn's columns, with its `helpful` and `comment`."""
 
@@ -78,6 +80,16 @@ def _holds(connection: Connection, column: Column[str], text: str) -> ColumnElem
     return column.regexp_match("".join(f"[{own}]" if own[1:] else re.escape(own) for own in forms))
 
 
+def search_stretch(connection: Connection, wanted: Filter) -> Filter:
+    """The filter with a later `since`, if it has a text and the period has more turns than are searched at once."""
+    if not wanted.text:
+        return wanted
+    times = select(turns.c.at).where(turns.c.at > wanted.since).order_by(turns.c.at.desc())
+    times = times.where(turns.c.at <= wanted.after[0]) if wanted.after else times
+    oldest = connection.scalar(times.offset(SEARCHED_AT_ONCE).limit(1))
+    return wanted if oldest is None else replace(wanted, since=oldest)
+
+
 def logged_turns(connection: Connection, wanted: Filter, limit: int) -> list[LoggedTurn]:
     """The newest turns that pass the filter, each with its question's `label`."""
     conditions: list[ColumnElement[bool]] = [turns.c.at >= wanted.since]
@@ -86,8 +98,7 @@ def logged_turns(connection: Connection, wanted: Filter, limit: int) -> list[Log
     if wanted.helpful is not None:
         conditions.append(feedback.c.helpful == wanted.helpful)
     if text := unicodedata.normalize("NFC", storable(wanted.text)):
-        commented = select(feedback.c.id).where(_holds(connection, feedback.c.comment, text)).correlate(None)
-        conditions.append(_holds(connection, turns.c.question, text) | turns.c.id.in_(commented))
+        conditions.append(_holds(connection, turns.c.question, text) | _holds(connection, feedback.c.comment, text))
     if wanted.after:
         at, last = wanted.after
         conditions += [turns.c.at <= at, (turns.c.at < at) | (turns.c.id > storable(last))]

@@ -7,7 +7,10 @@ import { facts, opening, place, readersWords, row } from "./pieces.js";
 import { replyOf } from "./reply.js";
 import { CHANNELS, CONTEXT, OUTCOMES, reasonOf } from "./words.js";
 
-/** @import {Logged} from "./types.js" */
+/**
+ * @import {Logged} from "./types.js"
+ * @typedef {Record<string, string>} Query
+ */
 
 const TYPING_MS = 250;
 const list = new List("turns");
@@ -18,13 +21,20 @@ export function loadTurns() {
   return list.load(() => addTurns());
 }
 
-/** @param {Logged} [last] */
-async function addTurns(last) {
-  const wanted = /** @type {Record<string, string>} */ (Object.fromEntries(new FormData(filter)));
-  /** @type {{turns: Logged[], more: boolean}} */
-  const { turns, more } = await get("turns", { ...period(), ...wanted, ...(last && { after_at: String(last.at), after_id: last.id }) });
-  if (!last) list.clear(turns.length ? "" : "No turn matches in this period.");
-  list.add(turns.map(turnRow), more && (() => attempt(() => addTurns(turns.at(-1)))));
+/** The next turns that match. A search reads the log in stretches, and a newer search ends it. @param {Query} query */
+async function nextTurns(query) {
+  /** @type {{turns: Logged[], onward: Query | null}} */
+  let found = await get("turns", query);
+  while (!found.turns.length && found.onward) found = await get("turns", { ...query, ...found.onward });
+  return found;
+}
+
+/** @param {Query} [from] */
+async function addTurns(from) {
+  const wanted = /** @type {Query} */ (Object.fromEntries(new FormData(filter)));
+  const { turns, onward } = await nextTurns({ ...period(), ...wanted, ...from });
+  if (!from) list.clear(turns.length ? "" : "No turn matches in this period.");
+  list.add(turns.map(turnRow), onward !== null && (() => attempt(() => addTurns(onward))));
 }
 
 /** @param {Logged} turn */
