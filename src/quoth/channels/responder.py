@@ -186,9 +186,14 @@ class Responder:
             # A reply to Quoth's question is the reader's own business, and is in `state` for as long as it is needed.
             said = [] if own.is_asked else self._exchange(text, answer, live=bool(live))
             history = [*thread.history, *said][-KEPT_MESSAGES:]
-            is_asked = answer.outcome is Outcome.ASKED
             after = Participant(
-                True, own.live or bool(live), history, answer.state, is_asked, answer.id, offered(answer)
+                invited=True,
+                live=own.live or bool(live),
+                history=history,
+                state=answer.state,
+                is_asked=answer.outcome is Outcome.ASKED,
+                turn=answer.id,
+                choices=offered(answer),
             )
             await self._threads.keep(origin, after)
         await self._show(answer, send, lead)

@@ -4,7 +4,6 @@ import json
 import os
 import re
 import tomllib
-import unicodedata
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, get_args, get_origin
@@ -17,6 +16,7 @@ from quoth.config.api import ApiSettings
 from quoth.config.channels import DiscordSettings, SlackSettings
 from quoth.config.docs import SourceSettings
 from quoth.config.export import ExportSettings
+from quoth.config.invisible import invisible_cause, invisible_in_values
 from quoth.config.live import LiveSettings
 from quoth.config.model import ModelSettings
 from quoth.config.replies import ReplySettings
@@ -29,8 +29,6 @@ from quoth.core.errors import UsageError
 FILE_NAME = "quoth.toml"
 PATH_KEYS = ("path", "index", "models_dir", "database", "prompts_dir", "questions")
 """In quoth.toml, these keys are relative to the file."""
-BLANK_LETTERS = "\u034f\u115f\u1160\u2800\u3164\ufe0e\ufe0f\uffa0"
-"""Characters that show as nothing, though Unicode files them under letters, marks or symbols."""
 
 
 class Settings(ModelSettings):
@@ -81,7 +79,7 @@ def load_settings(config: str | os.PathLike[str] | None = None, **arguments: Any
         return Settings.model_validate(_merge(defaults, stored, _environment(), given))
     except ValidationError as error:
         faults = "; ".join(f"{'.'.join(map(str, fault['loc']))}: {_explain(fault)}" for fault in error.errors())
-        unseen = _invisible_in_values(error, path) if stored else ""
+        unseen = invisible_in_values(error, path) if stored else ""
         raise UsageError(f"Wrong setting {faults}.{unseen} Correct it in {path}, or in its QUOTH_* variable.") from None
 
 
@@ -93,17 +91,6 @@ def _explain(fault: Mapping[str, Any]) -> str:
     return f"no such setting here; {fault['loc'][-1]} goes above the first [table]" if misplaced else "no such setting"
 
 
-def _invisible_in_values(error: ValidationError, path: Path) -> str:
-    """A sentence that names an invisible character in a refused key or value, if the file holds one."""
-    lines = path.read_text(encoding="utf-8-sig").split("\n")
-    for refused in (part for fault in error.errors() for part in (*fault["loc"], fault["input"])):
-        if isinstance(refused, str) and (character := next(filter(_is_invisible, refused), None)):
-            for number, line in enumerate(lines, 1):
-                if refused in line:
-                    return f" Line {number} has an invisible character: {_named(character)}."
-    return ""
-
-
 def _read(path: Path) -> dict[str, Any]:
     try:
         text = path.read_text(encoding="utf-8-sig")
@@ -111,35 +98,12 @@ def _read(path: Path) -> dict[str, Any]:
     except OSError as error:
         raise UsageError(f"Can't read {path}: {error.strerror}. Check the path.") from None
     except (ValueError, RecursionError) as error:
-        if isinstance(error, tomllib.TOMLDecodeError) and (unseen := _invisible_cause(text, str(error))):
+        if isinstance(error, tomllib.TOMLDecodeError) and (unseen := invisible_cause(text, str(error))):
             raise UsageError(f"{path} has an invisible character {unseen}. Delete it, or type a plain space.") from None
         raise UsageError(f"{path} isn't TOML in UTF-8: {error}. Correct it and try again.") from None
     if "home" in stored:
         raise UsageError(f"Wrong setting home: no such setting. Take it out of {path}.")
     return stored
-
-
-def _is_invisible(character: str) -> bool:
-    is_blank = unicodedata.category(character) in ("Cc", "Cf", "Zs", "Zl", "Zp") or character in BLANK_LETTERS
-    return is_blank and character not in " \t\n"
-
-
-def _named(character: str) -> str:
-    return f"U+{ord(character):04X} {unicodedata.name(character, 'CONTROL CHARACTER')}"
-
-
-def _invisible_cause(text: str, fault: str) -> str | None:
-    """The place and name of the invisible character that the parser stopped at. One inside a string is no fault."""
-    if not (place := re.search(r"at line (\d+), column (\d+)", fault)):
-        return None
-    number, start = int(place[1]), int(place[2]) - 1
-    # The parser points at the character, or at the start of the bare word that it is in.
-    word = re.match(r"[\w+-]*", line := text.split("\n")[number - 1][start:], re.ASCII)
-    length = word.end() if word else 0
-    character = line[length : length + 1]
-    if not (character and _is_invisible(character)):
-        return None
-    return f"on line {number}, column {start + length + 1}: {_named(character)}"
 
 
 def _anchored(value: Any, home: Path, key: str = "") -> Any:

@@ -77,7 +77,8 @@ def find_gaps(
     gaps = sorted(
         (gap for topic in topics for gap in sorter.split(topic)), key=lambda gap: (-gap.count, -gap.last_asked)
     )
-    return Gaps([g for g in gaps if g.state == "open"], [g for g in gaps if g.state != "open"], labels, notices)
+    settled = [gap for gap in gaps if gap.state != "open"]
+    return Gaps([gap for gap in gaps if gap.state == "open"], settled, labels, notices)
 
 
 def _count(wordings: Sequence[MissedWording]) -> int:

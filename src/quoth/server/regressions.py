@@ -38,15 +38,13 @@ def review(labels: Sequence[Label], rechecker: Rechecker, budget: Budget) -> tup
             *label["pages"],
             *(finder.index.section(each.number).page for each in found if each.number is not None),
         ]
-        checked = rechecker.check(label["question"], budget)
-        now = checked and {
-            "outcome": checked.outcome,
-            "sources": checked.sources,
-            "grade": grade(label, pages, checked),
-        }
         best = label["best"]
-        if now and (not best or now["grade"] > best["grade"]):
-            risen.append(label | {"best": (best := now)})
+        now: dict[str, Any] | None = None
+        if checked := rechecker.check(label["question"], budget):
+            now = {"outcome": checked.outcome, "sources": checked.sources, "grade": grade(label, pages, checked)}
+            if not best or now["grade"] > best["grade"]:
+                best = now
+                risen.append(label | {"best": best})
         sections = [with_state(section, finder) for section in label["sections"]]
         is_worse = bool(now and now["grade"] < best["grade"])
         reviewed.append(label | {"sections": sections, "now": now, "best": best, "worse": is_worse})

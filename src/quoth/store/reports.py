@@ -74,10 +74,15 @@ def _holds(connection: Connection, column: Column[str], text: str) -> ColumnElem
     """Whether a column holds the text, in any case. Databases may fold only ASCII, so the other cases are spelled."""
     if text.isascii():
         return column.icontains(text, autoescape=True)
-    forms = ("".join({form for form in (own, own.lower(), own.upper(), own.title()) if len(form) == 1}) for own in text)
+    letters = map(_every_case, text)
     if connection.dialect.name == "sqlite":
-        return column.bool_op("GLOB")(f"*{''.join(f'[{own}]' if own[1:] or own in '*?[' else own for own in forms)}*")
-    return column.regexp_match("".join(f"[{own}]" if own[1:] else re.escape(own) for own in forms))
+        glob = "".join(f"[{cases}]" if len(cases) > 1 or cases in "*?[" else cases for cases in letters)
+        return column.bool_op("GLOB")(f"*{glob}*")
+    return column.regexp_match("".join(f"[{cases}]" if len(cases) > 1 else re.escape(cases) for cases in letters))
+
+
+def _every_case(letter: str) -> str:
+    return "".join({form for form in (letter, letter.lower(), letter.upper(), letter.title()) if len(form) == 1})
 
 
 def search_stretch(connection: Connection, wanted: Filter) -> Filter:

@@ -13,6 +13,8 @@ import { facts, opening, place, readersWords, row } from "./pieces.js";
 const AT_ONCE = 5;
 /** @type {Record<string, string>} */
 const RESULTS = { quoted: "a quote of ", pointed: "passages, first ", declined: "no answer" };
+// By the numbers of regressions.py.
+const GRADES = ["Wrong", "Not yet", "Not yet", "Right"];
 const list = new List("labels");
 
 /** @param {Label} label */
@@ -51,7 +53,8 @@ const got = (when, { outcome, sources }) => h("span", {}, `${when} ${RESULTS[out
 function labelRow(label) {
   const { now, best, worse } = label;
   const holder = { wording: label.wording, label };
-  const verdict = worse ? "Worse" : needsLook(label) ? "Changed" : !now ? "" : now.grade === 3 ? "Right" : now.grade ? "Not yet" : "Wrong";
+  const graded = now ? GRADES[now.grade] : "";
+  const verdict = worse ? "Worse" : needsLook(label) ? "Changed" : graded;
   const lead = h("p", { class: `outcome ${needsLook(label) || verdict === "Wrong" ? "bad" : verdict === "Right" ? "good" : "muted"}` }, verdict);
   const history = facts(worse && best && got("was", best), now && got("now", now), `labelled on ${moment(label.at)}`);
   const line = labelLine(holder);

@@ -82,9 +82,7 @@ def _jekyll(home: Path, top: Path) -> _Project | None:
         if is_certain and home.is_relative_to(top) and page.suffix.lower() in MARKDOWN:
             return True
         text = _text(page)
-        if text.startswith("---"):
-            return is_certain or bool(_JEKYLL_PAGE.search(text))
-        return False
+        return text.startswith("---") and (is_certain or bool(_JEKYLL_PAGE.search(text)))
 
     built = _below(home, [*_values(config, "destination"), "_site"][0])
     return _Project("Jekyll", "jekyll build", built, is_source)
