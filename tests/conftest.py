@@ -1,4 +1,5 @@
 import os
+import signal
 
 import pytest
 from hypothesis import settings
@@ -24,6 +25,14 @@ def _own_folder(tmp_path, monkeypatch):
 def page_readers(monkeypatch):
     """A test's builds read pages in this process, which is quicker. Shared indexes and tests/sources use children."""
     monkeypatch.setattr(pool, "_python", lambda: "")
+
+
+@pytest.fixture
+def interruptible():
+    """A shell starts its background jobs with Ctrl-C ignored."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
 
 
 @pytest.fixture(scope="session")

@@ -12,7 +12,7 @@ from support.mock_http import HANG, MockServer, Response
 PASSAGES = b"closest passages"
 
 
-def test_the_passages_show_while_the_model_is_silent_and_ctrl_c_keeps_them(lexical_index):
+def test_the_passages_show_while_the_model_is_silent_and_ctrl_c_keeps_them(lexical_index, interruptible):
     main, terminal = pty.openpty()
 
     def shown_until(wanted):

@@ -106,14 +106,6 @@ def test_an_answer_with_too_many_claims_to_check_fails_the_check(writing, says, 
     assert answer.checks[-1].findings == ["The answer is too long to be checked."]
 
 
-@pytest.fixture
-def interruptible():
-    """A shell starts its background jobs with Ctrl-C ignored."""
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)
-    yield
-    signal.signal(signal.SIGINT, before)
-
-
 def test_ctrl_c_ends_a_turn_that_waits_on_the_model(writing, interruptible):
     def interrupt(_):
         signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
