@@ -74,8 +74,9 @@ def test_every_setting_is_listed_with_its_default():
     assert listed == dict(defaults(Settings))
 
 
-def test_the_examples_of_settings_are_valid():
-    text = (ROOT / "docs/configuration.md").read_text(encoding="utf-8")
+@pytest.mark.parametrize("page", ["start.md", "configuration.md", "api.md", "catalog.md", "gate.md", "widget.md"])
+def test_the_examples_of_settings_are_valid(page):
+    text = (ROOT / "docs" / page).read_text(encoding="utf-8")
     examples = [Settings(**tomllib.loads(block)) for block in re.findall(r"(?s)```toml\n(.*?)```", text)]
     assert examples and Settings() not in examples
 
@@ -173,6 +174,11 @@ def dead_links(page):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_no_relative_link_is_dead(page):
     assert not list(dead_links(page))
+
+
+def test_the_readme_leads_to_every_page():
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    assert [page.name for page in PAGES[1:] if f"({page.relative_to(ROOT).as_posix()})" not in readme] == []
 
 
 def test_a_dead_page_image_or_anchor_is_noticed(tmp_path):
