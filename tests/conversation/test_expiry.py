@@ -6,7 +6,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from conversation.chatting import NEW_QUESTION, RESUME, START
+from conversation.chatting import NEW_QUESTION, START
 
 from quoth.conversation import state
 
@@ -49,23 +49,16 @@ def test_a_summary_expires_too(chatting, wait, message):
     assert reader.say(message).reason == "expired"
 
 
-@pytest.mark.parametrize(
-    ("name", "reply", "choices"),
-    [
-        ("guide_step", "skip", [START]),
-        ("held_guide_step", RESUME, [START]),
-        ("operation_choice", "List customers", []),
-        ("missing_argument", "1042", []),
-        ("model_question", "1042", []),
-    ],
-)
-def test_a_token_with_no_date_has_expired(chatting, name, reply, choices):
-    answer = chatting().assistant.ask(reply, state=TOKENS[name])
-    assert (answer.reason, answer.choices) == ("expired", choices)
+def test_a_token_with_no_date_goes_on_and_the_next_one_expires(chatting, wait):
+    assistant = chatting().assistant
+    following = assistant.ask("skip", state=TOKENS["guide_step"])
+    assert following.reason == "guide"
+    wait(25)
+    assert assistant.ask("No", state=following.state).reason == "expired"
 
 
 @pytest.mark.parametrize("name", TOKENS)
 def test_no_released_token_keeps_a_reader_from_a_question_or_a_guide(chatting, name):
     assistant = chatting().assistant
     assert assistant.ask(NEW_QUESTION, state=TOKENS[name]).outcome == "quoted"
-    assert assistant.ask(START, state=TOKENS[name]).text.endswith("What is going wrong?")
+    assert assistant.ask(START, state=TOKENS[name]).text.startswith("A few questions first.")

@@ -123,6 +123,9 @@ class Conversation:
             return await self._take_up(held)
         if started := await self._start(message):
             return started
+        if asked and asked.kind == "page":
+            picked = self._shared.interpreter.parser.bare_value(message, asked)
+            return await self._resume(asked, picked) if picked or says(message, "neither") else None
         if asked:
             return await self._go_on(
                 asked, await self._shared.interpreter.interpret(self._turn, asked, self._before.last)
@@ -236,6 +239,8 @@ class Conversation:
         if isinstance(held.data, GuideOffer):
             guide = self._guides[held.data.guide]
             return await self._advance(Run.start(held.data.guide, guide, held.data.diagnosis), guide.intro)
+        if held.kind == "page":
+            return await self._resume(held, None)
         run = self._shared.run_of(held)
         return await self._advance(run) if run else self.ask(held)
 
@@ -251,8 +256,11 @@ class Conversation:
             return await self._in_guide(run, asked, reply)
         if reply.move == "skip":
             return said(Outcome.DECLINED, f"{reply.say} {self._strings('reply.no_value')}", reply.reason)
-        result = await self._services.resume(self._turn, asked, reply.value)
-        return self.ask(result) if isinstance(result, Pending) else around(result, [escape(reply.say)], [])
+        return await self._resume(asked, reply.value, reply.say)
+
+    async def _resume(self, asked: Pending, value: str | None, lead: str = "") -> Answer:
+        result = await self._services.resume(self._turn, asked, value)
+        return self.ask(result) if isinstance(result, Pending) else around(result, [escape(lead)], [])
 
     async def _in_guide(self, run: Run, asked: Pending, reply: Interpretation) -> Answer:
         if isinstance(asked.data, GuideStep) and asked.data.choosing:
@@ -288,7 +296,8 @@ class Conversation:
 
     def _put_aside(self, asked: Pending) -> None:
         held = self._after.held
-        if self._before.has_expired or (held and self._after.offers and held.kind == "guide"):
+        has_guide = held and self._after.offers and held.kind == "guide"
+        if self._before.has_expired or has_guide or asked.kind not in OFFERS:
             return
         self._after = State(held=asked, offers=1 if self._shared.summary_of(asked) else OFFERS[asked.kind])
 

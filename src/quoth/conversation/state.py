@@ -44,12 +44,12 @@ class State:
     """How many more times `held` is offered."""
     as_user: bool = False
     """Whether a user's credential came with the conversation, which then never goes on as the owner."""
-    expires: int = 0
-    """In seconds since 1970. A token that doesn't say could be of any age, so it has expired."""
+    expires: int | None = None
+    """In seconds since 1970. Earlier releases' tokens have none, and were promised to go on."""
 
     @property
     def has_expired(self) -> bool:
-        return time.time() >= self.expires
+        return self.expires is not None and time.time() >= self.expires
 
 
 class StateSigner:
