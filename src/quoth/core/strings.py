@@ -17,6 +17,8 @@ _UNUSED = {
     "live.unfiltered",
     "live.unused",
     "live.whose",
+    "writing.claims_unchecked",
+    "writing.code_marked",
 }
 """Strings that a released quoth.toml may reword, and that Quoth no longer says."""
 
