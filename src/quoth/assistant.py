@@ -26,6 +26,7 @@ from quoth.core.pending import GuideOffer, GuideStep, PageChoice, Pending
 from quoth.core.prompts import Prompts
 from quoth.core.request import QUESTION_CHARS, AskRequest, parse_request
 from quoth.core.strings import Strings
+from quoth.gate.calibration import lapse_notices
 from quoth.gate.verdict import Action, Reason, Verdict
 from quoth.language.detection import is_english
 from quoth.models.chat import Chat, TokenCounter, connect
@@ -145,7 +146,10 @@ class Assistant:
         `secret` signs the state of conversations, unless the settings give one. Replicas need the same.
         """
         index, chat = open_index(settings.index), connect(settings, counter)
-        return cls(index, settings, chat=chat, cache_backend=cache_backend, secret=secret)
+        assistant = cls(index, settings, chat=chat, cache_backend=cache_backend, secret=secret)
+        for line in lapse_notices(assistant.lookup.searcher):
+            log.warning(line)
+        return assistant
 
     def prompts(self) -> dict[str, str]:
         """The prompts and tool descriptions that a reader may see, by name."""

@@ -93,3 +93,14 @@ def find_calibration(searcher: Searcher, profile: Profile) -> tuple[Calibration 
     if _changed_much(question_sample, basis.questions, questions):
         return None, "the rehearsed questions have changed much since the calibration"
     return calibration, ""
+
+
+def lapse_notices(searcher: Searcher, command: str = "quoth calibrate") -> list[str]:
+    """What to tell an owner whose calibration of this searcher no longer holds. Nothing if there never was one."""
+    manifest = searcher.index.manifest
+    profile: Profile = "vectors" if searcher.semantic else "lexical"
+    calibration, why = find_calibration(searcher, profile)
+    if calibration or profile not in manifest.calibration:
+        return []
+    tune = "`quoth tune` and " if manifest.tuning else ""
+    return [f"The calibration is not in use: {why}. The shipped thresholds apply until you run {tune}`{command}`."]

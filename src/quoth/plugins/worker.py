@@ -16,8 +16,10 @@ from quoth.core.errors import QuothError, UsageError
 from quoth.export.build import public_settings
 from quoth.export.site import export_site
 from quoth.export.unmatched import dead_pins, idle_globs
+from quoth.gate.calibration import lapse_notices
 from quoth.search.index import Index
 from quoth.search.questions import questions_path
+from quoth.search.searcher import Searcher
 
 
 def export(
@@ -35,7 +37,9 @@ def export(
         kept = _is_writable(Path(index))
         folder = index if kept else stack.enter_context(TemporaryDirectory())
         exported = export_site(Path(site), Path(out), settings.model_copy(update={"index": folder}), names)
-        missing += dead_pins(settings, Index(Path(folder)))
+        searcher = Searcher(Index(Path(folder)), settings, lexical=True)
+        missing += dead_pins(settings, searcher.index)
+        missing += lapse_notices(searcher, f"quoth calibrate --static --index {index}")
     missing += [f"Skipped {page}" for page in exported.skipped]
     missing += exported.notices
     lead = f"Quoth: exported {exported.pages:,} pages{f' (index: {index})' if kept else ''}"
