@@ -77,12 +77,20 @@ def _signal(pids, number):
             os.kill(pid, number)
 
 
-@pytest.fixture(scope="session")
-def postgres():
+@contextmanager
+def running_postgres():
     with tempfile.TemporaryDirectory() as folder:
         if OWNER:
             shutil.chown(folder, OWNER)
         server = Postgres(folder)
         server.start()
+        try:
+            yield server
+        finally:
+            server.stop()
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with running_postgres() as server:
         yield server
-        server.stop()
