@@ -88,6 +88,10 @@ def said(answer):
         ("How many bookings are for at least 4 days per week?", "2 bookings have days_per_week of at least 4."),
         ("What is the total fee of completed bookings?", "is 111.50 (11,150 in the API's hundredths)."),
         ("What town is Orla Byrne in?", "Its town is Leeds."),
+        (
+            "How many bookings are unfinished or completed?",
+            "5 bookings have state cancelled or booked or draft or completed.",
+        ),
         ("When is the next booking?", f"this one has the earliest starts_on: {day(6)}."),
         ("What was the last booking?", f"this one has the latest starts_on: {day(-3)}."),
     ],
@@ -108,6 +112,7 @@ def test_the_answer_says_how_other_words_were_taken(office):
     "question",
     [
         "How many bookings were disputed?",
+        "put Orla Byrne in Leeds",
         "How many wedding bookings came from customers in Leeds?",
         "Which customers have no cancelled bookings?",
         "How many customers have more than 1 booking in March?",

@@ -183,12 +183,15 @@ class DirectQuery:
             names = [word.is_marked for word in each.reading.left_over]
             if asked.docs >= DocsCoverage.COVER and names.count(False) > each.reading.names_subject:
                 return False
-            rivals = (other for other in ranked if other.odds > each.odds and not other.is_guess)
-            is_outdone = not all(names) and any(other.reading.is_whole for other in rivals)
+            names_a_field = not asked.docs and len(each.reading.unplaced) > each.reading.strange
+            rivals = (other for other in ranked if other.reading.is_whole and not other.is_guess)
+            is_outdone = not all(names) and any(
+                other.odds > each.odds or not each.reading.has_parts for other in rivals
+            )
             return each.is_guess or (
                 each.subject.is_list
                 and not is_outdone
-                and (each.reading.names_subject or any(names) or each.reading.has_parts)
+                and (each.reading.names_subject or any(names) or each.reading.has_parts or names_a_field)
             )
 
         found = list(ranked)

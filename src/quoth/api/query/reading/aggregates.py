@@ -140,7 +140,7 @@ class AggregateReader(ShapeReader):
                     and self._shape.aggregate != Aggregate()
                 ):
                     return
-                cue = next(ledger.mentions(lambda each: each.type == "date"), None)
+                cue = next(ledger.mentions(ledger.of_dates().__contains__), None)
                 field = self._field(cue or FieldMention(range(start, start + 1), dates, PART))
                 self._shape.group_by = (f"{field}:{ledger.word(start)}",)
                 ledger.take([start])

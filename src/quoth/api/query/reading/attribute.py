@@ -215,6 +215,13 @@ class Attribute:
                 found[key].append(value)
         return found
 
+    def values_named(self, said: str) -> list[Any]:
+        """The values that a choice such as `open` or `not closed` stands for."""
+        if own := [each for each in self.seen if str(each) == said] or self.values.get(spelling(said), []):
+            return own
+        denied = self.values_named(said.removeprefix("not ")) if said.startswith("not ") else []
+        return [each for each in self.seen if denied and each not in denied]
+
     def name_of(self, value: Any) -> str:
         return next((name for name, key in self.aliases if key == value), str(value))
 

@@ -1,5 +1,6 @@
 """What the readers of conditions share: negation, the words beside a value, and the fields that hold it."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,6 +10,8 @@ from quoth.api.query.reading.ledger import FieldMention, Ledger, Test
 from quoth.api.query.reading.words import listed
 from quoth.language.terms import STOPWORDS
 
+_JOINING = ("on", "for", "of", "the")
+"""Words that a value's name often leaves out: "waiting on parts" is WAITING_PARTS."""
 _PAIRS: list[tuple[Comparison, Comparison]] = [("=", "!="), (">", "<="), ("<", ">="), ("in", "not_in")]
 _OPPOSITE: dict[Comparison, Comparison] = {a: b for pair in _PAIRS for a, b in (pair, pair[::-1])}
 _OPPOSITE["contains"] = "not_contains"
@@ -64,6 +67,10 @@ class ConditionReader:
             return chosen
         words = [ledger.words[at] for at in span]
         keys = [spelling(ledger.text(span)), " ".join(ledger.meanings[at] for at in span)]
+        if len(span) > 2 and not {words[0].lower, words[-1].lower} & STOPWORDS:
+            keys.append(" ".join(spelling(word.text) for word in words if word.lower not in _JOINING))
+        elif re.fullmatch(r"\w*\ds", keys[0]):
+            keys.append(keys[0][:-1])
         if not all(spelling(word.text) for word in words):
             return {}
         found = {each: v for each in ledger.subject.attributes for key in keys[::-1] if (v := each.values.get(key))}

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import Any
 
 from quoth.api.query.model import Condition
-from quoth.api.query.reading.attribute import KINDS, Attribute, meaning, spelling
+from quoth.api.query.reading.attribute import KINDS, Attribute, meaning
 from quoth.api.query.reading.subject import Subject
 from quoth.api.query.reading.thesaurus import senses
 from quoth.api.query.reading.words import VOCABULARY, QuestionWord, listed, phrase_end
@@ -221,11 +221,7 @@ class Ledger:
     def settled_value(self, span: range) -> dict[Attribute, list[Any]]:
         """The value that the reader chose for these words, with its field."""
         name, _, said = self._settled.get(self.text(span), "").partition(": ")
-        found = {
-            each: [value for value in each.seen if str(value) == said] or each.values.get(spelling(said), [])
-            for each in self.subject.attributes
-            if said and each.name == name
-        }
+        found = {each: each.values_named(said) for each in self.subject.attributes if said and each.name == name}
         return {each: values for each, values in found.items() if values}
 
     def is_strange(self, at: int) -> bool:

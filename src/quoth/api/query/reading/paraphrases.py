@@ -44,11 +44,18 @@ def paraphrases(words: Sequence[QuestionWord], places: frozenset[int], subject: 
     """The paraphrases of each run of plain words that holds one of the places, the longest first."""
     found: list[Paraphrase] = []
     for span in spans(len(words), LONGEST_PHRASE):
-        if not places.isdisjoint(span) and not any(words[at].is_marked for at in span):
+        if not places.isdisjoint(span) and not (any(words[at].is_marked for at in span) or _is_order(words, span)):
             found += dict.fromkeys(_of(span, " ".join(words[at].text for at in span), words, subject))
     # Words that may name a value are not to be passed over.
     valued = {at for each in found if ": " in each.meant for at in each.span}
     return [each for each in found if each.meant or valued.isdisjoint(each.span)]
+
+
+def _is_order(words: Sequence[QuestionWord], span: range) -> bool:
+    """Whether a word opens the message and has an object, as "put" has in "put Ana on it": it may ask for a change."""
+    is_first = all(word.lower in ("please", "can", "could", "you") for word in words[: span.start])
+    has_object = any(word.is_marked or word.lower == "the" for word in words[span.stop : span.stop + 1])
+    return is_first and has_object and len(span) == 1 and not words[span.start].is_plural
 
 
 def _of(span: range, said: str, words: Sequence[QuestionWord], subject: Subject) -> Iterator[Paraphrase]:
@@ -67,7 +74,7 @@ def _of(span: range, said: str, words: Sequence[QuestionWord], subject: Subject)
             yield noun
         for each in subject.attributes:
             for meant in _meant(sense, each) if not is_anothers or sense.role in ("thing", "field") else ():
-                yield Paraphrase(span, said, meant, is_denied=sense.role == "opposite")
+                yield Paraphrase(span, said, meant, is_denied=sense.role == "opposite" and meant == each.name)
     if len(span) == 1 and not is_anothers:
         yield from (Paraphrase(span, said, meant) for each in subject.attributes for meant in _akin(said, each))
 
@@ -85,7 +92,9 @@ def _meant(sense: Sense, attribute: Attribute) -> Iterator[str]:
             yield attribute.name
         keys = (key for key in attribute.values if len(attribute.seen) <= FEW_VALUES and not attribute.is_name)
         fitting = {str(attribute.values[key]): key for key in keys if tuple(map(meaning, key.split())) in sense.names}
-        yield from (f"{attribute.name}: {_shown(attribute, key)}" for key in fitting.values())
+        denial = "not " if sense.role == "opposite" else ""
+        if not (denial and attribute.is_list):
+            yield from (f"{attribute.name}: {denial}{_shown(attribute, key)}" for key in fitting.values())
     elif sense.role == "thing" and is_named and not attribute.is_key:
         yield attribute.name
     elif sense.role == "field":

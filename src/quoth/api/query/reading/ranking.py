@@ -116,7 +116,11 @@ class RankingReader(ShapeReader):
             if period_at(ledger.words, at, self._today, 2000):
                 continue  # "Last month" that could not be placed is no order.
             cue = next(
-                (each for each in ledger.mentions(lambda a: a.type == "date") if each.span.start not in ledger.things),
+                (
+                    each
+                    for each in ledger.mentions(ledger.of_dates().__contains__)
+                    if each.span.start not in ledger.things
+                ),
                 None,
             )
 

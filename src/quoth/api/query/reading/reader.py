@@ -90,7 +90,7 @@ def read_words(
     if not is_figure and ledger.word(0) == "who" and not subject.is_people:
         shown += [each.name for each in dict.fromkeys([*ledger.people(), *ledger.references()]) if not shown]
     tests = ledger.conditions
-    if not subject.is_list or (is_one and ledger.word(0) in listed("yes_or_no")):
+    if not subject.is_list or (is_one and ledger.word(0) in listed("asks_of_one")):
         # The fields of one thing answer "is it paid?" better than an empty list would.
         keys = {each.name for each in subject.attributes if each.identifies and subject.is_list}
         shown += [each.field for each in tests if each.field not in keys]
@@ -99,6 +99,12 @@ def read_words(
         shape.aggregate and not shape.aggregate.field
     )
     is_tally = bool(shape.group_by and not shape.aggregate) and not any(e.refers or e.parent for e in ledger.used)
+    # "Contracts that end in May" names the rows by the part of them that it tests.
+    is_of_a_part = (
+        bool(tests)
+        and ledger.is_plural_noun(0)
+        and any(ledger.meanings[0] in e.meanings and not e.via and not e.refers for e in ledger.used)
+    )
     is_of_people = (
         ledger.word(0) in ("who", "whose")
         and bool(tests)
@@ -117,7 +123,7 @@ def read_words(
         query,
         [*(words[at] for at in sorted(ledger.free)), *clashing] if len(tests) <= MAX_PARTS else words,
         ledger.doubts,
-        bool(ledger.things) or is_one or is_measured or ledger.names_a_sort or is_tally or is_of_people,
+        bool(ledger.things) or is_one or is_measured or ledger.names_a_sort or is_tally or is_of_people or is_of_a_part,
         not subject.has_data and subject.is_list and (ledger.is_guess or is_loose),
         sum(
             not (

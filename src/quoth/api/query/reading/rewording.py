@@ -85,7 +85,7 @@ def _read_with(
 def _rank(reading: Reading) -> tuple[int, ...]:
     """Best is what leaves least over, and then what names the rows, narrows most and takes light words lightly."""
     guessed = sum(bool(each.meant) for each in reading.paraphrases)
-    denied = sum(each.is_denied for each in reading.paraphrases)
+    denied = sum(each.is_denied or ": not " in each.meant for each in reading.paraphrases)
     faults = 2 * len(reading.left_over) + len(reading.doubts) + 2 * (not reading.names_subject)
     return faults, not reading.names_rows, -len(reading.query.conditions), guessed, denied
 
