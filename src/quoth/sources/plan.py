@@ -160,7 +160,7 @@ def _plan(
         left_alone = f"Only {above} is read, as {site.config} publishes only that. --generator plain reads all."
         notices = [*notices, left_alone]
     nav = [prefix + name for name in map(name_of, site.nav) if name and wants(name)]
-    settings = f"{_reader_version()}{site!r}{source.lang!r}{source.version!r}{source.keep_noindex}"
+    settings = f"{reader_version()}{site!r}{source.lang!r}{source.version!r}{source.keep_noindex}"
     fingerprint = hashlib.sha256(ascii(settings).encode()).hexdigest()
     context = SourceContext(site, project, source.lang, source.version, fingerprint, source.keep_noindex)
     return ReadPlan(context, jobs, dict(left_out), nav, [*notices, *site.notices])
@@ -191,7 +191,7 @@ def name_filter(source: SourceSettings) -> Callable[[str], bool]:
 
 
 @cache
-def _reader_version() -> str:
+def reader_version() -> str:
     """A digest of this package's code and its parsers' versions, so that no page of an older reader is kept."""
     code = b"".join(file.read_bytes() for file in sorted(Path(__file__).parent.rglob("*.py")))
     libraries = (*_LIBRARIES, "pypdfium2") if can_read_pdf() else _LIBRARIES

@@ -131,7 +131,7 @@ def _each_model(settings: Settings) -> Iterator[tuple[str, Chat]]:
     once = settings.model_copy(update={"model_retries": 0})
     chat = connect(once)
     # `connect` alone knows which key may go to the fallback's address, so its models are used as it made them.
-    for name, model in zip((once.model, once.model_fallback), chat._models if chat else (), strict=False):
+    for name, model in zip((once.model, once.model_fallback), chat.models if chat else (), strict=False):
         yield str(name), Chat([model], once)
 
 

@@ -46,7 +46,7 @@ class Chat:
         judges: Sequence[ChatProvider] = (),
     ) -> None:
         self.meter = Meter()
-        self._models = models
+        self.models = models
         self._judges = judges or models
         self._settings = settings
         self._daily_tokens = DailyTokens(counter)
@@ -61,7 +61,7 @@ class Chat:
     def as_judge(self) -> "Chat":
         """The models that judge claims, under the same cap and on the same meter."""
         judge = copy.copy(self)
-        judge._models = self._judges
+        judge.models = self._judges
         return judge
 
     def room(self, request: Request) -> int:
@@ -81,21 +81,21 @@ class Chat:
             raise ModelError(message, "model_busy") from None
         longest = self._settings.model_reply_tokens
         request = replace(with_portable_schemas(request), max_tokens=min(request.max_tokens or longest, longest))
-        for model in self._models[:-1]:
+        for model in self.models[:-1]:
             try:
                 return await self._with_retries(model, request)
             except ModelError as error:
                 if error.reason == "daily_cap":
                     raise
                 log.warning("Asking the fallback model.")
-        return await self._with_retries(self._models[-1], request)
+        return await self._with_retries(self.models[-1], request)
 
     async def _with_retries(self, model: ChatProvider, request: Request) -> Reply:
         if any(model is late for late in self._timed_out or ()):
             raise ModelError("The model has already timed out in this turn.", "model_timeout")
         clock = asyncio.get_running_loop().time
         deadline = clock() + self._settings.model_timeout
-        request = replayable(request, self._models.index(model), self._settings.model_prompt_tokens)
+        request = replayable(request, self.models.index(model), self._settings.model_prompt_tokens)
         retries = 0
         while True:
             try:
@@ -127,7 +127,7 @@ class Chat:
             async with asyncio.timeout_at(deadline):
                 reply = await model.reply(request)
             used = Usage(reply.usage.prompt or prompt, reply.usage.reply or estimate_message(reply.message))
-            return replace(with_origin(reply, request, self._models.index(model)), usage=used)
+            return replace(with_origin(reply, request, self.models.index(model)), usage=used)
         except TimeoutError:
             message = f"The model gave no whole reply in {self._settings.model_timeout:g} s. Raise model_timeout."
             raise ModelError(message, "model_timeout") from None

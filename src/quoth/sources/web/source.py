@@ -12,7 +12,7 @@ from quoth.config.docs import SourceSettings
 from quoth.core.errors import QuothError, UsageError
 from quoth.core.section import Page
 from quoth.sources.generators.built_html import NOT_IN_SEARCH
-from quoth.sources.plan import _reader_version, name_filter
+from quoth.sources.plan import name_filter, reader_version
 from quoth.sources.pool import ReaderPool
 from quoth.sources.source import Corpus, ReadProgress
 from quoth.sources.web.account import CrawlAccount
@@ -56,7 +56,7 @@ class WebSource:
     async def _read(self, scope: SiteScope, previous: Mapping[str, Page], progress: ReadProgress) -> Corpus:
         source, site = self.settings, f"{self.settings.name_prefix} {scope.origin}{scope.root}"
         memo = CrawlMemo.parse(self.memos.get(site, "{}"))
-        shaping = _reader_version() + source.model_dump_json(include=_SHAPING)
+        shaping = reader_version() + source.model_dump_json(include=_SHAPING)
         fingerprint = hashlib.sha256(shaping.encode()).hexdigest()[:16]
         earlier = self._earlier_pages(scope, memo, previous)
         known = {
