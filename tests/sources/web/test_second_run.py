@@ -1,5 +1,8 @@
+from pathlib import Path
+
 import pytest
 from sources.web.sites import page, sitemap
+from support.cli import quoth
 from support.mock_http import DROP, Response
 
 from quoth import build_index
@@ -85,3 +88,10 @@ def test_a_page_that_becomes_private_or_forbidden_is_forgotten(built):
     built.files |= {"/b": Response("", 403), "/robots.txt": "User-agent: *\nDisallow: /c"}
     built.index()
     assert built.pages() == ["/", "/a", "/deep"]
+
+
+def test_the_doctor_asks_only_for_what_has_changed(built):
+    Path("quoth.toml").write_text(f'index = "{built.folder}"\n[[sources]]\nurl = "{built.url}/"\n')
+    built.sent.clear()
+    assert "The index is up to date" in quoth("doctor").out
+    assert not set(built.sent) & set(PAGES)

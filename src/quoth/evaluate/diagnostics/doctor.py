@@ -1,7 +1,7 @@
 """`quoth doctor`: checks an installation, from its settings to the links that it hands out."""
 
 import asyncio
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from quoth.config import Settings
 from quoth.core.listing import first_few
@@ -18,10 +18,11 @@ from quoth.gate.calibration import find_calibration
 from quoth.models.chat import Chat, connect
 from quoth.search.fitted import FITTED, fitted_file, read_fitted
 from quoth.search.incremental import StoredPages
+from quoth.search.index import Index
 from quoth.search.placement import current_questions
 from quoth.search.query import make_query
 from quoth.search.question_notices import left_out
-from quoth.search.questions import questions_path
+from quoth.search.questions import MendedQuestion, questions_path
 from quoth.search.searcher import Profile, Searcher
 from quoth.search.semantic import open_semantic
 from quoth.sources.corpus import read_all
@@ -48,7 +49,7 @@ def check_docs(project: Project) -> Iterator[Diagnostic]:
         yield Level.SKIPPED, "The settings list no [[sources]] or [[apis]] to compare the index with."
         return
     indexed = StoredPages(project.index.reader)
-    corpus = read_all(settings, indexed)
+    corpus = read_all(settings, indexed, memos=indexed.memos())
     yield from ((Level.WARNING, f"{skip.page} can't be read: {skip.why}") for skip in corpus.skipped)
     pages, listed = corpus.pages, {_origin(page) for page in corpus.pages}
     changed = [p.name for p in pages if p.name not in indexed or indexed[p.name].sections != p.sections]
@@ -72,10 +73,21 @@ def check_rehearsal(project: Project) -> Iterator[Diagnostic]:
         return
     wanted = current_questions(placed.values())
     yield from ((Level.WARNING, notice) for notice in left_out(path, placed, list(placed.values())))
-    if any(index.questions(number) != wanted.get(number, []) for number in range(index.page_starts[-1])):
+    if not _holds_questions(index, wanted):
         yield Level.WARNING, f"{path} has changed since the index was built. Run `quoth index`."
     else:
         yield Level.OK, f"{len(wanted):,} of {index.page_starts[-1]:,} sections are rehearsed."
+
+
+def _holds_questions(index: Index, wanted: Mapping[int, Sequence[str]]) -> bool:
+    """Whether the index has just these questions for each section. It keeps the mended ones apart."""
+    mends = {(question, number) for question, numbers in index.mends.items() for number in numbers}
+    if mends != {(each, number) for number, own in wanted.items() for each in own if isinstance(each, MendedQuestion)}:
+        return False
+    return all(
+        index.questions(number) == [each for each in wanted.get(number, ()) if not isinstance(each, MendedQuestion)]
+        for number in range(index.page_starts[-1])
+    )
 
 
 def check_models(project: Project) -> Iterator[Diagnostic]:
