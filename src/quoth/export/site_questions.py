@@ -15,10 +15,11 @@ def confirmed_by_sources(placed: list[Placed], sections: Sequence[Section], sett
 
     `placed` are the lines among the site's `sections`.
     """
-    if all(each.current for each in placed) or not settings.sources:
+    local = [source for source in settings.sources if not source.url]  # A crawl reads what was last published.
+    if all(each.current for each in placed) or not local:
         return placed
     try:
-        sources = [section for page in read_docs(settings.sources).pages for section in page.sections]
+        sources = [section for page in read_docs(local).pages for section in page.sections]
     except QuothError:  # The lines stay out, and the build's notices name them.
         return placed
     confirmed = {
