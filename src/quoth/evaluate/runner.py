@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from quoth.answers.excerpt import BUDGET, choose_excerpts
 from quoth.answers.lookup import Lookup, LookupResult
-from quoth.answers.mends import Mends
+from quoth.answers.mends import Mend, Mends
 from quoth.assistant import Assistant
 from quoth.config import Settings
 from quoth.config.writing import CacheSettings
@@ -48,6 +48,16 @@ class _RecordingLookup(Lookup):
         return judged
 
 
+class _ExactMends(Mends):
+    """Mends as the static build has them, which knows no rewording."""
+
+    def reworded(self, question: str) -> tuple[int, ...]:
+        return ()
+
+    def near(self, question: str) -> tuple[int, ...]:
+        return ()
+
+
 class CaseRunner:
     """Puts cases to an assistant that caches nothing."""
 
@@ -61,8 +71,10 @@ class CaseRunner:
         self._assistant = Assistant(self.index, measured, chat=chat, lexical=static)
         self.lookup = _RecordingLookup(self.index, settings, self._assistant.strings, lexical=static)
         self.lookup.seen = []
-        if static or not mends:
+        if not mends:
             self.lookup.mends = Mends()
+        elif static:
+            self.lookup.mends = _ExactMends([Mend(text, tuple(own)) for text, own in self.index.mends.items()])
         self._assistant.lookup = self.lookup
         self.profile: Profile = "vectors" if self.lookup.searcher.semantic else "lexical"
         self.thresholds = self.lookup.gate.thresholds[self.profile]

@@ -42,9 +42,12 @@ def export_files(index: Index, settings: Settings, *, site_root: str = "../") ->
         own_threshold = rules["thresholds"]["calibrated"] or settings.gate.decline is not None
         public["writing"]["declineFirst"] = own_threshold if decline_first is None else decline_first
     data = index_files(index)
-    if sure := Lookup(index, settings, Strings(settings.strings), lexical=True).sure_questions():
-        rules["sure"], questions = question_files(index, sure)
+    lookup = Lookup(index, settings, Strings(settings.strings), lexical=True)
+    sure = lookup.sure_questions()
+    if sure or index.mends:
+        rules["sure"], questions = question_files(lookup.searcher, sure)
         data |= questions
+    if sure:
         public["config"] |= widget_config(settings, sure.starters())
     data["rules.json"] = as_json(rules)
     folder, widget = f"index-{_digest(data)}", bundle(settings, exported=True)
