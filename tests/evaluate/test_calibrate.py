@@ -49,6 +49,10 @@ def test_a_decline_threshold_keeps_within_the_allowance(covered, allowed):
     assert sum(score < threshold for score in covered) <= allowed * len(covered)
 
 
+def test_easy_cases_do_not_have_a_likely_question_declined():
+    assert fit_decline([1.0] * 100, 0.03, fallback=0.3) == 0.5
+
+
 def test_fitted_thresholds_keep_their_promises_on_new_questions():
     draw, precisions, declines = random.Random(1), [], []
     for _ in range(300):

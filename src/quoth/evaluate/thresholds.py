@@ -26,6 +26,8 @@ PROBES = 120
 FEWEST_PROBES = 10
 MASKED_LEEWAY = 2.5
 """A question whose page is hidden is often answered by another, so this many quotes count as one wrong one."""
+MOST_DECLINE = 0.5
+"""A question that the docs more likely cover than not is never declined."""
 STEPS = 10_000
 """The gate's scores are rounded to whole steps."""
 
@@ -97,7 +99,8 @@ def score(runner: CaseRunner, result: CaseResult) -> ScoredCase:
 def fit_decline(covered: Sequence[float], allowed: float, fallback: float) -> float:
     """The highest threshold that keeps wrong declines within `allowed`, even if the next question were one."""
     place = math.floor(allowed * (len(covered) + 1) + 1e-9) - 1
-    return max(0.0, sorted(covered)[place] if place >= 0 else min(fallback, *covered))
+    # Cases that are all worded like their headings would otherwise have every other wording declined.
+    return min(MOST_DECLINE, max(0.0, sorted(covered)[place] if place >= 0 else min(fallback, *covered)))
 
 
 def fit_quote(quotes: Sequence[tuple[float, bool]], precision: float, fallback: float) -> float:

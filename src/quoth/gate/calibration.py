@@ -11,6 +11,7 @@ from quoth.core.resources import load_json
 from quoth.search.index import Index
 from quoth.search.rehearsed import PREFIX
 from quoth.search.searcher import Profile, Searcher
+from quoth.search.topics import TOPIC_CHARS
 
 SAMPLE = 100
 KEPT_SHARE = 0.7
@@ -71,6 +72,8 @@ def _scoring(searcher: Searcher, profile: Profile) -> str:
     models = searcher.index.manifest.models if profile == "vectors" else {}
     digests = [models[role].digest for role in ("embedder", "reranker") if role in models]
     parts = [digests, searcher.ranking[profile], load_json("gate.json")[profile], searcher.settings.model_dump()]
+    # Where pages are cut into topics, the signals depend on how long a topic may be.
+    parts += [TOPIC_CHARS] if len(searcher.topics.starts) > len(searcher.index.page_starts) else []
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:16]
 
 

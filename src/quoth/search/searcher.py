@@ -101,9 +101,9 @@ class Searcher:
         """By profile, then by stage: `fuse`, `rank` or `rerank`, and what questions add to the first two."""
         self.semantic = None if lexical else open_semantic(index, "", settings)
         self._settings, self._lexical = settings, lexical
-        self._topics = Topics(index)
+        self.topics = Topics(index)
         self._terms_of = lru_cache(maxsize=REMEMBERED)(partial(PassageTerms.of, index))
-        self._traits_of = lru_cache(maxsize=REMEMBERED)(self._topics.traits)
+        self._traits_of = lru_cache(maxsize=REMEMBERED)(self.topics.traits)
 
     def correct(self, question: str) -> str:
         question = with_synonyms(question, self._settings.synonyms)
@@ -141,7 +141,7 @@ class Searcher:
     def _fuse(
         self, query: SearchQuery, semantic: SemanticSearch | None, profile: Profile, allowed: NDArray[np.bool_] | None
     ) -> list[Hit]:
-        places, columns = candidates(self.index, self._topics, query, semantic, self.settings.context_weight, allowed)
+        places, columns = candidates(self.index, self.topics, query, semantic, self.settings.context_weight, allowed)
         fused, pool, taken = self._scorer(profile, "fuse")(columns), list[Hit](), Counter[int]()
         for at in np.lexsort((places, columns.get("cosine_lag", places), -fused)):
             number = int(self.index.spans[places[at], 0])
@@ -149,7 +149,7 @@ class Searcher:
             if taken[number] <= PASSAGES_OF_A_SECTION and len(pool) < POOL:
                 features = {name: float(column[at]) for name, column in columns.items()}
                 passage, section = int(places[at]), self.index.section(number)
-                topic = self._topics.passages(passage)
+                topic = self.topics.passages(passage)
                 pool.append(Hit(passage, number, section, features, float(fused[at]), topic=topic))
         return pool
 
@@ -182,7 +182,7 @@ class Searcher:
         return features | {
             "coverage": coverage(worth, held(range(hit.passage, hit.passage + 1))),
             "section_coverage": coverage(worth, held(self.index.section_passages(hit.number))),
-            "changelog": float(self._topics.is_changelog(hit.passage) and not names_release),
+            "changelog": float(self.topics.is_changelog(hit.passage) and not names_release),
             "legacy": float(is_legacy(hit.section) and not wanted),
         }
 
