@@ -129,6 +129,27 @@ def test_any_jumble_of_words_is_read_without_an_error():
         assert type(query).model_validate(query.model_dump()) == query
 
 
+def test_a_value_too_long_for_a_query_is_left_over():
+    assert read(f"parcels with the tag {'X' * 300}").left_over
+
+
+@pytest.mark.parametrize(
+    ("description", "bound"),
+    [
+        ("In cents.", 5000),
+        ("In cents, not dollars.", 5000),
+        ("In dollars, not cents.", 50),
+        ("In dollars (not in minor units).", 50),
+        ("In whole dollars rather than cents.", 50),
+        ("In dollars and cents.", 50),
+    ],
+)
+def test_a_price_is_in_hundredths_only_if_its_description_says_that_it_is(description, bound):
+    response = (RESPONSE[0], Field("[].price", "response", description=description))
+    subject = Subject(Operation("post", "GET", "/parcels", response=response), {}, [{"price": 70}], is_list=True)
+    assert summary(read_query("parcels over $50", subject).query) == f"price>{bound}"
+
+
 def enveloped():
     fields = {
         "ticketNo": {},

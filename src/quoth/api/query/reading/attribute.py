@@ -25,6 +25,8 @@ CODE = re.compile(r"(?:^|[\s(`'\"])([\w-]{1,12})[`'\"]?\s?(?:=|:|means|\(|[-–]
 _GROUP = re.compile(
     r"((?:[\w-]+(?:, and |, or |, | and | or ))+[\w-]+) (?:are|count as|mean) ([a-z ]{3,30})(?=[.;,]|$)"
 )
+_NOT_IN_CENTS = re.compile(r"\b(?:not|than|instead of|and)(?: in)? (?:cents|pence)", re.IGNORECASE)
+"""Hundredths that are named as what a figure is not in, or as its fraction: "dollars and cents"."""
 LONGEST_VALUE = 10
 """In words."""
 FEW_VALUES = 30
@@ -155,9 +157,11 @@ class Attribute:
         said = re.search(r"\b(usd|eur|gbp|jpy|chf|cad|aud|inr)\b", " ".join([*self.words, self.description.lower()]))
         return said[1] if said else ""
 
-    @property
+    @cached_property
     def is_in_cents(self) -> bool:
-        said = {*self.words[-1:], *name_words(self.description.replace("minor unit", "cents"))} - {"minor"}
+        """Whether its name or its description says that it holds money in hundredths."""
+        described = name_words(_NOT_IN_CENTS.sub("", self.description.replace("minor unit", "cents")))
+        said = {*self.words[-1:], *described} - {"minor"}
         return self.type == "number" and (self.words[-1:] == ["minor"] or bool(FIELDS["minor_units"] & said))
 
     @cached_property

@@ -4,6 +4,8 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
+from pydantic import ValidationError
+
 from quoth.api.query.model import Query
 from quoth.api.query.reading.aggregates import AggregateReader
 from quoth.api.query.reading.attribute import FIELDS
@@ -83,7 +85,10 @@ def read_words(
     if len(words) > MAX_WORDS:
         return Reading(query, words[MAX_WORDS:])
     ledger = Ledger(words, subject, used, settled)
-    shape = _read_parts(ledger, today)
+    try:
+        shape = _read_parts(ledger, today)
+    except ValidationError:  # A value or a field's name is longer than a query may hold.
+        return Reading(query, words)
     is_one = ledger.names_one or not subject.is_list
     is_figure = bool(shape.aggregate or shape.group_by)
     shown = [] if is_figure else _shown(ledger, is_one or shape.limit == 1)
