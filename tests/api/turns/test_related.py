@@ -1,6 +1,7 @@
 """Questions in other words than the API's, and about things that rows refer to, with no model."""
 
 import json
+from contextlib import contextmanager
 from datetime import date, timedelta
 from urllib.parse import parse_qsl, urlsplit
 
@@ -138,3 +139,44 @@ def test_a_doubt_is_settled_by_a_choice(office, question, choice, lead):
 
 def test_a_name_that_no_row_has_is_said_to_be_absent(office):
     assert "no “Zed Quill” among the customers" in said(office.ask("What town is the customer Zed Quill in?"))
+
+
+@contextmanager
+def serving(folder, **apis):
+    """An assistant for some APIs, each given as the rows of its lists."""
+
+    def answer(request):
+        _, api, name = urlsplit(request.path).path.split("/")
+        return json_response({"content": apis[api][name], "totalElements": len(apis[api][name])})
+
+    with MockServer(then=answer) as server:
+        for api, lists in apis.items():
+            paths = {f"/{name}": listing(rows) for name, rows in lists.items()}
+            (folder / f"{api}.json").write_text(
+                json.dumps({"openapi": "3.0.3", "info": {"title": api}, "paths": paths})
+            )
+        listed = [{"path": folder / f"{api}.json", "base_url": f"{server.url}/{api}"} for api in apis]
+        refresh(settings := Settings(index=str(folder / "index"), apis=listed, vectors=False))
+        yield Assistant.from_settings(settings)
+
+
+def test_ids_are_not_looked_up_in_another_api(tmp_path):
+    with serving(tmp_path, shop={"customers": CUSTOMERS}, hotel={"bookings": BOOKINGS}) as assistant:
+        assert assistant.ask("How many bookings are completed?").outcome == "fetched"
+        assert "customer.town" not in said(assistant.ask("How many bookings came from customers in Leeds?"))
+
+
+@pytest.mark.parametrize(("reference", "is_counted"), [(1, True), ("1", False), ("C-1", False)])
+def test_related_things_are_counted_only_by_ids_that_the_rows_have(tmp_path, reference, is_counted):
+    customers = [{"id": 1, "name": "Orla Byrne"}, {"id": 2, "name": "Piet Smit"}]
+    bookings = [{"id": 9, "customer_id": reference}]
+    with serving(tmp_path, hotel={"customers": customers, "bookings": bookings}) as assistant:
+        assert ("bookings_count 0" in said(assistant.ask("Which customers have no bookings?"))) == is_counted
+
+
+@pytest.mark.parametrize("unit", ["currency", "currency_code", "currencyCode"])
+def test_sums_in_different_currencies_are_not_added(tmp_path, unit):
+    invoices = [{"id": 1, "amount": 10, unit: "EUR"}, {"id": 2, "amount": 700, unit: "JPY"}]
+    with serving(tmp_path, shop={"invoices": invoices}) as assistant:
+        answer = assistant.ask("What is the total amount of the invoices?")
+    assert answer.outcome == "declined" and "currency" in answer.text

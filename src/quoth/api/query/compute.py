@@ -28,6 +28,7 @@ from quoth.api.query.values import (
 from quoth.understand.screen import REDACTED
 
 MAX_GROUPS_OF_A_ROW = 1000
+_CURRENCY_FIELDS = ("currency", "currency_code", "currency_id")
 _CODE = re.compile("[A-Z]{1,3}")
 _WORD = re.compile(r"[^\W_]+")
 _MEASURES: dict[str, Callable[[list[Decimal]], Decimal]] = {
@@ -87,11 +88,14 @@ def _check_measure(query: Query, rows: Sequence[Any]) -> None:
     others = [*(each.field for each in query.conditions), *query.group_by]
     if parent and is_list(rows, parent) and any(f"{name}.".startswith(f"{parent}.") for name in others):
         raise QueryError("within_list", field=aggregate.field, list=parent)
-    unit = f"{parent}.currency" if parent else "currency"
     is_money = any(word in folded(aggregate.field) for word in ("amount", "total", "price", "cost", "fee", "balance"))
-    is_mixed = len({text_of(value) for row in rows for value in values_of(row, unit)}) > 1
-    if is_money and is_mixed and aggregate.function != "distinct" and unit not in query.group_by:
-        raise QueryError("mixed_units", field=aggregate.field, unit=unit)
+    if not is_money or aggregate.function == "distinct":
+        return
+    units = [f"{parent}.{name}" if parent else name for name in _CURRENCY_FIELDS]
+    if set(map(folded, units)).isdisjoint(map(folded, query.group_by)):
+        for unit in units:
+            if len({text_of(value) for row in rows for value in values_of(row, unit)}) > 1:
+                raise QueryError("mixed_units", field=aggregate.field, unit=unit)
 
 
 def _blank(rows: Sequence[Any], field: str) -> int:

@@ -75,11 +75,12 @@ class Lookups:
         return {noun: each for each in plain[::-1] for noun in nouns_of(each)[:1]}
 
     def _list_for(self, attribute: Attribute, api: str) -> Operation | None:
-        """The list that is named in the field's name, or else the only one that its description or a synonym names."""
-        if attribute.refers and attribute.name in self.outline.keys:
-            return self.outline.keys[attribute.name]
-        lists = self._lists(api) if attribute.refers else {}
-        said = [word for word in attribute.words if word not in (*FIELDS["keys"], "ids")]
+        """The API's list that the field's name names, or else the only one that its description or a synonym does."""
+        if not attribute.refers:
+            return None
+        if (keyed := self.outline.keys.get(attribute.name)) and keyed.api == api:
+            return keyed
+        lists, said = self._lists(api), _thing_words(attribute)
         words = tuple(map(meaning, said))
         similar = {name for sense in senses("".join(said[-1:])) for name in sense.names}
         for found in (
@@ -117,26 +118,26 @@ class Lookups:
 
     async def add_counts(self, subject: Subject, words: Collection[str]) -> None:
         """Gives the subject the number of the things, named in `words`, that refer to each row, as `order_count`."""
-        api = subject.operation.api
         key = next((each for each in subject.attributes if each.name == "id" or each.is_key), None)
-        named = [each for noun, each in self._lists(api).items() if noun[-1] in words and noun not in subject.nouns]
-        for operation in named[:1] if key else ():
-            result = await self.everything(operation, {})
-            if not (key and result and result.complete and not result.defaults):
-                continue
-            other = Subject(operation, {}, result.rows, True, self.outline)
-            back = [each for each in other.attributes if self._list_for(each, api) == subject.operation]
-            name = f"{other.noun}_count"
-            if (
-                len(back) == 1
-                and not back[0].is_list
-                and not any(e.core == {meaning(other.noun)} for e in subject.attributes)
-            ):
-                counts = Counter(back[0].cells)
-                subject.attributes.append(
-                    Attribute(name, "number", cells=[counts[each] for each in key.cells], via=key)
-                )
-                subject.joins[name] = Join(key.name, name, {each: counts[each] for each in key.cells}, result.calls)
+        lists = self._lists(subject.operation.api).items()
+        operation = next((each for noun, each in lists if noun[-1] in words and noun not in subject.nouns), None)
+        result = await self.everything(operation, {}) if key and operation else None
+        if not (key and result and result.complete and not result.defaults):
+            return
+        other = Subject(result.operation, {}, result.rows, True, self.outline)
+        has_own_count = any(each.is_called(other.noun) for each in subject.attributes)
+        if not has_own_count and (reference := self._reference_to(subject, key, other)):
+            name, counts = f"{other.noun}_count", Counter(reference.cells)
+            subject.attributes.append(Attribute(name, "number", cells=[counts[each] for each in key.cells], via=key))
+            subject.joins[name] = Join(key.name, name, {each: counts[each] for each in key.cells}, result.calls)
+
+    def _reference_to(self, subject: Subject, key: Attribute, other: Subject) -> Attribute | None:
+        """The one field of the other rows that holds the subject's key. Ids of another form would count as none."""
+        api = subject.operation.api
+        found = [each for each in other.attributes if self._list_for(each, api) == subject.operation]
+        if len(found) != 1 or found[0].is_list:
+            return None
+        return None if found[0].seen and set(found[0].seen).isdisjoint(key.seen) else found[0]
 
     async def id_named(self, parameter: str, operation: Operation, question: str) -> tuple[str, str] | None:
         """The name in a question that one thing alone has, and the id that a path's parameter wants for it."""
@@ -158,16 +159,22 @@ class Lookups:
         return result
 
 
+def _thing_words(attribute: Attribute) -> list[str]:
+    """The words of a reference's name, without those that only say that it is one."""
+    return [word for word in attribute.words if word not in (*FIELDS["keys"], "ids")]
+
+
 def _prefix(attribute: Attribute) -> str:
     """What a related thing is called: `customer` for `customer_id`, and for `CustNo` too."""
-    words = [word for word in attribute.words if word not in (*FIELDS["keys"], "ids")]
-    return attribute.stands_for.removesuffix("s") or "_".join(words)
+    return attribute.stands_for.removesuffix("s") or "_".join(_thing_words(attribute))
 
 
 def _name(row: Row) -> str:
-    names = [value for key, value in row.items() if "." not in key and name_words(key)[-1:] == ["name"]]
-    only = names[0] or "" if names else next((value for value in row.values() if _is_a_name(value)), "")
-    return str(next((row[key] for key in NAMES if row.get(key)), "") or joined_name(row) or only)
+    """What a row goes by: its own name, or else a field such as `trade_name`, or else text that reads as a name."""
+    if own := next((row[key] for key in NAMES if row.get(key)), "") or joined_name(row):
+        return str(own)
+    named = [value for key, value in row.items() if "." not in key and name_words(key)[-1:] == ["name"]]
+    return str(next(iter(named or filter(_is_a_name, row.values())), "") or "")
 
 
 def _is_a_name(value: Any) -> bool:
@@ -175,5 +182,6 @@ def _is_a_name(value: Any) -> bool:
 
 
 def _beside(row: Row, field: str, names: Mapping[Any, str]) -> Row:
+    """The row with the name of the thing that a field refers to beside its id."""
     key = row.get(field)
     return row | {field: f"{names[key]} ({key})"} if isinstance(key, int | str) and key in names else row
