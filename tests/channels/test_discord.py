@@ -14,7 +14,7 @@ def test_a_missing_token_or_library_is_named(chat, monkeypatch):
     run = quoth("discord")
     assert run.status == 2 and "QUOTH_DISCORD_TOKEN is not set" in run.err
     monkeypatch.setattr("quoth.cli.channels.find_spec", lambda _: None)
-    assert "pip install 'quoth[discord]'" in quoth("discord").err
+    assert "pip install 'discord.py>=" in quoth("discord").err
 
 
 def test_the_command_says_when_discord_is_out_of_reach(chat, lexical_index, monkeypatch):

@@ -136,4 +136,4 @@ def test_a_wrong_call_is_told_why(server, tool, arguments, words):
 def test_wrong_usage_is_explained(monkeypatch):
     assert "Add --http" in quoth("mcp", "--port", "1").err
     monkeypatch.setattr(app, "find_spec", lambda _: None)
-    assert "quoth[mcp]" in quoth("mcp").err
+    assert "pip install 'mcp>=" in quoth("mcp").err

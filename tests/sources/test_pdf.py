@@ -2,6 +2,7 @@ import pytest
 from support.pdf import LOCK, SCAN, line, pdf
 
 from quoth.core.errors import QuothError
+from quoth.core.extras import how_to_add
 from quoth.sources import pool
 from quoth.sources.generators import plain
 from quoth.sources.pdf import lines
@@ -108,9 +109,9 @@ def test_a_built_site_gives_its_pdfs_only_as_a_source_of_their_own(project):
 
 def test_without_the_extra_a_pdf_is_named_with_the_way_to_get_it(project, monkeypatch):
     monkeypatch.setattr(plain, "can_read_pdf", lambda: False)
-    with pytest.raises(QuothError, match=r"quoth\[pdf\]'` \(a.pdf\)"):
+    with pytest.raises(QuothError, match=r"pip install 'pypdfium2>=.*` \(a.pdf\)"):
         project.write({"a.pdf": pdf(TEXT)}).read()
-    assert "quoth[pdf]'` (a.pdf)" in project.write({"b.md": "Text"}).notices()
+    assert f"{how_to_add('pdf')} (a.pdf)" in project.write({"b.md": "Text"}).notices()
 
 
 def test_a_pdf_larger_than_a_page_may_be_is_read_in_a_worker(project, monkeypatch):

@@ -12,6 +12,7 @@ from quoth.cli.options import ConfigOption, DocsArgument, IndexOption, NoVectors
 from quoth.cli.terminal import notice
 from quoth.config import Settings, load_settings
 from quoth.core.errors import UsageError
+from quoth.core.extras import how_to_add
 
 if TYPE_CHECKING:
     from quoth.channels.cutting import Fits
@@ -53,7 +54,7 @@ def _settings(
     platform: str, libraries: tuple[str, ...], config: Path | None, index: str | None, no_vectors: bool
 ) -> Settings:
     if not all(map(find_spec, libraries)):
-        raise UsageError(f"{platform.title()} needs its library. Run `pip install 'quoth[{platform}]'`.")
+        raise UsageError(f"{platform.title()} needs the {platform} extra. Run {how_to_add(platform)}.")
     return load_settings(config, index=index, vectors=False if no_vectors else None)
 
 

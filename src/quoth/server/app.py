@@ -18,6 +18,7 @@ from starlette.routing import Route
 
 from quoth import web
 from quoth.core.errors import UsageError
+from quoth.core.extras import how_to_add
 from quoth.server.access import require_access_rule
 from quoth.server.dashboard_routes import dashboard_routes
 from quoth.server.errors import NO_STORE, HttpError
@@ -77,7 +78,7 @@ def create_app(service: TurnService) -> FastAPI:
 
 def import_mcp() -> ModuleType:
     if not find_spec("mcp"):
-        raise UsageError("MCP needs its library. Run `pip install 'quoth[mcp]'`.")
+        raise UsageError(f"MCP needs the mcp extra. Run {how_to_add('mcp')}.")
     return import_module("quoth.server.mcp")
 
 

@@ -14,6 +14,7 @@ from sqlalchemy import URL, Connection, Engine, create_engine, make_url, select
 from sqlalchemy.exc import ArgumentError, DataError, SQLAlchemyError
 
 from quoth.core.errors import QuothError, UsageError
+from quoth.core.extras import how_to_add
 from quoth.store.migrations import migrate
 from quoth.store.sqlite import SqliteFile
 
@@ -184,4 +185,4 @@ def _postgresql(location: str) -> Engine:
             hide_parameters=True,
         )
     except ImportError:
-        raise UsageError("PostgreSQL needs its driver. Run `pip install 'quoth[postgres]'`.") from None
+        raise UsageError(f"PostgreSQL needs the postgres extra. Run {how_to_add('postgres')}.") from None

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
+from quoth.core.extras import how_to_add
 from quoth.sources.files import NOTEBOOK, PDF
 from quoth.sources.generator import Generator
 from quoth.sources.markdown.blocks import read_markdown
@@ -14,7 +15,7 @@ from quoth.sources.markdown.dialect import Anchors, Dialect, github_slug
 from quoth.sources.markdown.mdx import Mdx
 from quoth.sources.outline import Document, Heading, Item
 from quoth.sources.page_reader import PageReader
-from quoth.sources.pdf.reader import NEEDS_EXTRA, can_read_pdf, read_pdf
+from quoth.sources.pdf.reader import can_read_pdf, read_pdf
 from quoth.sources.site import HTML, MARKDOWN, NOT_A_PAGE, Overrides
 from quoth.sources.unpublished import DRAFT, withhold
 from quoth.sources.yaml_values import front_matter
@@ -46,7 +47,7 @@ class Plain(Generator):
         if "_drafts" in path.lower().split("/")[:-1]:
             return DRAFT
         if suffix.lower() == PDF:
-            return "" if can_read_pdf() else NEEDS_EXTRA
+            return "" if can_read_pdf() else f"in PDF, which needs {how_to_add('pdf')}"
         if suffix.lower() == NOTEBOOK:
             return "a notebook beside a page of the same name" if stem in self.marked_up else ""
         if suffix.lower() != ".txt":

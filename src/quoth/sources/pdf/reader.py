@@ -13,7 +13,6 @@ from quoth.sources.pdf.layout import BROKEN, Printed, PrintedLine, body_size, wi
 from quoth.sources.pdf.paragraphs import Paragraphs
 from quoth.sources.unpublished import Withheld
 
-NEEDS_EXTRA = "in PDF, which needs `pip install 'quoth[pdf]'`"
 FIGURE = "in PDF, but only a figure"
 NO_TEXT = "it has no text, as a scan has none; add it with OCR, or leave the file out with --exclude"
 SCANNED = "PDF pages that are pictures with no text were left out"
