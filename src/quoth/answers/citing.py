@@ -3,14 +3,12 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from quoth.answers.cutting import ITEM, units_of, widened
+from quoth.answers.cutting import ITEM, terms_of, units_of, widened
 from quoth.answers.excerpt import Excerpt, standalone
 from quoth.core.answer import Citation
 from quoth.core.section import Section
 from quoth.language.sentences import sentences
-from quoth.language.terms import terms
-from quoth.markup.blocks import plain
-from quoth.markup.html import marked, to_html
+from quoth.markup.html import docs_html, marked, to_html
 from quoth.search.features import coverage
 
 CONTEXT_CHARS = 1200
@@ -26,7 +24,7 @@ def source(section: Section, quote: str = "") -> Citation:
 def cite(excerpt: Excerpt, markdown: str) -> Citation:
     """The source of an excerpt that is shown as `markdown`."""
     section = excerpt.section
-    return Citation(section.page, section.url, section.title, section.heading, excerpt.quote, to_html(markdown))
+    return Citation(section.page, section.url, section.title, section.heading, excerpt.quote, docs_html(markdown))
 
 
 def with_match(citation: Citation, excerpt: Excerpt, worth: Mapping[str, float], *, opens: bool) -> Citation:
@@ -34,13 +32,13 @@ def with_match(citation: Citation, excerpt: Excerpt, worth: Mapping[str, float],
     match, context = best_match(excerpt, worth), ""
     if opens and not excerpt.inside_code:
         wider = Excerpt(excerpt.section, widened(excerpt.section.text, excerpt.spans[-1], CONTEXT_CHARS))
-        context = marked(to_html(wider.markdown), match) if wider.size > excerpt.size else ""
+        context = marked(docs_html(wider.markdown), match) if wider.size > excerpt.size else ""
     return replace(citation, html=marked(citation.html, match), match=match, context_html=context)
 
 
 def best_match(excerpt: Excerpt, worth: Mapping[str, float]) -> str:
     """The sentence, row or line of code that holds most of the question. Empty if none holds any."""
-    scored = [(weight * coverage(worth, terms(plain(words))), words) for weight, words in _statements(excerpt)]
+    scored = [(weight * coverage(worth, terms_of(words)), words) for weight, words in _statements(excerpt)]
     score, words = max(scored, key=lambda pair: pair[0], default=(0.0, ""))
     return words if score else ""
 

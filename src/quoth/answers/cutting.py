@@ -29,9 +29,15 @@ def size_of(spans: Sequence[Span]) -> int:
     return sum(end - start for start, end in spans)
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=256)
 def units_of(text: str) -> tuple[Block, ...]:
     return tuple(units(text))
+
+
+@lru_cache(maxsize=4096)
+def terms_of(markdown: str) -> tuple[str, ...]:
+    """The terms of a unit or a sentence of the docs."""
+    return tuple(terms(plain(markdown)))
 
 
 def choose_spans(
@@ -53,7 +59,7 @@ def choose_spans(
     inside = [at for at in cutter.free if every[at].start < end and start < every[at].end]
     if not inside:
         return ()
-    matches = {at: coverage(worth, terms(plain(text[every[at].start : every[at].end]))) for at in inside}
+    matches = {at: coverage(worth, terms_of(text[every[at].start : every[at].end])) if worth else 0 for at in inside}
     best = max(inside, key=matches.__getitem__)
     first, last = inside[0], inside[-1]
     if every[best].kind == "row" and matches[best] > 0 and (taken or len(text) > aim):

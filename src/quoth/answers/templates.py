@@ -11,7 +11,7 @@ from quoth.core.answer import Answer, Outcome, Retrieved
 from quoth.core.section import Section
 from quoth.core.strings import Strings
 from quoth.gate.verdict import Reason
-from quoth.markup.html import escape, link, to_html
+from quoth.markup.html import docs_html, escape, link, to_html
 from quoth.search.index import Index
 from quoth.search.searcher import SearchResult
 from quoth.understand.turn import Turn
@@ -48,7 +48,8 @@ def quoted(found: SearchResult, index: Index, turn: Turn, strings: Strings, reas
         sources.append(cite(excerpt, markdown))
         if excerpt.size < len(section.text):
             turn.report.notice(strings("answer.excerpt", heading=section.heading or section.title))
-    return make_answer(Outcome.QUOTED, "\n\n".join([*parts, strings("answer.quote_again")]), reason, sources=sources)
+    text = "\n\n".join([*parts, strings("answer.quote_again")])
+    return Answer(Outcome.QUOTED, text, docs_html(text), reason and str(reason), sources)
 
 
 def pointed(found: SearchResult, index: Index, turn: Turn, strings: Strings, reason: str | None) -> Answer:
@@ -57,14 +58,14 @@ def pointed(found: SearchResult, index: Index, turn: Turn, strings: Strings, rea
     if not (excerpts := choose_closest(_rival_second(found) if reason == Reason.AMBIGUOUS else found, index, seen)):
         return said(Outcome.DECLINED, strings("answer.nothing_else"), Reason.ESCALATED)
     lead = strings("answer.others" if seen else "answer.pointed")
-    text, html, sources = [lead], [to_html(lead)], []
+    text, html, sources = [lead], [docs_html(lead)], []
     for at, excerpt in enumerate(excerpts):
         section, markdown = excerpt.section, _shown(excerpt, strings)
         same_page = at and excerpts[at - 1].section.page == section.page
         name = link(section.heading if same_page and section.heading else label(section), section.url)
         sources.append(with_match(cite(excerpt, markdown), excerpt, found.worth, opens=at > 0))
         text += [name, _blockquote(markdown)]
-        html += [to_html(name), f"<blockquote>\n{sources[-1].html}</blockquote>\n"]
+        html += [docs_html(name), f"<blockquote>\n{sources[-1].html}</blockquote>\n"]
     return Answer(Outcome.POINTED, "\n\n".join(text), "".join(html), reason and str(reason), sources)
 
 

@@ -1,9 +1,11 @@
 """The command line. Results go to standard output; progress, notices and errors go to standard error."""
 
+import ast
 import io
 import logging
 import sys
 from importlib import import_module
+from importlib.resources import files
 from typing import Annotated
 
 import typer
@@ -48,6 +50,13 @@ def _root(
     """Answers questions from a product's docs and HTTP API."""
 
 
+def _description(command: str) -> str | None:
+    """A command's docstring, read from its source, so that listing the commands imports none of them."""
+    source = files(__name__).joinpath(f"{COMMANDS[command]}.py").read_text(encoding="utf-8")
+    functions = {node.name: node for node in ast.parse(source).body if isinstance(node, ast.FunctionDef)}
+    return ast.get_docstring(functions[f"run_{command}"])
+
+
 def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -55,8 +64,11 @@ def main(arguments: list[str] | None = None) -> None:
     logging.basicConfig(format="%(message)s")
     app = typer.Typer(callback=_root, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
     # Only the command that was asked for is imported, which keeps a cold start short.
-    for name in [name for name in arguments[:1] if name in COMMANDS] or COMMANDS:
-        app.command(name)(getattr(import_module(f"quoth.cli.{COMMANDS[name]}"), f"run_{name}"))
+    if (asked := next((each for each in arguments if not each.startswith("-")), "")) in COMMANDS:
+        app.command(asked)(getattr(import_module(f"quoth.cli.{COMMANDS[asked]}"), f"run_{asked}"))
+    else:
+        for name in COMMANDS:
+            app.command(name, help=_description(name))(lambda: None)
     try:
         app(arguments, prog_name="quoth")
     except (QuothError, OSError) as error:

@@ -30,20 +30,21 @@ def has_evidence(result: CaseResult, text: str) -> bool:
     return any(span and span in held for span in map(normalized, result.case.evidence))
 
 
-def _can_be_seen(case: Case) -> bool:
+def can_be_seen(case: Case) -> bool:
     return case.expect == "answer" and bool(case.evidence) and case.kind != OTHER_LANGUAGE
 
 
+def first_screen(markdown: str) -> str:
+    """The first screenful of a reply. Link targets take no room, as a reader sees none."""
+    return normalized(_LINK_TARGET.sub("", _QUOTE_SIGNS.sub("", markdown)))[:SCREEN_CHARS]
+
+
 def answer_on_screen(result: CaseResult) -> bool | None:
-    """Whether the evidence is in the reply's first screenful. Link targets take no room, as a reader sees none."""
-    if not _can_be_seen(result.case):
-        return None
-    visible = normalized(_LINK_TARGET.sub("", _QUOTE_SIGNS.sub("", result.answer.text)))
-    return has_evidence(result, visible[:SCREEN_CHARS])
+    return has_evidence(result, first_screen(result.answer.text)) if can_be_seen(result.case) else None
 
 
 def first_source_answers(result: CaseResult) -> bool | None:
-    if not _can_be_seen(result.case):
+    if not can_be_seen(result.case):
         return None
     return any(has_evidence(result, source.quote) for source in result.answer.sources[:1])
 

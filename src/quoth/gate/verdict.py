@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from functools import lru_cache
 
 from quoth.config.search import GateSettings
 from quoth.core.request import Kind
@@ -94,7 +95,11 @@ def chances(models: Mapping[str, Mapping[str, float]], signals: Signals) -> tupl
 
 def substance(section: Section) -> float:
     """The characters of a section's opening that are neither markup nor links."""
-    opening = without_marks(section.text)[:OPENING_CHARS]
+    return _substance(without_marks(section.text)[:OPENING_CHARS])
+
+
+@lru_cache(maxsize=1024)
+def _substance(opening: str) -> float:
     return len(plain(opening)) * (1 - link_share(opening))
 
 

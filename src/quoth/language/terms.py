@@ -32,6 +32,7 @@ NUMBERED = re.compile(r"([A-Za-z]+)([0-9]+(?:\.[0-9]+)*)")
 _LETTERS = rf"[^\W_{_UNSPACED}]+"
 _TOKEN = re.compile(rf"([{_UNSPACED}]+)|{_LETTERS}(?:[._-]{{1,2}}{_LETTERS})*")
 _PART_BREAK = re.compile(r"[._-]+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_PLAIN_WORD = re.compile(r"""[("']*([A-Za-z][a-z]*)[.,:;!?)"']*""")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _WORD = re.compile(r"[^\W_]+")
 _stemmer, _stemmer_lock = Stemmer("english", 0), Lock()
@@ -70,7 +71,9 @@ def whole_term(name: str) -> str:
 
 def terms(text: str) -> list[str]:
     """Stems without stopwords. An identifier gives itself and its parts; unspaced scripts give pairs of letters."""
-    return [term for chunk in text.split() for term in chunk_terms(chunk)]
+    chunks = text.split()
+    split = _remembered if max(map(len, chunks), default=0) <= LONGEST_TERM else chunk_terms
+    return list(chain.from_iterable(map(split, chunks)))
 
 
 def extra_terms(text: str) -> list[str]:
@@ -100,6 +103,8 @@ def _releases(version: str) -> list[str]:
 def _split(chunk: str) -> tuple[str, ...]:
     if chunk.isascii() and chunk.isalpha() and chunk.islower():
         return () if chunk in STOPWORDS or len(chunk) > LONGEST_TERM else (stem(chunk),)
+    if len(chunk) <= LONGEST_TERM and (word := _PLAIN_WORD.fullmatch(chunk)):
+        return _remembered(word[1].lower())
     found: list[str] = _FLAG.findall(chunk)
     for token in _tokens(chunk):
         if run := token[1]:

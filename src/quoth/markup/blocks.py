@@ -10,9 +10,10 @@ Kind = Literal["prose", "code", "header", "row"]
 _FENCE = re.compile(r"[ >]*(?:(?:[-*+]|\d{1,9}[.)]) +)?(`{3,}(?=[^`]*$)|~{3,})")
 _ITEM = re.compile(r" *(?:[-*+]|\d{1,9}[.)]) ")
 _RULE_ROW = re.compile(r"(?=.*\|)(?=.*-)[ |:-]+$")
-_LINK = re.compile(r"!?\[((?:[^\[\]\\]|\\.){0,999})\]\((?:[^()\s]|\([^()\s]*\))*(?: \"[^\"\n]*\")?\)")
-_MARKUP = re.compile(r"`+([^`\n]*)`+|\\([!-/:-@\[-`{-~])|\*+(?=\S)|(?<=\S)\*+")
-_MARKUP_LINE = re.compile(r"^[ >]*(?:```|~~~).*|^[ |:-]{3,}$|^ *(?:>[ >]*|[-*+] )", re.MULTILINE)
+# Each alternative of these starts with a fixed character, which lets the engine skip the text between.
+_LINK = re.compile(r"(?:!\[|\[)((?:[^\[\]\\]|\\.){0,999})\]\((?:[^()\s]|\([^()\s]*\))*(?: \"[^\"\n]*\")?\)")
+_MARKUP = re.compile(r"``*([^`\n]*)`+|\\([!-/:-@\[-`{-~])|\*(?:(?=\S)|(?<=\S\*))")
+_MARKUP_LINE = re.compile(r"\n(?:[ >]*(?:```|~~~).*|[ |:-]{3,}$| *(?:>[ >]*|[-*+] ))", re.MULTILINE)
 
 
 class Block(NamedTuple):
@@ -52,7 +53,7 @@ def blocks(markdown: str) -> list[Block]:
 
 def plain(markdown: str) -> str:
     """The words on one line, without markup or link targets. For matching and for encoders, never for display."""
-    text = _MARKUP_LINE.sub("", without_marks(markdown))
+    text = _MARKUP_LINE.sub("\n", "\n" + without_marks(markdown))
     if "](" in text:
         text = _LINK.sub(r"\1", text)
     return " ".join(_MARKUP.sub(lambda match: match[1] or match[2] or "", text).split())

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from itertools import repeat
 
 SCALE = 20
 """Weights are whole numbers of 1/SCALE: they compress well, and sum to the same in any order and any language."""
@@ -21,4 +22,4 @@ class LinearClassifier:
     weights: Mapping[str, int]
 
     def probability(self, features: Iterable[str]) -> float:
-        return logistic((self.bias + sum(self.weights.get(name, 0) for name in set(features))) / SCALE)
+        return logistic((self.bias + sum(map(self.weights.get, set(features), repeat(0)))) / SCALE)

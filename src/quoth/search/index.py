@@ -71,7 +71,7 @@ class Index:
         is_rehearsed = f"{PREFIX}texts" in self.manifest.files
         self.rehearsal = Rehearsal(self.reader, self.spans[:, 0]) if is_rehearsed else None
         # A cached method would refer back to the index, which could then be freed only by a garbage collection.
-        self.section = lru_cache(maxsize=256)(partial(_section, self._sections))
+        self.section = lru_cache(maxsize=1024)(partial(_section, self._sections))
 
     def _renew_terms(self) -> None:
         """Makes the postings and the speller's words again, in memory: format 1 split text into other terms."""

@@ -14,6 +14,8 @@ PASSAGE_TOKENS = 128
 """A vector says what a passage is about, and its start says that as well as the whole does."""
 SHORTLIST = 2000
 """Beyond this many passages, their sign bits choose the ones to compare exactly."""
+COMPARED_AT_ONCE = 256
+"""This many rows of floats stay in the processor's cache."""
 
 
 def best(scores: NDArray[np.number], most: int) -> NDArray[np.intp]:
@@ -78,10 +80,18 @@ class Vectors:
 
     def __init__(self, reader: FolderReader, role: str) -> None:
         self._vectors, self._signs = reader.array(role), reader.array(f"{role}_signs")
+        self._lengths = np.zeros(len(self._vectors), np.float32)
+        """0 until a vector is first compared."""
 
     def cosines(self, query: NDArray[np.float32], passages: NDArray[np.intp]) -> NDArray[np.float32]:
-        rows = self._vectors[passages].astype(np.float32)
-        return np.asarray(np.einsum("ij,j->i", rows, query) / np.sqrt(np.einsum("ij,ij->i", rows, rows)))
+        products = np.empty(len(passages), np.float32)
+        for start in range(0, len(passages), COMPARED_AT_ONCE):
+            some = slice(start, start + COMPARED_AT_ONCE)
+            rows = self._vectors[passages[some]].astype(np.float32)
+            products[some] = np.einsum("ij,j->i", rows, query)
+            if not self._lengths[passages[some]].all():
+                self._lengths[passages[some]] = np.sqrt(np.einsum("ij,ij->i", rows, rows))
+        return products / self._lengths[passages]
 
     def nearest(self, query: NDArray[np.float32], most: int, allowed: NDArray[np.bool_] | None) -> NDArray[np.intp]:
         places = np.arange(len(self._vectors)) if allowed is None else np.flatnonzero(allowed)

@@ -5,7 +5,8 @@ Four linear models read the message's form. `python -m training.fit_intent` writ
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import pairwise
 
 from quoth.core.request import Kind
@@ -39,9 +40,15 @@ class Intent:
 
 
 def read_intent(question: str, has_history: bool) -> Intent:
+    intent = _read(question)
+    return intent if has_history else replace(intent, dependent=0.0)
+
+
+@lru_cache(maxsize=16)
+def _read(question: str) -> Intent:
+    """Several steps of a turn ask about the same message."""
     model = load_classifier("intent.json")
-    chances = model.probabilities(features(question, model.classes))
-    return Intent(**chances) if has_history else Intent(**chances | {"dependent": 0.0})
+    return Intent(**model.probabilities(features(question, model.classes)))
 
 
 def features(question: str, classes: Mapping[str, str]) -> set[str]:

@@ -117,4 +117,7 @@ class BertReranker(_Encoder):
 
     def read(self, question: str, passages: Sequence[str]) -> Floats:
         """A row for each passage: its logit, and then, from Quoth's own graphs, the vector that it was read from."""
-        return np.array(list(on_all_cores(lambda passage: self._run((question, passage), PAIR_TOKENS), passages)))
+        longest_first = sorted(set(passages), key=len, reverse=True)  # So that the cores finish together.
+        rows = on_all_cores(lambda passage: self._run((question, passage), PAIR_TOKENS), longest_first)
+        read = dict(zip(longest_first, rows, strict=True))
+        return np.array([read[passage] for passage in passages])
