@@ -34,8 +34,8 @@ SECTIONS_SHOWN = 8
 PAGES_SHOWN = 4
 REMEMBERED = 1024
 """The passages whose terms and traits are kept between questions."""
-CONTENDER_LAG = 2.0
-"""A passage this far behind the best is hardly ever moved to the top by the reranker."""
+CONTENDER_LAG = 1.0
+"""The reranker reads the passages that lag the best by this at most. Reading more gave no better answers."""
 
 
 @dataclass(frozen=True)
