@@ -1,21 +1,27 @@
 """Runs programs, each in an environment of its own, and measures them from outside."""
 
+import json
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 from quoth.core.resources import cache_folder
 
 WORK = cache_folder().with_name("quoth-benchmarks")
-CHECKOUT = Path(__file__).resolve().parent.parent
+PEERS = Path(__file__).resolve().parent / "peers"
+CHECKOUT = PEERS.parent.parent
 REQUIREMENTS = {
     "quoth": [str(CHECKOUT)],
     "stack": ["torch==2.13.0", "sentence-transformers", "bm25s", "pystemmer"],
     "fastembed": ["fastembed"],
+    "pagefind": ["pagefind[bin]"],
 }
 
 
@@ -25,6 +31,14 @@ class Run:
     cpu_seconds: float
     peak_mb: float
     output: str
+
+    @property
+    def answers(self) -> list[dict[str, Any]]:
+        return [json.loads(line) for line in self.output.split("\n") if line]
+
+    @property
+    def median_ms(self) -> float:
+        return float(statistics.median(answer["ms"] for answer in self.answers))
 
 
 def run(*command: object, stdin: str = "") -> Run:
@@ -42,6 +56,7 @@ def run(*command: object, stdin: str = "") -> Run:
         return Run(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, out.read())
 
 
+@cache
 def python(name: str) -> Path:
     """The interpreter of an environment that holds `name` and nothing else."""
     WORK.mkdir(parents=True, exist_ok=True)
@@ -53,4 +68,4 @@ def python(name: str) -> Path:
 
 
 def installed_mb(name: str) -> float:
-    return sum(path.lstat().st_size for path in (WORK / name).rglob("*")) / 1e6
+    return sum(path.lstat().st_size for path in python(name).parent.parent.rglob("*")) / 1e6

@@ -1,7 +1,7 @@
 """The stack that people assemble: sentence-transformers, bm25s and a CrossEncoder over 20 fused candidates.
 
-`stack.py build PASSAGES FOLDER` indexes a JSON list of texts. `stack.py ask FOLDER` answers each line of standard
-input, and prints the milliseconds that it took.
+`stack.py download` fetches the models. `stack.py build PASSAGES FOLDER` indexes a JSON list of texts. `stack.py ask
+FOLDER` answers each line of standard input with its passages' numbers, best first, and the milliseconds that it took.
 """
 
 import json
@@ -24,17 +24,24 @@ def tokens(texts: list[str]) -> bm25s.tokenization.Tokenized:
     return bm25s.tokenize(texts, stopwords="en", stemmer=Stemmer("english"), show_progress=False)
 
 
+def download() -> None:
+    SentenceTransformer(EMBEDDER)
+    CrossEncoder(RERANKER)
+
+
 def build(passages: Path, folder: Path) -> None:
     texts = json.loads(passages.read_bytes())
     lexical = bm25s.BM25()
     lexical.index(tokens(texts), show_progress=False)
     lexical.save(folder)
-    np.save(folder / "vectors.npy", SentenceTransformer(EMBEDDER).encode(texts, normalize_embeddings=True))
+    embedder = SentenceTransformer(EMBEDDER, local_files_only=True)
+    np.save(folder / "vectors.npy", embedder.encode(texts, normalize_embeddings=True))
     (folder / "texts.json").write_text(json.dumps(texts), encoding="utf-8")
 
 
 def ask(folder: Path) -> None:
-    embedder, reranker = SentenceTransformer(EMBEDDER), CrossEncoder(RERANKER)
+    embedder = SentenceTransformer(EMBEDDER, local_files_only=True)
+    reranker = CrossEncoder(RERANKER, local_files_only=True)
     lexical, vectors = bm25s.BM25.load(folder, mmap=True), np.load(folder / "vectors.npy", mmap_mode="r")
     texts = json.loads((folder / "texts.json").read_bytes())
     for line in sys.stdin:
@@ -45,10 +52,11 @@ def ask(folder: Path) -> None:
         fused = Counter[int]()
         for ranking in (by_words, np.argsort(-cosines)[:CANDIDATES]):
             fused.update({int(number): 1 / (60 + place) for place, number in enumerate(ranking)})
-        candidates = [texts[number] for number, _ in fused.most_common(CANDIDATES)]
-        best = candidates[reranker.predict([(question, text) for text in candidates]).argmax()]
-        print(json.dumps({"text": best, "ms": (time.perf_counter() - started) * 1000}))
+        candidates = [number for number, _ in fused.most_common(CANDIDATES)]
+        scores = reranker.predict([(question, texts[number]) for number in candidates])
+        best = [candidates[at] for at in np.argsort(-scores)]
+        print(json.dumps({"passages": best, "ms": (time.perf_counter() - started) * 1000}))
 
 
 if __name__ == "__main__":
-    {"build": build, "ask": ask}[sys.argv[1]](*map(Path, sys.argv[2:]))
+    {"download": download, "build": build, "ask": ask}[sys.argv[1]](*map(Path, sys.argv[2:]))
