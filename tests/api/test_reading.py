@@ -6,6 +6,8 @@ from datetime import date
 import pytest
 
 from quoth.api.query.binding import read_arguments
+from quoth.api.query.reading import rewording
+from quoth.api.query.reading.reader import read_words
 from quoth.api.query.reading.rewording import read_query
 from quoth.api.query.reading.subject import Subject
 from quoth.api.query.rows import as_row
@@ -127,6 +129,18 @@ def test_any_jumble_of_words_is_read_without_an_error():
     for _ in range(300):
         query = read(" ".join(chance.choices(words, k=chance.randint(0, 9)))).query
         assert type(query).model_validate(query.model_dump()) == query
+
+
+def test_a_long_question_is_not_read_in_each_of_its_many_wordings(monkeypatch):
+    lengths = []
+
+    def counted(words, *others):
+        lengths.append(len(words))
+        return read_words(words, *others)
+
+    monkeypatch.setattr(rewording, "read_words", counted)
+    assert not read("reimbursed parcels " * 25).is_whole
+    assert sum(lengths) <= rewording.MOST_WORDS_READ
 
 
 def test_a_value_too_long_for_a_query_is_left_over():

@@ -12,11 +12,13 @@ def _is_countable(attribute: Attribute) -> bool:
 
 
 class AggregateReader(ShapeReader):
+    """Reads counts, sums, averages and groups into the shape."""
+
     def figure(self, names_one: bool) -> None:
         """Reads the aggregate. Of one thing that is named, "how many docks" only asks to see a field."""
         ledger = self._ledger
-        for role, function in FUNCTIONS.items() if not self._shape.aggregate else ():
-            if said := ledger.find(role):
+        for role, function in FUNCTIONS.items():
+            if not self._shape.aggregate and (said := ledger.find(role)):
                 counted = ledger.starting(said.stop, listed("count")) or said
                 if self._measure(function, counted):
                     ledger.take(said, counted)
@@ -29,14 +31,13 @@ class AggregateReader(ShapeReader):
             ledger.take(ledger.find("how_much") or ())
         elif not self._shape.aggregate and (said := ledger.find("how_much") or ledger.find("sum")):
             self._total(said)
-        elif not (self._shape.aggregate or self._shape.order) and (
-            said := ledger.find("overall") or self._what_was_paid()
-        ):
+        elif not (self._shape.aggregate or self._shape.order) and (said := self._implied_sum()):
             self._measure("sum", said)
         if self._shape.aggregate and self._shape.aggregate.function in ("sum", "count"):
             ledger.take(ledger.find("sum") or ())
 
     def _total(self, said: range) -> None:
+        """Reads "how much" and "total"."""
         ledger = self._ledger
         amounts = [each for each in ledger.of_kind("money") if each.is_called("amount")]
         if self._measure("sum", said):
@@ -50,11 +51,14 @@ class AggregateReader(ShapeReader):
         elif own := ledger.mention(said.start, is_quantity):
             self._shape.aggregate = Aggregate(function="sum", field=self._field(own))
 
-    def _what_was_paid(self) -> range | None:
-        """The opening of "what have we spent?", which asks how much."""
+    def _implied_sum(self) -> range | None:
+        """The words that ask for a sum without naming one: "altogether", or the opening of "what have we spent?"."""
         ledger = self._ledger
+        if said := ledger.find("overall"):
+            return said
         is_paid = any(ledger.word(each.span.start) in listed("paying") for each in ledger.mentions(is_quantity))
-        is_paid |= ledger.word(3) in listed("paying") and 3 in ledger.things
+        verb = 3  # As in "what have we invoiced?", where it names the rows too.
+        is_paid |= ledger.word(verb) in listed("paying") and verb in ledger.things
         return ledger.starting(0, listed("what_sum")) if is_paid else None
 
     def _ends_a_name(self, said: range) -> bool:
@@ -64,6 +68,7 @@ class AggregateReader(ShapeReader):
         return bool(cue and cue.span.stop == said.start + 1)
 
     def _measure(self, function: Function, said: range) -> bool:
+        """Takes a function of the quantity that is named, or else implied. False if there is none."""
         ledger = self._ledger
         found = [
             each for each in ledger.mentions(is_quantity) if each.span.stop > said.stop or each.span.stop <= said.start
@@ -91,21 +96,17 @@ class AggregateReader(ShapeReader):
             and bool(ledger.of_kind("money"))
         )
         is_mean = function != "sum" and not ledger.words[min(between.stop, len(ledger.words) - 1)].is_plural
-        return (
-            bool(ledger.main_quantities())
-            and is_before
-            and (is_sum or is_mean)
-            and not ledger.ending(between.stop, listed("count"))
-        )
+        is_counted = ledger.ending(between.stop, listed("count"))
+        return bool(ledger.main_quantities()) and is_before and (is_sum or is_mean) and not is_counted
 
     def _count(self, said: range, names_one: bool) -> None:
+        """Reads "how many" as a count of rows or of different values, or as the sum of a quantity."""
         ledger = self._ledger
         head = said.stop
         if self._shape.aggregate:
             return
-        if (different := ledger.starting(head, listed("distinct"))) and (
-            cue := ledger.mention(different.stop, is_shown)
-        ):
+        different = ledger.starting(head, listed("distinct"))
+        if different and (cue := ledger.mention(different.stop, is_shown)):
             self._shape.aggregate = Aggregate(function="distinct", field=self._field(cue))
             ledger.take(different)
         elif (cue := ledger.mention(head, _is_countable)) and cue.span.stop not in ledger.things:
@@ -122,31 +123,29 @@ class AggregateReader(ShapeReader):
         ledger.take(said)
 
     def groups(self) -> None:
+        """Reads "per city" and "by month"."""
         ledger = self._ledger
-        for at in ledger.places() if not (self._shape.group_by or self._shape.order) else ():
+        if self._shape.group_by or self._shape.order:
+            return
+        for at in ledger.places():
             if not (said := ledger.starting(at, listed("group"))):
                 continue
             start = said.stop + (ledger.word(said.stop) == "the")
-            is_mean = self._shape.aggregate and self._shape.aggregate.function == "mean"
+            aggregate = self._shape.aggregate
+            is_mean = aggregate and aggregate.function == "mean"
             if is_mean and ledger.word(at) == "per" and start in ledger.things and not ledger.mention(start + 1):
                 ledger.take(said)  # The average fee per visit is the average fee.
                 continue
             start += start in ledger.things and bool(ledger.mention(start + 1, is_category))
             if ledger.word(start) in PERIODS and not ledger.mention(start) and (dates := ledger.main_dates()):
                 # An average per month is not the average within each month.
-                if (
-                    self._shape.aggregate
-                    and self._shape.aggregate.function != "sum"
-                    and self._shape.aggregate != Aggregate()
-                ):
+                if aggregate and aggregate.function != "sum" and aggregate != Aggregate():
                     return
                 cue = next(ledger.mentions(ledger.of_dates().__contains__), None)
                 field = self._field(cue or FieldMention(range(start, start + 1), dates, PART))
                 self._shape.group_by = (f"{field}:{ledger.word(start)}",)
                 ledger.take([start])
-            elif cue := ledger.mention(
-                start, is_shown if ledger.word(at) != "by" or self._shape.aggregate else is_category
-            ):
+            elif cue := ledger.mention(start, is_shown if ledger.word(at) != "by" or aggregate else is_category):
                 self._shape.group_by = (self._field(cue),)
             else:
                 continue

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from importlib.resources import files
 from typing import Any, Literal
 
@@ -22,16 +22,20 @@ KINDS = {
 }
 _SYNONYMS = {stem(word): stem(group.split()[0]) for group in VOCABULARY["synonyms"] for word in group.split()}
 CODE = re.compile(r"(?:^|[\s(`'\"])([\w-]{1,12})[`'\"]?\s?(?:=|:|means|\(|[-–] )\s?([A-Za-z][\w /-]{1,40})")
+"""A code and its meaning in a description: "1 = low"."""
 _GROUP = re.compile(
     r"((?:[\w-]+(?:, and |, or |, | and | or ))+[\w-]+) (?:are|count as|mean) ([a-z ]{3,30})(?=[.;,]|$)"
 )
+"""A description's name for several codes together: "NEW and HELD are unresolved"."""
 _NOT_IN_CENTS = re.compile(r"\b(?:not|than|instead of|and)(?: in)? (?:cents|pence)", re.IGNORECASE)
 """Hundredths that are named as what a figure is not in, or as its fraction: "dollars and cents"."""
+_PERCENT = re.compile(r"%|\bper ?cent|\bpct\b", re.IGNORECASE)
 LONGEST_VALUE = 10
 """In words."""
 FEW_VALUES = 30
 
 
+@lru_cache(4096)
 def meaning(word: str) -> str:
     """One key for a word's forms and synonyms."""
     return _SYNONYMS.get(own := stem(word), own)
@@ -113,16 +117,20 @@ class Attribute:
 
     @cached_property
     def parent(self) -> frozenset[str]:
+        """The meanings of the words before its own name, as the author of `author.name`."""
         return frozenset(map(meaning, name_words(self.name.rpartition(".")[0])))
 
     @cached_property
     def kinds(self) -> frozenset[str]:
+        """The kinds of data/reading.toml that it is of, such as "money". A rate in percent is no money."""
         is_money = bool(self.currency) or self.is_in_cents
-        named = {*(name_words(self.name) if self.is_name else self.words), *(["usd"] if is_money else [])}
-        if not is_money and re.search(r"%|\bper ?cent|\bpct\b", f"{' '.join(self.words)} {self.description}", re.I):
-            named -= KINDS["money"]["names"]
-        kinds = KINDS.items()
-        return frozenset(kind for kind, said in kinds if named & said["names"] and self.type in said["types"])
+        named = set(name_words(self.name) if self.is_name else self.words)
+        found = {kind for kind, said in KINDS.items() if named & said["names"]}
+        if is_money:
+            found.add("money")
+        elif _PERCENT.search(f"{' '.join(self.words)} {self.description}"):
+            found.discard("money")
+        return frozenset(kind for kind in found if self.type in KINDS[kind]["types"])
 
     @cached_property
     def unit(self) -> Unit | None:
@@ -138,6 +146,7 @@ class Attribute:
         return self.core == {meaning(word)}
 
     def is_described_by(self, word: str) -> bool:
+        """Whether its name, its description or its kind has a word, or a long one that starts alike."""
         is_akin = len(word) > 6 and any(len(own) > 6 and own[:6] == word[:6] for own in self.words)
         return is_akin or meaning(word) in self.vocabulary or any(word in KINDS[kind]["said"] for kind in self.kinds)
 
@@ -234,6 +243,7 @@ class Attribute:
         vars(self).pop("values", None)
 
     def _spellings(self) -> Iterator[tuple[str, Any]]:
+        """Each way to say a value, with that value: as it is, by its name, by its meaning or by its group."""
         texts = [each for each in self.seen if isinstance(each, str) and len(each) <= 120 and self.type == "text"]
         yield from ((each, each) for each in texts)
         yield from self.aliases

@@ -30,6 +30,7 @@ class ConditionReader:
         self._ledger = ledger
 
     def _add(self, attribute: Attribute, comparison: Comparison, value: Any, start: int) -> None:
+        """Adds a condition, or its opposite if a "not" governs the words from `start`."""
         if negation := self._ledger.negation(start):
             self._ledger.take(negation)
             if isinstance(value, bool):
@@ -39,6 +40,7 @@ class ConditionReader:
         self._ledger.conditions.append(Condition(field=attribute.name, comparison=comparison, value=value))
 
     def _cue_before(self, start: int, test: Test) -> FieldMention | None:
+        """The name of a field before a value, with only linking words between: "status is not"."""
         ledger = self._ledger
         for at in range(start - 1, max(-1, start - 5), -1):
             if cue := ledger.mention(at, test, backwards=True):
@@ -48,6 +50,7 @@ class ConditionReader:
         return None
 
     def _cue(self, span: range, attributes: Sequence[Attribute]) -> FieldMention | None:
+        """The name of one of these fields, before a value or right after it."""
         ledger = self._ledger
         after = ledger.mention(span.stop, attributes.__contains__)
         return self._cue_before(span.start, attributes.__contains__) or after
@@ -66,19 +69,22 @@ class ConditionReader:
         if chosen := ledger.settled_value(span):
             return chosen
         words = [ledger.words[at] for at in span]
-        keys = [spelling(ledger.text(span)), " ".join(ledger.meanings[at] for at in span)]
+        spelt, meant = spelling(ledger.text(span)), " ".join(ledger.meanings[at] for at in span)
+        keys = [spelt, meant]
         if len(span) > 2 and not {words[0].lower, words[-1].lower} & STOPWORDS:
             keys.append(" ".join(spelling(word.text) for word in words if word.lower not in _JOINING))
-        elif re.fullmatch(r"\w*\ds", keys[0]):
-            keys.append(keys[0][:-1])
-        if not all(spelling(word.text) for word in words):
+        elif re.fullmatch(r"\w*\ds", spelt):  # The plural of a code, as in "P1s".
+            keys.append(spelt[:-1])
+        # The last key that a field has wins, so the exact spelling comes last.
+        attributes = ledger.subject.attributes
+        found = {each: each.values[key] for each in attributes for key in keys[::-1] if key in each.values}
+        if not (found and all(spelling(word.text) for word in words)):
             return {}
-        found = {each: v for each in ledger.subject.attributes for key in keys[::-1] if (v := each.values.get(key))}
         is_weak = all(word.lower in STOPWORDS or len(word.text) < 2 or word.text.isdigit() for word in words)
         is_idle = all(ledger.is_idle(at) or ledger.word(at) in listed("now") for at in span)
-        if len(span) == 1 and is_participle(words[0].lower):
+        if len(span) == 1 and is_participle(words[0].lower) and spelt != meant:
             # What was opened need not be open.
-            found = {a: v for a, v in found.items() if spelling(str(v[0])) != keys[1] or keys[0] == keys[1]}
+            found = {each: values for each, values in found.items() if spelling(str(values[0])) != meant}
         if words[0].is_quoted or not found:
             return found
         if ledger.things.issuperset(span):
@@ -96,15 +102,12 @@ class ConditionReader:
         ledger = self._ledger
         after = ledger.starting(ledger.skip(end, 1, ledger.things), frozenset({"included", "too"}))
         said = ledger.ending(ledger.skip(start - 1, -1) + 1, listed("including")) or after
-        is_only = said and not {"only", "just"}.isdisjoint(map(ledger.word, range(said.start - 1, start)))
-        if said and is_only:
-            ledger.take(said)
-        if (
-            not said
-            or is_only
-            or ledger.negation(said.start)
-            or any(each.field == attribute.name for each in ledger.conditions)
-        ):
+        if not said:
+            return False
+        if not {"only", "just"}.isdisjoint(map(ledger.word, range(said.start - 1, start))):
+            ledger.take(said)  # "Counting only the paid ones" does narrow.
+            return False
+        if ledger.negation(said.start) or any(each.field == attribute.name for each in ledger.conditions):
             return False
         ledger.take(said)
         return True

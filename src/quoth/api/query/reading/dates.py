@@ -8,7 +8,7 @@ from quoth.api.query.model import Comparison, Condition
 from quoth.api.query.reading.attribute import KINDS, Attribute, meaning
 from quoth.api.query.reading.conditions import ConditionReader, is_participle
 from quoth.api.query.reading.ledger import PART, FieldMention, Ledger
-from quoth.api.query.reading.periods import DateRange, period_at
+from quoth.api.query.reading.periods import LEAP_YEAR, DateRange, period_at
 from quoth.api.query.reading.words import listed
 from quoth.api.query.values import moment_of
 
@@ -24,11 +24,14 @@ def _is_dated(attribute: Attribute) -> bool:
 
 
 class DateReader(ConditionReader):
+    """Reads periods, and words that compare a date with today."""
+
     def __init__(self, ledger: Ledger, today: date) -> None:
         super().__init__(ledger)
         self._today = today
 
     def periods(self) -> None:
+        """Reads each period that the question names."""
         for at in self._ledger.places():
             if not self._between_dates(at) and (period := self._period(at) or self._period_without_year(at)):
                 self._in_period(at, period)
@@ -39,30 +42,26 @@ class DateReader(ConditionReader):
         named = [each for cue in ledger.mentions(lambda each: each.type == "date") for each in cue.attributes]
         # What is done is not overdue, so the question must tell which rows are still open.
         is_open = bool(ledger.conditions) or all("next" in each.words for each in ledger.of_kind("due"))
+        due = ledger.of_kind("due")
+        passed = [each for each in named if each in due] or named or ([] if due else ledger.main_dates())
         roles: list[tuple[str, Comparison, list[Attribute]]] = [
             ("future", ">=", named or ledger.main_dates()),
             ("expired", "<", ledger.of_kind("expiry")),
-            (
-                "past",
-                "<",
-                [each for each in named if each in ledger.of_kind("due")]
-                or named
-                or (ledger.main_dates() if not ledger.of_kind("due") else []),
-            ),
-            ("overdue", "<", ledger.of_kind("due") if is_open else []),
+            ("past", "<", passed),
+            ("overdue", "<", due if is_open else []),
         ]
         for role, comparison, dates in roles:
-            said = ledger.find(role)
-            is_said = any(each.field == field.name for each in ledger.conditions for field in ledger.of_dates())
-            if said and is_said and role == "future":
+            if not (said := ledger.find(role)):
+                continue
+            has_period = any(each.field == field.name for each in ledger.conditions for field in ledger.of_dates())
+            if has_period and role == "future":
                 ledger.take(said)
-            elif said and (
-                attribute := ledger.one([each for each in dict.fromkeys(dates) if each in named] or dates, said)
-            ):
+            elif attribute := ledger.one([each for each in dict.fromkeys(dates) if each in named] or dates, said):
                 ledger.take(said)
                 self._add(attribute, comparison, self._today.isoformat(), said.start)
 
     def _period(self, at: int, year: int | None = None) -> DateRange | None:
+        """The period that starts at a place, if its words are free. "May" alone is a month only after "in"."""
         ledger = self._ledger
         period = period_at(ledger.words, at, self._today, year)
         is_verb = ledger.word(at) == "may" and period and period.end == at + 1 and ledger.word(at - 1) != "in"
@@ -71,7 +70,7 @@ class DateReader(ConditionReader):
     def _period_without_year(self, at: int) -> DateRange | None:
         """The March or Q3 that is nearest to today, of those that have begun or in which a row has a date."""
         ledger = self._ledger
-        if not self._period(at, 2000):
+        if not self._period(at, LEAP_YEAR):
             return None
         ledger.is_guess |= not ledger.subject.has_data
         cue = self._date_cue(at - bool(ledger.ending(at, listed("during"))))
@@ -87,6 +86,7 @@ class DateReader(ConditionReader):
         return min(found, key=lambda each: max(each.first - self._today, self._today - each.after), default=None)
 
     def _between_dates(self, at: int) -> bool:
+        """Reads "between March and May" and "from 3 to 9 June"."""
         ledger = self._ledger
         if ledger.word(at) not in listed("between"):
             return False
@@ -101,6 +101,7 @@ class DateReader(ConditionReader):
         return self._dated(range(at, last.end), "=", first.first, last.after)
 
     def _in_period(self, at: int, period: DateRange) -> None:
+        """Reads a period with the word that governs it: "in", "since", "before" or "or later"."""
         ledger = self._ledger
         comparison: Comparison = "="
         lead = ledger.ending(at, listed("during"))
@@ -118,6 +119,7 @@ class DateReader(ConditionReader):
         self._dated(range(lead.start if lead else at, end), comparison, period.first, period.after)
 
     def _dated(self, span: range, comparison: Comparison, first: date, after: date) -> bool:
+        """Adds the conditions of a period, on the date that is named or else the main one. False if none fits."""
         ledger = self._ledger
         before = ledger.skip(span.start - 1, -1)
         cue = self._date_cue(span.start)
@@ -136,7 +138,7 @@ class DateReader(ConditionReader):
         is_state = cue and not attribute.has_gaps and any("state" in each.kinds for each in self._holders(cue.span))
         ledger.take(span, cue.span if cue and not is_state else ())
         last = after - timedelta(1)
-        size = 7 if first.day == after.day == 1 else 10
+        size = len("2026-03" if first.day == after.day == 1 else "2026-03-01")
         low, high = (day.year if _is_year(attribute) else day.isoformat()[:size] for day in (first, last))
         if comparison == "=" and is_years and first.year == last.year and not _is_year(attribute):
             low = high = str(first.year)

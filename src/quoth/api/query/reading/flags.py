@@ -8,6 +8,8 @@ from quoth.api.query.reading.words import listed
 
 
 class FlagReader(ConditionReader):
+    """Reads what is said of flags, and of fields that some rows leave empty."""
+
     def flags(self, *, long_only: bool = False) -> None:
         """Reads "pinned", "out of stock" and "unpaid"."""
         ledger = self._ledger

@@ -16,6 +16,9 @@ from quoth.language.terms import STOPWORDS
 Test = Callable[[Attribute], bool]
 LONGEST_NAME = 4
 PARTICLES = frozenset({"in", "out", "up", "off", "back", "over"})
+_CONTENT_ROLES = {"made", "participles", "plurals", "paying", "expired", "overdue", "future"}
+"""The lists of phrases whose words may as well be values."""
+_GRAMMAR = frozenset[str]().union(*map(listed, VOCABULARY["phrases"].keys() - _CONTENT_ROLES))
 HINT, PART, WHOLE = 1, 2, 3
 """How surely words name a field: by its kind or description, by a part of its name, or by all of it."""
 
@@ -80,6 +83,7 @@ class Ledger:
         return self.free.issuperset(span)
 
     def take(self, *spans: Iterable[int]) -> None:
+        """Marks words as placed."""
         self.free.difference_update(*spans)
 
     def places(self) -> Iterator[int]:
@@ -87,17 +91,21 @@ class Ledger:
         return (at for at in range(len(self.words)) if at in self.free)
 
     def starting(self, at: int, phrases: frozenset[str]) -> range | None:
+        """The longest of the phrases that starts at a place, if its words are free."""
         end = phrase_end(self.words, at, phrases)
         return range(at, end) if end and self.is_free(range(at, end)) else None
 
     def ending(self, end: int, phrases: frozenset[str]) -> range | None:
+        """The longest of the phrases that stops just before a place, if its words are free."""
         found = (self.starting(at, phrases) for at in range(max(0, end - LONGEST_NAME), end))
         return next((span for span in found if span and span.stop == end), None)
 
     def find(self, role: str) -> range | None:
+        """The first free phrase that has a role, such as "average"."""
         return next(filter(None, (self.starting(at, listed(role)) for at in self.places())), None)
 
     def is_idle(self, at: int) -> bool:
+        """Whether a word says nothing about which rows are meant."""
         return (self.word(at) in listed("filler") or self.word(at) in listed("now")) and at not in self.things
 
     def is_plural_noun(self, at: int) -> bool:
@@ -107,11 +115,7 @@ class Ledger:
 
     def is_known(self, at: int) -> bool:
         """Whether a word is one of the grammar's own, such as "not" or "over"."""
-        return any(
-            self.word(at) in listed(role)
-            for role in VOCABULARY["phrases"]
-            if role not in ("made", "participles", "plurals", "paying", "expired", "overdue", "future")
-        )
+        return self.word(at) in _GRAMMAR
 
     def skip(self, at: int, step: int, also: Collection[int] = ()) -> int:
         """The first place from here, in a direction, whose word says something. It stays within its clause."""
@@ -155,48 +159,56 @@ class Ledger:
         return None
 
     def mentions(self, test: Test) -> Iterator[FieldMention]:
+        """The name of a field at each free place that has one."""
         return filter(None, (self.mention(at, test) for at in self.places()))
 
     def _named(self, span: range, test: Test) -> FieldMention | None:
-        words = [self.words[at] for at in span]
+        """The fields that pass a test and that these very words name most surely."""
+        words, settled = [self.words[at] for at in span], self._settled.get(self.text(span))
         attributes = [each for each in self.subject.attributes if test(each)]
-        if chosen := [each for each in attributes if each.name == self._settled.get(self.text(span))]:
+        if not attributes:
+            return None
+        if chosen := [each for each in attributes if each.name == settled]:
             return FieldMention(span, chosen, WHOLE)
         if any(word.is_quoted for word in words) or words[0].lower in STOPWORDS:
             return None
         if len(words) > 1 and words[-1].lower == "no" and (words[-2].is_plural or words[-2].lower in STOPWORDS):
             return None  # "Orders have no" doesn't name order_no.
         phrase = "_".join(word.lower for word in words)
-        said = {self.meanings[at] for at in span if self.word(at) not in STOPWORDS and self.word(at) != "per"}
-        for at in span:
-            if "-" in self.word(at) and not any(self.meanings[at] in each.vocabulary for each in attributes):
-                said = said - {self.meanings[at]} | set(map(meaning, self.word(at).split("-")))
+        said = self._said(span, attributes)
         is_suffixed = len(span) > 1 and words[-1].lower in VOCABULARY["fields"]["suffixes"].split()
         is_anothers = all(word.stem in self.subject.other_things for word in words)
         is_thing = self.things.issuperset(span)
-        is_open = (
-            words[-1].lower in STOPWORDS or "per" in (words[0].lower, words[-1].lower) or "and" in phrase.split("_")
-        )
+        first, last = words[0].lower, words[-1].lower
+        is_fragment = last in STOPWORDS or "per" in (first, last) or "and" in phrase.split("_")
+        kinds = {kind for kind, phrases in KINDS.items() if phrase in phrases["said"]}
 
         def strength(each: Attribute) -> int:
             if is_thing and each.type != "date":
                 return 0
             if is_suffixed and said - each.vocabulary == {self.meanings[span[-1]]} and each.core == said & each.core:
                 return WHOLE if each.type == "text" and not each.choices else 0
-            if not is_open and said <= each.vocabulary:
+            if not is_fragment and said <= each.vocabulary:
                 # "The user's login" names user.login, and "login" alone does so only in part.
                 if each.core <= said and (not each.parent or each.parent & said):
                     return WHOLE + (said == each.meanings)
-                return PART if said & each.meanings else HINT if each.refers or not is_anothers else 0
-            return HINT if any(phrase in KINDS[kind]["said"] for kind in each.kinds) else 0
+                if said & each.meanings:
+                    return PART
+                return HINT if each.refers or not is_anothers else 0
+            return HINT if kinds & each.kinds else 0
 
         strengths = {each: strength(each) for each in attributes}
-        best = max(strengths.values(), default=0)
-        return (
-            FieldMention(span, [each for each in attributes if strengths[each] == best], min(best, WHOLE))
-            if best
-            else None
-        )
+        if not (best := max(strengths.values())):
+            return None
+        return FieldMention(span, [each for each in attributes if strengths[each] == best], min(best, WHOLE))
+
+    def _said(self, span: range, attributes: Sequence[Attribute]) -> set[str]:
+        """The meanings of some words. One with hyphens counts as its parts, unless a field has it whole."""
+        said = {self.meanings[at] for at in span if self.word(at) not in STOPWORDS and self.word(at) != "per"}
+        for at in span:
+            if "-" in self.word(at) and not any(self.meanings[at] in each.vocabulary for each in attributes):
+                said = said - {self.meanings[at]} | set(map(meaning, self.word(at).split("-")))
+        return said
 
     def one(self, attributes: Sequence[Attribute], span: range) -> Attribute | None:
         """The one field that words mean. Fields that hold the same in every row are one; others are a doubt."""
@@ -212,6 +224,7 @@ class Ledger:
         return first
 
     def doubt(self, span: Sequence[int], choices: Sequence[str], *, is_value: bool = False) -> None:
+        """Notes words whose meaning the reader must choose."""
         self.doubts.append(Doubt(self.text(span), choices, is_value))
         self.doubted.update(() if is_value else span)
 
@@ -233,6 +246,7 @@ class Ledger:
         )
 
     def of_kind(self, kind: str) -> list[Attribute]:
+        """The rows' own fields of a kind, such as "money". Nested ones count only if there are no others."""
         found = [each for each in self.subject.attributes if kind in each.kinds and not (each.is_parameter or each.via)]
         return [each for each in found if "." not in each.name] or found
 

@@ -13,7 +13,10 @@ _SIGNS: dict[str, Comparison] = {"ge": ">=", "le": "<=", "gt": ">", "lt": "<"}
 
 
 class NumberReader(ConditionReader):
+    """Reads bounds on quantities, and numbers that are values or ids."""
+
     def comparisons(self) -> None:
+        """Reads each number that has words of comparison beside it."""
         for at in self._ledger.places():
             if number := self._number(at):
                 self._compared(at, number)
@@ -23,6 +26,7 @@ class NumberReader(ConditionReader):
         return number if number and self._ledger.is_free(range(at, number.end)) else None
 
     def _compared(self, at: int, number: AskedNumber) -> None:
+        """Reads "between 2 and 5", "over 5", "cheaper than 5" and "5 or more"."""
         ledger = self._ledger
         other = self._number(number.end + 1) if ledger.word(number.end) in ("and", "to") else None
         if other and ledger.word(at - 1) in listed("between") and number.value <= other.value:
@@ -41,6 +45,7 @@ class NumberReader(ConditionReader):
                 ledger.take(tail if self._bounded(range(at, number.end), [(sign, number)]) else ())
 
     def _bounded(self, span: range, bounds: Sequence[tuple[Comparison, AskedNumber]], kind: str = "") -> bool:
+        """Adds bounds on the quantity that is named, or that the unit or `kind` points to. False if none fits."""
         ledger = self._ledger
         currency = next((number.currency for _, number in bounds if number.currency), "")
         unit = UNITS.get(ledger.word(span.stop)) if span.stop in ledger.free else None
@@ -54,32 +59,33 @@ class NumberReader(ConditionReader):
         after = ledger.mention(span.stop + (ledger.word(span.stop) in ("in", "of")), fits)
         after = after or (ledger.mention(span.stop + 1 + (ledger.word(span.stop + 1) == "of"), fits) if unit else None)
         negation = ledger.negation(span.start)
-        before = ledger.mention(ledger.skip((negation or span).start - 1, -1), fits, backwards=True)
+        verb = ledger.skip((negation or span).start - 1, -1)
+        before = ledger.mention(verb, fits, backwards=True)
         if span.stop in ledger.things and not after:
             return False
         named = [each for each in (before, after) if each]
-        both = [each for each in named[0].attributes if each in named[-1].attributes] if named else []
-        if before and after and not both:
-            named, both = [after], list(after.attributes)
+        meant = [each for each in named[0].attributes if each in named[-1].attributes] if named else []
+        if before and after and not meant:
+            named, meant = [after], list(after.attributes)
         if not named and ledger.conditions and ledger.word(span.start - 1) in ("and", "but"):
-            both = [each for each in ledger.used[-1:] if fits(each)]
-        if unit and not named and not both:
-            both = [each for each in ledger.subject.attributes if fits(each) and each.measures(unit)]
-        verb = ledger.skip((negation or span).start - 1, -1)
+            meant = [each for each in ledger.used[-1:] if fits(each)]
+        if unit and not named and not meant:
+            meant = [each for each in ledger.subject.attributes if fits(each) and each.measures(unit)]
         fitting = [each.name for each in ledger.of_kind(kind) if fits(each)]
-        if not both and fitting[1:] and ledger.is_strange(verb) and not self._holders(range(verb, verb + 1)):
+        if not meant and fitting[1:] and ledger.is_strange(verb) and not self._holders(range(verb, verb + 1)):
             # The word that stands where a field would is the one to ask about.
             ledger.doubt([verb], fitting)
             ledger.take(span, negation or ())
             return True
-        if not (attribute := ledger.one(both or list(filter(fits, ledger.of_kind(kind))), span)):
+        if not (attribute := ledger.one(meant or list(filter(fits, ledger.of_kind(kind))), span)):
             return False
         if len(bounds) > 1 and ledger.negation(span.start):
             return False
         scale = Decimal(100 if attribute.is_in_cents else 1)
         if unit and (attribute.measures(unit) or unit.family == "money"):
-            own = attribute.unit.size if attribute.unit and not is_money else 1 if attribute.is_in_cents else 100
-            scale = Decimal(str(unit.size)) / Decimal(str(own))
+            in_cents = 1 if attribute.is_in_cents else 100
+            own_size = attribute.unit.size if attribute.unit and not is_money else in_cents
+            scale = Decimal(str(unit.size)) / Decimal(str(own_size))
             ledger.take([span.stop])
         start = before.span.start if before in named and before and not negation else span.start
         ledger.take(span, *(each.span for each in named))

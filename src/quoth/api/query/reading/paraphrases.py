@@ -44,21 +44,22 @@ def paraphrases(words: Sequence[QuestionWord], places: frozenset[int], subject: 
     """The paraphrases of each run of plain words that holds one of the places, the longest first."""
     found: list[Paraphrase] = []
     for span in spans(len(words), LONGEST_PHRASE):
-        if not places.isdisjoint(span) and not (any(words[at].is_marked for at in span) or _is_order(words, span)):
-            found += dict.fromkeys(_of(span, " ".join(words[at].text for at in span), words, subject))
+        if not places.isdisjoint(span) and not (any(words[at].is_marked for at in span) or _is_imperative(words, span)):
+            found += dict.fromkeys(_of_phrase(span, " ".join(words[at].text for at in span), words, subject))
     # Words that may name a value are not to be passed over.
     valued = {at for each in found if ": " in each.meant for at in each.span}
     return [each for each in found if each.meant or valued.isdisjoint(each.span)]
 
 
-def _is_order(words: Sequence[QuestionWord], span: range) -> bool:
+def _is_imperative(words: Sequence[QuestionWord], span: range) -> bool:
     """Whether a word opens the message and has an object, as "put" has in "put Ana on it": it may ask for a change."""
     is_first = all(word.lower in ("please", "can", "could", "you") for word in words[: span.start])
     has_object = any(word.is_marked or word.lower == "the" for word in words[span.stop : span.stop + 1])
     return is_first and has_object and len(span) == 1 and not words[span.start].is_plural
 
 
-def _of(span: range, said: str, words: Sequence[QuestionWord], subject: Subject) -> Iterator[Paraphrase]:
+def _of_phrase(span: range, said: str, words: Sequence[QuestionWord], subject: Subject) -> Iterator[Paraphrase]:
+    """What one run of words may stand for: the rows, nothing, a field or a value."""
     is_anothers = stem(said.lower()) in subject.other_things
     leads_on = any(word.lower not in listed("filler") for word in words[span.stop :]) or any(
         word.is_marked or word.lower in ("much", "who", "where") for word in words[: span.start]
@@ -68,18 +69,21 @@ def _of(span: range, said: str, words: Sequence[QuestionWord], subject: Subject)
         yield noun
     for sense in senses(said):
         is_own = subject.is_called(sense.names)
-        if not is_anothers and {"idle": True, "verb": is_own, "link": leads_on}.get(sense.role):
+        narrows_nothing = {"idle": True, "verb": is_own, "link": leads_on}.get(sense.role)
+        if narrows_nothing and not is_anothers:
             yield Paraphrase(span, said, "")
         if not is_anothers and is_own and (sense.role == "thing" or (sense.role == "verb" and not _is_light(said))):
             yield noun
-        for each in subject.attributes:
-            for meant in _meant(sense, each) if not is_anothers or sense.role in ("thing", "field") else ():
-                yield Paraphrase(span, said, meant, is_denied=sense.role == "opposite" and meant == each.name)
+        if not is_anothers or sense.role in ("thing", "field"):
+            for each in subject.attributes:
+                for meant in _meant(sense, each):
+                    yield Paraphrase(span, said, meant, is_denied=sense.role == "opposite" and meant == each.name)
     if len(span) == 1 and not is_anothers:
         yield from (Paraphrase(span, said, meant) for each in subject.attributes for meant in _akin(said, each))
 
 
 def _is_light(verb: str) -> bool:
+    """Whether a verb says too little to stand for the rows, as "make" does."""
     return verb.lower() in listed("filler") | listed("made") or any(each.role == "link" for each in senses(verb))
 
 

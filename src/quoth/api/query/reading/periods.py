@@ -8,6 +8,8 @@ from datetime import date, timedelta
 from quoth.api.query.reading.words import VOCABULARY, QuestionWord
 from quoth.language.units import NUMBER_WORDS
 
+LEAP_YEAR = 2000
+"""A year that has every day, for asking whether words are a period at all."""
 _MONTHS = {
     short: number
     for number, name in enumerate(VOCABULARY["periods"]["months"].split(), 1)

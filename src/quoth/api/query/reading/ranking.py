@@ -6,7 +6,7 @@ from quoth.api.query.model import Aggregate, Condition, Order
 from quoth.api.query.reading.attribute import KINDS, Attribute
 from quoth.api.query.reading.conditions import is_participle
 from quoth.api.query.reading.ledger import PART, FieldMention, Ledger
-from quoth.api.query.reading.periods import period_at
+from quoth.api.query.reading.periods import LEAP_YEAR, period_at
 from quoth.api.query.reading.shape import FUNCTIONS, Shape, ShapeReader, is_category, is_quantity, is_shown
 from quoth.api.query.reading.words import listed, number_at
 from quoth.api.query.values import moment_of
@@ -17,32 +17,31 @@ def _is_ordered(attribute: Attribute) -> bool:
 
 
 class RankingReader(ShapeReader):
+    """Reads an order and a limit into the shape."""
+
     def __init__(self, ledger: Ledger, shape: Shape, today: date) -> None:
         super().__init__(ledger, shape)
         self._today = today
 
     def ranking(self) -> None:
-        ledger = self._ledger
-        for at in ledger.places():
-            if not self._shape.order and (
-                self._by_total(at)
-                or self._by_frequency(at)
-                or self._by_kind(at)
-                or self._by_age(at)
-                or self._by_size(at)
-            ):
+        """Reads the first superlative, or else an order that is asked for outright."""
+        readers = (self._by_total, self._by_frequency, self._by_kind, self._by_age, self._by_size)
+        for at in self._ledger.places():
+            if not self._shape.order and any(read(at) for read in readers):
                 self._read_limit(at)
-        if self._shape.order:
-            return
+        if not self._shape.order:
+            self._sorted_by()
+
+    def _sorted_by(self) -> None:
+        """Reads "sorted by price" and "the top 5 by price"."""
+        ledger = self._ledger
         top, said = ledger.find("top"), ledger.find("sort")
-        said = said or (
-            next((range(a, a + 1) for a in ledger.places() if ledger.word(a) == "by"), None) if top else None
-        )
-        if said and (
-            field := self._field(
-                ledger.mention(ledger.skip(said.stop, 1), lambda each: is_shown(each) and not each.via)
-            )
-        ):
+        if top and not said:
+            said = next((range(at, at + 1) for at in ledger.places() if ledger.word(at) == "by"), None)
+        if not said:
+            return
+        cue = ledger.mention(ledger.skip(said.stop, 1), lambda each: is_shown(each) and not each.via)
+        if field := self._field(cue):
             up, down = ledger.find("ascending"), ledger.find("descending")
             ledger.take(said, down or up or ())
             self._shape.order = Order(field=field, descending=bool(down or (top and not up)))
@@ -76,9 +75,8 @@ class RankingReader(ShapeReader):
         if cue := ledger.mention(after + is_total, is_quantity):
             self._shape.aggregate = Aggregate(function="sum", field=self._field(cue))
         elif not (by or ledger.word(at) == "top") and (money := ledger.of_kind("money")):
-            self._shape.aggregate = Aggregate(
-                function="sum", field=self._field(FieldMention(range(at, at + 1), money, PART))
-            )
+            implied = FieldMention(range(at, at + 1), money, PART)
+            self._shape.aggregate = Aggregate(function="sum", field=self._field(implied))
         elif after not in ledger.things:
             return False
         ledger.take([at], range(by, after + is_total) if by else ())
@@ -109,21 +107,15 @@ class RankingReader(ShapeReader):
         return False
 
     def _by_age(self, at: int) -> bool:
+        """Reads "newest" and "first"."""
         ledger = self._ledger
         for role in ("newest", "oldest"):
             if not (span := ledger.starting(at, listed(role))) or ledger.mention(at, is_category):
                 continue
-            if period_at(ledger.words, at, self._today, 2000):
+            if period_at(ledger.words, at, self._today, LEAP_YEAR):
                 continue  # "Last month" that could not be placed is no order.
-            cue = next(
-                (
-                    each
-                    for each in ledger.mentions(ledger.of_dates().__contains__)
-                    if each.span.start not in ledger.things
-                ),
-                None,
-            )
-
+            dates = ledger.mentions(ledger.of_dates().__contains__)
+            cue = next((each for each in dates if each.span.start not in ledger.things), None)
             if field := self._field(cue or FieldMention(span, ledger.main_dates(), PART)):
                 ledger.take(span)
                 self._shape.order = Order(field=field, descending=role == "newest")
@@ -147,14 +139,11 @@ class RankingReader(ShapeReader):
         if not role or ((own := ledger.mention(at, is_quantity)) and len(own.span) > 1):
             return False
         after = at + 1 + (ledger.word(at + 1) in ("ever", "single"))
-        after = (
-            ledger.skip(after, 1)
-            if ledger.word(after) in ("in", "at", "on") and ledger.mention(ledger.skip(after, 1), is_quantity)
-            else after
-        )
+        if ledger.word(after) in ("in", "at", "on") and ledger.mention(ledger.skip(after, 1), is_quantity):
+            after = ledger.skip(after, 1)
         if counted := ledger.starting(after, listed("count")):
             after = counted.stop
-        function = next((f for r, f in FUNCTIONS.items() if ledger.starting(after, listed(r))), None)
+        function = next((FUNCTIONS[name] for name in FUNCTIONS if ledger.starting(after, listed(name))), None)
         is_total = ledger.word(after) == "total" and bool(ledger.mention(after + 1, is_quantity))
         cue = ledger.mention(after + bool(function or is_total), _is_ordered)
         cue = None if cue and cue.span.start in ledger.things else cue
@@ -178,12 +167,8 @@ class RankingReader(ShapeReader):
             self._shape.group_by, self._shape.order = (self._field(group),), Order(descending=role == "most")
             ledger.take(range(at, after + bool(function or is_total)))
             return True
-        if (
-            not cue
-            and is_of_things
-            and not is_amount
-            and (sizes := [each for each in ledger.subject.attributes if each.is_measure])
-        ):
+        sizes = [each for each in ledger.subject.attributes if each.is_measure]
+        if sizes and is_of_things and not (cue or is_amount):
             cue = FieldMention(range(at, at + 1), sizes, PART)
         if not cue or function:
             self._ask_about(after)
@@ -225,16 +210,23 @@ class RankingReader(ShapeReader):
                 ledger.take(range(place, number.end))
                 self._shape.limit = int(number.value)
                 return
-        nouns = [ledger.words[each] for each in sorted(ledger.things)]
-        is_several = nouns and nouns[-1].is_plural and not self._shape.group_by and max(ledger.things) <= at + 3
-        self._shape.limit = None if is_several and not ledger.find("how_much") and max(ledger.things) >= at - 1 else 1
-        if is_several and max(ledger.things) < at and ledger.word(at + 1) == "first":
-            self._shape.limit = None
+        self._shape.limit = None if self._wants_all(at) else 1
+
+    def _wants_all(self, at: int) -> bool:
+        """Whether a superlative only orders the rows, as in "the newest orders" and "orders, newest first"."""
+        ledger = self._ledger
+        noun = max(ledger.things, default=None)
+        if noun is None or not ledger.words[noun].is_plural or self._shape.group_by or noun > at + 3:
+            return False
+        is_beside = noun >= at - 1 and not ledger.find("how_much")
+        return is_beside or (noun < at and ledger.word(at + 1) == "first")
 
     def limit_alone(self) -> None:
         """Reads "show 5 orders"."""
         ledger = self._ledger
-        for at in ledger.places() if not (self._shape.limit or self._shape.aggregate or self._shape.group_by) else ():
+        if self._shape.limit or self._shape.aggregate or self._shape.group_by:
+            return
+        for at in ledger.places():
             number = number_at(ledger.words, at)
             is_wanted = ledger.word(at - 1) in ("show", "list", "me", "any")
             if number and number.is_count and is_wanted and number.end in ledger.things:

@@ -6,7 +6,7 @@ from datetime import date
 
 from pydantic import ValidationError
 
-from quoth.api.query.model import Query
+from quoth.api.query.model import Condition, Query
 from quoth.api.query.reading.aggregates import AggregateReader
 from quoth.api.query.reading.attribute import FIELDS
 from quoth.api.query.reading.dates import DateReader
@@ -15,7 +15,7 @@ from quoth.api.query.reading.ledger import HINT, WHOLE, Doubt, Ledger
 from quoth.api.query.reading.numbers import NumberReader
 from quoth.api.query.reading.paraphrases import Paraphrase
 from quoth.api.query.reading.ranking import RankingReader
-from quoth.api.query.reading.shape import Shape
+from quoth.api.query.reading.shape import Shape, is_quantity
 from quoth.api.query.reading.subject import Subject
 from quoth.api.query.reading.values import ValueReader
 from quoth.api.query.reading.words import QuestionWord, listed
@@ -92,57 +92,63 @@ def read_words(
     is_one = ledger.names_one or not subject.is_list
     is_figure = bool(shape.aggregate or shape.group_by)
     shown = [] if is_figure else _shown(ledger, is_one or shape.limit == 1)
-    if not is_figure and ledger.word(0) == "who" and not subject.is_people:
-        shown += [each.name for each in dict.fromkeys([*ledger.people(), *ledger.references()]) if not shown]
+    if not (is_figure or shown) and ledger.word(0) == "who" and not subject.is_people:
+        shown = [each.name for each in dict.fromkeys([*ledger.people(), *ledger.references()])]
     tests = ledger.conditions
     if not subject.is_list or (is_one and ledger.word(0) in listed("asks_of_one")):
         # The fields of one thing answer "is it paid?" better than an empty list would.
         keys = {each.name for each in subject.attributes if each.identifies and subject.is_list}
         shown += [each.field for each in tests if each.field not in keys]
         tests = [each for each in tests if each.field in keys]
-    is_measured = any(each.is_quantity and not each.via for each in ledger.used) and not (
-        shape.aggregate and not shape.aggregate.field
-    )
-    is_tally = bool(shape.group_by and not shape.aggregate) and not any(e.refers or e.parent for e in ledger.used)
-    # "Contracts that end in May" names the rows by the part of them that it tests.
-    is_of_a_part = (
-        bool(tests)
-        and ledger.is_plural_noun(0)
-        and any(ledger.meanings[0] in e.meanings and not e.via and not e.refers for e in ledger.used)
-    )
-    is_of_people = (
-        ledger.word(0) in ("who", "whose")
-        and bool(tests)
-        and not (ledger.of_kind("person") or any(e.via for e in ledger.used))
-    )
+    names_rows = bool(ledger.things) or is_one or ledger.names_a_sort
+    names_subject = names_rows or _implies_rows(ledger, shape, is_narrowed=bool(tests))
     is_loose = _settle(ledger, is_narrowed=bool(tests) or is_one or bool(shape.order))
     if subject.is_list and subject.has_data and not ledger.doubts:
         ValueReader(ledger).unknown_choice()
-    # No row is both paid and refunded, so a count of none would answer a question that nobody asked.
+    left_over = [
+        *(words[at] for at in sorted(ledger.free)),
+        *_contradicted(tests, subject),
+        *_misread_relations(ledger, is_figure),
+    ]
+    return Reading(
+        query.model_copy(update={"conditions": tuple(tests), "fields": tuple(shown[:MAX_PARTS]), **vars(shape)}),
+        left_over if len(tests) <= MAX_PARTS else words,
+        ledger.doubts,
+        names_subject=names_subject,
+        needs_data=not subject.has_data and subject.is_list and (ledger.is_guess or is_loose),
+        strange=sum(_is_unknown(ledger, at) for at in ledger.free),
+        unplaced=frozenset(ledger.free | ledger.doubted),
+        names_rows=names_rows,
+        names_one=ledger.names_one,
+    )
+
+
+def _implies_rows(ledger: Ledger, shape: Shape, *, is_narrowed: bool) -> bool:
+    """Whether a question is about the rows without naming them: by a quantity, groups, "who" or a part."""
+    counts_rows = shape.aggregate and not shape.aggregate.field
+    is_measured = not counts_rows and any(map(is_quantity, ledger.used))
+    is_tally = shape.group_by and not shape.aggregate and not any(each.refers or each.parent for each in ledger.used)
+    may_be_people = not (ledger.of_kind("person") or any(each.via for each in ledger.used))
+    is_of_people = is_narrowed and may_be_people and ledger.word(0) in ("who", "whose")
+    # "Contracts that end in May" names the rows by the part of them that it tests.
+    own = (each for each in ledger.used if not (each.via or each.refers))
+    is_of_a_part = is_narrowed and ledger.is_plural_noun(0) and any(ledger.meanings[0] in each.meanings for each in own)
+    return bool(is_measured or is_tally or is_of_people or is_of_a_part)
+
+
+def _is_unknown(ledger: Ledger, at: int) -> bool:
+    """Whether a word is not written as a value, and is no word of the grammar, a field or any of the API's things."""
+    word = ledger.words[at]
+    return not (
+        word.is_marked or ledger.is_known(at) or ledger.mention(at) or word.stem in ledger.subject.outline.things
+    )
+
+
+def _contradicted(tests: Sequence[Condition], subject: Subject) -> list[QuestionWord]:
+    """The fields that would need two values at once. A count of none would answer a question that nobody asked."""
     single = {each.name for each in subject.attributes if not each.is_list}
     equal = [each.field for each in dict.fromkeys(tests) if each.comparison in ("=", "in") and each.field in single]
-    clashing = [QuestionWord(field) for field in dict.fromkeys(equal) if equal.count(field) > 1]
-    clashing += _misread_relations(ledger, is_figure)
-    query = query.model_copy(update={"conditions": tuple(tests), "fields": tuple(shown[:MAX_PARTS]), **vars(shape)})
-    return Reading(
-        query,
-        [*(words[at] for at in sorted(ledger.free)), *clashing] if len(tests) <= MAX_PARTS else words,
-        ledger.doubts,
-        bool(ledger.things) or is_one or is_measured or ledger.names_a_sort or is_tally or is_of_people or is_of_a_part,
-        not subject.has_data and subject.is_list and (ledger.is_guess or is_loose),
-        sum(
-            not (
-                words[at].is_marked
-                or ledger.is_known(at)
-                or ledger.mention(at)
-                or words[at].stem in subject.outline.things
-            )
-            for at in ledger.free
-        ),
-        frozenset(ledger.free | ledger.doubted),
-        bool(ledger.things) or is_one or ledger.names_a_sort,
-        ledger.names_one,
-    )
+    return [QuestionWord(field) for field in dict.fromkeys(equal) if equal.count(field) > 1]
 
 
 def _read_parts(ledger: Ledger, today: date) -> Shape:
@@ -192,10 +198,13 @@ def _shown(ledger: Ledger, is_one: bool) -> list[str]:
 def _misread_relations(ledger: Ledger, is_figure: bool) -> list[QuestionWord]:
     """The names of related things whose part in the question a query on these rows would get wrong."""
     found = []
-    for each in (each for each in ledger.used if each.via):
-        own = each.core if each.via and not each.via.refers else each.via.core if each.via else frozenset()
+    for each in ledger.used:
+        if not each.via:
+            continue
+        is_count = not each.via.refers
+        own = each.core if is_count else each.via.core
         places = [at for at, meant in enumerate(ledger.meanings) if meant in own]
-        if each.via and not each.via.refers:
+        if is_count:
             # In "pupils with no lessons in May", what follows is about the lessons.
             later = range(max(places, default=0) + 1, len(ledger.words))
             is_misread = not all(ledger.is_idle(at) or at in ledger.things for at in later)
@@ -229,8 +238,9 @@ def _settle(ledger: Ledger, is_narrowed: bool) -> bool:
         if related := ledger.mention(at, lambda each: any(used.via is each for used in ledger.used)):
             ledger.take(related.span)
         # In "the completion rate" and "the coupon code", the last word adds nothing to the field's name.
-        is_unit |= word.lower in FIELDS["measures"] and any(ledger.meanings[at - 1] in e.core for e in ledger.used)
-        if at in ledger.things or is_unit or (not word.is_quoted and (is_own or is_said_again)):
+        follows_field = any(ledger.meanings[at - 1] in each.core for each in ledger.used)
+        is_suffix = follows_field and word.lower in FIELDS["measures"]
+        if at in ledger.things or is_unit or is_suffix or (not word.is_quoted and (is_own or is_said_again)):
             ledger.take([at])
             is_loose |= at not in ledger.things
     return is_loose

@@ -12,6 +12,8 @@ from quoth.api.query.reading.subject import Subject
 from quoth.api.query.reading.words import QuestionWord, split
 
 MOST_READINGS = 32
+MOST_WORDS_READ = 20 * MOST_READINGS
+"""In all readings together. A long question that could be put in many ways is read only as it stands."""
 
 
 def read_query(
@@ -33,6 +35,8 @@ def read_query(
     options = [each for each in options if settled.get(each.said, each.label) == each.label]
     places = sorted({at for each in options for at in each.span if at in plain.unplaced or each.is_noun})
     choices = list(islice(filter(None, _choices(places, options)), MOST_READINGS))
+    if len(choices) * len(words) > MOST_WORDS_READ:
+        return plain
     readings = [_read_with(each, words, subject, used, settled, today) for each in choices]
     best = min([plain, *readings], key=_rank)
     rivals = [each for each in readings if _rank(each) == _rank(best) and _result(each) != _result(best)]
@@ -69,12 +73,11 @@ def _read_with(
     settled: Mapping[str, str],
     today: date,
 ) -> Reading:
+    """Reads the question with the chosen paraphrases in place of their words."""
     placed = [[(word, at in used)] for at, word in enumerate(words)]
     for each in chosen:
-        placed[each.span.start : each.span.stop] = [
-            [(word, False) for word in each.words],
-            *([] for _ in each.span[1:]),
-        ]
+        for at in each.span:
+            placed[at] = [(word, False) for word in each.words] if at == each.span.start else []
     pairs = [pair for run in placed for pair in run]
     meant = {each.said: each.meant for each in chosen if each.meant and not each.is_noun}
     spoken_for = [at for at, (_, is_used) in enumerate(pairs) if is_used]
@@ -91,6 +94,7 @@ def _rank(reading: Reading) -> tuple[int, ...]:
 
 
 def _result(reading: Reading) -> tuple[object, ...]:
+    """The parts of a reading that decide what its answer is."""
     query = reading.query
     return set(query.conditions), query.order, query.limit, query.group_by, query.aggregate
 

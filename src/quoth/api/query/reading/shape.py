@@ -10,14 +10,17 @@ FUNCTIONS: dict[str, Function] = {"average": "mean", "median": "median"}
 
 
 def is_quantity(attribute: Attribute) -> bool:
+    """Whether a field is a quantity of the rows themselves, not of a related thing."""
     return attribute.is_quantity and not attribute.via
 
 
 def is_shown(attribute: Attribute) -> bool:
+    """Whether the rows have a field, which is then more than a filter."""
     return not attribute.is_parameter
 
 
 def is_category(attribute: Attribute) -> bool:
+    """Whether the rows can be grouped by a field as it stands."""
     return not (attribute.is_parameter or attribute.is_quantity or attribute.type == "date")
 
 
@@ -36,6 +39,7 @@ class ShapeReader:
         self._ledger, self._shape = ledger, shape
 
     def _field(self, mention: FieldMention | None) -> str:
+        """Places a mention, and gives the name of its field. Empty if there is none."""
         if not mention or not (attribute := self._ledger.one(mention.attributes, mention.span)):
             return ""
         self._ledger.take(mention.span)

@@ -22,7 +22,14 @@ def _is_text(attribute: Attribute) -> bool:
     return attribute.type == "text" or bool(attribute.aliases)
 
 
+def _values_with(words: set[str], attribute: Attribute) -> set[Any]:
+    """The values of a field that have all of these words in one of their spellings."""
+    return {value for key, values in attribute.values.items() if words <= set(key.split()) for value in values}
+
+
 class ValueReader(ConditionReader):
+    """Reads the values of text fields, and the names that stand for ids."""
+
     def values(self, *, long_only: bool = False) -> None:
         """Reads the values that the description or the data has. The long ones go first, as they may hold any word."""
         ledger = self._ledger
@@ -32,6 +39,7 @@ class ValueReader(ConditionReader):
                 self._valued(span, holders)
 
     def _valued(self, span: range, holders: dict[Attribute, list[Any]]) -> None:
+        """Adds the condition of a value, on the one of its holders that the words around it point to."""
         ledger = self._ledger
         attributes = [each for each in holders if self._faces_right(each, span.start)]
         cue = self._cue(span, attributes)
@@ -50,20 +58,22 @@ class ValueReader(ConditionReader):
             return
         ledger.take(span if not ledger.things.issuperset(span) else (), cue.span if cue else ())
         values, end = self._alternatives(attribute, list(holders[attribute]), span.stop)
-        start = (
-            cue.span.start if cue and cue.span.start < span.start and not ledger.negation(span.start) else span.start
-        )
+        is_led = cue and cue.span.start < span.start and not ledger.negation(span.start)
+        start = cue.span.start if cue and is_led else span.start
         if not (attribute.choices and not attribute.is_list and self._is_included(attribute, start, end)):
             self._add(attribute, "in" if values[1:] else "=", tuple(values) if values[1:] else values[0], start)
-            is_own = len(name_words(attribute.name)) == 1 or any(
-                attribute.meanings > set(n) for n in ledger.subject.nouns
-            )
-            is_noun = ledger.words[span[-1]].is_plural or (attribute.choices and "state" not in attribute.kinds)
-            # A pen of salmon is not one salmon.
-            holds_many = any(FIELDS["counts"] & set(each.words) for each in ledger.subject.attributes if not each.via)
-            is_own &= not (attribute.via or (holds_many and "sort" not in attribute.kinds and ledger.find("count")))
-            ledger.names_a_sort |= bool(is_own and is_noun and not cue)
+            ledger.names_a_sort |= not cue and self._is_a_sort(span, attribute)
             ledger.names_one |= ledger.conditions[-1].comparison == "=" and attribute.identifies
+
+    def _is_a_sort(self, span: range, attribute: Attribute) -> bool:
+        """Whether a value stands for the rows themselves, as "dogs" does for pets."""
+        ledger, subject = self._ledger, self._ledger.subject
+        is_own = len(name_words(attribute.name)) == 1 or any(attribute.meanings > set(noun) for noun in subject.nouns)
+        is_noun = ledger.words[span[-1]].is_plural or (attribute.choices and "state" not in attribute.kinds)
+        # A pen of salmon is not one salmon.
+        holds_many = any(FIELDS["counts"] & set(each.words) for each in subject.attributes if not each.via)
+        counts_contents = holds_many and "sort" not in attribute.kinds and ledger.find("count")
+        return bool(is_own and is_noun and not (attribute.via or counts_contents))
 
     def _may_be_any(self, span: range, attribute: Attribute) -> bool:
         """Whether a state is also the verb that makes the rows: who "has booked" them may have seen them ended."""
@@ -78,10 +88,8 @@ class ValueReader(ConditionReader):
         ledger = self._ledger
         lead, verb = self._preposition(span.start), ledger.word(span.start - 2)
         other = self._cue_before(span.start, _is_text)
-        is_anothers = (
-            other and other.strength >= PART and not self._is_asked_for(other) and lead not in ("in", "at", "of")
-        )
-        is_anothers = is_anothers and ledger.word(span.start) not in ("in", "on")
+        is_set_apart = lead in ("in", "at", "of") or ledger.word(span.start) in ("in", "on")
+        is_anothers = other and other.strength >= PART and not (is_set_apart or self._is_asked_for(other))
         is_plain = len(span) == 1 and not ledger.words[span.start].is_marked
         named = ledger.mention(span.start) if is_plain else None
         is_field = named and named.strength == WHOLE and not any(each.choices for each in attributes)
@@ -159,6 +167,7 @@ class ValueReader(ConditionReader):
                 self._add(attribute, "contains" if within else "=", value, start)
 
     def _name_at(self, at: int) -> range:
+        """The words from a place that may be a value: a run of capitalised ones, a quotation or one unknown word."""
         ledger, end = self._ledger, at
         while end in ledger.free and ledger.words[end].is_capitalised:
             end += 1
@@ -184,10 +193,7 @@ class ValueReader(ConditionReader):
                 continue
             part = set(spelling(ledger.text(span)).split())
             named = (each for each in ledger.subject.attributes if each.is_name or each.aliases)
-            found = {
-                each: {v for key, vs in each.values.items() if part <= set(key.split()) for v in vs} for each in named
-            }
-            found = {each: values for each, values in found.items() if values and part}
+            found = {each: values for each in named if part and (values := _values_with(part, each))}
             if not found or ledger.mention(at):
                 continue
             if all(len(values) == 1 for values in found.values()):
