@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,7 +12,8 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 
 from quoth.api.access import Access
-from quoth.api.routing.chains import Chains, as_last, covering, softmax
+from quoth.api.client.arguments import settable
+from quoth.api.routing.chains import Chains, as_last, covering, is_own, softmax
 from quoth.api.routing.purpose import ApiWords, Purpose, read_purpose
 from quoth.api.routing.question import MAX_CHARACTERS, read_question
 from quoth.api.routing.relevance import Relevance, Scores
@@ -23,7 +25,7 @@ from quoth.core.section import Section
 from quoth.core.strings import Strings
 from quoth.search.index import Index
 from quoth.search.location import is_address
-from quoth.sources.api import Operation, read_descriptions
+from quoth.sources.api import Field, Operation, read_descriptions
 from quoth.sources.api.sections import ApiSections
 from quoth.sources.api.stored import ROLE
 from quoth.sources.api.suppliers import Need
@@ -33,6 +35,7 @@ if TYPE_CHECKING:
 
 MATCH = 0.3
 """The share of a question's words that the best operation must have to count as a match."""
+_WHOAMI = re.compile(r"/(?:me|self|user|myself|whoami|current[-_]?user)/?$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -90,6 +93,15 @@ class Catalog:
 
     def can_call(self, operation: Operation) -> bool:
         return operation.api in self.access and self.access[operation.api].refusal(operation) is None
+
+    def parameters(self, operation: Operation) -> dict[str, Field]:
+        """The parameters of an operation that a question may set."""
+        return settable(operation, self.access[operation.api].api)
+
+    def whoami(self, api: str) -> Operation | None:
+        """The read that gives the authenticated user."""
+        own = (each for each in self.operations if each.api == api and is_own(each) and self.can_call(each))
+        return next((each for each in own if _WHOAMI.search(each.path) and "{" not in each.path), None)
 
     def needs(self, operation: Operation) -> tuple[Need, ...]:
         """An operation's required parameters that other operations can supply, with those operations."""

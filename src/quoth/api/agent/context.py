@@ -11,7 +11,6 @@ from quoth.api.catalog import Catalog
 from quoth.api.client.caller import Caller
 from quoth.api.client.paging import paging_parameters
 from quoth.api.client.result import CallResult
-from quoth.api.query.direct import fields_of, whoami
 from quoth.config.live import LiveSettings
 from quoth.core.prompts import Prompts, as_data
 from quoth.core.strings import Strings
@@ -76,7 +75,7 @@ class AgentContext:
     @cached_property
     def whoami_reads(self) -> list[Operation]:
         """The reads that say who "my" is."""
-        found = (whoami(self.catalog, api) for api in sorted({each.api for each in self.offered}))
+        found = (self.catalog.whoami(api) for api in sorted({each.api for each in self.offered}))
         return [each for each in found if each in self.offered and each]
 
     def question(self) -> str:
@@ -98,13 +97,13 @@ class AgentContext:
     def meanings(self, operation: Operation) -> dict[str, str]:
         """The description of each field of an operation's rows, and of each of its parameters."""
         found: dict[str, dict[str, None]] = {}
-        for name, each in (*_row_fields(operation).items(), *fields_of(self.catalog, operation).items()):
+        for name, each in (*_row_fields(operation).items(), *self.catalog.parameters(operation).items()):
             if text := " ".join(each.description.split()):
                 found.setdefault(name.replace("[]", ""), {})[text] = None
         return {name: " ".join(texts) for name, texts in found.items()}
 
     def _details(self, operation: Operation) -> str:
-        fields = fields_of(self.catalog, operation)
+        fields = self.catalog.parameters(operation)
         paging = paging_parameters(fields).values()
         names = sorted((name for name in fields if name not in paging), key=lambda name: not fields[name].required)
         parameters = "; ".join(

@@ -9,8 +9,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 
 from quoth.api.agent.context import AgentContext
 from quoth.api.agent.datasets import FOR, Dataset, QueryRun
+from quoth.api.query.asking import ask_for
 from quoth.api.query.binding import read_arguments
-from quoth.api.query.direct import ask_for, fields_of
 from quoth.api.query.model import Condition, Query, QueryError
 from quoth.api.query.rows import NAMES, Row, stems
 from quoth.api.query.runner import run_query
@@ -156,7 +156,7 @@ class Tools:
     def _ask(self, asked: AskReader) -> Pending:
         """Asks the reader, in Quoth's words, and only for what is required and can't be found."""
         context, operation = self._context, self._operation(asked.operation)
-        fields, question = fields_of(context.catalog, operation), context.turn.question
+        fields, question = context.catalog.parameters(operation), context.turn.question
         if asked.parameter not in fields or not fields[asked.parameter].required:
             raise Misuse("That is not a required parameter. Go on without it.")
         if value := read_arguments(question, operation, fields).arguments.get(asked.parameter):
