@@ -15,12 +15,13 @@ import numpy as np
 from quoth.core.resources import load_json
 from quoth.core.section import Section
 from quoth.gate.verdict import substance
+from quoth.language.meanings import WORDS
 from quoth.markup.blocks import plain
 from quoth.search import passages
 from quoth.search.index import Index
 from quoth.search.rehearsed import Rehearsal
 from quoth.search.searcher import weighted
-from quoth.search.spelling import LONGEST_WORD, SHORTEST_WORD, english_stems
+from quoth.search.spelling import LONGEST_WORD, SHORTEST_WORD
 from quoth.search.topics import Topics
 from quoth.search.traits import is_legacy
 
@@ -121,7 +122,7 @@ def _records(section: Section, spans: list[list[int]]) -> Iterator[list[Any]]:
 def _words(index: Index) -> dict[str, str]:
     """The speller's words by length, the commonest first, and the stems of English words by first letter."""
     lengths = range(SHORTEST_WORD, LONGEST_WORD + 1)
-    stems = sorted(english_stems())
+    stems = sorted(WORDS.places)
     return {
         **{str(length): " ".join(index.speller.words.get(length, [])) for length in lengths},
         **{letter: " ".join(stem for stem in stems if stem[0] == letter) for letter in string.ascii_lowercase},

@@ -1,6 +1,7 @@
 """How near two words are in meaning, by a table of word vectors that ships with Quoth."""
 
-from functools import cache, lru_cache
+from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,14 +9,38 @@ from numpy.typing import NDArray
 from quoth.core.resources import DATA
 
 
-@cache
-def _vectors() -> dict[str, NDArray[np.int8]]:
+class WordTable:
+    """The stems of common English words and names. Each part is read when it is first needed."""
+
+    @cached_property
+    def places(self) -> dict[str, int]:
+        """Each stem's place in the two arrays."""
+        return {stem: place for place, stem in enumerate(_stored("stems").tobytes().decode().split())}
+
+    @cached_property
+    def vectors(self) -> NDArray[np.int8]:
+        return _stored("vectors")
+
+    @cached_property
+    def families(self) -> NDArray[np.uint8]:
+        return _stored("families")
+
+
+def _stored(name: str) -> NDArray[Any]:
     with np.load(DATA / "words.npz") as stored:
-        return dict(zip(stored["stems"].tobytes().decode().split(), stored["vectors"], strict=True))
+        return np.asarray(stored[name])
+
+
+WORDS = WordTable()
 
 
 def is_common(stem: str) -> bool:
-    return stem in _vectors()
+    return stem in WORDS.places
+
+
+def family(stem: str) -> int | None:
+    """The number that words of like meaning share, or None for an unknown word."""
+    return int(WORDS.families[WORDS.places[stem]]) if stem in WORDS.places else None
 
 
 @lru_cache(maxsize=50_000)
@@ -23,5 +48,5 @@ def nearness(first: str, second: str) -> float:
     """The cosine of two stems, or 0 if the table lacks one."""
     if not (is_common(first) and is_common(second)):
         return 0
-    one, other = (_vectors()[stem].astype(float) for stem in (first, second))
+    one, other = (WORDS.vectors[WORDS.places[stem]].astype(float) for stem in (first, second))
     return float(one @ other / (np.linalg.norm(one) * np.linalg.norm(other)))

@@ -3,12 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import count, pairwise
 
-import numpy as np
-
-from quoth.core.resources import DATA
+from quoth.language.meanings import is_common
 from quoth.language.terms import NUMBERED, STOPWORDS, fold, name_parts, stem, terms, whole_term, words
 from quoth.search.bm25 import Lexicon
 from quoth.search.pasted import QUOTED, is_pasted
@@ -31,13 +29,6 @@ def spelled_words(texts: Iterable[str]) -> set[str]:
 
 def write_words(writer: FolderWriter | MemoryWriter, counts: Counter[str]) -> None:
     writer.lines("words", (f"{word} {counts[word]}" for word in sorted(counts)))
-
-
-@cache
-def english_stems() -> frozenset[str]:
-    """The stems of common English words and names."""
-    with np.load(DATA / "words.npz") as table:
-        return frozenset(table["stems"].tobytes().decode().split())
 
 
 def _is_slip(word: str, other: str, *, compound: bool) -> bool:
@@ -75,7 +66,7 @@ class Speller:
             if not (name.isalpha() and len(name_parts(name)) == 1):
                 return (next(tried) < MOST_CORRECTIONS and (self._parted(name) or self._mended(name))) or name
             is_name = question[match.start() - 1 : match.start()] in ("`", "-") or (name != word and match.start() > 0)
-            if len(word) < 4 or (is_name and not short) or stem(word) in english_stems() or is_word(word):
+            if len(word) < 4 or (is_name and not short) or is_common(stem(word)) or is_word(word):
                 return name
             return (next(tried) < MOST_CORRECTIONS and self._respelled(word)) or name
 
@@ -107,7 +98,7 @@ class Speller:
         """The likeliest reading of an unknown word: one slip, two words run together, or two slips."""
         splits = [(word[:at], word[at:]) for at in range(SHORTEST_WORD, len(word) - SHORTEST_WORD + 1)]
         # Two English words make a real one, such as "payouts", more often than a bold correction is right.
-        compound = any(all(stem(half) in english_stems() or half in STOPWORDS for half in halves) for halves in splits)
+        compound = any(all(is_common(stem(half)) or half in STOPWORDS for half in halves) for halves in splits)
         if slips := [other for other in self._near(word, 1) if _is_slip(word, other, compound=compound)]:
             return max(slips, key=lambda other: (other[0] == word[0], self._lexicon.holders(stem(other))))
         if phrase := next(filter(self._is_phrase, splits), None):

@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator, Sequence
 
 from quoth.language.detection import is_english
+from quoth.language.meanings import is_common
 from quoth.language.sentences import sentences
 from quoth.language.terms import STOPWORDS, fold, stem
 from quoth.language.tokens import name_words
 from quoth.markup.statements import lines, prose
-from quoth.search.spelling import english_stems
 
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _ACTS = re.compile(r"['’]s\b| (?:is|was|has|had)\b| (?:\w+ed|spent|made|took|wrote) (?:the\b|\W?[□\d])")
@@ -34,5 +34,5 @@ def unknown_names(markdown: str, known: Sequence[str]) -> Iterator[str]:
                 if not word[0][0].isupper() or stem(plain) in stems or plain in STOPWORDS or _NOBODY.fullmatch(plain):
                     continue
                 opens = line.place == "heading" or not re.search(r"\w[^:]*$", sentence[: word.start()])
-                if not opens or stem(plain) not in english_stems() or _ACTS.match(sentence, word.end()):
+                if not opens or not is_common(stem(plain)) or _ACTS.match(sentence, word.end()):
                     yield word[0]

@@ -9,7 +9,8 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from quoth.conversation.replies.similarity import family, mean_vectors, similarity
+from quoth.conversation.replies.similarity import mean_vectors, similarity
+from quoth.language.meanings import family
 from quoth.language.terms import STOPWORDS, stem, terms
 from quoth.models.encoders.bert import Floats
 from quoth.models.messages import below, ngrams, plain_tokens

@@ -2,22 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from quoth.core.resources import DATA
+from quoth.language.meanings import WORDS
 from quoth.language.terms import terms
 from quoth.models.encoders.bert import Floats
 from quoth.search.query import LIGHT_TERMS, LIGHT_WEIGHT
-
-
-@dataclass(frozen=True)
-class _Table:
-    places: dict[str, int]
-    vectors: NDArray[np.int8]
-    families: NDArray[np.uint8]
 
 
 @dataclass(frozen=True)
@@ -28,19 +20,6 @@ class Similarity:
     """The cosine of their two nearest words, less for light words."""
     says: float
     """How much the second text says, in words of substance. What says little can't be far from anything."""
-
-
-@cache
-def _table() -> _Table:
-    with np.load(DATA / "words.npz") as stored:
-        stems = stored["stems"].tobytes().decode().split()
-        return _Table({stem: place for place, stem in enumerate(stems)}, stored["vectors"], stored["families"])
-
-
-def family(stem: str) -> int | None:
-    """The number that words of like meaning share, or None for an unknown word."""
-    table = _table()
-    return int(table.families[table.places[stem]]) if stem in table.places else None
 
 
 def similarity(first: str, second: str) -> Similarity:
@@ -60,9 +39,8 @@ def mean_vectors(texts: Sequence[str]) -> Floats:
 
 
 def _weighted(text: str) -> NDArray[np.float64]:
-    table = _table()
-    known = sorted(term for term in set(terms(text)) if term in table.places)
-    vectors = table.vectors[[table.places[term] for term in known]].astype(float)
+    known = sorted(term for term in set(terms(text)) if term in WORDS.places)
+    vectors = WORDS.vectors[[WORDS.places[term] for term in known]].astype(float)
     says = np.array([LIGHT_WEIGHT if term in LIGHT_TERMS else 1 for term in known])
     weighted: NDArray[np.float64] = vectors * (says / np.linalg.norm(vectors, axis=1))[:, None]
     return weighted
