@@ -40,7 +40,8 @@ def check_draft(text: str, question: str, resolver: Resolver, evidence: Sequence
     rows, failed = [row for run in runs for row in run.result.rows], not all(run.result.is_known for run in runs)
     # A query that counts the rows with some reason gives that reason, though it returns none of them.
     tests = [each for run in runs for each in run.result.query.conditions if each.comparison in ("=", "in")]
-    rows += [*({each.field: value} for each in tests for value in each.values), *(r for d in datasets for r in d.rows)]
+    rows += [{each.field: value} for each in tests for value in each.values]
+    rows += [row for dataset in datasets for row in dataset.rows]
     markdown, causes = remove_causes(template.markdown, rows, failed=failed, fill=template.plain)
     template = replace(template, markdown=markdown)
     filled, typed = template.filled(), template.typed()
@@ -72,19 +73,16 @@ def _statements(markdown: str) -> list[str]:
 def _misplaced(template: Template, strings: Strings) -> Iterator[str]:
     """A row's figure in a statement that names another row of its result, and not its own."""
     for statement in _statements(template.markdown):
-        said = template.plain(statement)
-        for value in template.values(statement):
+        said, values = template.plain(statement), template.values(statement)
+        clauses = _CLAUSE.split(statement)
+        for value in values:
             if not (value.dataset and value.row and value.number is not None):
                 continue
+            clause = template.plain(next(part for part in clauses if any(v is value for v in template.values(part))))
             for field, own in labels_of(value.dataset, value.row).items():
                 others = {labels_of(value.dataset, row).get(field, "") for row in value.dataset.rows[:200]}
                 # A row that has a figure of its own in the statement is a rival only within this figure's clause.
-                cited = {
-                    labels_of(value.dataset, each.row).get(field) for each in template.values(statement) if each.row
-                }
-                clause = next(
-                    template.plain(x) for x in _CLAUSE.split(statement) if any(v is value for v in template.values(x))
-                )
+                cited = {labels_of(value.dataset, each.row).get(field) for each in values if each.row}
                 named = sorted(label for label in others if _is_named(label, clause if label in cited else said))
                 if named and stems(own) and not stems(own) & stems(said) and not re.search(r"\d", own):
                     yield strings("live.misplaced", figure=value.text, own=own, other=named[0])

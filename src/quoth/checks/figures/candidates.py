@@ -136,6 +136,7 @@ class _TableFacts:
                 yield scope.moved(Pick(line, new.rows, new.text, (), None, named)), scope.moved(old), "against:series"
 
     def _changes(self, scope: RowScope, measure: Measure) -> Iterator[Fact]:
+        """The difference, percentage change or ratio between the rows and each thing they may be set against."""
         claim, unit, column = self.claim, self.claim.number.unit, measure.columns[0]
         found = []
         for later, before, sign in self._comparisons(scope):
@@ -177,6 +178,7 @@ class _TableFacts:
             yield Fact(scope, measure, "place", (holds,), ends[0][1], is_partial=partial)
 
     def _stated(self, scope: RowScope, measure: Measure) -> Iterator[Fact]:
+        """The facts of one measure over some rows: its place, its changes, its level and its shares."""
         claim, unit, column = self.claim, self.claim.number.unit, measure.columns[0]
         if claim.place:
             yield from self._places(scope, measure)
@@ -203,6 +205,7 @@ class _TableFacts:
                     yield Fact(scope, measure, "share", (value / total * 100,), whole, signs)
 
     def _is_partial(self, scope: RowScope, measure: Measure, relation: str = "") -> bool:
+        """Whether a fact rests on some of the rows only, by paging or by a filter, and the text is silent on it."""
         claim, table, counts = self.claim, self.table, measure.columns[0].counts
         if len(scope.rows) != 1 or counts or table.kind != "list":
             said = {("all",), ("any",), *(mention.key for clause in claim.clauses for mention in clause.mentions)}
@@ -270,6 +273,7 @@ class _TableFacts:
         fact.signs.extend({sign: 0 for each in fact.unexplained for sign in leftover_signs(each, grip, terms)})
 
     def all(self, bounds: Sequence[Sequence[FigureClaim]], weights: SignWeights) -> Iterator[Fact]:
+        """The facts of the likeliest rows and measures, each with its signs."""
         claim, left = self.claim, list(leftovers(self.claim, self.facts))
         after = (claim.passage.text[claim.number.end : tests[0].number.start] for tests in bounds)
         is_tested = not (claim.number.unit or claim.whole) and any(x and not _PARTING.search(x) for x in after)

@@ -114,12 +114,11 @@ class FigureClaim:
         limited = has(after, "limit", "before") or after in (["over"], ["under"])
         after = [w for n, w in enumerate(after) if w not in ("up", "down", "over", "under") or (limited and not n)]
         by = lead[:1] == ["by"] and "followed" not in lead[:2] and not self.says("loss")
-        front = lead if by else [w for n, w in enumerate(lead[:2]) if w not in ("over", "under", *["up", "down"] * n)]
-        if (
-            self.passage.text[: self.number.start].endswith(("(", ": "))
-            and self.own.mentions
-            and not self.number.signed
-        ):
+        # "Up" and "down" tell the way only right before the figure.
+        near = [word for at, word in enumerate(lead[:2]) if at == 0 or word not in ("up", "down")]
+        front = lead if by else [word for word in near if word not in ("over", "under")]
+        is_set_off = self.passage.text[: self.number.start].endswith(("(", ": "))
+        if is_set_off and self.own.mentions and not self.number.signed:
             front = []  # "Ahead of Birch (38%)" gives a level.
         if self.number.bound:
             front, after = [word for word in lead[:4] if has([word], "up", "down")], []
@@ -136,6 +135,7 @@ def is_phrasal(before: Sequence[str]) -> bool:
 
 
 def clause_of(passage: AnnotatedText, start: int = 0, end: int = 10**9, zone: str = "own") -> Clause:
+    """The words and names of a stretch of the passage, without its numbers and literals."""
     taken = (
         [*passage.literals]
         + [(each.start, each.end) for each in passage.mentions]
@@ -161,6 +161,7 @@ def _masked(passage: AnnotatedText) -> str:
 
 
 def _noun(passage: AnnotatedText, number: Number, stop: int) -> Clause:
+    """The noun phrase that directly follows a figure, up to its first plural."""
     end, named = number.end, False
     for word in (word for word in passage.words if number.end <= word.start < stop):
         plain = word.lower not in CUES["stop"]

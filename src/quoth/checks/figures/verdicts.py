@@ -17,7 +17,9 @@ from quoth.checks.figures.weights import SignWeights
 from quoth.checks.figures.words import WHY, has, likeness, stem
 
 SURE = 0.5
+"""The chance, over all facts that equal a figure, from which it is supported."""
 FAR = 3
+"""How many times larger or smaller than a fact a figure must be to count as far from it."""
 CERTAIN = 0.6
 """How likely a fact must be before its value is offered in a figure's place."""
 _ORDINALS = {"first": 1, "second": 2, "third": 3, "fourth": 4, "last": -1}
@@ -107,14 +109,13 @@ def _word_claims(sentence: Sentence) -> Iterator[FigureClaim]:
     for word in (word for clause in sentence.spans.values() for word in clause.words):
         before, rest, said = text[: word.start], text[word.end :], [word.lower]
         place = trend = 0
+        has_object = re.match(r"(?: than)? [$€£]?\d| (?:into|within|outside)\b", rest)
         if word.lower in _ORDINALS and _PLACED.search(before[-20:]) and _PLACE_ENDS.match(rest):
             place = _ORDINALS[word.lower]
         elif has(said, "most", "least") and not any(map(_NOT_ONE_EXTREME.search, (before[-12:], rest[:12]))):
             nth = re.search(r"(second|third|fourth)[ -]$", before[-8:])
             place = (_ORDINALS[nth[1]] if nth else 1) * (1 if has(said, "most") else -1)
-        elif has(said, "up", "down", "more", "less") and not re.match(
-            r"(?: than)? [$€£]?\d| (?:into|within|outside)\b", rest
-        ):
+        elif has(said, "up", "down", "more", "less") and not has_object:
             trend = 1 if has(said, "up", "more") else -1
         if not (place or trend):
             continue
@@ -167,14 +168,14 @@ def _is_certain(weighing: Weighing) -> bool:
     if any(weighing.fits(other) and other.scope.rows == fact.scope.rows for other in weighing.facts):
         return False
     # A field that doesn't give its unit may be in cents or in seconds.
-    if not fact.measure.columns[0].unit and any(
-        claim.number.fits(v / by) for v in fact.values for by in (60, 100, 1000)
-    ):
+    converted = (value / factor for value in fact.values for factor in (60, 100, 1000))
+    if not fact.measure.columns[0].unit and any(map(claim.number.fits, converted)):
         return False
     return bool(chance > CERTAIN and plain and named and picked and rows and fact.values and not fact.unexplained)
 
 
 def _why_not(weighing: Weighing, facts: Facts) -> str:
+    """Why a figure is unsupported, in words for the model that must rewrite it."""
     claim = weighing.claim
     likeliest = weighing.ranked[0][1] if weighing.ranked else None
     if likeliest and likeliest.is_partial:
@@ -193,6 +194,7 @@ def _why_not(weighing: Weighing, facts: Facts) -> str:
 
 
 def _word_verdict(weighing: Weighing, facts: Facts, sentence: Sentence) -> Figure | None:
+    """The verdict on a trend or a ranking. None if the data doesn't settle it."""
     claim, text = weighing.claim, weighing.claim.number.text
     # A bare ranking names no field, and is false all the same if no field bears it out.
     is_baseless = claim.place and not weighing.match and any(not fact.unexplained for fact in weighing.facts)
