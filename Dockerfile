@@ -1,7 +1,8 @@
 FROM python:3.11-slim AS build
 COPY pyproject.toml README.md LICENSE /source/
 COPY src /source/src
-RUN python -m venv /opt/quoth && /opt/quoth/bin/pip install --no-cache-dir "/source[mcp,postgres]"
+ARG EXTRAS=mcp,postgres
+RUN python -m venv /opt/quoth && /opt/quoth/bin/pip install --no-cache-dir "/source[$EXTRAS]"
 
 FROM python:3.11-slim
 COPY --from=build /opt/quoth /opt/quoth
