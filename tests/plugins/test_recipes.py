@@ -1,6 +1,6 @@
 """The manual's recipes, run as they are written.
 
-Docusaurus and VitePress are large. To test them too: npm install --prefix tests/plugins/generators
+Docusaurus and VitePress are large. To test them too: npm ci --prefix tests/plugins/generators
 """
 
 import os
@@ -22,7 +22,7 @@ def follow(commands, page):
     *building, export = map(str.split, commands.splitlines())
     for name, *arguments in building:
         if not MODULES.exists():
-            missing("run npm install --prefix tests/plugins/generators")
+            missing("run npm ci --prefix tests/plugins/generators")
         Path("node_modules").symlink_to(MODULES)
         ended = subprocess.run([program(name), *arguments], env=os.environ | QUIET, capture_output=True, text=True)
         assert ended.returncode == 0, ended.stdout + ended.stderr

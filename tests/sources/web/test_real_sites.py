@@ -64,7 +64,7 @@ def hugo(folder, url):
 
 def starlight(folder, url):
     if not (MODULES / "@astrojs/starlight").exists():
-        missing("run npm install --prefix tests/plugins/generators")
+        missing("run npm ci --prefix tests/plugins/generators")
     config = f"""import starlight from "@astrojs/starlight";
         export default {{ site: "{url}", base: "/starlight", outDir: "out", cacheDir: "cache",
             vite: {{ cacheDir: "cache/vite" }},
