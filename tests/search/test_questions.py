@@ -127,6 +127,12 @@ def test_a_line_that_matches_nothing_is_named_by_the_build_and_lint_and_kept_by_
     assert read_lines()["away"] == gone
 
 
+def test_lint_says_when_it_cannot_find_the_questions_of_the_index():
+    FILE.rename("docs" / FILE)
+    build()
+    assert "no quoth.questions.jsonl to check" in quoth("lint", "--index", "index").out
+
+
 def test_doctor_tells_when_the_file_is_newer_than_the_index():
     build()
     assert "2 of 4 sections are rehearsed" in quoth("doctor", "--index", "index").out

@@ -179,7 +179,7 @@ def test_mends_go_into_the_questions_file_and_out_again(site):
         return {question: line.url for line in read_questions(QUESTIONS) for question in line.questions}
 
     assert quoth("cases").status == 0 and list(written()) == ["Mine?"]
-    assert "2 questions added" in quoth("cases", "--mends").err
+    assert ": 2 added" in quoth("cases", "--mends").err
     site.rebuild()
     answers = map(Assistant.open().ask, (LEAKED, "how can I swap a leaked token", "Why swap a leaked token?"))
     assert [(each.outcome, each.sources[0].heading) for each in answers] == [
@@ -189,7 +189,7 @@ def test_mends_go_into_the_questions_file_and_out_again(site):
     assert "larder keys rotate" in quoth("rehearse", "--agent", "--limit", 99).out
     QUESTIONS.write_text(QUESTIONS.read_text().replace(f'"{deleted}"', ""))
     label(site.url, turn, "answer", "Revoke an API key")
-    assert "1 questions added, 1 removed" in quoth("cases", "--mends").err
+    assert ": 1 added, 1 removed" in quoth("cases", "--mends").err
     assert written() == {"Mine?": own["url"], LEAKED: "account/keys.md#revoke-an-api-key"}
     label(site.url, turn, None)
     assert not site.quoted(LEAKED)

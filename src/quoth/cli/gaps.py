@@ -121,7 +121,7 @@ def _write_mends(database: "Database", settings: Settings) -> None:
         ledger = QuestionsLedger(questions_path(settings), Docs(settings, [finder.index]))
         added, removed = ledger.record_mends(mends, known)
     step = " Read them, commit the file and run `quoth index`." if added or removed else ""
-    notice(f"{ledger.path}: {added:,} questions added, {removed:,} removed.{step}")
+    notice(f"Questions in {ledger.path}: {added:,} added, {removed:,} removed.{step}")
 
 
 def _log(settings: Settings) -> "Database":

@@ -39,7 +39,8 @@ def run_init(
     asked += load_toml("evaluate/wording.toml")["starters"]
     starters = [case | {"labelled_by": cases.STARTER} for case in asked]
     path = json.dumps(site_address(docs) or Path(docs).as_posix() if docs else USUAL_FOLDERS[0], ensure_ascii=False)
-    _write(config, Template((DATA / "evaluate" / FILE_NAME).read_text(encoding="utf-8")).substitute(path=path))
+    template = Template((DATA / "evaluate" / FILE_NAME).read_text(encoding="utf-8"))
+    _write(config, template.substitute(key="url" if docs and site_address(docs) else "path", path=path))
     _write(Path(cases.FILE_NAME), "".join(json.dumps(case, ensure_ascii=False) + "\n" for case in starters))
     if not sources and not any(source.type for source in configured):
         notice(f"No docs were found here. Set path under [[sources]] in {FILE_NAME}.")

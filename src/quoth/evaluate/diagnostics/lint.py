@@ -109,6 +109,9 @@ def check_pins(project: Project) -> Iterator[Diagnostic]:
 
 def check_questions(project: Project) -> Iterator[Diagnostic]:
     path, placed = questions_path(project.settings), project.questions
+    if project.index.rehearsal and not path.exists():
+        step = "Run `quoth init DOCS`, or name their file in QUOTH_QUESTIONS."
+        yield Level.WARNING, f"The index has rehearsed questions, but there is no {path} to check. {step}"
     yield from ((Level.WARNING, notice) for notice in left_out(path, placed, list(placed.values()), len(placed)))
     for number, each in placed.items():
         for key in each.line.model_extra or {}:
