@@ -93,13 +93,10 @@ def chances(models: Mapping[str, Mapping[str, float]], signals: Signals) -> tupl
     return chance(models["right"], signals), 1.0 if signals["found"] else chance(models["covered"], signals)
 
 
+@lru_cache(maxsize=1024)
 def substance(section: Section) -> float:
     """The characters of a section's opening that are neither markup nor links."""
-    return _substance(without_marks(section.text)[:OPENING_CHARS])
-
-
-@lru_cache(maxsize=1024)
-def _substance(opening: str) -> float:
+    opening = without_marks(section.text)[:OPENING_CHARS]
     return len(plain(opening)) * (1 - link_share(opening))
 
 

@@ -44,12 +44,17 @@ def words(text: str) -> list[str]:
 
 
 def stem(word: str) -> str:
-    return english_stem(word) if word.isascii() else word[:FOREIGN_STEM]
+    if not word.isascii():
+        return word[:FOREIGN_STEM]
+    return _remembered_stem(word) if len(word) <= LONGEST_TERM else english_stem(word)
 
 
 def english_stem(word: str) -> str:
     with _stemmer_lock:
         return str(_stemmer.stemWord(word))
+
+
+_remembered_stem = lru_cache(maxsize=1 << 15)(english_stem)
 
 
 def fold(text: str) -> str:
@@ -134,6 +139,8 @@ def _chunk_extras(chunk: str) -> tuple[str, ...]:
 
 
 def _extras(chunk: str) -> tuple[str, ...]:
+    if (word := _PLAIN_WORD.fullmatch(chunk)) and not word[1].isupper():
+        return ()
     found: list[str] = []
     for token in _tokens(chunk):
         found += _SYLLABLE.findall(token[1]) if token[1] else _pieces(token[0])

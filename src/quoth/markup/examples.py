@@ -12,7 +12,7 @@ PLACEHOLDER = re.compile(f"[{MISSING_CODE}{MISSING_TEXT}]")
 _TITLE = ' "…")'
 _LABEL = r"\[(?:[^\[\]\\\n]|\\.){0,999}\]"
 _MARK = re.compile(rf'{_LABEL}(\([^()\s]* "…"\))')
-_MARK_AND_GAP = re.compile(rf"\A{_MARK.pattern}\n\n|(?:\n[ >]*){{0,2}}{_MARK.pattern}")
+_MARK_AND_GAP = re.compile(rf"(?=[\n\[])(?:\A{_MARK.pattern}\n\n|(?:\n[ >]*){{0,2}}{_MARK.pattern})")
 _ALONE = re.compile(rf"[ >]*{_MARK.pattern}")
 
 

@@ -8,7 +8,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial, reduce
 from itertools import count
-from operator import lt
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,6 +26,12 @@ def idf(holders: int, total: int) -> float:
 def saturation(repeats: NDArray[np.number], relative_length: NDArray[np.floating]) -> NDArray[np.float64]:
     """BM25's term frequency: from 0 towards 1 as a term is repeated, and more slowly in a long text."""
     return np.asarray(repeats / (repeats + K1 * (1 - B + B * relative_length)))
+
+
+def places_between(ordered: NDArray[np.int32], start: int, stop: int) -> range:
+    """Where the numbers from `start` up to `stop` are. Unlike `searchsorted`, it copies nothing and keeps the GIL."""
+    numbers = ordered.data
+    return range(bisect_left(numbers, int(start)), bisect_left(numbers, int(stop)))
 
 
 class PostingsBuilder:
@@ -101,8 +106,7 @@ class Lexicon:
 
     def held(self, terms: Iterable[str], passages: range) -> set[str]:
         """Those of the terms that some of the passages hold."""
-        bounds = passages.start, passages.stop
-        return {term for term in terms if lt(*self.postings(term)[0].searchsorted(bounds))}
+        return {term for term in terms if places_between(self.postings(term)[0], passages.start, passages.stop)}
 
     def together(self, terms: Sequence[str], *, on_page: bool = False) -> int:
         """How many passages, or pages, hold all the terms."""

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from quoth.core.section import Section, Standing
 from quoth.search import passages
-from quoth.search.bm25 import Lexicon, PostingsBuilder
+from quoth.search.bm25 import Lexicon, PostingsBuilder, places_between
 from quoth.search.postings import passage_terms
 from quoth.search.rehearsed import MENDS, PREFIX, Rehearsal
 from quoth.search.spelling import Speller, spelled_words, write_words
@@ -145,7 +145,7 @@ class Index:
         return None
 
     def section_passages(self, section: int) -> range:
-        return range(*np.searchsorted(self.spans[:, 0], [section, section + 1]))
+        return places_between(self.spans[:, 0], section, section + 1)
 
     def questions(self, section: int) -> list[str]:
         """The rehearsed questions that a section answers."""

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from quoth.language.terms import terms
 from quoth.models.encoders import LoadedEmbedder
-from quoth.search.bm25 import Lexicon, PostingsBuilder
+from quoth.search.bm25 import Lexicon, PostingsBuilder, places_between
 from quoth.search.questions import MendedQuestion
 from quoth.search.storage import FolderReader, FolderWriter
 from quoth.search.vectors import Vectors, best_matching, embed_new, text_keys, unit_rows, write_vectors
@@ -73,7 +73,7 @@ class Rehearsal:
         return str(json.loads(self._texts[question]))
 
     def of_section(self, section: int) -> range:
-        return range(*self.section_of.searchsorted([section, section + 1]))
+        return places_between(self.section_of, section, section + 1)
 
     def vectors(self, role: str) -> Vectors:
         return Vectors(self._reader, PREFIX + role)

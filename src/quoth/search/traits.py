@@ -2,6 +2,7 @@
 
 import math
 import re
+from functools import lru_cache
 
 from quoth.core.resources import load_json
 from quoth.core.section import Section
@@ -14,7 +15,12 @@ _HISTORY, _LEGACY = (re.compile(load_json("terms.json")[name], re.IGNORECASE) fo
 
 
 def is_changelog(section: Section) -> bool:
-    return bool(_HISTORY.search(f"{section.page} {section.title}"))
+    return _names_history(f"{section.page} {section.title}")
+
+
+@lru_cache(maxsize=1024)
+def _names_history(name: str) -> bool:
+    return bool(_HISTORY.search(name))
 
 
 def is_legacy(section: Section) -> bool:

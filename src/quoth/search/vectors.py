@@ -87,7 +87,7 @@ class Vectors:
         products = np.empty(len(passages), np.float32)
         for start in range(0, len(passages), COMPARED_AT_ONCE):
             some = slice(start, start + COMPARED_AT_ONCE)
-            rows = self._vectors[passages[some]].astype(np.float32)
+            rows = self._vectors.take(passages[some], axis=0).astype(np.float32)
             products[some] = np.einsum("ij,j->i", rows, query)
             if not self._lengths[passages[some]].all():
                 self._lengths[passages[some]] = np.sqrt(np.einsum("ij,ij->i", rows, rows))
