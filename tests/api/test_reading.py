@@ -164,6 +164,14 @@ def test_a_price_is_in_hundredths_only_if_its_description_says_that_it_is(descri
     assert summary(read_query("parcels over $50", subject).query) == f"price>{bound}"
 
 
+def test_yen_are_not_read_as_hundredths():
+    response = (Field("", "response", "array of Charge"), Field("[].amount", "response", description="In minor units."))
+    charges = Operation("pay", "GET", "/charges", response=response)
+    for currency, expected in (("jpy", 500), ("usd", 50000)):
+        subject = Subject(charges, {}, [{"amount": 900, "currency": currency}], is_list=True)
+        assert summary(read_query("charges with an amount over 500", subject).query) == f"amount>{expected}"
+
+
 def enveloped():
     fields = {
         "ticketNo": {},

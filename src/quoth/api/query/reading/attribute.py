@@ -71,6 +71,8 @@ class Attribute:
     """The names of the things that its ids stand for."""
     is_key: bool = False
     """Whether it is the rows' own key, under the name of their thing."""
+    has_cents: bool = True
+    """False where the rows have a currency whose minor unit is no hundredth, as the yen."""
     names_the_row: bool = False
     """Whether it is the first of the rows' names."""
     is_reference: bool = False
@@ -171,6 +173,8 @@ class Attribute:
         """Whether its name or its description says that it holds money in hundredths."""
         described = name_words(_NOT_IN_CENTS.sub("", self.description.replace("minor unit", "cents")))
         said = {*self.words[-1:], *described} - {"minor"}
+        if not self.has_cents or self.currency in FIELDS["no_cents"]:
+            return False
         return self.type == "number" and (self.words[-1:] == ["minor"] or bool(FIELDS["minor_units"] & said))
 
     @cached_property

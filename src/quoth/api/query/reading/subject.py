@@ -50,7 +50,9 @@ class Subject:
             if name.count(".") <= 1
         ]
         self.nouns = nouns_of(operation)
+        currencies = {str(code).lower() for each in self.attributes if "currency" in each.words for code in each.seen}
         for each in self.attributes:
+            each.has_cents = currencies.isdisjoint(FIELDS["no_cents"])
             each.is_key = "id" not in names and is_key_of(each.name, self.nouns)
             each.is_key |= each.name in outline.keys and nouns_of(outline.keys[each.name])[:1] == self.nouns[:1]
             each.is_reference = not each.is_key and (each.name in outline.keys or self._holds_ids(each))
