@@ -39,7 +39,7 @@ class Corpus:
         self.index = WORK / "index" / (f"{self.name}-rehearsed" if rehearsed else self.name)
         shutil.rmtree(self.docs, ignore_errors=True)
         if (folder / "docs-root").is_dir():
-            shutil.copytree(folder / "docs-root", self.docs)
+            shutil.copytree(folder / "docs-root", self.docs, symlinks=True)
         else:
             with tarfile.open(folder / "corpus.tar.xz") as archive:
                 archive.extractall(self.docs.parent, filter="data")
