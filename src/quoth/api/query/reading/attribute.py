@@ -171,7 +171,7 @@ class Attribute:
     @cached_property
     def is_in_cents(self) -> bool:
         """Whether its name or its description says that it holds money in hundredths."""
-        described = name_words(_NOT_IN_CENTS.sub("", self.description.replace("minor unit", "cents")))
+        described = name_words(_NOT_IN_CENTS.sub("", re.sub("minor units?", "cents", self.description)))
         said = {*self.words[-1:], *described} - {"minor"}
         if not self.has_cents or self.currency in FIELDS["no_cents"]:
             return False
