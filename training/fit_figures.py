@@ -21,13 +21,14 @@ from sklearn.feature_extraction import DictVectorizer
 from quoth.checks.figures import read_sentences
 from quoth.checks.figures.measures import Measure
 from quoth.checks.figures.tables import read_facts
-from quoth.checks.figures.verdicts import SURE, is_denied, weigh
+from quoth.checks.figures.verdicts import CERTAIN, weigh
 from quoth.checks.figures.weights import SignWeights, prior
 
 HERE = Path(__file__).parent
 OUT = HERE.parent / "src/quoth/data/figure_weights.json"
-AGAINST = re.compile("left:|left own|dropped:\\w+$|farther|passed over|foreign|ignored|unsaid")
+AGAINST = re.compile("doubt|left:|left own|dropped:\\w+$|farther|passed over|foreign|ignored|unsaid")
 """Signs that can never speak for a fact."""
+VETO = -5
 PENALTY = 0.6
 WRONG_WEIGHT = 2.0
 """How much worse it is to pass a wrong answer than to fail a right one."""
@@ -47,6 +48,13 @@ def cases_of(path: Path) -> Iterator[FigureCase]:
             yield from (FigureCase(each, json.loads(group["evidence"]), label == "supported") for each in group[label])
 
 
+def ceiling(sign: str) -> float | None:
+    """The most that a sign may weigh, so that equalling the figure never outweighs words that mean another fact."""
+    if sign.startswith("fits") or (sign.startswith("doubt") and prior(sign) <= VETO):
+        return prior(sign)
+    return 0 if AGAINST.match(sign) else None
+
+
 class Options:
     """The facts that each figure of some answers may state, as found under the weights so far."""
 
@@ -57,41 +65,41 @@ class Options:
             facts, tied = read_facts(case.evidence), list[Measure]()
             for sentence in read_sentences(case.answer, facts, case.question):
                 for each in weigh(sentence, facts, tied, known):
-                    denied = not each.claim.is_word and is_denied(each.claim, facts)
                     # The first option is that it states no fact, which fails a figure and lets a word pass.
-                    rows += [Counter[str](), *(Counter(each.signs(fact)) for fact in each.facts)]
-                    fitting += [each.claim.is_word, *(each.fits(fact) and not denied for fact in each.facts)]
+                    rows += [Counter[str](), *(Counter(each.signs(fact) + each.doubts(fact)) for fact in each.facts)]
+                    fitting += [each.claim.is_word, *map(each.fits, each.facts)]
                     figures += [len(answers)] * (len(each.facts) + 1)
                     answers.append(at)
         vectorizer = DictVectorizer()
         self.matrix, self.names = vectorizer.fit_transform(rows), vectorizer.feature_names_
+        self.doubting = np.array([name.startswith("doubt") for name in self.names])
         self.fitting, self.figures, self.answers = np.array(fitting), np.array(figures), np.array(answers)
         self.labels = np.array([case.supported for case in cases])
 
-    def chances(self, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Each option's chance, and each figure's of being borne out."""
-        odds = np.exp(np.clip(self.matrix @ weights, -50, 50))
+    def chances(self, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each option's chance, each figure's of being borne out, and each option's of bearing it out."""
+        odds = np.exp(np.clip(self.matrix @ (weights * ~self.doubting), -50, 50))
         shares = odds / np.bincount(self.figures, odds)[self.figures]
-        return shares, np.bincount(self.figures, shares * self.fitting)
+        bearing = shares * self.fitting * np.exp(self.matrix @ (weights * self.doubting))
+        return shares, np.bincount(self.figures, bearing), bearing
 
     def passed(self, weights: np.ndarray) -> np.ndarray:
-        return np.bincount(self.answers, self.chances(weights)[1] <= SURE, len(self.labels)) == 0
+        return np.bincount(self.answers, self.chances(weights)[1] <= CERTAIN, len(self.labels)) == 0
 
     def fit(self, used: np.ndarray) -> np.ndarray:
         def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-            shares, held = self.chances(weights)
+            shares, held, bearing = self.chances(weights)
             held = held + 1e-9
             whole = np.exp(np.bincount(self.answers, np.log(held), len(self.labels))).clip(0, 1 - 1e-6)
             pull = used * np.where(self.labels, -1, WRONG_WEIGHT * whole / (1 - whole))
-            slope = pull[self.answers][self.figures] * shares * (self.fitting / held[self.figures] - 1)
-            slope *= (held > 2e-9)[self.figures]  # A figure that equals no fact teaches nothing.
+            pull = (pull[self.answers] * (held > 2e-9))[self.figures]  # A figure that equals no fact teaches nothing.
+            slope = (pull * bearing / held[self.figures]) @ self.matrix - (pull * shares) @ self.matrix * ~self.doubting
             cost = -used @ np.where(self.labels, np.log(whole + 1e-300), WRONG_WEIGHT * np.log(1 - whole))
             moved = weights - start
-            return cost + PENALTY * moved @ moved, slope @ self.matrix + 2 * PENALTY * moved
+            return cost + PENALTY * moved @ moved, slope + 2 * PENALTY * moved
 
         start = np.array(list(map(prior, self.names)))
-        # That a fact equals the figure must not outweigh words that plainly mean another.
-        bounds = [(None, 0 if AGAINST.match(n) else prior(n) if n.startswith("fits") else None) for n in self.names]
+        bounds = [(None, ceiling(name)) for name in self.names]
         return minimize(loss, start, jac=True, bounds=bounds, method="L-BFGS-B", options={"maxiter": 80}).x
 
     def named(self, weights: np.ndarray) -> dict[str, float]:

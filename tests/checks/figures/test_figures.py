@@ -24,7 +24,7 @@ def assert_accuracy(cases, kept, caught):
 
 @pytest.mark.parametrize(
     ("name", "kept", "caught"),
-    [("untied", 0.95, 0.97), ("more_cases", 0.9, 0.96), ("nested_apis", 0.9, 0.95)],
+    [("untied", 0.9, 0.98), ("more_cases", 0.85, 0.98), ("nested_apis", 0.7, 0.98), ("misnamed", 0.9, 0.98)],
 )
 def test_the_answers_that_the_weights_were_fitted_on_are_told_apart(name, kept, caught):
     assert_accuracy(list(cases_of(HERE / "figures" / f"{name}.toml")), kept, caught)
@@ -47,6 +47,36 @@ def test_the_outside_cases_are_told_apart():
 )
 def test_a_place_in_a_ranking_is_checked(answer, supported):
     assert check_figures(answer, SHOPS).supported == supported
+
+
+KITCHEN = [{"dish": "Bass", "sold": 31, "made": 40, "oven_c": 180, "price": 24, "currency": "EUR"}]
+CHARGES = {"object": "list", "data": [{"customer": "Ames", "amount": 12900, "currency": "usd"}]}
+YEARS = [{"page": 1, "pages": 1}, [{"date": "2023", "births": 410}, {"date": "2022", "births": 430}]]
+STAFF = [{"unit": "Engineering", "salary": 90}, {"unit": "Engineering", "salary": 70}, {"unit": "Law", "salary": 20}]
+RIDES = [{"name": "Loop", "distance_m": 46000, "time_s": 7200}]
+
+
+@pytest.mark.parametrize(
+    ("response", "right", "wrong"),
+    [
+        (KITCHEN, "Bass sold 31.", "Bass has 31 reviews."),
+        (KITCHEN, "Bass sold 31.", "Bass has 31 likes."),
+        (KITCHEN, "For Bass, 9 were not sold.", "For Bass, 31 were not sold."),
+        (KITCHEN, "For Bass, 9 are unsold.", "For Bass, 31 are unsold."),
+        (KITCHEN, "The price of Bass is €24.", "The price of Bass is $24."),
+        (KITCHEN, "The oven for Bass is at 180°C.", "The oven for Bass is at 180°F."),
+        (CHARGES, "The amount for Ames is $129.", "The amount for Ames is $12,900."),
+        (YEARS, "There were 410 births in 2023.", "There were 430 births in 2023."),
+        (YEARS, "The most recent year had 410 births.", "The most recent year had 430 births."),
+        (YEARS, "Births averaged 420 a year.", "Births averaged 420 a month."),
+        (STAFF, "The average salary is 60.", "The average salary of engineers is 60."),
+        (RIDES, "Loop averaged 23 km/h.", "Loop averaged 46 km/h."),
+        ({"errors": [], "result": {"threats": 12}}, "There were 12 threats.", "There were 12 visits."),
+    ],
+)
+def test_a_real_value_passes_only_as_what_it_is(response, right, wrong):
+    assert check_figures(right, [response]).supported
+    assert not check_figures(wrong, [response]).supported
 
 
 def test_a_ranking_that_names_no_field_fails_if_no_field_bears_it_out():

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from heapq import nlargest
-from itertools import pairwise
+from itertools import islice, pairwise
 from math import log
 
 from quoth.checks.figures.claims import FigureClaim
@@ -12,10 +12,11 @@ from quoth.checks.figures.flatten import KEY
 from quoth.checks.figures.leftovers import Leftover, leftover_signs, leftovers
 from quoth.checks.figures.measures import FRACTIONS, Measure, Measures, terms_of
 from quoth.checks.figures.numbers import MONEY, PERCENT, POINTS, TIMES
+from quoth.checks.figures.periods import Period
 from quoth.checks.figures.scopes import Pick, RowScope, Scopes, earlier, groups, steps
 from quoth.checks.figures.tables import Facts, FactTable
 from quoth.checks.figures.weights import SignWeights
-from quoth.checks.figures.words import ASKING, has, key_stems, key_words, likeness
+from quoth.checks.figures.words import ASKING, UNITS, denominations, has, key_stems, key_words, likeness
 
 KEPT_SCOPES = 6
 KEPT_FIELDS = 8
@@ -68,6 +69,8 @@ def _levels(claim: FigureClaim, measure: Measure, value: float) -> tuple[float, 
     unit, column = claim.number.unit, measure.columns[0]
     value *= (100 if unit == PERCENT else 1) if measure.kind in FRACTIONS else column.factor(unit)
     value /= 100 / measure.columns[1].factor(PERCENT) if measure.kind == "product" and measure.columns[1].ratio else 1
+    if measure.kind == "per" and claim.divisors:
+        value /= measure.columns[1].factor(UNITS.get(claim.divisors[0].lower))
     own = {word.lower for word in claim.own.words if not likeness(word, column.terms) or measure.kind == "gap"}
     if has(own, "loss"):
         return (-abs(value) if claim.number.signed else -value,) if value < 0 else ()
@@ -236,7 +239,7 @@ class _TableFacts:
         if self.table.kind == "map":
             keys = [pick for pick in scope.picks if pick.dimension and pick.dimension.name == KEY]
             yield f"map|{column.counts}|{bool(keys)}"
-        yield from ["mean of one"] if measure.kind == "mean" and size == "one" else []
+        yield from [f"mean of one|{bool(claim.divisors)}"] if measure.kind == "mean" and size == "one" else []
         if column.counts and any(len(pick.rows) == 1 and pick.mentions for pick in scope.picks):
             yield f"count of one|{len(scope.picks) > 1}"
         yield from ["all names, and no count"] if not column.counts and "pick:all" in fact.signs else []
@@ -244,11 +247,15 @@ class _TableFacts:
         if size == "many" and measure.kind == "sum":
             yield f"summed|{'total' if claim.zone_of('total') else 'picked' if scope.picks else ''}"
             yield from ["summed in time"] if self.scopes.line and self.scopes.line not in self.scopes.options else []
-        tests = [pick for pick in scope.picks if not pick.dimension and not column.counts]
+        tests = [pick for pick in scope.picks if not pick.dimension and pick.terms and not column.counts]
         yield from (f"tested, and no count|{bool(pick.bounds)}" for pick in tests)
         if claim.is_word:
             yield f"{'trend' if claim.trend else 'place'}|{size == 'count'}|{self.measures.is_named(column)}"
         yield from self.measures.ignored(measure, size)
+        if written := denominations(claim.marks):
+            stated = denominations(column.words) or denominations(self.table.marks(scope.rows))
+            clash = any(kind == other and name != there for kind, name in written for other, there in stated)
+            yield from ["contrary:denomination"] if clash else []
 
     def _explain(self, fact: Fact, left: Sequence[Leftover]) -> None:
         """Notes the words that a fact doesn't account for."""
@@ -257,7 +264,7 @@ class _TableFacts:
         known = terms.union(table.about, *(key_stems(each.name) for each in columns))
         for pick in fact.scope.picks:
             known = known.union(pick.terms, key_stems(pick.dimension.name if pick.dimension else ""))
-        grip = "named" if any(map(self.measures.is_named, columns)) else "nameless" if column.is_nameless else "unnamed"
+        grip = self.measures.grip(fact.measure)
         if column.counts or (column.is_nameless and "count" in column.words):
             grip = "count" if table.about else "bare count"
             # A stated total counts what the list's rows are named by.
@@ -265,12 +272,28 @@ class _TableFacts:
             known = known.union(*(terms_of(each, last) for each in lists for last in each.columns[-1:] if last.counts))
         grip = "word" if self.claim.is_word else grip if table.rows else "empty"
         asking = [*ASKING.get(fact.measure.kind, ()), *(["net"] if column.is_signed else [])]
-        if any(d.periods for d in table.dimensions) or any(each.period for each in table.columns):
-            asking.append("calendar")
+        asking += ["spending"] if column.is_signed and max(column.cells(fact.scope.rows), default=0) < 0 else []
+        # "Not sold" is the rest of what `sold` is a part of, and no other fact.
+        if (denial := self.claim.denial) and denial[0].stem not in self.facts.vocabulary:
+            is_rest = fact.measure.kind in ("left", "rest") and likeness(denial[-1], column.terms)
+            left = [each for each in left if not (is_rest and each.word in denial)]
+            fact.signs.append("the rest" if is_rest else "contrary:denied")
+        known |= {stem for stem, rows in table.states.items() if fact.scope.rows <= rows}
+        # "A week" and "annual" must be the step of the data's periods. Other words of the calendar only need periods.
+        periods = [*(at for d in table.dimensions for at in islice(d.periods, 1)), *(c.period for c in table.columns)]
+        grains = {"day" if at.day or at.weekday else Period._fields[at.grain] for at in periods if at}
+        is_timed = grains or any(word.lower in map(str, self.facts.spans) for word in self.claim.own.words)
         for each in left:
-            if not likeness(each.word, known) and (each.role == "rival" or not has([each.word.lower], *asking)):
+            word, is_divisor = [each.word.lower], each.word in self.claim.divisors
+            if has(word, "calendar") and each.role != "rival":
+                is_asked = each.word.stem in grains if is_divisor or has(word, "recurring") else is_timed
+            else:
+                is_asked = (is_divisor and fact.measure.kind in ("per", "mean")) or (
+                    each.role != "rival" and has(word, *asking)
+                )
+            if not (is_asked or likeness(each.word, known)):
                 fact.unexplained.append(each)
-        fact.signs.extend({sign: 0 for each in fact.unexplained for sign in leftover_signs(each, grip, terms)})
+        fact.signs.extend({sign: 0 for each in fact.unexplained for sign in leftover_signs(each, grip)})
 
     def all(self, bounds: Sequence[Sequence[FigureClaim]], weights: SignWeights) -> Iterator[Fact]:
         """The facts of the likeliest rows and measures, each with its signs."""

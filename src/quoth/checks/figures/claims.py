@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise, takewhile
+from itertools import dropwhile, pairwise, takewhile
 
 from quoth.checks.figures.mentions import AnnotatedText, Mention
 from quoth.checks.figures.numbers import MONEY, PERCENT, SCALES, Number
@@ -26,6 +26,7 @@ _BREAKS = [
 _CLAUSE = re.compile(r"[;()—]|[,:]\s|\b(?:while|whereas|but|then|versus|vs|compared|followed by)\b")
 _PREDICATE_END = re.compile(rf"{_CLAUSE.pattern}|\band\b|$")
 _RESTATING = re.compile(r"(?: \w+){0,2}(?: \(|,? or )(?:about |roughly )?")
+_SCALE = re.compile(r" ?(?:°|degrees)? ?[A-Za-z]+")
 _PART_OF = re.compile(r"(?: \w+)? (?:out )?of (?:the |your |its |their |all |these |those )?|/")
 
 
@@ -48,6 +49,7 @@ class Clause:
     @cached_property
     def cues(self) -> frozenset[str]:
         said = {word.lower for word in self.words}
+        said -= {a.lower for a, b in pairwise(self.words) if has([b.lower], "latest") and a.lower == "most"}
         return frozenset(name for name, listed in CUES.items() if not said.isdisjoint(listed))
 
     def __add__(self, other: "Clause") -> "Clause":
@@ -85,12 +87,24 @@ class FigureClaim:
 
     @cached_property
     def divisors(self) -> list[LocatedWord]:
-        """The nouns of "per night" and of "$90 a night"."""
+        """The nouns of "per night", "$90 a night" and "20 km/h"."""
         return [
             word
             for before, word in pairwise(self.own.words)
             if before.lower == "per" or (before.lower in ("a", "an") and 0 < before.start - self.number.end < 12)
-        ]
+        ] + [word for word in self.own.words if self.passage.text[self.number.end : word.start] == "/"]
+
+    @cached_property
+    def denial(self) -> list[LocatedWord]:
+        """The clause's negation, from "not" to the word that it denies."""
+        found = list(dropwhile(lambda word: not has([word.lower], "denial"), self.own.words))
+        return found[: next((n + 1 for n, w in enumerate(found) if not has([w.lower], "denial", "stop")), len(found))]
+
+    @cached_property
+    def marks(self) -> list[str]:
+        """The symbols and words that may give the figure's currency or scale."""
+        after = _SCALE.match(self.passage.text, self.number.end)
+        return re.findall(r"[$€£¥₹]|[a-z]+", f"{self.number.text} {after[0] if after else ''}".lower())
 
     def says(self, *cues: str) -> bool:
         return not self.own.cues.isdisjoint(cues)

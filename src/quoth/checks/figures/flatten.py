@@ -2,15 +2,16 @@
 
 import math
 import re
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Any
+from typing import Any, TypeGuard
 from urllib.parse import parse_qsl, unquote
 
 from quoth.checks.figures.numbers import number_in
 from quoth.checks.figures.periods import period_of
-from quoth.checks.figures.words import ABSENT, CUES, OPPOSITES, has, key_stems, key_words, stem, stems
+from quoth.checks.figures.words import ABSENT, CUES, OPPOSITES, UNITS, has, key_stems, key_words, stem, stems
 from quoth.language.units import Unit
 
 MAX_VALUES = 500_000
@@ -64,7 +65,7 @@ def _failed(value: Mapping[str, Any]) -> bool:
     codes = [value.get(key) for key in ("status", "status_code", "statusCode", "code")]
     if any(code in _ERROR_CODES for code in codes if isinstance(code, int | str)):
         return True
-    error = value.get("error") or value.get("errors")
+    error = value.get("error") or value.get("errors") or None
     return (isinstance(error, str | Mapping | list) and not value.get("data")) or value.get("status") == "error"
 
 
@@ -88,6 +89,11 @@ def _keyed(value: Mapping[str, Any]) -> bool:
         return False
     shapes = [set(item) for item in items if item]
     return len(shapes) > 1 and all(len(shape & shapes[0]) * 2 >= len(shape | shapes[0]) for shape in shapes)
+
+
+def _is_headed(value: object) -> TypeGuard[list[Any]]:
+    """Whether a response is a pair: an object about the page, and then its rows."""
+    return isinstance(value, list) and list(map(type, value)) == [dict, list]
 
 
 def _paging(value: Mapping[str, Any], depth: int = 0) -> dict[str, Any]:
@@ -153,6 +159,8 @@ class Walker:
                 value = value["data"]
         if value is None or value == {"data": None} or (isinstance(value, Mapping) and _failed(value)):
             self.batches.append(RowGroup((), "failed", shared, []))
+        elif _is_headed(value):
+            self._record({**value[0], "data": value[1]}, shared)
         elif isinstance(value, list | tuple):
             self._list(value, (), shared, {})
         else:
@@ -197,6 +205,9 @@ class Walker:
         row = Row(dict(shared))
         nested: list[tuple[str, Any, Mapping[str, Any]]] = []
         self._fill(row, value, "", nested, len(path), top)
+        # Payment APIs that name each `object` and write its currency in lower case give amounts in cents.
+        if row.labels.get("currency") in CUES["decimal"] and not row.labels.keys().isdisjoint(("object", "^object")):
+            self.units |= {name: UNITS["cents"] for name in row.numbers if has(key_words(name), "money", "outlay")}
         # A child's labels must not overwrite its parent's.
         handed = {name if name in shared else f"{'.'.join(path)}^{name}": text for name, text in row.labels.items()}
         for key, item, envelope in nested:
@@ -237,6 +248,7 @@ class Walker:
                     nested.append((name, item, value))
         flat = len(row.numbers) - before == len(value) > 1 and (top or prefix)
         flat = flat and not any(has(key_words(str(key)), "paging") for key in value)
+        flat = flat and not any(word in UNITS for key in value for word in key_words(str(key))[1:])
         if flat and not any(isinstance(item, Mapping | list) for item in value.values()):
             nested.append((prefix.rstrip("."), value, {}))
 
@@ -284,3 +296,29 @@ def _header(envelope: Mapping[str, Any], items: Sequence[Any]) -> list[str]:
             if all(isinstance(name, str) for name in names):
                 return [str(name) for name in names]
     return []
+
+
+def subject_of(batch: RowGroup) -> list[str]:
+    """What the rows are: the key over them, or else what the request ends with."""
+    for key in reversed(batch.path[-1].split(".")) if batch.path else ():
+        if named := [word for word in key_words(key) if word not in CUES["wrapper"]]:
+            return named
+    asked = [text for name, text in batch.shared.items() if re.fullmatch(rf"{REQUEST}\.\d+", name)]
+    return list(key_words(asked[-1]) if asked else ())
+
+
+def join_names(batches: list[RowGroup]) -> None:
+    """Gives a row that refers to another by id, as with "teacher_id", that row's name."""
+    keys = {key for batch in batches for row in batch.rows[:1] for key in row.labels}
+    links = {key: key_words(key)[0] for key in keys if key_words(key)[1:] == ("id",) and not {".", "^"} & set(key)}
+    names: dict[tuple[str, str], set[str]] = defaultdict(set)
+    for batch in batches if links else ():
+        about = " ".join(map(stem, subject_of(batch)))
+        for row in batch.rows:
+            if "id" in row.labels and (name := row.labels.get("name") or row.labels.get("title")):
+                names[about, row.labels["id"]].add(name)
+    for row in (row for batch in batches for row in batch.rows) if names else ():
+        for key in links.keys() & row.labels.keys():
+            known = names.get((stem(links[key]), row.labels[key])) or names.get(("", row.labels[key]), set())
+            if len(known) == 1 and row.labels.get("name") not in known:
+                row.labels.setdefault(links[key], *known)

@@ -1,6 +1,7 @@
 """What can be measured over a table's rows, each with the signs that a claim's words ask for it."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice, permutations
@@ -11,11 +12,9 @@ from quoth.checks.figures.numbers import MONEY, PERCENT, POINTS, TIMES
 from quoth.checks.figures.periods import Period
 from quoth.checks.figures.scopes import is_baseline
 from quoth.checks.figures.tables import Column, FactTable, Rows
-from quoth.checks.figures.words import ASKING, CUES, SYNONYMS, LocatedWord, has, key_stems, key_words, likeness
-from quoth.language.meanings import nearness
-from quoth.language.units import NUMBER_WORDS
+from quoth.checks.figures.words import ASKING, CUES, UNITS, has, key_stems, key_words, likeness
+from quoth.language.units import NUMBER_WORDS, Unit
 
-NEAR = 0.3
 PAIRED = 8
 _SEVERAL = re.compile(
     r"\b(?:top|bottom) (\d{1,4}|two|three|four|five|ten)\b|\b(two|three|four|five|\d) \w+est\b", re.IGNORECASE
@@ -96,11 +95,6 @@ def terms_of(table: FactTable, column: Column) -> frozenset[str]:
     return table.about.union(() if "count" in column.words else key_stems(column.name), *asked)
 
 
-def is_near(word: LocatedWord, terms: frozenset[str]) -> bool:
-    """Whether a word is close in meaning to a field's name. Measures that the check knows apart never are."""
-    return any(nearness(word.stem, term) > NEAR for term in terms if not {word.stem, term} <= SYNONYMS.keys())
-
-
 class Measures:
     """What the words around one claim may measure in one table."""
 
@@ -115,6 +109,9 @@ class Measures:
             if any(likeness(word, terms) for word in said)
         ]
         self.columns = [*table.columns, *distinct]
+        self._terms = defaultdict[Unit | None, set[str]](set)
+        for column in table.columns:
+            self._terms[column.unit] |= column.terms
         self._signs = {column: list(self._naming(column)) for column in self.columns}
 
     def _naming(self, column: Column) -> Iterator[str]:
@@ -131,12 +128,17 @@ class Measures:
                 yield f"{kind}:{clause.zone}"
                 yield from ["named by a synonym"] if best < 0.9 else []
                 break
-            if clause is claim.own and any(word.stem in column.quantity or is_near(word, terms) for word in words):
+            if clause is claim.own and any(word.stem in column.quantity for word in words):
                 yield f"{kind}:near"
         else:
             yield f"{kind}:unnamed" if column.terms or kind == "rows" else "field:nameless"
         yield from [f"{kind}:noun"] if any(likeness(word, terms) for word in claim.noun.content) else []
         own = [term for term in column.terms if any(likeness(word, [term]) for word in claim.own.content)]
+        if column.terms and not (column.counts or claim.whole):
+            free = (w for w in claim.own.words if w in claim.own.content and not (claim.of and w in claim.of.words))
+            fits = [(likeness(word, terms), likeness(word, self._terms[column.unit])) for word in free]
+            is_taken = any(best for _, best in fits) and not any(mine >= best > 0 for mine, best in fits)
+            yield from ["contrary:another is named"] if is_taken else []
         yield from ["another term"] * (len(own) - 1)
         said = [word for clause in claim.clauses for word in clause.content]
         unsaid = [word for word in column.words if not any(likeness(each, key_stems(word)) for each in said)]
@@ -162,6 +164,18 @@ class Measures:
     def is_named(self, column: Column) -> bool:
         return any(sign in ("field:own", "rows:own", "field:noun") for sign in self._signs[column])
 
+    def grip(self, measure: Measure) -> str:
+        """What ties the figure to a measure's field: its name, a part of that, or a unit that no other field has."""
+        column, unit = measure.columns[0], self._claim.number.unit
+        if any(map(self.is_named, measure.columns)):
+            return "partly" if "unsaid term" in self._signs[column] else "named"
+        if column.is_nameless or self._claim.whole:
+            return "nameless"
+        if not (unit and column.unit) or unit == PERCENT:
+            return "unnamed"
+        alike = [each for each in self.columns if each.unit and each.unit.family == unit.family]
+        return "unit" if alike == [column] else "unnamed"
+
     def _place(self, column: Column) -> tuple[bool, tuple[int, ...], int]:
         """Sorts the subject of a comparison before the field that it is set against."""
         named = (word.start for word in self._claim.passage.words if likeness(word, column.terms) > 0.6)
@@ -172,8 +186,9 @@ class Measures:
         claim, unit = self._claim, self._claim.number.unit
         for a, b in permutations(columns, 2):
             alike = a.unit == b.unit and a.scale == b.scale and not (a.counts or b.counts) and a.ratio == b.ratio
-            ordered = self._place(a) < self._place(b) or (self._place(a) == self._place(b) and not claim.direction)
-            once, kinds, twins = columns.index(a) < columns.index(b), [], _are_twins(a, b)
+            once, kinds, twins = self.columns.index(a) < self.columns.index(b), [], _are_twins(a, b)
+            is_free = not claim.direction and (once or not claim.number.signed)
+            ordered = self._place(a) < self._place(b) or (self._place(a) == self._place(b) and is_free)
             apart = all("." in column.name for column in (a, b)) and a.name.split(".")[:-1] != b.name.split(".")[:-1]
             timed = any(column.period or has(column.words, "before") for column in (a, b))
             if not twins and (timed or (apart and not (self.is_named(a) and self.is_named(b)))):
@@ -223,6 +238,7 @@ class Measures:
             twins = _are_twins(column, second[0])
             first, other = self._grip(column, second[0], twins), self._grip(second[0], column, twins)
             yield from (f"pair:{first}", f"pair:{other}", f"{kind}:first {first}", f"{kind}:second {other}")
+            yield from [f"neither named|{claim.zone_of(*ASKING[kind])}"] if first == other == "unnamed" else []
             yield from [f"{kind}:against"] if is_baseline(second[0]) or has(second[0].words, "ceiling") else []
             yield from [f"{kind}:twins"] if twins else [f"{kind}:of a trend"] if claim.says("up", "down") else []
             if kind in ("rate", "left", "rest") and has(column.words, "remainder"):  # Not the usual amount in use.
@@ -278,6 +294,8 @@ class Measures:
         """How near the words are that name one field of a pair, and not the other as well."""
         terms = column.terms & other.terms if twins else (column.terms - other.terms or terms_of(self._table, column))
         zones = [c.zone for c in self._claim.clauses if any(likeness(word, terms) for word in c.content)]
+        units = (UNITS.get(word.lower) for word in self._claim.divisors)
+        zones += ["divisor" for unit in units if unit and column.unit and unit.family == column.unit.family]
         return "named" if "own" in zones else "beside" if zones or not terms else "unnamed"
 
 

@@ -101,13 +101,18 @@ def _is_year(text: str, start: int, end: int, facts: Facts) -> bool:
 
 
 def _words(text: str, facts: Facts) -> list[LocatedWord]:
-    """The words, with two as one where a key writes them so, as signups does "sign-ups"."""
+    """The words, with two as one where a key writes them so, as signups does "sign-ups". "Unsold" is "not sold"."""
     found: list[LocatedWord] = []
     for word in words(text):
         joined = found[-1].lower + word.lower if found and text[found[-1].end : word.start] in ("-", " ") else ""
+        is_new = not (word.lower in CUE_WORDS or word.stem in facts.vocabulary or (word.lower,) in facts.names)
         if joined.isalpha() and stem(joined) in facts.vocabulary:
             start = found.pop().start
             found.append(LocatedWord(text[start : word.end], joined, stem(joined), start, word.end))
+        elif word.lower == "failed" and text.startswith(" to ", word.end):
+            found.append(word._replace(lower="not", stem="not"))
+        elif word.lower.startswith("un") and stem(rest := word.lower[2:]) in facts.terms and is_new:
+            found += [word._replace(lower="not", stem="not"), word._replace(lower=rest, stem=stem(rest))]
         else:
             found.append(word)
     return found

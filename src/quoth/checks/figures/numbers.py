@@ -45,6 +45,7 @@ _HEDGE = re.compile(
     re.IGNORECASE,
 )
 _REACHING = re.compile(r"\b(?:add\w*|sum\w*|went|gone|goes|moved|climbed) up to $")  # No limit, but the value.
+_FROST = re.compile(r" ?(?:°[CF]?|degrees) below (?:\0{4}|freezing)")
 _ACROSS = re.compile(r"\d (?:\w+ )?over $")  # "70 sales over 2 days" is not "more than 2".
 _NOT_FIGURES = re.compile(
     r"""https?://\S+ | \[\^?\d[\d, –-]{0,40}\] | \#\d+ | (?<!\w)/\w\S* | \bv\d[\w.]* | \bversion\ \d[\w.]*
@@ -54,7 +55,7 @@ _NOT_FIGURES = re.compile(
     | \bhalf[ -](?:an?\ )?(?:hour|day|year)\b | \b\w{1,6}-(?:hour|day|week|month|year|star)\b
     | \b(?:the|y?our|my|its|their)\ (?:\d\d?|two|three|four|five|six|ten)(?=\ (?:\w{3,}est|best|worst|most|least|top)\b)
     | \b(?:per|top|bottom|first|newest|oldest)\ (?:\d[\d,]{0,12}|two|three|four|five|ten)\b
-    | \b[0-9a-f]{8}-[0-9a-f-]{27}
+    | \b[0-9a-f]{8}-[0-9a-f-]{27} | (?:(?<=degrees\ below\ )|(?<=°[CF]\ below\ ))zero
     | \b(?:no|one)\ (?:of\ the|longer|more|one|other|data|change|way|information|further)\b | \bno[,.]
     | \b(?:the|this|that|which|each|any)\ (?:[\w\0]{1,20}\ )?one\b""",
     re.IGNORECASE | re.VERBOSE,
@@ -140,7 +141,7 @@ def _number(match: re.Match[str]) -> Number:
     if match["phrase"]:
         value, unit = _PHRASES.get(text.lower().replace("-", " "), (0, None))
         return Number(text, start, end, ((value, value * 0.1 or 0.001),), unit, hedge=hedge, vague=True)
-    sign = match["sign"] or match["inner"]
+    sign = match["sign"] or match["inner"] or ("-" if _FROST.match(match.string, end) else "")
     scale = SCALES.get((match["scale"] or "").strip().lower(), 1) * (-1 if sign and sign != "+" else 1)
     plain = _readings(match["digits"]) if match["digits"] else [(_spelled(match["spelled"]), 1)]
     if "," in text or match["scale"]:  # "1,234" is never a fraction in English, nor "1.234M" a thousand million.

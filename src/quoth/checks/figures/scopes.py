@@ -185,6 +185,9 @@ class Scopes:
             if rows != self._table.rows:
                 terms = column.terms | column.quantity
                 yield Pick(None, rows, f"{column.name} {name}", (f"test:{name}|{bool(named)}",), terms=terms)
+        for column in (column for column in columns if column.is_signed and claim.says("spending")):
+            rows = frozenset(n for n, value in enumerate(column.values) if value and value < 0)
+            yield Pick(None, rows, f"{column.name} negative", ("test:spending",))
         for a, b in permutations(columns[:8], 2) if claim.says("more", "less", "full") else ():
             if is_baseline(b) and not is_baseline(a) and a.unit == b.unit:
                 test = operator.ge if claim.says("full") else operator.lt if below else operator.gt

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from quoth.checks.figures.flatten import REQUEST, RowGroup, TooLarge, Walker
+from quoth.checks.figures.flatten import REQUEST, RowGroup, TooLarge, Walker, join_names, subject_of
 from quoth.checks.figures.numbers import PERCENT, POINTS, SCALES
 from quoth.checks.figures.periods import Period, find_periods, period_of
 from quoth.checks.figures.words import (
@@ -26,6 +26,7 @@ from quoth.language.units import Unit
 MAX_RESPONSES = 1_000
 MAX_FIELDS = 5_000
 MAX_CELLS = 10_000_000
+MAX_STATES = 50
 MAX_EFFORT = 5_000_000
 _SPAN = re.compile(r"(?<!\d)(\d{1,3})[ _-]?(?:request\.)?(?:[hdw]|hours?|days?|weeks?|months?)(?![a-z])")
 Key = tuple[str, ...]
@@ -119,6 +120,21 @@ class FactTable:
     dimensions: list[Dimension]
     nested: bool  # Its rows are inside the rows of another table.
     under_partial: bool = False  # That other table was not fetched to its end.
+
+    @cached_property
+    def states(self) -> dict[str, Rows]:
+        """The rows of each one-word label among a few, by its stem, which "engineers" shares with Engineering."""
+        few = (d for d in self.dimensions if 1 < len(d.labels) <= MAX_STATES)
+        return {
+            stem(label.lower()): frozenset(rows) for d in few for label, rows in d.labels.items() if label.isalpha()
+        }
+
+    def marks(self, rows: Rows) -> list[str]:
+        """What some rows give as their currency or unit."""
+        stating = (d for d in self.dimensions if has(key_words(d.name), "denominating"))
+        return [
+            label.lower().lstrip("°") for d in stating for label, own in d.labels.items() if not rows.isdisjoint(own)
+        ]
 
 
 @dataclass(frozen=True)
@@ -226,15 +242,6 @@ def _partial(batches: list[RowGroup]) -> Rows:
     return frozenset(partial)
 
 
-def _about(batch: RowGroup) -> list[str]:
-    """What the rows are: the key over them, or else what the request ends with."""
-    for key in reversed(batch.path[-1].split(".")) if batch.path else ():
-        if named := [word for word in key_words(key) if word not in CUES["wrapper"]]:
-            return named
-    asked = [text for name, text in batch.shared.items() if re.fullmatch(rf"{REQUEST}\.\d+", name)]
-    return list(key_words(asked[-1]) if asked else ())
-
-
 def _table(batches: list[RowGroup], units: dict[str, Unit]) -> FactTable:
     rows = [row for batch in batches for row in batch.rows]
     labels: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
@@ -248,7 +255,7 @@ def _table(batches: list[RowGroup], units: dict[str, Unit]) -> FactTable:
         for name, value in row.numbers.items():
             numbers[name][n] = value
     stated = [next(iter(found)) for name, found in labels.items() if len(found) == 1 and re.search("units?$", name)]
-    kind, about = batches[0].kind, [word for batch in batches for word in _about(batch)]
+    kind, about = batches[0].kind, [word for batch in batches for word in subject_of(batch)]
     # Rows that only wrap an object, as {"track": {...}} does, are rows of that object.
     if not about and len(wrapped := {name.rpartition(".")[0].partition(".")[0] for name in numbers}) == 1:
         about = [word for word in key_words(*wrapped) if word not in CUES["wrapper"] and kind == "list"]
@@ -270,23 +277,6 @@ def _table(batches: list[RowGroup], units: dict[str, Unit]) -> FactTable:
     return FactTable(kind, _terms(about), frozenset(range(len(rows))), _partial(batches), columns, dimensions, nested)
 
 
-def _join(batches: list[RowGroup]) -> None:
-    """Gives a row that refers to another by id, as with "teacher_id", that row's name."""
-    keys = {key for batch in batches for row in batch.rows[:1] for key in row.labels}
-    links = {key: key_words(key)[0] for key in keys if key_words(key)[1:] == ("id",) and not {".", "^"} & set(key)}
-    names: dict[tuple[str, str], set[str]] = defaultdict(set)
-    for batch in batches if links else ():
-        about = " ".join(map(stem, _about(batch)))
-        for row in batch.rows:
-            if "id" in row.labels and (name := row.labels.get("name") or row.labels.get("title")):
-                names[about, row.labels["id"]].add(name)
-    for row in (row for batch in batches for row in batch.rows) if names else ():
-        for key in links.keys() & row.labels.keys():
-            known = names.get((stem(links[key]), row.labels[key])) or names.get(("", row.labels[key]), set())
-            if len(known) == 1 and row.labels.get("name") not in known:
-                row.labels.setdefault(links[key], *known)
-
-
 def _group(batches: list[RowGroup]) -> list[list[RowGroup]]:
     """Groups the batches of one shape, so that pages add up and responses can be compared."""
     groups: dict[object, list[RowGroup]] = defaultdict(list)
@@ -298,12 +288,12 @@ def _group(batches: list[RowGroup]) -> list[list[RowGroup]]:
         shape = frozenset(name for name in shape if "^" not in name and "[" not in name and "." not in name)
         family = (batch.path, batch.kind, asked)
         if batch.rows:
-            homes.setdefault((family, *_about(batch)), (family, shape))
+            homes.setdefault((family, *subject_of(batch)), (family, shape))
             groups[family, shape].append(batch)
         else:
-            groups[homes.get((family, *_about(batch)), (family, *_about(batch))) if batch.kind == "list" else n].append(
-                batch
-            )
+            groups[
+                homes.get((family, *subject_of(batch)), (family, *subject_of(batch))) if batch.kind == "list" else n
+            ].append(batch)
     return list(groups.values())
 
 
@@ -327,7 +317,7 @@ def read_facts(evidence: Sequence[object]) -> Facts:
         walker.response(response)
         if response in evidence[:n]:
             del walker.batches[before:]
-    _join(walker.batches)
+    join_names(walker.batches)
     groups = _group(walker.batches)
     _check_size(groups)
     tables = [_table(group, walker.units) for group in groups]

@@ -9,6 +9,7 @@ from itertools import pairwise, permutations
 
 from quoth.checks.figures.candidates import Fact, candidates
 from quoth.checks.figures.claims import FigureClaim, Sentence, is_phrasal
+from quoth.checks.figures.leftovers import leftovers
 from quoth.checks.figures.measures import Measure
 from quoth.checks.figures.numbers import PERCENT
 from quoth.checks.figures.scopes import knows
@@ -21,7 +22,10 @@ SURE = 0.5
 FAR = 3
 """How many times larger or smaller than a fact a figure must be to count as far from it."""
 CERTAIN = 0.6
-"""How likely a fact must be before its value is offered in a figure's place."""
+"""How likely a fact must be to bear a figure out, or for its value to be offered in a figure's place."""
+_DOUBTFUL = re.compile(
+    r"^(left|unsaid|foreign|ignored|dropped|passed|contrary|neither|moment|mean of|direction:True.False)|unasked"
+)
 _ORDINALS = {"first": 1, "second": 2, "third": 3, "fourth": 4, "last": -1}
 _PLACED = re.compile(r"\b(?:is|was|are|were|ranks?|ranked|comes?|came|finished|placed|sits)(?: in)? $")
 _PLACE_ENDS = re.compile(r" (?:place|by|in|with|at|on|for|among|of)\b|[,.;:]| \(|$")
@@ -62,12 +66,21 @@ class Weighing:
         loosely = not number.hedge and all(abs(abs(value) - abs(number.value)) > step for value in fact.values)
         return [*fact.signs, f"fits:{kind}", *([f"rounded|{fields}"] if loosely else [])]
 
+    def doubts(self, fact: Fact) -> list[str]:
+        """What speaks against a fact that equals the figure. Each cuts its chance, whatever speaks for it."""
+        is_open = self.fits(fact) and not self.claim.is_word
+        return [f"doubt {sign}" for sign in dict.fromkeys(fact.signs) if is_open and _DOUBTFUL.search(sign)]
+
     @cached_property
     def ranked(self) -> list[tuple[float, Fact]]:
         """Each fact after its chance, the likeliest first."""
         odds = [math.exp(min(self.weights.score(self.signs(fact)), 100)) for fact in self.facts]
         total = 1 + sum(odds)
-        return sorted(((each / total, fact) for each, fact in zip(odds, self.facts, strict=True)), key=lambda x: -x[0])
+        chances = (
+            (each / total * math.exp(self.weights.score(self.doubts(fact))), fact)
+            for each, fact in zip(odds, self.facts, strict=True)
+        )
+        return sorted(chances, key=lambda each: -each[0])
 
     @property
     def match(self) -> Fact | None:
@@ -151,11 +164,6 @@ def weigh(sentence: Sentence, facts: Facts, tied: list[Measure], weights: SignWe
     return found
 
 
-def is_denied(claim: FigureClaim, facts: Facts) -> bool:
-    """Whether the figure's clause has a negation that is part of no name."""
-    return any(has([word.lower], "denial") and word.stem not in facts.vocabulary for word in claim.own.words)
-
-
 def _is_certain(weighing: Weighing) -> bool:
     """Whether the words leave one fact only, so that its value may be offered in the figure's place."""
     claim, (chance, fact) = weighing.claim, weighing.ranked[0]
@@ -196,8 +204,10 @@ def _why_not(weighing: Weighing, facts: Facts) -> str:
 def _word_verdict(weighing: Weighing, facts: Facts, sentence: Sentence) -> Figure | None:
     """The verdict on a trend or a ranking. None if the data doesn't settle it."""
     claim, text = weighing.claim, weighing.claim.number.text
-    # A bare ranking names no field, and is false all the same if no field bears it out.
-    is_baseless = claim.place and not weighing.match and any(not fact.unexplained for fact in weighing.facts)
+    # A bare ranking names no field. It is false if none bears it out, or if that of the figure beside it doesn't.
+    beside = [fact for fact in weighing.facts if "as before|True|True" in fact.signs and not fact.unexplained]
+    meant = beside if beside and weighing.chance(fitting=True) <= SURE else weighing.facts
+    is_baseless = claim.place and not any(map(weighing.fits, meant)) and any(not fact.unexplained for fact in meant)
     if is_baseless or weighing.chance(fitting=False) > SURE:
         fact = next(fact for _, fact in weighing.ranked if not weighing.fits(fact))
         how = WHY["holder"].format(name=fact.other.text, how=fact.measure.text) if claim.place and fact.other else ""
@@ -212,26 +222,27 @@ def _word_verdict(weighing: Weighing, facts: Facts, sentence: Sentence) -> Figur
     return None
 
 
-def _is_share(weighing: Weighing, held: Sequence[float]) -> bool:
-    """Whether a percentage that means no other fact is one of the sentence's supported figures over another."""
-    claim = weighing.claim
+def _is_share(weighing: Weighing, held: Sequence[Weighing], facts: Facts) -> bool:
+    """Whether a percentage is one of the sentence's supported figures over another, and is called nothing else."""
+    claim, values = weighing.claim, [each.claim.number.value for each in held]
+    terms = {term for each in held if each.match for term in each.match.measure.columns[0].terms}
+    if any(left.role != "noun" and not likeness(left.word, terms) for left in leftovers(claim, facts)):
+        return False
     is_open = claim.number.unit == PERCENT and claim.direction is None and weighing.chance(fitting=False) < SURE
-    return is_open and any(0 < a < b and claim.number.fits(a / b * 100) for a, b in permutations(held, 2))
+    return is_open and any(0 < a < b and claim.number.fits(a / b * 100) for a, b in permutations(values, 2))
 
 
 def judge(sentence: Sentence, facts: Facts, tied: list[Measure], weights: SignWeights) -> Iterator[Figure]:
     """The sentence's verdicts, in the order of its text."""
     weighings = weigh(sentence, facts, tied, weights)
-    held = [
-        each.claim.number.value for each in weighings if not each.claim.is_word and each.chance(fitting=True) > SURE
-    ]
+    held = [each for each in weighings if not each.claim.is_word and each.chance(fitting=True) > CERTAIN]
     for weighing in sorted(weighings, key=lambda each: each.claim.number.start):
         claim, match = weighing.claim, weighing.match
         if claim.is_word:
             yield from filter(None, [_word_verdict(weighing, facts, sentence)])
-        elif match and weighing.chance(fitting=True) > SURE and not is_denied(claim, facts):
+        elif match and weighing.chance(fitting=True) > CERTAIN:
             yield Figure(claim.number.text, True, WHY["supported"].format(how=match.text))
-        elif _is_share(weighing, held) and not is_denied(claim, facts):
+        elif _is_share(weighing, held, facts):
             yield Figure(claim.number.text, True, WHY["beside"])
         else:
             yield Figure(claim.number.text, False, _why_not(weighing, facts))

@@ -14,6 +14,7 @@ _DATA = tomllib.loads((DATA / "figures.toml").read_text(encoding="utf-8"))
 _FORMS: dict[str, str] = {form: line.split()[0] for line in _DATA["forms"] for form in line.split()}
 _WORD = re.compile(r"[^\W_]+(?:\+\+|#(?!\w))?")
 _PLURAL = re.compile(r"(?<=\w\w[^s])s$|(?<=ss|ch|sh)es$")
+_ACRONYMS = re.compile(r"(?<=[A-Z]{2})s$")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[a-z]{3})(?=\d{4})|(?<=[yY])(?=(?:19|20)\d\d\b)")
 
 
@@ -34,7 +35,8 @@ def stem(word: str) -> str:
 
 
 def words(text: str) -> list[LocatedWord]:
-    return [LocatedWord(m[0], m[0].lower(), stem(m[0].lower()), m.start(), m.end()) for m in _WORD.finditer(text)]
+    found = ((m, _ACRONYMS.sub("", m[0]).lower()) for m in _WORD.finditer(text))
+    return [LocatedWord(m[0], m[0].lower(), stem(singular), m.start(), m.end()) for m, singular in found]
 
 
 def stems(text: str) -> tuple[str, ...]:
@@ -78,6 +80,12 @@ QUANTITIES = {family: stems(text) for family, text in _DATA["quantities"].items(
 def has(found: Iterable[str], *cues: str) -> bool:
     """Whether any of these lower-case words is on one of the named lists."""
     return any(word in CUES[cue] for word in found for cue in cues)
+
+
+def denominations(found: Iterable[str]) -> set[tuple[str, str]]:
+    """The currencies and scales of temperature that lower-case words or symbols name, each after its kind."""
+    kinds = _DATA["denominations"].items()
+    return {(kind, names) for word in found for kind, listed in kinds for names in listed if word in names.split()}
 
 
 _NEUTRAL = frozenset(word for cue in _DATA["harmless"] for word in CUES[cue])
