@@ -1,6 +1,6 @@
-"""How near two words are in meaning, by a table of word vectors that ships with Quoth."""
+"""A table of common words, with their vectors and families, that ships with Quoth."""
 
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -41,12 +41,3 @@ def is_common(stem: str) -> bool:
 def family(stem: str) -> int | None:
     """The number that words of like meaning share, or None for an unknown word."""
     return int(WORDS.families[WORDS.places[stem]]) if stem in WORDS.places else None
-
-
-@lru_cache(maxsize=50_000)
-def nearness(first: str, second: str) -> float:
-    """The cosine of two stems, or 0 if the table lacks one."""
-    if not (is_common(first) and is_common(second)):
-        return 0
-    one, other = (WORDS.vectors[WORDS.places[stem]].astype(float) for stem in (first, second))
-    return float(one @ other / (np.linalg.norm(one) * np.linalg.norm(other)))
