@@ -18,13 +18,16 @@ CODE_WEIGHT = 0.5
 
 
 def source(section: Section, quote: str = "") -> Citation:
-    return Citation(section.page, section.url, section.title, section.heading, quote, to_html(standalone(quote)))
+    return _citation(section, quote, to_html(standalone(quote)))
 
 
 def cite(excerpt: Excerpt, markdown: str) -> Citation:
     """The source of an excerpt that is shown as `markdown`."""
-    section = excerpt.section
-    return Citation(section.page, section.url, section.title, section.heading, excerpt.quote, docs_html(markdown))
+    return _citation(excerpt.section, excerpt.quote, docs_html(markdown))
+
+
+def _citation(section: Section, quote: str, html: str) -> Citation:
+    return Citation(section.page, section.url, section.title, section.heading, quote, html, above=section.above)
 
 
 def with_match(citation: Citation, excerpt: Excerpt, worth: Mapping[str, float], *, opens: bool) -> Citation:

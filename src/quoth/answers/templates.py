@@ -8,7 +8,7 @@ from quoth.answers.citing import cite, with_match
 from quoth.answers.excerpt import Excerpt, choose_closest, choose_excerpts
 from quoth.answers.suggestions import nearest_titles
 from quoth.core.answer import Answer, Outcome, Retrieved
-from quoth.core.section import Section
+from quoth.core.section import Section, joined
 from quoth.core.strings import Strings
 from quoth.gate.verdict import Reason
 from quoth.markup.html import docs_html, escape, link, to_html
@@ -22,7 +22,7 @@ def make_answer(outcome: Outcome, text: str, reason: str | None = None, **fields
 
 
 def label(section: Section) -> str:
-    return " › ".join(dict.fromkeys(filter(None, (section.title, section.heading)))) or section.page
+    return joined(section.title, section.above, section.heading) or section.page
 
 
 def _shown(excerpt: Excerpt, strings: Strings) -> str:
@@ -47,7 +47,9 @@ def quoted(found: SearchResult, index: Index, turn: Turn, strings: Strings, reas
         parts.append(_blockquote(markdown))
         sources.append(cite(excerpt, markdown))
         if excerpt.size < len(section.text):
-            turn.report.notice(strings("answer.excerpt", heading=section.heading or section.title))
+            turn.report.notice(
+                strings("answer.excerpt", heading=joined(section.above, section.heading) or section.title)
+            )
     text = "\n\n".join([*parts, strings("answer.quote_again")])
     return Answer(Outcome.QUOTED, text, docs_html(text), reason and str(reason), sources)
 
@@ -62,7 +64,9 @@ def pointed(found: SearchResult, index: Index, turn: Turn, strings: Strings, rea
     for at, excerpt in enumerate(excerpts):
         section, markdown = excerpt.section, _shown(excerpt, strings)
         same_page = at and excerpts[at - 1].section.page == section.page
-        name = link(section.heading if same_page and section.heading else label(section), section.url)
+        name = link(
+            joined(section.above, section.heading) if same_page and section.heading else label(section), section.url
+        )
         sources.append(with_match(cite(excerpt, markdown), excerpt, found.worth, opens=at > 0))
         text += [name, _blockquote(markdown)]
         html += [docs_html(name), f"<blockquote>\n{sources[-1].html}</blockquote>\n"]

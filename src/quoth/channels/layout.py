@@ -7,6 +7,7 @@ from quoth.channels.cutting import Fits, cut, utf16_length
 from quoth.channels.messages import LABEL_CHARS, MOST_CHOICES, Button, Outgoing
 from quoth.channels.paragraphs import Paragraph, Span, paragraphs_of
 from quoth.core.answer import Outcome
+from quoth.core.section import joined
 from quoth.core.strings import Strings
 from quoth.markup.html import link
 from quoth.server.service import LoggedAnswer
@@ -61,7 +62,7 @@ def _sources(answer: LoggedAnswer) -> Sequence[Paragraph]:
         return []
     listed = []
     for number, source in enumerate(answer.sources, 1):
-        name = link(" › ".join(dict.fromkeys(filter(None, (source.title, source.heading)))) or source.page, source.url)
+        name = link(joined(source.title, source.above, source.heading) or source.page, source.url)
         listed += [Paragraph(each.spans, is_item=True) for each in paragraphs_of(f"\\[{number}\\] {name}")]
     return listed
 

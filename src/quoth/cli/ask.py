@@ -19,6 +19,7 @@ from quoth.config import load_settings
 from quoth.core.answer import Answer, Outcome
 from quoth.core.errors import QuothError, UsageError
 from quoth.core.request import HISTORY_MESSAGES, AskRequest, HistoryMessage, parse_request
+from quoth.core.section import joined
 from quoth.markup.html import link
 from quoth.understand.admission import admit
 
@@ -87,7 +88,7 @@ def _with_sources(answer: Answer) -> Answer:
     """The answer with its sources listed by number, since a terminal can't follow a citation."""
     if answer.outcome is not Outcome.WRITTEN:
         return answer
-    listed = (f"{n}. {link(source.heading or source.title, source.url)}" for n, source in enumerate(answer.sources, 1))
+    listed = (f"{n}. {link(joined(s.above, s.heading) or s.title, s.url)}" for n, s in enumerate(answer.sources, 1))
     return replace(answer, text="\n".join([answer.text, "", "Sources:", "", *listed]))
 
 

@@ -85,4 +85,4 @@ def index_if_due(settings: Settings, docs: Sequence[str]) -> None:
 def run_sections(index: IndexOption = None, config: ConfigOption = None) -> None:
     """Print each section of an index as a JSON line."""
     for section in open_index(load_settings(config, index=index).index).sections():
-        print(json.dumps(vars(section)))
+        print(json.dumps({key: value for key, value in vars(section).items() if key != "above"}))

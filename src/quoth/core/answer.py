@@ -38,6 +38,8 @@ class Citation:
     """In a `pointed` answer, the words of `quote` that match the question best. `html` wraps them in `<mark>`."""
     context_html: str = ""
     """The fuller passage that an excerpt opens to. Empty if the quote is all of it."""
+    above: str = ""
+    """The headings above `heading`, where that alone doesn't tell the section apart on its page."""
 
 
 @dataclass(frozen=True)

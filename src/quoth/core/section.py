@@ -1,6 +1,11 @@
 """The docs as Quoth holds them: pages, cut into sections at their headings."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+
+def joined(*names: str) -> str:
+    """A title and headings as one name for a reader, without repeats."""
+    return " › ".join(dict.fromkeys(filter(None, names)))
 
 
 @dataclass(frozen=True)
@@ -35,6 +40,8 @@ class Section:
     version: str = ""
     api: str = ""
     """The name of the API, if the section was written from its description."""
+    above: str = field(default="", compare=False)
+    """The headings above that its own needs, to tell it apart on its page. Set when an index is written."""
 
     @property
     def path(self) -> tuple[str, ...]:

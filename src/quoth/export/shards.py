@@ -94,6 +94,7 @@ def _passage_shards(index: Index, topics: Topics) -> Iterator[dict[str, Any]]:
         section, own = index.section(number), index.section_passages(number)
         names = [section.page, section.url, section.title, section.heading, section.trail]
         about = [*names, round(substance(section), 3), int(topics.is_changelog(own[0])), int(is_legacy(section))]
+        about += [section.above] if section.above else []
         records = _records(section, [row[1:] for row in rows])
         for passage, record in zip(own, records, strict=True):
             if used >= room:

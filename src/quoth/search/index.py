@@ -27,7 +27,9 @@ _FORMAT_1_OPERATION = re.compile(r"api/(.+)/[\w-]+\n[A-Z]+ ")
 
 
 def section_line(section: Section) -> str:
-    return json.dumps(vars(section), ensure_ascii=False)
+    return json.dumps(
+        {key: value for key, value in vars(section).items() if value or key != "above"}, ensure_ascii=False
+    )
 
 
 def parse_section(line: str) -> Section:

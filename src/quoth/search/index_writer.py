@@ -20,6 +20,7 @@ from quoth.search.bm25 import PostingsBuilder
 from quoth.search.fitted import FITTED, read_fitted
 from quoth.search.incremental import CarriedPostings, StoredPages, stamp_line
 from quoth.search.index import section_line
+from quoth.search.namesakes import told_apart
 from quoth.search.placement import Placed, current_questions
 from quoth.search.postings import passage_terms
 from quoth.search.question_history import place_remembered, read_history, write_history
@@ -136,7 +137,7 @@ def _write_pages(writer: FolderWriter, pages: Sequence[Page]) -> None:
     rows = ([top.page, top.url.partition("#")[0], top.lang, top.version, *standing] for top, standing in tops)
     writer.lines("pages", map(json.dumps, rows))
     writer.lines("stamps", map(stamp_line, pages))
-    writer.lines("sections", (section_line(section) for page in pages for section in page.sections))
+    writer.lines("sections", (section_line(section) for page in pages for section in told_apart(page.sections)))
     writer.array("page_starts", np.cumsum([0, *(len(page.sections) for page in pages)], dtype=np.int32))
 
 

@@ -19,7 +19,7 @@ _KEYS = ("page", "url", "heading", "digest")
 
 def naming(section: Section) -> dict[str, str]:
     address = {"page": section.page, "url": section.url, "title": section.title, "heading": section.heading}
-    return address | {"digest": text_digest(section.text)}
+    return address | {"digest": text_digest(section.text)} | ({"above": section.above} if section.above else {})
 
 
 @dataclass(frozen=True)

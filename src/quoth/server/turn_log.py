@@ -102,4 +102,8 @@ def _in_docs(source: Citation, index: Index) -> Section | None:
 
 
 def places(sections: Iterable[Section | Retrieved | Citation]) -> list[dict[str, str]]:
-    return [{"page": s.page, "url": s.url, "title": s.title, "heading": s.heading} for s in sections]
+    return [
+        {"page": s.page, "url": s.url, "title": s.title, "heading": s.heading}
+        | ({"above": s.above} if not isinstance(s, Retrieved) and s.above else {})
+        for s in sections
+    ]

@@ -111,6 +111,7 @@ interface Section {
   title: string;
   heading: string;
   trail: string[];
+  above: string;
   substance: number;
   changelog: number;
   legacy: number;

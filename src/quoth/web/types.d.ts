@@ -92,6 +92,7 @@ interface Source {
   html: string;
   match?: string;
   context_html?: string;
+  above?: string;
 }
 
 interface Answer {

@@ -38,7 +38,7 @@ function docsLink(url, ...words) {
 }
 
 /** @param {import("./types.js").Place} place */
-export const nameOf = ({ page, title, heading }) => shortened(heading && heading !== title ? `${title} › ${heading}` : title || page, NAME_CHARS);
+export const nameOf = ({ page, title, above, heading }) => shortened(heading && heading !== title ? [title, above, heading].filter(Boolean).join(" › ") : title || page, NAME_CHARS);
 
 /** @param {import("./types.js").Place} section */
 export const place = (section) => docsLink(section.url, h("bdi", {}, nameOf(section)));

@@ -1,7 +1,7 @@
 // What the dashboard's routes give. No page loads this file.
 
 /**
- * @typedef {{page: string, url: string, title: string, heading: string}} Place
+ * @typedef {{page: string, url: string, title: string, heading: string, above?: string}} Place
  * @typedef {Place & {digest: string, html?: string, version?: string}} Section
  * @typedef {{outcome: string, sources: Place[], grade: number}} Result
  * @typedef {{id: string, at: number, wording: string, question: string, expect: string, kind: string, pages: string[],

@@ -9,7 +9,7 @@ const VIEWED = "quoth-page";
 export const viewedAddress = (hash) => new URLSearchParams(hash.slice(1)).get(VIEWED) ?? "";
 
 /** @param {Source} source */
-export const nameOf = (source) => [...new Set([source.title, source.heading])].filter(Boolean).join(" › ") || source.page;
+export const nameOf = (source) => [...new Set([source.title, source.above, source.heading])].filter(Boolean).join(" › ") || source.page;
 
 /**
  * Where a link or a source leads: to the site, or with no site to the page in the index. "" if it is unsafe or empty.

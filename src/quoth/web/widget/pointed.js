@@ -25,7 +25,7 @@ function renderPassages(sources, context) {
     return h(
       "div",
       { class: "passage", role: "group", "aria-label": name },
-      h("p", { dir: "auto" }, link(source, context, (samePage && source.heading) || name)),
+      h("p", { dir: "auto" }, link(source, context, samePage && source.heading ? nameOf({ ...source, title: "" }) : name)),
       words,
       source.context_html && expander(source.html, source.context_html, words, context),
     );

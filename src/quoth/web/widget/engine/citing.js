@@ -11,8 +11,8 @@ const SENTENCE_END = /`[^`\n]*`|\[[^[\]]*\]\([^()\s]*\)|([.!?]["'”’)*_]{0,3}
 const ABBREVIATION = /(?:(?<![\p{L}\p{N}_])(?:e\\?\.g|i\\?\.e|vs|approx|cf|etc|Mr|Mrs|Ms|Dr|No|St|[A-Z])|^\s*\d{1,3})\\?$/u;
 
 /** @param {Section} section @returns {Source} */
-export function source({ page, url, title, heading }, quote = "", markdown = standalone(quote)) {
-  return { page, url, title, heading, quote, html: toHtml(markdown), match: "", context_html: "" };
+export function source({ page, url, title, heading, above }, quote = "", markdown = standalone(quote)) {
+  return { page, url, title, heading, quote, html: toHtml(markdown), match: "", context_html: "", above };
 }
 
 /** The source of an excerpt that is shown as `markdown`. @param {Excerpt} excerpt @param {string} markdown */

@@ -46,10 +46,10 @@ export async function openStore(load) {
   async function passage(number) {
     const [at, own] = [shards.of[number], sections.of[number]];
     const shard = await file(`passages/${at}`);
-    const [page, url, title, heading, trail, substance, changelog, legacy] = shard.sections[own];
+    const [page, url, title, heading, trail, substance, changelog, legacy, above = ""] = shard.sections[own];
     const [text, start, end, header, units, traits] = shard.passages[number - shards.starts[at]];
     const offset = number === sections.starts[own] ? 0 : start;
-    const section = { number: own, page, url, title, heading, trail, substance, changelog, legacy };
+    const section = { number: own, page, url, title, heading, trail, substance, changelog, legacy, above };
     return { section, start, end, header, units, traits, text, markdown: slice(text, start - offset, end - offset) };
   }
 

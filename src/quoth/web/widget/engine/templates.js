@@ -9,8 +9,10 @@ import { distinct } from "./text.js";
 const makeAnswer = (outcome, text, reason, fields = {}) => ({ outcome, text, html: toHtml(text), reason, ...fields });
 /** @param {Answer["outcome"]} outcome @param {string} text @param {string} reason */
 export const said = (outcome, text, reason) => makeAnswer(outcome, escape(text), reason);
+/** @param {string[]} names */
+const joined = (...names) => distinct(names.filter(Boolean)).join(" › ");
 /** @param {Section} section */
-const label = ({ title, heading, page }) => distinct([title, heading].filter(Boolean)).join(" › ") || page;
+const label = ({ title, above, heading, page }) => joined(title, above, heading) || page;
 /** An excerpt's Markdown, which says so if it breaks off. @param {Excerpt} excerpt @param {Say} say */
 const shown = (excerpt, say) => markdownOf(excerpt) + (breaksOff(excerpt) ? `\n\n*${escape(say("continues"))}*` : "");
 /** @param {string} markdown */
@@ -25,7 +27,7 @@ export function quoted({ say }, excerpts, turn, reason) {
     const lead = say("quote_from", { link: link(label(section), section.url) });
     if (!parts.includes(lead)) parts.push(lead);
     parts.push(blockquote(shown(excerpt, say)));
-    const notice = say("excerpt", { heading: section.heading || section.title });
+    const notice = say("excerpt", { heading: joined(section.above, section.heading) || section.title });
     if (sizeOf(spans) < whole.length && !turn.notices.includes(notice)) turn.notices.push(notice);
   }
   const sources = excerpts.map((excerpt) => cite(excerpt, shown(excerpt, say)));
@@ -42,7 +44,7 @@ export async function pointed(engine, found, turn, reason) {
   const [text, html] = [[lead], [toHtml(lead)]];
   const sources = excerpts.map((excerpt, at) => {
     const [{ section }, markdown] = [excerpt, shown(excerpt, say)];
-    const name = link((excerpts[at - 1]?.section.page === section.page && section.heading) || label(section), section.url);
+    const name = link((excerpts[at - 1]?.section.page === section.page && joined(section.above, section.heading)) || label(section), section.url);
     const source = withMatch(engine, cite(excerpt, markdown), excerpt, found.worth, at > 0);
     text.push(name, blockquote(markdown));
     html.push(toHtml(name), `<blockquote>\n${source.html}</blockquote>\n`);
