@@ -170,6 +170,13 @@ def test_a_terminal_gets_rendered_text_and_no_escape_codes_from_a_page(tmp_path)
     assert "\x1b]0" not in shown
 
 
+@pytest.mark.parametrize("command", [[], ["ask"], ["rehearse"]])
+def test_help_names_no_python_types(command):
+    shown = run(*command, "--help").out
+    assert "--help" in shown
+    assert not any(name in shown for name in ("<bool>", "<str>", "<list"))
+
+
 def test_help_lists_the_commands_and_version_prints():
     assert "calibrate" in run("--help").out
     assert run("--version").out.startswith("quoth 0.")

@@ -60,7 +60,7 @@ def essence(answer):
     same["marks"] = [("<mark>" in each["html"], bool(each["context_html"])) for each in answer.get("sources", [])]
     confidence = pytest.approx(answer.get("confidence", 0), abs=2e-4)
     return same | {
-        "sources": places("sources", "quote", "match"),
+        "sources": places("sources", "quote", "match", "above"),
         "retrieved": places("retrieved"),
         "confidence": confidence,
     }
@@ -122,10 +122,13 @@ def own_questions(index):
 def test_on_the_test_docs(docs, tmp_path, given):
     shutil.copytree(docs, tmp_path / "docs")
     (tmp_path / "docs/ovens (big).md").write_text(LONG_PAGE, encoding="utf-8")
+    releases = "".join(f"## 0.{n}\n\n### Added\n\nA glaze timer for shelf {n} of the kiln.\n\n" for n in (41, 40))
+    (tmp_path / "docs/releases.md").write_text(f"# Release Notes\n\n{releases}", encoding="utf-8")
     quoth.build_index(tmp_path / "docs", out=tmp_path / "index", vectors=False)
     exported = Exported(tmp_path / "index", load_settings(**given), tmp_path)
     outcomes = assert_parity(exported, own_questions(exported.index))
     assert outcomes.keys() >= {"quoted", "pointed", "declined", "greeted", "blocked"}
+    assert "Release Notes › 0.41 › Added" in exported.ask([{"question": "glaze timer for shelf 41"}])[0]["text"]
 
 
 @pytest.mark.parametrize("name", ["fastapi", "harborline"])

@@ -33,7 +33,12 @@ def test_doing_what_it_says_rehearses_a_site_in_batches_that_a_terminal_shows_wh
     while shown(run):
         assert len(run.out) < 20_000
         run, batches = hand_back(run), batches + 1
-    assert (batches, "Run `quoth index docs`" in run.out, build().rehearsed) == (3, True, 9)
+    assert (batches, "Run `quoth index docs`" in run.out, build().rehearsed) == (4, True, 9)
+
+
+def test_the_search_that_it_names_works_before_any_index_is_built():
+    listing = re.search(r"^ +quoth (sections .*)", quoth("rehearse", "docs").out, re.MULTILINE)[1]
+    assert "30 days" in quoth(*shlex.split(listing)).out
 
 
 def test_changelogs_thin_sections_and_old_versions_are_skipped():

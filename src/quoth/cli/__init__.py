@@ -10,6 +10,7 @@ from typing import Annotated
 
 import typer
 
+from quoth.cli.help import PlainCommand, PlainGroup
 from quoth.core.errors import QuothError, UsageError
 
 COMMANDS = {
@@ -62,10 +63,17 @@ def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     logging.basicConfig(format="%(message)s")
-    app = typer.Typer(callback=_root, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+    logging.getLogger("quoth.sources.web.source").setLevel(logging.INFO)
+    app = typer.Typer(
+        callback=_root,
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        cls=PlainGroup,
+    )
     # Only the command that was asked for is imported, which keeps a cold start short.
     if (asked := next((each for each in arguments if not each.startswith("-")), "")) in COMMANDS:
-        app.command(asked)(getattr(import_module(f"quoth.cli.{COMMANDS[asked]}"), f"run_{asked}"))
+        app.command(asked, cls=PlainCommand)(getattr(import_module(f"quoth.cli.{COMMANDS[asked]}"), f"run_{asked}"))
     else:
         for name in COMMANDS:
             app.command(name, help=_description(name))(lambda: None)

@@ -118,7 +118,7 @@ def _write_mends(database: "Database", settings: Settings) -> None:
             why = f"it is over {LONGEST_QUESTION} characters" if sections else "its section has changed or gone"
             notice(f'Not written, as {why}: "{question[:80]}"')
     with locked(settings):
-        ledger = QuestionsLedger(questions_path(settings), Docs(settings, [finder.index]))
+        ledger = QuestionsLedger(questions_path(settings), Docs(settings, settings.index, [finder.index]))
         added, removed = ledger.record_mends(mends, known)
     step = " Read them, commit the file and run `quoth index`." if added or removed else ""
     notice(f"Questions in {ledger.path}: {added:,} added, {removed:,} removed.{step}")

@@ -44,7 +44,7 @@ def run_init(
     _write(Path(cases.FILE_NAME), "".join(json.dumps(case, ensure_ascii=False) + "\n" for case in starters))
     if not sources and not any(source.type for source in configured):
         notice(f"No docs were found here. Set path under [[sources]] in {FILE_NAME}.")
-    print(f"Next: `quoth index`, then put readers' questions in {cases.FILE_NAME} and run `quoth calibrate`.")
+    print("Next: `quoth rehearse`, with a chat model or by your coding agent, and then `quoth index`.")
 
 
 def _write(path: Path, text: str) -> None:

@@ -68,7 +68,8 @@ def run_rehearse(
         file = answers or settings.home / FOLDER / "answers.jsonl"
         kept = {"index": index, "questions": questions, "languages": ",".join(wanted), "limit": limit, "config": config}
         command = _command("rehearse", docs, **kept, answers=file)
-        print(printable(next_batch(left[:limit], len(left), file, command)))
+        listing = _command("sections", None, index=opened.location)
+        print(printable(next_batch(left[:limit], len(left), file, command, listing)))
 
 
 def _command(name: str, docs: Sequence[str] | None, **options: object) -> str:

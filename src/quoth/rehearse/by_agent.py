@@ -1,6 +1,7 @@
 """Rehearsing with no chat model: prints a batch for a coding agent, and takes its questions back."""
 
 import json
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -26,9 +27,9 @@ class Receipt:
     faults: list[str] = field(default_factory=list)
 
 
-def next_batch(tasks: Sequence[Task], left: int, file: Path, command: str) -> str:
-    """The instructions, with as many of the tasks as fit."""
-    batches = (_batch(tasks[:count], left, file, command) for count in range(1, BATCH_SECTIONS + 1))
+def next_batch(tasks: Sequence[Task], left: int, file: Path, command: str, listing: str) -> str:
+    """The instructions, with as many of the tasks as fit. `command` hands them back, and `listing` prints the docs."""
+    batches = (_batch(tasks[:count], left, file, command, listing) for count in range(1, BATCH_SECTIONS + 1))
     fitting = next(batches)
     for batch in batches:
         if len(batch) > BATCH_CHARS:
@@ -37,7 +38,7 @@ def next_batch(tasks: Sequence[Task], left: int, file: Path, command: str) -> st
     return fitting
 
 
-def _batch(tasks: Sequence[Task], left: int, file: Path, command: str) -> str:
+def _batch(tasks: Sequence[Task], left: int, file: Path, command: str, listing: str) -> str:
     plain = {"id": "the passage's id", "questions": ["…?", "…?", "…?", "…"]}
     with_extras = plain | {"id": "the id of one marked extras", "held_out": ["…?"], "unanswered": ["…?"]}
     has_extras = any(task.extras for task in tasks)
@@ -45,9 +46,10 @@ def _batch(tasks: Sequence[Task], left: int, file: Path, command: str) -> str:
     return Template(instruction("batch")).substitute(
         count=len(tasks),
         left=f"{left:,}",
+        batches=math.ceil(left / len(tasks)),
         rules=rules(tasks),
         example="\n".join(f"   {json.dumps(example, ensure_ascii=False)}" for example in examples),
-        search=f" {instruction('search')}" if has_extras else "",
+        search=f" {instruction('search')}\n   {listing}" if has_extras else "",
         sections="\n\n".join(task.shown() for task in tasks),
         file=file,
         command=command,

@@ -31,9 +31,12 @@ PASSAGES_FOUND = 3
 class Docs:
     """Today's sections, and a search of them."""
 
-    def __init__(self, settings: Settings, indexes: Sequence[Index], notices: Sequence[str] = ()) -> None:
-        """The first index gives the sections, and the last is the owner's own."""
+    def __init__(
+        self, settings: Settings, location: str, indexes: Sequence[Index], notices: Sequence[str] = ()
+    ) -> None:
+        """The first index, at `location`, gives the sections, and the last is the owner's own."""
         self._settings, self._indexes, self.notices = settings, indexes, notices
+        self.location = location
         self.sections = list(indexes[0].sections())
         self.history = read_history(indexes[-1].reader)
 
@@ -69,10 +72,11 @@ def open_docs(settings: Settings, progress: Progress, *, from_index: bool = Fals
     """Reads the settings' sources, or else takes the index's sections. The owner's index is never changed."""
     if from_index or not settings.sources:
         try:
-            return Docs(settings, [open_index(settings.index)])
+            return Docs(settings, settings.index, [open_index(settings.index)])
         except MissingIndex:
             raise UsageError(
-                f"No docs were named, and {settings.index} holds no index. Pass their folder: `quoth rehearse docs`."
+                f"No docs were named, and {settings.index} holds no index. Pass their folder or address: "
+                "`quoth rehearse docs` or `quoth rehearse https://docs.example.com/`."
             ) from None
     folder, path = settings.home / FOLDER / "index", questions_path(settings)
     own = {"index": str(folder), "vectors": False, "questions": path if path.exists() else None}
@@ -80,4 +84,4 @@ def open_docs(settings: Settings, progress: Progress, *, from_index: bool = Fals
     indexes = [Index(folder)]
     with suppress(QuothError):
         indexes.append(open_index(settings.index))
-    return Docs(settings, indexes, [f"Skipped {page}: {why}" for page, why in report.skipped.items()])
+    return Docs(settings, str(folder), indexes, [f"Skipped {page}: {why}" for page, why in report.skipped.items()])

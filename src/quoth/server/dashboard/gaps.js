@@ -1,8 +1,8 @@
 // The gaps, and the written answers that readers liked.
 import { get, post } from "./api.js";
-import { attempt, List, period } from "./board.js";
+import { attempt, board, List, period } from "./board.js";
 import { brief, capital, counted, h, moment, part, whole } from "./dom.js";
-import { labelLine, mendPanel } from "./mend.js";
+import { following, inForce, labelLine, mendPanel } from "./mend.js";
 import { facts, opening, place, readersWords, row } from "./pieces.js";
 import { replyOf } from "./reply.js";
 import { CAUSES } from "./words.js";
@@ -43,11 +43,24 @@ export function loadGaps() {
   });
 }
 
+/** @param {Gaps["totals"]} totals */
+function showTotals(totals) {
+  for (const button of states) button.textContent = `${capital(button.value)} ${brief(totals[button.value] ?? 0)}`;
+}
+
+/** Counts again after a change. The rows stay, so that it can be taken back. */
+async function recount() {
+  const { days } = board;
+  /** @type {Gaps} */
+  const { totals } = await get("gaps", period(), states);
+  if (days === board.days) showTotals(totals);
+}
+
 /** @param {Gaps} found */
 function show({ gaps, totals, notices, unfinished }) {
   const shown = gaps.filter((gap) => gap.state === state && (!cause.value || gap.cause === cause.value));
   const notes = [!shown.length && NONE[state], unfinished && "Still grouping, and asking again what the docs may now answer…", ...notices];
-  for (const button of states) button.textContent = `${capital(button.value)} ${brief(totals[button.value] ?? 0)}`;
+  showTotals(totals);
   list.show(shown, (gap) => gapRow(gap, shown[0].count), AT_ONCE, notes.filter(Boolean).join(" "));
 }
 
@@ -59,16 +72,20 @@ function gapRow(gap, most) {
   const { turn, closest } = gap;
   const isClosed = gap.state === "closed";
   const unlisted = gap.wordings.length - gap.other_wordings.length - 1;
-  return row(
-    meter(gap.count, most),
-    readersWords("question", gap.question),
+  /** @param {boolean} isMended */
+  const about = (isMended) =>
     facts(
-      isClosed ? h("span", { class: "good" }, "Closed by new docs") : gap.state !== "mended" && h("span", { class: `cause ${gap.cause}` }, CAUSES[gap.cause]),
+      isClosed ? h("span", { class: "good" }, "Closed by new docs") : !isMended && h("span", { class: `cause ${gap.cause}` }, CAUSES[gap.cause]),
       gap.wordings.length > 1 && counted(gap.wordings.length, "wording"),
       gap.unhelpful > 0 && `${whole(gap.unhelpful)} thumbed down`,
       `last on ${moment(gap.last_asked)}`,
-      closest && gap.state !== "mended" && h("span", {}, isClosed ? "now quotes " : "closest: ", place(closest)),
-    ),
+      closest && !isMended && h("span", {}, isClosed ? "now quotes " : "closest: ", place(closest)),
+    );
+  const line = about(gap.state === "mended");
+  return row(
+    meter(gap.count, most),
+    readersWords("question", gap.question),
+    following(line, turn.wording, (label) => line.replaceChildren(...about(inForce(label).length > 0).childNodes)),
     ...gap.comments.slice(0, 1).map((text) => readersWords("comment", text)),
     !turn.follow_up && labelLine(turn),
     h(
@@ -98,6 +115,7 @@ function dismisser(shelf, wordings, dismissed) {
       await post("dismiss", { shelf, wordings, dismissed: wanted });
       dismissed = wanted;
       button.textContent = name();
+      if (shelf === "gaps") await recount();
     });
   return button;
 }
@@ -128,5 +146,6 @@ const candidateRow = (count, most, turn) =>
   );
 
 cause.append(...Object.entries(CAUSES).map(([value, text]) => h("option", { value }, text)));
+document.addEventListener("relabelled", () => attempt(recount));
 cause.onchange = () => attempt(loadGaps);
 for (const button of states) button.onclick = () => ((state = button.value), attempt(loadGaps));

@@ -13,7 +13,7 @@ const SEARCH_CHARS = 500;
 const BUTTON_CHARS = 40;
 
 /** Calls back when a question's label changes, wherever on the page that was done. @param {HTMLElement} element @param {string} wording @param {(label: Label | null) => void} show */
-function following(element, wording, show) {
+export function following(element, wording, show) {
   element.dataset.wording = wording;
   element.addEventListener("labelled", (event) => show(/** @type {CustomEvent} */ (event).detail));
   return element;
@@ -33,7 +33,7 @@ async function send(wordings, verdict, sections) {
 }
 
 /** @param {Label | null} label */
-const inForce = (label) => label?.sections.filter(({ state }) => state === "current") ?? [];
+export const inForce = (label) => label?.sections.filter(({ state }) => state === "current") ?? [];
 
 /** What a label says, in a line. @param {Label} label @returns {import("./dom.js").Child[]} */
 function said(label) {

@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+import logging
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing
@@ -27,6 +28,8 @@ from quoth.sources.web.scope import SiteScope
 from quoth.sources.web.searched import SearchIndexes
 from quoth.sources.web.visitor import Visitor
 
+log = logging.getLogger(__name__)
+
 _SHAPING = {"base_url", "lang", "version", "keep_noindex"}
 """The settings that change what a page's reply is read as."""
 
@@ -51,6 +54,7 @@ class WebSource:
         else:  # As in a notebook.
             with ThreadPoolExecutor(1) as thread:
                 return thread.submit(self.read, previous, progress).result()
+        log.info("Reading the site %s%s. A large one takes minutes.", scope.origin, scope.root)
         return asyncio.run(self._read(scope, previous, progress))
 
     async def _read(self, scope: SiteScope, previous: Mapping[str, Page], progress: ReadProgress) -> Corpus:
