@@ -8,10 +8,17 @@ from urllib.parse import unquote, urlsplit
 
 from quoth.config.api import ApiSettings
 from quoth.core.errors import UsageError
-from quoth.sources.api import Description, Operation
+from quoth.sources.api import Description, Field, Operation
 from quoth.sources.api.operation import PLACEHOLDER
 
 _ESCAPE = re.compile(r"%(?:[0-9a-f]{2}|u[0-9a-f]{4})", re.IGNORECASE)
+OVERRIDES = re.compile(r"_method|(?:x-)?(?:http-)?method-override|x-http-method", re.IGNORECASE)
+"""Names by which a GET is passed off as another method."""
+_RESERVED_HEADERS = re.compile(
+    r"host|cookie|connection|upgrade|te|expect|forwarded|authorization|accept-encoding|transfer-encoding"
+    r"|(?:content|proxy|x-forwarded|x-original|x-rewrite)-.*|.*[^a-z0-9_.-].*",
+    re.IGNORECASE | re.DOTALL,
+)
 
 
 def origin(url: str) -> tuple[str, str, int]:
@@ -137,3 +144,15 @@ def _is_named(operation: Operation, pattern: str) -> bool:
     """Whether an allow or deny pattern names the operation. `/admin/*` covers `/admin` too."""
     names = (operation.operation_id, operation.key, operation.path, f"{operation.key}/", f"{operation.path}/")
     return any(fnmatchcase(name.lower(), pattern.strip().lower()) for name in names if name)
+
+
+def settable(operation: Operation, api: ApiSettings) -> dict[str, Field]:
+    """The parameters that an argument may fill, by the argument's name: `id`, or `query.id` if the path has one too."""
+    found: dict[str, Field] = {}
+    for each in operation.parameters:
+        is_credential = each.location == api.auth and each.name.lower() == api.auth_name.lower()
+        is_reserved = each.location == "header" and _RESERVED_HEADERS.fullmatch(each.name)
+        is_override = each.location != "path" and OVERRIDES.fullmatch(each.name)
+        if each.location in ("path", "query", "header") and not (is_credential or is_reserved or is_override):
+            found[f"{each.location}.{each.name}" if each.name in found else each.name] = each
+    return found

@@ -11,8 +11,7 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from quoth.api.access import Access
-from quoth.api.client.arguments import settable
+from quoth.api.access import Access, settable
 from quoth.api.routing.chains import Chains, as_last, covering, is_own, softmax
 from quoth.api.routing.purpose import ApiWords, Purpose, read_purpose
 from quoth.api.routing.question import MAX_CHARACTERS, read_question

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import parse_qsl, quote, unquote
 
-from quoth.api.access import is_plain_segment, wire_path
+from quoth.api.access import OVERRIDES, is_plain_segment, settable, wire_path
 from quoth.api.client.result import Failure
 from quoth.config.api import ApiSettings
 from quoth.sources.api import Field, Operation
@@ -16,13 +16,6 @@ from quoth.sources.api.operation import PLACEHOLDER
 
 MAX_VALUE = 2000
 MAX_ITEMS = 200
-OVERRIDES = re.compile(r"_method|(?:x-)?(?:http-)?method-override|x-http-method", re.IGNORECASE)
-"""Names by which a GET is passed off as another method."""
-_RESERVED_HEADERS = re.compile(
-    r"host|cookie|connection|upgrade|te|expect|forwarded|authorization|accept-encoding|transfer-encoding"
-    r"|(?:content|proxy|x-forwarded|x-original|x-rewrite)-.*|.*[^a-z0-9_.-].*",
-    re.IGNORECASE | re.DOTALL,
-)
 
 
 @dataclass(frozen=True)
@@ -31,18 +24,6 @@ class Bound:
     """Encoded."""
     query: tuple[tuple[str, str], ...]
     headers: Mapping[str, str]
-
-
-def settable(operation: Operation, api: ApiSettings) -> dict[str, Field]:
-    """The parameters that an argument may fill, by the argument's name: `id`, or `query.id` if the path has one too."""
-    found: dict[str, Field] = {}
-    for each in operation.parameters:
-        is_credential = each.location == api.auth and each.name.lower() == api.auth_name.lower()
-        is_reserved = each.location == "header" and _RESERVED_HEADERS.fullmatch(each.name)
-        is_override = each.location != "path" and OVERRIDES.fullmatch(each.name)
-        if each.location in ("path", "query", "header") and not (is_credential or is_reserved or is_override):
-            found[f"{each.location}.{each.name}" if each.name in found else each.name] = each
-    return found
 
 
 def bind(operation: Operation, arguments: Mapping[str, Any], api: ApiSettings) -> Bound:

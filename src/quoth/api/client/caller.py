@@ -7,9 +7,10 @@ from dataclasses import replace
 from typing import Any, Self
 from urllib.parse import parse_qsl, urlsplit
 
+from quoth.api.access import settable
 from quoth.api.catalog import Catalog
 from quoth.api.client import paging
-from quoth.api.client.arguments import bind, settable
+from quoth.api.client.arguments import bind
 from quoth.api.client.result import CallResult, Failure
 from quoth.api.client.secrets import Secrets
 from quoth.api.client.transport import ApiTransport, RawResponse, encoded, joined

@@ -14,8 +14,7 @@ from urllib.parse import parse_qsl, quote, unquote_plus, urlencode, urljoin, url
 
 import httpx2
 
-from quoth.api.access import Access, origin
-from quoth.api.client.arguments import OVERRIDES
+from quoth.api.access import OVERRIDES, Access, origin
 from quoth.api.client.result import Failure
 from quoth.api.client.secrets import Secrets
 from quoth.core.deadlines import step_aside

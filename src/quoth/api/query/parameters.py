@@ -8,7 +8,7 @@ from datetime import timedelta
 from itertools import product
 from typing import Any
 
-from quoth.api.client.arguments import settable
+from quoth.api.access import settable
 from quoth.api.client.paging import paging_parameters
 from quoth.api.client.withholding import Withholding
 from quoth.api.query.model import Condition, QueryError

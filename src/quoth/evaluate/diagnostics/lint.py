@@ -155,8 +155,8 @@ def _check_guide_file(path: Path, project: Project) -> Iterator[Diagnostic]:
 
 
 def _call_faults(ending: Ending, project: Project) -> Iterator[str]:
+    from quoth.api.access import settable
     from quoth.api.catalog import Catalog
-    from quoth.api.client.arguments import settable
 
     where = f'The ending "{ending.id}"'
     catalog = Catalog(project.settings) if project.settings.apis else None
