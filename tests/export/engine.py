@@ -4,7 +4,7 @@ import json
 import subprocess
 import tarfile
 
-from support.needs import program, shared
+from support.needs import ROOT, program, shared
 
 import quoth
 from quoth.export.site import export_index
@@ -12,13 +12,15 @@ from quoth.search.location import open_index
 
 PRELUDE = """
 import { readFileSync } from "node:fs";
-const [folder, given] = JSON.parse(readFileSync(0, "utf8"));
+const [folder, sources, given] = JSON.parse(readFileSync(0, "utf8"));
 const read = (name) => JSON.parse(readFileSync(new URL(name, folder), "utf8"));
 const pointer = read("export.json");
-const use = (name) => import(new URL(`${pointer.widget}/${name}.js`, folder));
+const exported = (name) => import(new URL(`${pointer.widget}/${name}.js`, folder));
+// An export joins its modules, so one of them alone comes from the source.
+const use = (name) => import(new URL(`${name}.js`, sources));
 const { limits, screen } = read(`${pointer.widget}/data.json`);
 const guards = { limits, screen: (await use("screen")).createScreen(screen) };
-const { openEngine, respond } = await use("engine/assistant");
+const { openEngine, respond } = await exported("engine/assistant");
 const engine = await openEngine(async (name) => read(`${pointer.index}/${name}`));
 const results = [];
 for (const item of given) results.push(await (%s)(item));
@@ -35,9 +37,8 @@ class Exported:
     def each(self, function, given):
         """What a JavaScript function, which sees the names in PRELUDE, gives for each item."""
         command = [program("node"), "--input-type=module", "-e", PRELUDE % function]
-        return json.loads(
-            subprocess.check_output(command, input=json.dumps([f"{self.folder.as_uri()}/", given]).encode())
-        )
+        folders = [f"{folder.as_uri()}/" for folder in (self.folder, ROOT / "src/quoth/web/widget")]
+        return json.loads(subprocess.check_output(command, input=json.dumps([*folders, given]).encode()))
 
     def ask(self, asks):
         return self.each("(ask) => respond(engine, guards, { history: [], scope: [], ...ask })", asks)
