@@ -77,7 +77,7 @@ def test_no_judge_can_overrule_a_figure_and_the_table_follows_one_rewrite(shop):
     model = Scripted(PLAN, FETCH, BY_REGION, *[FALSE, UNCHANGED, APPROVED] * 2)
     answer = shop(model, live={}).ask(QUESTION)
     assert (answer.outcome, answer.reason, len(model.steps)) == ("fetched", "unsupported", 0)
-    assert "300" not in answer.text
+    assert "300" not in answer.text and answer.text.startswith("I have no checked answer.")
     assert "| north | 550 |\n| south | 550 |" in answer.text
     assert {"figures", "faithfulness", "rewrite"} <= failed(answer)
 

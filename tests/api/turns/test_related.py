@@ -113,6 +113,7 @@ def test_the_answer_says_how_other_words_were_taken(office):
     "question",
     [
         "How many bookings were disputed?",
+        "How much is Orla Byrne per week?",
         "put Orla Byrne in Leeds",
         "How many wedding bookings came from customers in Leeds?",
         "Which customers have no cancelled bookings?",

@@ -102,6 +102,9 @@ class Agent:
         shown = [dataset for dataset in datasets if dataset.column]
         shown = shown or [dataset for dataset in datasets if dataset.operation == datasets[-1].operation]
         text = "\n\n".join(dict.fromkeys(self._table(drafter, dataset) for dataset in shown[-SHOWN_RESULTS:]))
+        if checks:
+            # The query may be what the checks objected to, so its figure must not pass for the answer.
+            text = f"{escape(self._strings('live.maybe_other'))}\n\n{text}"
         notice = self._strings("live.withdrawn" if checks else "live.no_model")
         return _Section(strip_links(text), datasets, checks, reason=reason, notices=[notice])
 

@@ -114,7 +114,9 @@ class QueryFinisher:
             lead = escape(self._strings("live.unplaced_in_record", words=", ".join(words)[:200]))
             return make_answer(answer.outcome, f"{lead}\n\n{answer.text}", sources=answer.sources, partial=True)
         names = [word.text for word in left if word.is_capitalised]
-        if result and result.complete and names and not candidate.reading.strange:
+        # A name may belong to a related thing whose names could not be looked up.
+        knows_names = all(each.aliases for each in candidate.subject.attributes if each.refers)
+        if result and result.complete and names and knows_names and not candidate.reading.strange:
             text = self._strings("live.not_found", words=" ".join(names)[:200], rows=candidate.subject.noun)
             return said(Outcome.DECLINED, text, "not_understood")
         fields = [each.name for each in candidate.subject.attributes if "." not in each.name][: 2 * MOST_CHOICES]
@@ -127,6 +129,7 @@ class QueryFinisher:
         left = candidate.reading.left_over
         is_counted = candidate.subject.is_list and any(word.lower in ("many", "much") for word in left)
         is_other = any(word.stem in self._lookups.outline.things or word.is_plural for word in left)
+        is_counted |= candidate.subject.is_list and len(candidate.reading.query.conditions) > 1
         return len(left) == candidate.reading.strange and not (is_counted or is_other or candidate.reading.doubts)
 
     async def _user_argument(self, operation: Operation, missing: Sequence[str]) -> dict[str, str]:

@@ -14,6 +14,7 @@ from quoth.api.query.wording import word_figure, word_value
 from quoth.core.answer import Answer
 from quoth.core.strings import Strings
 
+CODE_CHARS = 3
 MOST_SAID = 3
 """How many of one thing's fields are said in words, above its table."""
 
@@ -67,4 +68,5 @@ def _value(value: Any, attribute: Attribute) -> Any:
         return f"{value / 100:,.2f} ({word_figure(value).replace(',', '')})"
     if is_epoch(attribute.name, value) and (moment := moment_of(value, epoch=True)):
         return moment.strftime("%Y-%m-%dT%H:%M:%SZ")
-    return next((f"{name} ({code})" for name, code in attribute.explained if code == value), value)
+    is_a_word = isinstance(value, str) and len(value) > CODE_CHARS
+    return next((f"{name} ({code})" for name, code in attribute.explained if code == value and not is_a_word), value)

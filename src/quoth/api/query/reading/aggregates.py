@@ -73,6 +73,8 @@ class AggregateReader(ShapeReader):
         found = [
             each for each in ledger.mentions(is_quantity) if each.span.stop > said.stop or each.span.stop <= said.start
         ]
+        # In "how much per week", weeks are not what is measured.
+        found = [each for each in found if ledger.word(each.span.start - 1) not in ("per", "each")]
         found = [each for each in found if not all(map(ledger.is_idle, each.span))] or found
         cue = max(found, key=lambda each: (each.strength, len(each.span)), default=None)
         if not cue and ledger.word(said.start) in ("how", "what") and (money := ledger.of_kind("money")):
@@ -137,6 +139,10 @@ class AggregateReader(ShapeReader):
                 ledger.take(said)  # The average fee per visit is the average fee.
                 continue
             start += start in ledger.things and bool(ledger.mention(start + 1, is_category))
+            # "How much is it per week?" asks for a rate, and not for each week's sum.
+            asks_a_price = ledger.text(range(min(3, at))).lower() in ("how much is", "how much does")
+            if ledger.word(start) in PERIODS and (asks_a_price or ledger.mention(start, is_quantity)):
+                return
             if ledger.word(start) in PERIODS and not ledger.mention(start) and (dates := ledger.main_dates()):
                 # An average per month is not the average within each month.
                 if aggregate and aggregate.function != "sum" and aggregate != Aggregate():

@@ -65,7 +65,8 @@ class DateReader(ConditionReader):
         ledger = self._ledger
         period = period_at(ledger.words, at, self._today, year)
         is_verb = ledger.word(at) == "may" and period and period.end == at + 1 and ledger.word(at - 1) != "in"
-        return period if period and ledger.is_free(range(at, period.end)) and not is_verb else None
+        is_now = ledger.word(at) == "today" and ledger.starting(at - 2, listed("now"))
+        return period if period and ledger.is_free(range(at, period.end)) and not (is_verb or is_now) else None
 
     def _period_without_year(self, at: int) -> DateRange | None:
         """The March or Q3 that is nearest to today, of those that have begun or in which a row has a date."""

@@ -235,6 +235,7 @@ def _settle(ledger: Ledger, is_narrowed: bool) -> bool:
             ledger.take(verb)
             is_loose = True
         is_unit = word.lower in UNITS and any(each.unit == UNITS[word.lower] for each in ledger.used)
+        is_unit |= word.lower == "per" and ledger.names_one and at + 1 not in ledger.free
         if related := ledger.mention(at, lambda each: any(used.via is each for used in ledger.used)):
             ledger.take(related.span)
         # In "the completion rate" and "the coupon code", the last word adds nothing to the field's name.
