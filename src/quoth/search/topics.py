@@ -16,13 +16,13 @@ TOPIC_CHARS = 30_000
 """A longer page is cut at its highest headings, and so is each part that is still longer. Few pages are."""
 
 
-class _Part(NamedTuple):
+class _SectionSize(NamedTuple):
     number: int
     path: tuple[str, ...]
     chars: int
 
 
-def _cut(sections: Sequence[_Part], level: int = 0) -> Iterator[tuple[int, int]]:
+def _cut(sections: Sequence[_SectionSize], level: int = 0) -> Iterator[tuple[int, int]]:
     """Each topic's first section, and how many names of its path lie above the topic's own."""
     for name, group in groupby(sections, lambda section: section.path[level : level + 1]):
         run = list(group)
@@ -44,7 +44,7 @@ class Topics:
         self._levels: dict[int, int] = {}
         for page in np.flatnonzero(np.bincount(index.page_of, sizes) > TOPIC_CHARS):
             numbers = range(*index.page_starts[page : page + 2].tolist())
-            self._levels.update(_cut([_Part(at, index.section(at).path, int(chars[at])) for at in numbers]))
+            self._levels.update(_cut([_SectionSize(at, index.section(at).path, int(chars[at])) for at in numbers]))
         self.starts: NDArray[np.int32] = np.union1d(index.page_starts, np.array(list(self._levels), np.int32))
         """Each topic's first section, and last the number of sections."""
         self.groups = index.lexicon.grouped(self.starts.searchsorted(sections, "right") - 1, len(self.starts) - 1)

@@ -10,9 +10,9 @@ from sqlalchemy import Connection
 from quoth.config import Settings
 from quoth.core.answer import Outcome
 from quoth.search.index import Index
+from quoth.server.grouping import QuestionGrouper
 from quoth.server.mending import SectionFinder
 from quoth.server.recheck import Budget, Recheck, Rechecker
-from quoth.server.topics import Topics
 from quoth.server.turn_log import is_follow_up
 from quoth.store.database import Database
 from quoth.store.labels import Label, current_labels, dismissed_from
@@ -71,7 +71,7 @@ def find_gaps(
     if len(wordings) > MOST_WORDINGS:
         notices.append(f"The {MOST_WORDINGS:,} commonest wordings are grouped, and rarer ones left out.")
     questions = [wording.turn["question"] for wording in wordings[:MOST_WORDINGS]]
-    groups = (rechecker.topics if rechecker else Topics(index, settings)).group(questions, budget.allows)
+    groups = (rechecker.grouper if rechecker else QuestionGrouper(index, settings)).group(questions, budget.allows)
     topics = sorted(([wordings[number] for number in numbers] for numbers in groups), key=lambda own: -_count(own))
     sorter = _Sorter(rechecker.finder if rechecker else SectionFinder(index), labels, dismissed, rechecker, budget)
     gaps = sorted(

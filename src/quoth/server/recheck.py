@@ -5,8 +5,8 @@ from collections.abc import Container, Mapping
 from dataclasses import dataclass
 
 from quoth.assistant import Assistant
+from quoth.server.grouping import QuestionGrouper
 from quoth.server.mending import SectionFinder, as_mends
-from quoth.server.topics import Topics
 from quoth.server.turn_log import places
 from quoth.store.labels import Label
 from quoth.understand.turn import Turn
@@ -42,7 +42,7 @@ class Rechecker:
 
     def __init__(self, assistant: Assistant) -> None:
         self.assistant, self.finder = assistant, SectionFinder(assistant.index)
-        self.topics = Topics(assistant.index, assistant.settings)
+        self.grouper = QuestionGrouper(assistant.index, assistant.settings)
         self._known: dict[tuple[str, tuple[int, ...], tuple[int, ...]], Recheck] = {}
 
     def apply(self, labels: Mapping[str, Label], known: Container[str]) -> None:

@@ -32,7 +32,7 @@ class _Gist:
     vector: Floats | None
 
 
-class Topics:
+class QuestionGrouper:
     """Groups questions about one index's docs. It remembers what it has read, and serves one caller at a time."""
 
     def __init__(self, index: Index, settings: Settings) -> None:
