@@ -92,6 +92,8 @@ class ConditionReader:
             return {each: value for each, value in found.items() if each.is_parameter and each.choices}
         if is_weak or (is_idle and span.start == 0):
             is_code = words[0].is_capitalised and words[0].text.isupper() and len(words[0].text) > 1
+            if not is_code and words[0].lower in STOPWORDS and ledger.word(span.stop) not in ("", "and", "or"):
+                return {}  # In "country in France", "in" is not India.
             return {each: value for each, value in found.items() if is_code or self._cue(span, [each])}
         if is_idle and not words[0].is_capitalised:
             return {each: value for each, value in found.items() if each.choices or self._cue(span, [each])}

@@ -16,7 +16,7 @@ from quoth.language.terms import STOPWORDS
 Test = Callable[[Attribute], bool]
 LONGEST_NAME = 4
 PARTICLES = frozenset({"in", "out", "up", "off", "back", "over"})
-_CONTENT_ROLES = {"made", "participles", "plurals", "paying", "expired", "overdue", "future"}
+_CONTENT_ROLES = {"made", "be", "participles", "plurals", "paying", "expired", "overdue", "future"}
 """The lists of phrases whose words may as well be values."""
 _GRAMMAR = frozenset[str]().union(*map(listed, VOCABULARY["phrases"].keys() - _CONTENT_ROLES))
 HINT, PART, WHOLE = 1, 2, 3

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 from quoth.api.query.reading.attribute import FEW_VALUES, Attribute, meaning, spelling
 from quoth.api.query.reading.subject import Subject
@@ -70,7 +71,7 @@ def _of_phrase(span: range, said: str, words: Sequence[QuestionWord], subject: S
     for sense in senses(said):
         is_own = subject.is_called(sense.names)
         narrows_nothing = {"idle": True, "verb": is_own, "link": leads_on}.get(sense.role)
-        if narrows_nothing and not is_anothers:
+        if narrows_nothing and not (is_anothers or _may_describe(words, span, sense, subject)):
             yield Paraphrase(span, said, "")
         if not is_anothers and is_own and (sense.role == "thing" or (sense.role == "verb" and not _is_light(said))):
             yield noun
@@ -80,6 +81,15 @@ def _of_phrase(span: range, said: str, words: Sequence[QuestionWord], subject: S
                     yield Paraphrase(span, said, meant, is_denied=sense.role == "opposite" and meant == each.name)
     if len(span) == 1 and not is_anothers:
         yield from (Paraphrase(span, said, meant) for each in subject.attributes for meant in _akin(said, each))
+
+
+def _may_describe(words: Sequence[QuestionWord], span: range, sense: Sense, subject: Subject) -> bool:
+    """Whether words stand where an adjective would, as in "used cars" and "shows that are live in Leeds"."""
+    nouns = takewhile(lambda word: word.lower not in STOPWORDS, words[span.stop :])
+    is_before_noun = any(word.is_plural or subject.is_called({(meaning(word.lower),)}) for word in nouns)
+    is_before_noun &= not any(word.is_plural or word.lower == "we" for word in words[: span.start])
+    follows_be = span.start > 0 and words[span.start - 1].lower in listed("be")
+    return len(span) == 1 and (is_before_noun or (follows_be and sense.role == "link"))
 
 
 def _is_light(verb: str) -> bool:

@@ -9,6 +9,7 @@ from pydantic import ValidationError
 from quoth.api.query.model import Condition, Query
 from quoth.api.query.reading.aggregates import AggregateReader
 from quoth.api.query.reading.attribute import FIELDS
+from quoth.api.query.reading.conditions import is_participle
 from quoth.api.query.reading.dates import DateReader
 from quoth.api.query.reading.flags import FlagReader
 from quoth.api.query.reading.ledger import HINT, WHOLE, Doubt, Ledger
@@ -215,6 +216,11 @@ def _misread_relations(ledger: Ledger, is_figure: bool) -> list[QuestionWord]:
     return found
 
 
+def _is_adjective(ledger: Ledger, at: int) -> bool:
+    """Whether a participle describes the rows' noun, as in "listed buildings"."""
+    return is_participle(ledger.word(at)) and at + 1 in ledger.things and ledger.word(at - 1) not in ("has", "have")
+
+
 def _settle(ledger: Ledger, is_narrowed: bool) -> bool:
     """Places the words that narrow nothing. True if one of them is not a mere filler, and so might be a value."""
     is_loose = False
@@ -223,7 +229,7 @@ def _settle(ledger: Ledger, is_narrowed: bool) -> bool:
     roles = ["filler", "overall", *(["now"] if is_narrowed or not has_states else [])]
     has_items = any(each.is_list for each in ledger.used)
     for at in ledger.places():
-        if has_items and ledger.word(at) in ("only", "just"):
+        if (has_items and ledger.word(at) in ("only", "just")) or _is_adjective(ledger, at):
             continue
         if said := next(filter(None, (ledger.starting(at, listed(role)) for role in roles[::-1])), None):
             ledger.take(said)
@@ -231,7 +237,8 @@ def _settle(ledger: Ledger, is_narrowed: bool) -> bool:
         word, meaning = ledger.words[at], ledger.meanings[at]
         is_own = meaning in ledger.subject.own_words and not ledger.is_known(at)
         is_said_again = any(each.is_described_by(word.lower) for each in ledger.used) and not ledger.is_known(at)
-        if (verb := ledger.starting(at, listed("made"))) and not ledger.mention(at, lambda each: each.has_gaps):
+        verb = None if _is_adjective(ledger, at) else ledger.starting(at, listed("made"))
+        if verb and not ledger.mention(at, lambda each: each.has_gaps):
             ledger.take(verb)
             is_loose = True
         is_unit = word.lower in UNITS and any(each.unit == UNITS[word.lower] for each in ledger.used)
