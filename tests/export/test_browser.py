@@ -214,7 +214,7 @@ def test_the_links_of_a_passage_that_opens_get_the_sub_path_too(exported):
         globalThis.location = new URL("https://example.com/v2/");
         const store = { pages: async () => [["a.md", "/v2/a/"], ["b.md", "/v2/b/"]] };
         const sources = [{ url: "/a/", html: "", context_html: `<a href="${url}">b</a>` }];
-        const { underSite } = (await use("engine/backend")).$engine_subpath;
+        const { underSite } = await use("engine/subpath");
         return (await underSite({ html: "", sources }, store, "/v2/")).sources[0].context_html;
     }"""
     assert exported.each(place, ["/b/", "/prices/"]) == ['<a href="./b/">b</a>', '<a href="/prices/">b</a>']

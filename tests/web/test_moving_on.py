@@ -46,7 +46,7 @@ def test_the_next_page_takes_up_the_pending_question_and_the_draft(stage, reader
     expect(reader.field).to_have_value("And a thi")
 
     reader.ask("And a third?")
-    reader.page.evaluate("history.back()")
+    reader.page.evaluate("setTimeout(() => history.back(), 200)")  # So that the call returns before the page goes.
     reader.page.wait_for_function("location.pathname === '/first/'")
     expect(reader.turns).to_contain_text(["Earlier.", "Like so.", "And a third?"])
     expect(reader.field).to_have_value("")
